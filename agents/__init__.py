@@ -1,0 +1,1 @@
+"""The five lanes: prompts, evidence and the local analyst."""

@@ -1,0 +1,1 @@
+"""The local analyst: answers every lane with no model, no key and no download."""

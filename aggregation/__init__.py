@@ -1,0 +1,1 @@
+"""From the lanes' answers to one signal."""

@@ -1,0 +1,1 @@
+"""From a signal to a delivered alert."""

@@ -1,0 +1,1 @@
+"""The shapes that every other package speaks. Imports nothing else of ours."""

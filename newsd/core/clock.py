@@ -1,0 +1,31 @@
+"""Time. Shells ask a clock; decisions are handed the answer."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+NEW_YORK = ZoneInfo("America/New_York")
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def clock_starting_at(start: datetime) -> Clock:
+    """A running clock set to another time, for feeds that were saved then."""
+    offset = as_utc(start) - system_clock()
+    return lambda: system_clock() + offset
+
+
+def as_utc(moment: datetime) -> datetime:
+    """The same instant in UTC. A time with no zone is taken to be UTC already."""
+    return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+
+
+def describe_duration(seconds: float) -> str:
+    for unit, size, limit in (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48)):
+        if seconds < size * limit:
+            return f"{max(seconds, 0) / size:.0f} {unit}"
+    return f"{seconds / 86400:.0f} days"

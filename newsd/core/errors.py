@@ -1,0 +1,44 @@
+"""Every error that newsd raises on purpose. The message is written for the user."""
+
+
+class NewsdError(Exception):
+    """The work could not be done."""
+
+    exit_status = 1
+
+
+class InputError(NewsdError):
+    """Something the user typed or saved is wrong."""
+
+    exit_status = 2
+
+
+class ConfigError(InputError):
+    """The configuration is wrong."""
+
+
+class StoreError(NewsdError):
+    """The database could not be read or written."""
+
+
+class FetchError(NewsdError):
+    """An outside service gave no usable answer."""
+
+    def __init__(
+        self, message: str, *, status: int | None = None, retry_after_s: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after_s = retry_after_s
+
+
+class UnreachableError(FetchError):
+    """No connection could be made at all."""
+
+
+class BlockedError(FetchError):
+    """The service is refusing us, and asking again soon would make it worse."""
+
+
+class FormatError(FetchError):
+    """The bytes are not what this kind of source should send."""

@@ -1,0 +1,45 @@
+"""A piece of news that has been cleaned and given an identity."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict, Field
+
+SOCIAL_KINDS = frozenset({"reddit", "stocktwits", "youtube"})
+
+
+class Record(BaseModel):
+    """Base of the immutable values that are stored and shown as JSON."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Facts(Record):
+    """What a source knows for certain, so that no rule has to read it back out of prose."""
+
+    form: str | None = None
+    """The SEC form, such as `8-K` or `SCHEDULE 13D/A`."""
+    form_items: tuple[str, ...] = ()
+    """An 8-K's item numbers, such as `2.02`."""
+    halt_code: str | None = None
+    """The exchange's reason for a trading halt, such as `T1`."""
+    market_wide: bool = False
+    """Concerns every holder, like a rate decision, so it needs no ticker to pass the filter."""
+    reminder: bool = False
+    """Announces an event that has not happened yet."""
+    figures: dict[str, float] = Field(default_factory=dict)
+    """Named numbers, such as an insider's `value_usd` or a release's `actual` and `forecast`."""
+
+
+class Item(Record):
+    id: str
+    title: str
+    summary: str = ""
+    url: str | None = None
+    source: str
+    source_kind: str
+    publisher: str | None = None
+    published_at: datetime
+    first_seen_at: datetime
+    tickers: tuple[str, ...] = ()
+    story_id: str
+    facts: Facts = Field(default=Facts(), exclude=True)

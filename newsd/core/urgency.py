@@ -1,0 +1,37 @@
+"""The four tiers of urgency and the scores at which they begin."""
+
+from enum import StrEnum
+
+
+class Urgency(StrEnum):
+    FYI = "FYI"
+    DIGEST = "DIGEST"
+    ALERT = "ALERT"
+    FLASH = "FLASH"
+
+    @property
+    def rank(self) -> int:
+        """Compare tiers by this; the strings themselves sort alphabetically."""
+        return _RANKS[self]
+
+    @property
+    def is_alert(self) -> bool:
+        return self in (Urgency.ALERT, Urgency.FLASH)
+
+    def one_lower(self) -> "Urgency":
+        return list(Urgency)[max(self.rank - 1, 0)]
+
+
+_RANKS = {tier: rank for rank, tier in enumerate(Urgency)}
+
+FLASH_FROM = 0.85
+ALERT_FROM = 0.60
+DIGEST_FROM = 0.35
+
+
+def tier_of(impact: float) -> Urgency:
+    if impact >= FLASH_FROM:
+        return Urgency.FLASH
+    if impact >= ALERT_FROM:
+        return Urgency.ALERT
+    return Urgency.DIGEST if impact >= DIGEST_FROM else Urgency.FYI

@@ -1,0 +1,1 @@
+"""The pipeline, the scheduler and the service's life cycle."""

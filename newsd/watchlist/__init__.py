@@ -1,0 +1,1 @@
+"""Which companies are watched, and whether a text names them."""

@@ -1,0 +1,1 @@
+"""Which lanes an item needs, and the proof that skipping the rest is safe."""
