@@ -1,0 +1,33 @@
+"""The built-in table of well-known companies, so that matching works offline."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from types import MappingProxyType
+
+
+@dataclass(frozen=True)
+class Company:
+    ticker: str
+    name: str
+    cik: int | None
+    industry: str
+    names: tuple[str, ...]
+
+
+def known_company(ticker: str) -> Company | None:
+    return known_companies().get(ticker)
+
+
+@cache
+def known_companies() -> Mapping[str, Company]:
+    table = files("newsd.watchlist").joinpath("companies.tsv").read_text(encoding="utf-8")
+    companies = {}
+    for row in csv.DictReader(table.splitlines(), delimiter="\t"):
+        names = tuple(row["names"].split("|"))
+        cik = int(row["cik"]) if row["cik"] else None
+        for ticker in row["tickers"].split():
+            companies[ticker] = Company(ticker, names[0], cik, row["industry"], names)
+    return MappingProxyType(companies)
