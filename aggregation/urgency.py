@@ -1,0 +1,61 @@
+"""How loudly to tell the user, and the reason for it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from newsd.aggregation.hard_rules import hard_rule_for
+from newsd.core.item import Facts
+from newsd.core.lanes import MACROMIND, POLICYRADAR, LaneAnswer, SignalType
+from newsd.core.signal import UrgencyReason
+from newsd.core.urgency import DIGEST_FROM, Urgency, tier_of
+
+CONFIDENT_FROM = 0.6
+
+
+class Verdict(NamedTuple):
+    urgency: Urgency
+    reason: UrgencyReason
+
+
+def decide_urgency(
+    answers: Sequence[LaneAnswer], mean_impact: float, rule: str, facts: Facts
+) -> Verdict:
+    verdict = Verdict(tier_of(mean_impact), UrgencyReason.MEAN)
+    if rule == "corroborated":
+        # max() keeps the first of equals, which is how a tie goes to the earlier rule.
+        verdict = max([verdict, *_corroborations(answers)], key=lambda found: found.urgency.rank)
+        if _is_lone_voice(answers):
+            verdict = _at_most_digest(verdict, UrgencyReason.SINGLE_LANE)
+    if facts.reminder:
+        return _at_most_digest(verdict, UrgencyReason.REMINDER)
+    if not verdict.urgency.is_alert and hard_rule_for(facts):
+        return Verdict(Urgency.ALERT, UrgencyReason.HARD_RULE)
+    return verdict
+
+
+def _corroborations(answers: Sequence[LaneAnswer]) -> Iterator[Verdict]:
+    confident = [answer for answer in answers if answer.confidence_score >= CONFIDENT_FROM]
+    impacts = sorted((answer.impact_score for answer in confident), reverse=True)
+    if len(impacts) >= 2:
+        yield Verdict(tier_of(impacts[1]), UrgencyReason.TWO_LANES)
+    if impacts:
+        yield Verdict(tier_of(impacts[0]).one_lower(), UrgencyReason.STRONG_LANE)
+    if any(map(_calls_a_policy_shock, confident)):
+        yield Verdict(Urgency.FLASH, UrgencyReason.POLICY_SHOCK)
+
+
+def _calls_a_policy_shock(answer: LaneAnswer) -> bool:
+    return (
+        answer.agent_id in (POLICYRADAR, MACROMIND)
+        and answer.urgency is Urgency.FLASH
+        and answer.signal_type in (SignalType.POLICY_CHANGE, SignalType.MACRO_EVENT)
+    )
+
+
+def _is_lone_voice(answers: Sequence[LaneAnswer]) -> bool:
+    """No second witness. A lane that cries FLASH over a low impact of its own is alone too."""
+    return len(answers) >= 2 and sum(a.impact_score >= DIGEST_FROM for a in answers) <= 1
+
+
+def _at_most_digest(verdict: Verdict, reason: UrgencyReason) -> Verdict:
+    return Verdict(Urgency.DIGEST, reason) if verdict.urgency.is_alert else verdict

@@ -1,0 +1,87 @@
+"""From a TOML file and the environment to checked settings."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from newsd.config.explain import Place, describe_place, explain
+from newsd.config.paths import chosen_config_path, database_path, usual_config_path
+from newsd.config.settings import Settings
+from newsd.core.errors import ConfigError, InputError
+from newsd.core.files import MEGABYTE, decode_text, read_file
+
+MAX_CONFIG_BYTES = MEGABYTE
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    path: Path | None
+    """None when there is no file and everything is a default."""
+    database: Path
+
+
+def load_config(given: Path | None) -> Config:
+    path = chosen_config_path(given)
+    if path is None and usual_config_path().exists():
+        path = usual_config_path()
+    data = read_file(path, MAX_CONFIG_BYTES) if path else b""
+    with blaming(path):
+        settings = parse_settings(decode_text(data), os.environ)
+        return Config(settings, path, database_path(settings.database, path))
+
+
+@contextmanager
+def blaming(path: Path | None) -> Iterator[None]:
+    """Put the file's name in front of any complaint about its contents."""
+    try:
+        yield
+    except InputError as error:
+        raise ConfigError(f"{path or 'the default config'}: {error}") from None
+
+
+def parse_settings(text: str, environment: Mapping[str, str]) -> Settings:
+    try:
+        return Settings.model_validate(_expand(tomllib.loads(text), environment, ()))
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"not valid TOML: {error}{_typing_hint(text, str(error))}") from None
+    except RecursionError:
+        raise ConfigError("nested too deeply") from None
+    except ValidationError as error:
+        raise ConfigError(explain(error, Settings)) from None
+
+
+def _typing_hint(text: str, complaint: str) -> str:
+    found = re.search(r"at line (\d+)", complaint)
+    line = text.split("\n")[int(found[1]) - 1] if found else ""
+    if re.search("[“”‘’]", line):
+        return '. That line has curly quotes; TOML needs straight ones (")'
+    if re.search("[\u00a0\u200b\u3000]", line):
+        return ". That line has a no-break or invisible space; type it again"
+    return ""
+
+
+def _expand(value: object, environment: Mapping[str, str], place: Place) -> object:
+    """Replace `${NAME}` after parsing, so that a value can never add keys of its own."""
+
+    def look_up(reference: re.Match[str]) -> str:
+        if not environment.get(reference[1]):
+            state = "is empty" if reference[1] in environment else "is not set"
+            raise ConfigError(
+                f"{describe_place(place)}: the environment variable {reference[1]} {state}"
+            )
+        return environment[reference[1]]
+
+    if isinstance(value, dict):
+        return {key: _expand(inner, environment, (*place, key)) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_expand(inner, environment, (*place, at)) for at, inner in enumerate(value)]
+    return _VARIABLE.sub(look_up, value) if isinstance(value, str) else value

@@ -1,0 +1,176 @@
+"""Every setting, with its default. `docs/configuration.md` explains each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from newsd.config.values import (
+    Amount,
+    ApiKey,
+    Contact,
+    Count,
+    Line,
+    Seconds,
+    SecretAddress,
+    Section,
+    SigningSecret,
+    WebAddress,
+)
+from newsd.core.lanes import LANE_NAMES
+from newsd.core.urgency import Urgency
+
+
+class LlmSettings(Section):
+    base_url: WebAddress = "https://api.openai.com/v1"
+    api_key: ApiKey | None = None
+    model: Line
+    backup_model: Line | None = None
+    timeout_s: Seconds = 60
+    max_in_flight: Count = 32
+    fallback: Literal["local", "none"] = "local"
+    daily_budget_usd: Amount | None = None
+    output: Literal["json_schema", "json_object", "text"] = "json_schema"
+    temperature: Annotated[Amount, Field(le=2)] | None = None
+    reasoning_effort: Line | None = None
+
+
+class LaneSettings(Section):
+    enabled: bool = True
+    weight: Amount = 1.0
+    model: Line | None = None
+
+
+class OrchestratorSettings(Section):
+    mode: Literal["shadow", "active", "off"] = "shadow"
+    model: Line | None = None
+
+
+class SummarySettings(Section):
+    enabled: bool = True
+    model: Line | None = None
+
+
+class TavilySettings(Section):
+    api_key: ApiKey
+    base_url: WebAddress = "https://api.tavily.com"
+    timeout_s: Seconds = 3
+
+
+class AggregationSettings(Section):
+    urgency_rule: Literal["corroborated", "mean"] = "corroborated"
+
+
+class StorySettings(Section):
+    enabled: bool = True
+
+
+class AlertSettings(Section):
+    max_age_h: Amount = 3
+
+
+class SourceSettings(Section):
+    """Keys beyond these belong to the kind, which checks them in `newsd.sources.catalogue`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: Line
+    kind: Line
+    url: WebAddress | None = None
+    every_s: Seconds | None = None
+    paused: bool | None = None
+    timeout_s: Seconds = 20
+    requests_per_s: Annotated[Amount, Field(gt=0)] | None = None
+    user_agent: Line | None = None
+
+
+class DestinationSettings(Section):
+    name: Line
+    kind: Literal["webhook"] = "webhook"
+    url: SecretAddress
+    secret: SigningSecret | None = None
+    min_urgency: Annotated[Urgency, BeforeValidator(lambda tier: str(tier).upper())] = Urgency.ALERT
+    timeout_s: Seconds = 10
+
+
+class WebSettings(Section):
+    enabled: bool = True
+    host: Line = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8700
+
+
+class NetworkSettings(Section):
+    allow_hosts: list[Line] | None = None
+
+    @field_validator("allow_hosts")
+    @classmethod
+    def _bare_hosts(cls, hosts: list[str] | None) -> list[str] | None:
+        if any("/" in host or host.count(":") == 1 for host in hosts or ()):
+            raise ValueError("must list bare host names, with no scheme, port or path")
+        return hosts
+
+
+class Settings(Section):
+    database: Line | None = None
+    watchlist: list[str] = Field(default_factory=list)
+    contact: Contact | None = None
+    llm: LlmSettings | None = None
+    lanes: dict[str, LaneSettings] = Field(default_factory=dict)
+    orchestrator: OrchestratorSettings = OrchestratorSettings()
+    summary: SummarySettings = SummarySettings()
+    tavily: TavilySettings | None = None
+    aggregation: AggregationSettings = AggregationSettings()
+    stories: StorySettings = StorySettings()
+    alerts: AlertSettings = AlertSettings()
+    sources: list[SourceSettings] | None = None
+    """None means the default sources."""
+    destinations: list[DestinationSettings] = Field(default_factory=list)
+    web: WebSettings = WebSettings()
+    network: NetworkSettings = NetworkSettings()
+
+    def lane(self, lane_id: str) -> LaneSettings:
+        return self.lanes.get(lane_id, _DEFAULT_LANE)
+
+    @property
+    def lane_ids(self) -> tuple[str, ...]:
+        """The lanes that the config leaves on."""
+        return tuple(lane for lane in LANE_NAMES if self.lane(lane).enabled)
+
+    def secrets(self) -> Iterator[str]:
+        """Every value that must never be logged or stored."""
+        keys = [section.api_key for section in (self.llm, self.tavily) if section]
+        for destination in self.destinations:
+            keys += [destination.url, destination.secret]
+        yield from (key.get_secret_value() for key in keys if key)
+        for url in (self.database, self.llm and self.llm.base_url):
+            if url and not url.startswith("sqlite") and (password := urlsplit(url).password):
+                yield password
+
+    @field_validator("lanes")
+    @classmethod
+    def _known_lanes(cls, lanes: dict[str, LaneSettings]) -> dict[str, LaneSettings]:
+        for lane in lanes:
+            if lane not in LANE_NAMES:
+                raise ValueError(f"no lane is called {lane!r}; there are {', '.join(LANE_NAMES)}")
+        return lanes
+
+    @field_validator("sources", "destinations")
+    @classmethod
+    def _distinct_names(
+        cls, entries: list[SourceSettings] | list[DestinationSettings] | None
+    ) -> object:
+        for name, uses in Counter(entry.name for entry in entries or ()).items():
+            if uses > 1:
+                raise ValueError(f"{uses} entries are named {name!r}; each needs its own name")
+        return entries
+
+    @model_validator(mode="after")
+    def _some_lane_runs(self) -> Self:
+        if not self.lane_ids:
+            raise ValueError("lanes: every lane is disabled, so nothing could be scored")
+        return self
+
+
+_DEFAULT_LANE = LaneSettings()

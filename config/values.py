@@ -1,0 +1,86 @@
+"""The kinds of value a setting can hold, each with an error a person can act on."""
+
+import base64
+import binascii
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
+
+SECONDS_IN_A_YEAR = 365 * 86400
+
+
+class Section(BaseModel):
+    """A TOML table in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _refuse_booleans(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number, not true or false")
+    return value
+
+
+def _check_web_address(url: str) -> str:
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable() or " " in parts.netloc:
+        raise ValueError("must be a full address that starts with http:// or https://")
+    return url
+
+
+def _check_header_text(text: str) -> str:
+    if not text.strip() or not text.strip().isprintable():
+        raise ValueError("must be one line of text, and not empty")
+    return text.strip()
+
+
+def _check_contact(contact: str) -> str:
+    if "@" not in contact:
+        raise ValueError('must hold an e-mail address, like "Ada Example ada@example.com"')
+    return contact
+
+
+def _check_api_key(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("holds a line break or a character that no API key has")
+    return SecretStr(text)
+
+
+def signing_key(secret: SecretStr) -> bytes:
+    """The bytes of a Standard Webhooks secret: `whsec_` and then base64."""
+    encoded = secret.get_secret_value().strip().removeprefix("whsec_")
+    try:
+        key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    except (binascii.Error, ValueError):
+        key = b""
+    if not key:
+        raise ValueError(
+            "must be whsec_ followed by base64; make one with: echo whsec_$(openssl rand -base64 32)"
+        )
+    return key
+
+
+def _check_signing_secret(secret: SecretStr) -> SecretStr:
+    signing_key(secret)
+    return secret
+
+
+Number = Annotated[float, BeforeValidator(_refuse_booleans)]
+Amount = Annotated[Number, Field(ge=0, le=1e9)]
+Seconds = Annotated[Number, Field(gt=0, le=SECONDS_IN_A_YEAR)]
+Count = Annotated[int, BeforeValidator(_refuse_booleans), Field(ge=1)]
+Line = Annotated[str, AfterValidator(_check_header_text)]
+Contact = Annotated[Line, AfterValidator(_check_contact)]
+WebAddress = Annotated[str, AfterValidator(_check_web_address)]
+SecretAddress = Annotated[
+    SecretStr, AfterValidator(lambda url: SecretStr(_check_web_address(url.get_secret_value())))
+]
+ApiKey = Annotated[SecretStr, AfterValidator(_check_api_key)]
+SigningSecret = Annotated[SecretStr, AfterValidator(_check_signing_secret)]

@@ -1,0 +1,48 @@
+"""What a source hands over: news before the filter, and events on the calendar."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from newsd.core.item import Facts, Record
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """One piece of news as its source told it, in plain text."""
+
+    title: str
+    summary: str = ""
+    url: str | None = None
+    published_at: datetime | None = None
+    publisher: str | None = None
+    guid: str | None = None
+    """The publisher's id. Often unstable, so it is only one cue to identity."""
+    key: str | None = None
+    """An id that can be trusted alone, such as an accession number. Unique within the kind."""
+    tickers: tuple[str, ...] = ()
+    """Companies that the source itself identifies, by CIK or exchange tag."""
+    hints: tuple[str, ...] = ()
+    """Tickers that the source filed it under, rightly or not."""
+    match_text: bool = True
+    """False when `tickers` is the whole truth and names in the text would mislead."""
+    ignored: str | None = None
+    """Why this is not news, such as an advert. It is kept only to explain the silence."""
+    facts: Facts = field(default_factory=Facts)
+
+
+class CalendarEvent(Record):
+    title: str
+    country: str
+    due_at: datetime
+    impact: str
+    """`high`, `medium`, `low` or `holiday`."""
+    forecast: str | None = None
+    previous: str | None = None
+
+
+class Listing(Record):
+    """A row of SEC's ticker map."""
+
+    ticker: str
+    cik: int
+    name: str

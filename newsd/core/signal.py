@@ -1,0 +1,127 @@
+"""What newsd concluded about an item, and how."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal, Self
+
+from newsd.core.item import Item, Record
+from newsd.core.lanes import LaneAnswer, SignalType, TickerLink
+from newsd.core.market import MarketSession
+from newsd.core.urgency import Urgency
+
+Backend = Literal["llm", "local"]
+
+
+class UrgencyReason(StrEnum):
+    MEAN = "mean"
+    TWO_LANES = "two_lanes"
+    STRONG_LANE = "strong_lane"
+    POLICY_SHOCK = "policy_shock"
+    SINGLE_LANE = "single_lane"
+    HARD_RULE = "hard_rule"
+    REMINDER = "reminder"
+
+
+class Timing(StrEnum):
+    """How an item reached us, which decides whether its signal may be sent."""
+
+    LIVE = "live"
+    LATE = "late"
+    """Published while its source was out of reach: sent, and marked."""
+    OLD = "old"
+    """Past `max_age_h` when first seen: scored locally, not sent."""
+    OFFLINE = "offline"
+    """Read from a file by `newsd analyze`: not sent."""
+
+    @property
+    def may_alert(self) -> bool:
+        return self in (Timing.LIVE, Timing.LATE)
+
+
+class Citation(Record):
+    title: str
+    url: str
+
+
+class LaneResult(Record):
+    """One lane's turn at an item. The fields of its answer are null if it gave none."""
+
+    agent_id: str
+    signal_type: SignalType | None = None
+    urgency: Urgency | None = None
+    impact_score: float | None = None
+    confidence_score: float | None = None
+    tickers_linked: tuple[TickerLink, ...] | None = None
+    reasoning: str | None = None
+    backend: Backend
+    latency_ms: int
+    error: str | None = None
+    """Why the model failed, kept even when a fallback answered."""
+    model: str | None = None
+    prompt_version: str | None = None
+    sources: tuple[Citation, ...] = ()
+    """What the lane was shown as corroboration."""
+
+    @classmethod
+    def of(cls, answer: LaneAnswer, **how: object) -> Self:
+        return cls.model_validate({**answer.__dict__, **how})
+
+    @property
+    def answer(self) -> LaneAnswer | None:
+        return None if self.impact_score is None else LaneAnswer.model_validate(self.__dict__)
+
+
+class Pick(Record):
+    """The orchestrator's choice of lanes, after the guard rails."""
+
+    mode: str
+    picked: tuple[str, ...]
+    error: str | None = None
+
+
+class Summary(Record):
+    en: str
+    zh: str
+
+
+class Signal(Record):
+    id: str
+    item: Item
+    created_at: datetime
+    market_session: MarketSession
+    signal_type: SignalType
+    urgency: Urgency
+    urgency_reason: UrgencyReason
+    impact_score: float
+    confidence_score: float
+    tickers_linked: tuple[TickerLink, ...]
+    reasoning: str
+    summary_en: str | None = None
+    summary_zh: str | None = None
+    degraded: bool
+    timing: Timing
+    late: bool = False
+    hard_rule: str | None = None
+    """The official fact that guarantees an ALERT, whether or not the lanes needed the lift."""
+    agents_breakdown: tuple[LaneResult, ...]
+    orchestrator: Pick | None = None
+
+    def with_summary(self, summary: Summary) -> Self:
+        return self.model_copy(update={"summary_en": summary.en, "summary_zh": summary.zh})
+
+    def with_pick(self, pick: Pick) -> Self:
+        return self.model_copy(update={"orchestrator": pick})
+
+
+class PastSignal(Record):
+    """As much of an earlier signal as the orchestrator is told."""
+
+    published_at: datetime
+    title: str
+    urgency: Urgency
+    signal_type: SignalType
+
+
+def signal_id_for(item_id: str) -> str:
+    """Derived, so that an item scored again after a crash keeps the id that receivers saw."""
+    return f"sig_{item_id}"
