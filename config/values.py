@@ -62,7 +62,7 @@ def signing_key(secret: SecretStr) -> bytes:
         key = b""
     if not key:
         raise ValueError(
-            "must be whsec_ followed by base64; make one with: echo whsec_$(openssl rand -base64 32)"
+            "must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)"
         )
     return key
 

@@ -1,0 +1,152 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "calendar",
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("country", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("impact", sa.String(), nullable=False),
+        sa.Column("forecast", sa.String(), nullable=True),
+        sa.Column("previous", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("source", "country", "title", "due_at"),
+    )
+    op.create_index("ix_calendar_due_at", "calendar", ["due_at"])
+    op.create_table(
+        "cursors",
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "key"),
+    )
+    op.create_table(
+        "items",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=True),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("source_kind", sa.String(), nullable=False),
+        sa.Column("publisher", sa.String(), nullable=True),
+        sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("first_seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("tickers", sa.JSON(), nullable=False),
+        sa.Column("story_id", sa.String(), nullable=False),
+        sa.Column("facts", sa.JSON(), nullable=False),
+        sa.Column("coverage", sa.JSON(), nullable=False),
+        sa.Column("timing", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("rank", sa.Float(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("claimed_until", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_items_published_at", "items", ["published_at"])
+    op.create_index("ix_items_state_rank", "items", ["state", "rank"])
+    op.create_index("ix_items_story_id", "items", ["story_id"])
+    op.create_table(
+        "listings",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("cik", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("ticker"),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("paused", sa.Boolean(), nullable=True),
+        sa.Column("last_polled_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_ok_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.Column("trouble", sa.String(), nullable=True),
+        sa.Column("failures", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("newest_item_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "watchlist",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=True),
+        sa.Column("aliases", sa.JSON(), nullable=False),
+        sa.Column("shares", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("ticker"),
+    )
+    op.create_table(
+        "ledger",
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.Column("caller", sa.String(), nullable=False),
+        sa.Column("pass_number", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("failure", sa.String(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=True),
+        sa.Column("cached_tokens", sa.Integer(), nullable=True),
+        sa.Column("output_tokens", sa.Integer(), nullable=True),
+        sa.Column("latency_ms", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item_id", "caller", "pass_number"),
+    )
+    op.create_index("ix_ledger_created_at", "ledger", ["created_at"])
+    op.create_table(
+        "seen_keys",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", "item_id"),
+    )
+    op.create_index("ix_seen_keys_item_id", "seen_keys", ["item_id"])
+    op.create_table(
+        "signals",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("urgency", sa.String(), nullable=False),
+        sa.Column("signal_type", sa.String(), nullable=False),
+        sa.Column("summary_en", sa.String(), nullable=True),
+        sa.Column("summary_zh", sa.String(), nullable=True),
+        sa.Column("orchestrator", sa.String(), nullable=True),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_signals_created_at", "signals", ["created_at"])
+    op.create_index("ix_signals_item_id", "signals", ["item_id"], unique=True)
+    op.create_table(
+        "outbox",
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("destination", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("urgency_rank", sa.Integer(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("next_try_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["signal_id"],
+            ["signals.id"],
+        ),
+        sa.PrimaryKeyConstraint("signal_id", "destination"),
+    )
+    op.create_index("ix_outbox_state_destination", "outbox", ["state", "destination"])
+    op.create_table(
+        "signal_tickers",
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("signal_id", "ticker"),
+    )
+    op.create_index("ix_signal_tickers_ticker_time", "signal_tickers", ["ticker", "published_at"])

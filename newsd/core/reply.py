@@ -1,0 +1,15 @@
+"""A model's reply as it was paid for, before anyone tries to make sense of it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    model: str
+    text: str
+    failure: str | None = None
+    """Set when the server itself marked the reply unusable: `truncated` or `refusal`."""
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    latency_ms: int = 0

@@ -1,0 +1,141 @@
+"""Asking a model: the ledger, the one retry layer and the backup model."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from newsd.config.settings import LlmSettings
+from newsd.core.reply import Reply
+from newsd.llm.breaker import Breaker
+from newsd.llm.errors import Cause, ModelError
+from newsd.llm.question import Dialect, Ledger, Question
+from newsd.llm.slots import Slots
+
+T = TypeVar("T")
+
+PAID_TRIES_PER_MODEL = 2
+RETRY_WAITS_S = (0.3, 1.0)
+# All the waiting one question may do, so that a failing lane falls back within ten seconds.
+PATIENCE_S = 8.0
+
+
+class Transport(Protocol):
+    async def send(self, model: str, question: Question, options: Mapping[str, Any]) -> Reply: ...
+
+
+class _Patience:
+    def __init__(self) -> None:
+        self._left_s = PATIENCE_S
+
+    async def wait(self, seconds: float, otherwise: ModelError) -> None:
+        if seconds > self._left_s:
+            raise otherwise
+        self._left_s -= seconds
+        await asyncio.sleep(seconds)
+
+
+class ModelClient:
+    def __init__(self, settings: LlmSettings, transport: Transport) -> None:
+        self.settings = settings
+        self._transport = transport
+        self._slots = Slots(settings.max_in_flight)
+        self._dialects: defaultdict[str, Dialect] = defaultdict(lambda: Dialect(settings))
+        self._throttled_until: defaultdict[str, float] = defaultdict(float)
+        # Per caller too, so that one prompt the server chokes on does not stop the other lanes.
+        self._breakers: defaultdict[tuple[str, str], Breaker] = defaultdict(Breaker)
+
+    def model_for(self, question: Question) -> str:
+        return question.model or self.settings.model
+
+    async def ask(
+        self, question: Question, ledger: Ledger, read: Callable[[Reply], T]
+    ) -> tuple[T, Reply, ModelError | None]:
+        """The first reply that `read` accepts, and why the backup model gave it, if it did."""
+        model, backup = self.model_for(question), self.settings.backup_model
+        for reply in ledger.saved(question.caller):
+            try:
+                answer = read(reply)
+            except ModelError:
+                continue
+            by_backup = reply.model == backup != model
+            earlier = ModelError(Cause.PROVIDER_ERROR, f"{model} failed before a restart")
+            return answer, reply, earlier if by_backup else None
+
+        patience = _Patience()
+        try:
+            return *await self._ask_model(model, question, ledger, read, patience), None
+        except ModelError as failure:
+            if backup is None or backup == model:
+                raise
+            try:
+                return *await self._ask_model(backup, question, ledger, read, patience), failure
+            except ModelError:
+                raise failure from None
+
+    async def _ask_model(
+        self,
+        model: str,
+        question: Question,
+        ledger: Ledger,
+        read: Callable[[Reply], T],
+        patience: _Patience,
+    ) -> tuple[T, Reply]:
+        tries_left = PAID_TRIES_PER_MODEL
+        while True:
+            reply = await self._buy(model, question, patience)
+            await ledger.save(question.caller, reply)
+            tries_left -= 1
+            try:
+                return read(reply), reply
+            except ModelError:
+                if not tries_left:
+                    raise
+
+    async def _buy(self, model: str, question: Question, patience: _Patience) -> Reply:
+        breaker = self._breakers[model, question.caller]
+        breaker.check(time.monotonic())
+        waits, first = iter(RETRY_WAITS_S), True
+        while True:
+            try:
+                reply = await self._send(model, question, patience, breaker if first else None)
+            except ModelError as error:
+                first = False
+                if error.cause is Cause.UNSUPPORTED_PARAMETER:
+                    continue
+                if error.is_transient and (wait := next(waits, None)):
+                    await patience.wait(wait, error)
+                    continue
+                # One over-long or filtered article says nothing about the server's health.
+                if error.cause not in (Cause.CIRCUIT_OPEN, Cause.BAD_REQUEST):
+                    breaker.failed(error, time.monotonic())
+                raise
+            breaker.succeeded()
+            return reply
+
+    async def _send(
+        self, model: str, question: Question, patience: _Patience, breaker: Breaker | None
+    ) -> Reply:
+        while True:
+            async with self._slots.hold(question.priority):
+                # Both are checked with the slot in hand, as the wait for it can be long.
+                throttled_s = self._throttled_until[model] - time.monotonic()
+                if throttled_s <= 0:
+                    if breaker:
+                        breaker.start(time.monotonic(), self.settings.timeout_s)
+                    return await self._send_now(model, question)
+            detail = f"the server asked for a wait, of which {throttled_s:.0f} s remain"
+            await patience.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
+
+    async def _send_now(self, model: str, question: Question) -> Reply:
+        dialect = self._dialects[model]
+        options = dialect.options(question)
+        try:
+            return await self._transport.send(model, question, options)
+        except ModelError as error:
+            if error.parameter:
+                dialect.learn(error, options)
+            if error.retry_after_s:
+                self._throttled_until[model] = time.monotonic() + error.retry_after_s
+            raise

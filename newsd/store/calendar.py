@@ -1,0 +1,26 @@
+"""The economic calendar."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, select
+
+from newsd.core.entry import CalendarEvent
+from newsd.store.sql import upsert
+from newsd.store.tables import CALENDAR
+
+
+def replace(connection: Connection, source: str, events: Sequence[CalendarEvent]) -> None:
+    """Events have no ids and their times move, so each download replaces the last."""
+    connection.execute(delete(CALENDAR).where(CALENDAR.c.source == source))
+    upsert(connection, CALENDAR, [{"source": source, **event.model_dump()} for event in events])
+
+
+def between(
+    connection: Connection, start: datetime, end: datetime, source: str | None = None
+) -> list[CalendarEvent]:
+    query = select(CALENDAR).where(CALENDAR.c.due_at.between(start, end))
+    if source:
+        query = query.where(CALENDAR.c.source == source)
+    rows = connection.execute(query.order_by(CALENDAR.c.due_at, CALENDAR.c.title)).mappings()
+    return [CalendarEvent.model_validate(row) for row in rows]

@@ -1,0 +1,64 @@
+"""Items not yet finished."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, func, or_, select, update
+
+from newsd.store.sql import in_chunks
+from newsd.store.tables import ITEMS, ItemState
+
+_UNFINISHED = (ItemState.INBOX, ItemState.FINISHING)
+_MOVE = (
+    update(ITEMS)
+    .where(ITEMS.c.id == bindparam("item_id"))
+    .values(state=bindparam("to"), note=bindparam("why"), retry_at=None)
+)
+
+
+def due(connection: Connection, state: ItemState, now: datetime, limit: int) -> list[str]:
+    """The most pressing items in `state` that nobody else is working on."""
+    query = (
+        select(ITEMS.c.id)
+        .where(ITEMS.c.state == state)
+        .where(or_(ITEMS.c.retry_at.is_(None), ITEMS.c.retry_at <= now))
+        .where(or_(ITEMS.c.claimed_until.is_(None), ITEMS.c.claimed_until <= now))
+        .order_by(ITEMS.c.rank)
+        .limit(limit)
+    )
+    return list(connection.scalars(query))
+
+
+def move(connection: Connection, item_id: str, state: ItemState, note: str | None = None) -> None:
+    connection.execute(_MOVE, {"item_id": item_id, "to": state, "why": note})
+
+
+def postpone(connection: Connection, item_id: str, until: datetime, why: str) -> None:
+    connection.execute(
+        update(ITEMS)
+        .where(ITEMS.c.id == item_id)
+        .values(retry_at=until, note=why, attempts=ITEMS.c.attempts + 1)
+    )
+
+
+def make_all_due(connection: Connection) -> None:
+    connection.execute(
+        update(ITEMS)
+        .where(ITEMS.c.state.in_(_UNFINISHED), ITEMS.c.retry_at.is_not(None))
+        .values(retry_at=None)
+    )
+
+
+def release(connection: Connection, item_ids: Sequence[str]) -> None:
+    """Hand what `analyze` could not finish to the daemon."""
+    for chunk in in_chunks(item_ids):
+        connection.execute(
+            update(ITEMS)
+            .where(ITEMS.c.id.in_(chunk), ITEMS.c.state.in_(_UNFINISHED))
+            .values(claimed_until=None)
+        )
+
+
+def count(connection: Connection, *states: ItemState) -> int:
+    query = select(func.count()).select_from(ITEMS).where(ITEMS.c.state.in_(states or _UNFINISHED))
+    return connection.scalar(query) or 0

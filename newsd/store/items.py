@@ -1,0 +1,117 @@
+"""Items, and the keys by which they are recognised."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, RowMapping, delete, select
+
+from newsd.core.item import Item
+from newsd.core.signal import Timing
+from newsd.store.sql import in_chunks, insert_missing
+from newsd.store.tables import ITEMS, SEEN_KEYS, ItemState
+
+ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredItem:
+    item: Item
+    timing: Timing
+    state: ItemState
+    rank: float = 0.0
+    """Its place in the inbox; lower goes first."""
+    coverage: Mapping[str, Any] = field(default_factory=dict)
+    """The flow of news before it, as the local analyst measured it on arrival."""
+    attempts: int = 0
+    note: str | None = None
+    """Why it was ignored, is waiting or was set aside."""
+    claimed_until: datetime | None = None
+
+
+def add(connection: Connection, stored: Sequence[StoredItem]) -> None:
+    """Store new items. One that was unmatched before is replaced, as it may match now."""
+    for ids in in_chunks([each.item.id for each in stored]):
+        connection.execute(
+            delete(ITEMS).where(ITEMS.c.id.in_(ids), ITEMS.c.state == ItemState.UNMATCHED)
+        )
+    insert_missing(connection, ITEMS, [_to_row(each) for each in stored])
+
+
+def remember_keys(connection: Connection, keys: Sequence[tuple[str, str]]) -> None:
+    insert_missing(connection, SEEN_KEYS, [{"key": key, "item_id": id_} for key, id_ in keys])
+
+
+def by_key(connection: Connection, keys: Sequence[str]) -> dict[str, list[StoredItem]]:
+    found: defaultdict[str, list[StoredItem]] = defaultdict(list)
+    for chunk in in_chunks(keys):
+        query = select(SEEN_KEYS.c.key, ITEMS).join(ITEMS).where(SEEN_KEYS.c.key.in_(chunk))
+        for row in connection.execute(query).mappings():
+            found[row["key"]].append(stored_from(row))
+    return found
+
+
+def by_id(connection: Connection, ids: Sequence[str]) -> dict[str, StoredItem]:
+    return {
+        row["id"]: stored_from(row)
+        for chunk in in_chunks(ids)
+        for row in connection.execute(select(ITEMS).where(ITEMS.c.id.in_(chunk))).mappings()
+    }
+
+
+def newest(connection: Connection, limit: int | None) -> list[Item]:
+    query = (
+        select(*ITEM_COLUMNS)
+        .where(ITEMS.c.state != ItemState.UNMATCHED)
+        .order_by(ITEMS.c.published_at.desc(), ITEMS.c.id)
+        .limit(limit)
+    )
+    return [Item.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def polled_since(connection: Connection, start: datetime) -> list[StoredItem]:
+    """Matched items from the sources, oldest first."""
+    query = (
+        select(ITEMS)
+        .where(ITEMS.c.published_at >= start, ITEMS.c.state != ItemState.UNMATCHED)
+        .where(ITEMS.c.timing != Timing.OFFLINE)
+        .order_by(ITEMS.c.published_at)
+    )
+    return [stored_from(row) for row in connection.execute(query).mappings()]
+
+
+def forget_unmatched(connection: Connection, seen_before: datetime) -> None:
+    connection.execute(
+        delete(ITEMS).where(
+            ITEMS.c.state == ItemState.UNMATCHED, ITEMS.c.first_seen_at < seen_before
+        )
+    )
+
+
+def stored_from(row: RowMapping) -> StoredItem:
+    return StoredItem(
+        item=Item.model_validate(row),
+        timing=Timing(row["timing"]),
+        state=ItemState(row["state"]),
+        rank=row["rank"],
+        coverage=row["coverage"],
+        attempts=row["attempts"],
+        note=row["note"],
+        claimed_until=row["claimed_until"],
+    )
+
+
+def _to_row(stored: StoredItem) -> dict[str, Any]:
+    return {
+        **stored.item.model_dump(),
+        "facts": stored.item.facts.model_dump(exclude_defaults=True),
+        "coverage": dict(stored.coverage),
+        "timing": stored.timing,
+        "state": stored.state,
+        "rank": stored.rank,
+        "attempts": stored.attempts,
+        "note": stored.note,
+        "claimed_until": stored.claimed_until,
+    }

@@ -1,0 +1,48 @@
+"""Paid model replies, kept so that none is bought twice."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from newsd.core.reply import Reply
+from newsd.store.sql import insert_missing
+from newsd.store.tables import LEDGER
+
+_FOR_ITEM = (
+    select(LEDGER.c.caller, *(LEDGER.c[field.name] for field in fields(Reply)))
+    .where(LEDGER.c.item_id == bindparam("item_id"))
+    .order_by(LEDGER.c.pass_number)
+)
+
+
+@dataclass(frozen=True)
+class Spend:
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+def save(
+    connection: Connection, item_id: str, caller: str, pass_number: int, reply: Reply, now: datetime
+) -> None:
+    key = {"item_id": item_id, "caller": caller, "pass_number": pass_number}
+    insert_missing(connection, LEDGER, [{**key, "created_at": now, **asdict(reply)}])
+
+
+def replies_for(connection: Connection, item_id: str) -> defaultdict[str, list[Reply]]:
+    replies: defaultdict[str, list[Reply]] = defaultdict(list)
+    for row in connection.execute(_FOR_ITEM, {"item_id": item_id}):
+        columns = row._asdict()
+        replies[columns.pop("caller")].append(Reply(**columns))
+    return replies
+
+
+def spend_since(connection: Connection, start: datetime) -> Spend:
+    totals = select(
+        func.count(),
+        func.coalesce(func.sum(LEDGER.c.input_tokens), 0),
+        func.coalesce(func.sum(LEDGER.c.output_tokens), 0),
+    ).where(LEDGER.c.created_at >= start)
+    return Spend(*connection.execute(totals).one())

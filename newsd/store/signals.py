@@ -1,0 +1,105 @@
+"""Signals."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, RowMapping, bindparam, select, update
+
+from newsd.core.item import Item
+from newsd.core.signal import PastSignal, Pick, Signal, Summary
+from newsd.store.items import ITEM_COLUMNS
+from newsd.store.sql import insert_missing
+from newsd.store.tables import ITEMS, SIGNAL_TICKERS, SIGNALS
+
+RECENT_WINDOW = timedelta(hours=24)
+RECENT_LIMIT = 5
+
+_OWN_COLUMNS = {"item", "summary_en", "summary_zh", "orchestrator"}
+WITH_ITEM = select(
+    *ITEM_COLUMNS,
+    SIGNALS.c.body,
+    SIGNALS.c.summary_en,
+    SIGNALS.c.summary_zh,
+    SIGNALS.c.orchestrator,
+).join_from(SIGNALS, ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
+_FOR_ITEM = WITH_ITEM.where(SIGNALS.c.item_id == bindparam("item_id"))
+_UPDATE = update(SIGNALS).where(SIGNALS.c.id == bindparam("signal_id"))
+_RECENT = (
+    select(ITEMS.c.published_at, ITEMS.c.title, SIGNALS.c.urgency, SIGNALS.c.signal_type)
+    .join_from(SIGNAL_TICKERS, SIGNALS)
+    .join(ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
+    .where(SIGNAL_TICKERS.c.ticker == bindparam("ticker"), ITEMS.c.id != bindparam("item_id"))
+    .where(SIGNAL_TICKERS.c.published_at.between(bindparam("start"), bindparam("end")))
+    .order_by(SIGNAL_TICKERS.c.published_at.desc())
+    .limit(RECENT_LIMIT)
+)
+
+
+def add(connection: Connection, signal: Signal) -> bool:
+    """False if its item already has a signal, which then stands."""
+    row = {
+        "id": signal.id,
+        "item_id": signal.item.id,
+        "created_at": signal.created_at,
+        "urgency": signal.urgency,
+        "signal_type": signal.signal_type,
+        "summary_en": signal.summary_en,
+        "summary_zh": signal.summary_zh,
+        "orchestrator": signal.orchestrator and signal.orchestrator.model_dump_json(),
+        "body": signal.model_dump_json(exclude=_OWN_COLUMNS),
+    }
+    if not insert_missing(connection, SIGNALS, [row]):
+        return False
+    link = {"signal_id": signal.id, "published_at": signal.item.published_at}
+    insert_missing(connection, SIGNAL_TICKERS, [{**link, "ticker": t} for t in signal.item.tickers])
+    return True
+
+
+def set_summary(connection: Connection, signal_id: str, summary: Summary) -> None:
+    values = {"signal_id": signal_id, "summary_en": summary.en, "summary_zh": summary.zh}
+    connection.execute(_UPDATE, values)
+
+
+def set_pick(connection: Connection, signal_id: str, pick: Pick) -> None:
+    connection.execute(_UPDATE, {"signal_id": signal_id, "orchestrator": pick.model_dump_json()})
+
+
+def for_item(connection: Connection, item_id: str) -> Signal | None:
+    row = connection.execute(_FOR_ITEM, {"item_id": item_id}).mappings().first()
+    return signal_from(row) if row else None
+
+
+def newest(connection: Connection, limit: int | None) -> list[Signal]:
+    query = WITH_ITEM.order_by(SIGNALS.c.created_at.desc(), SIGNALS.c.id).limit(limit)
+    return [signal_from(row) for row in connection.execute(query).mappings()]
+
+
+def with_picks(connection: Connection) -> Iterator[Signal]:
+    """Every signal that has a pick, oldest first, one at a time."""
+    query = WITH_ITEM.where(SIGNALS.c.orchestrator.is_not(None)).order_by(SIGNALS.c.created_at)
+    return map(signal_from, connection.execute(query).mappings())
+
+
+def recent_on(connection: Connection, item: Item) -> list[PastSignal]:
+    """The last few signals on the item's tickers in the day before it."""
+    end: datetime = item.published_at
+    window = {"item_id": item.id, "start": end - RECENT_WINDOW, "end": end}
+    found = {
+        PastSignal.model_validate(row)
+        for ticker in item.tickers
+        for row in connection.execute(_RECENT, {**window, "ticker": ticker}).mappings()
+    }
+    return sorted(found, key=lambda past: (past.published_at, past.title))[-RECENT_LIMIT:]
+
+
+def signal_from(row: RowMapping) -> Signal:
+    return Signal.model_validate(
+        {
+            **json.loads(row["body"]),
+            "item": Item.model_validate(row),
+            "summary_en": row["summary_en"],
+            "summary_zh": row["summary_zh"],
+            "orchestrator": row["orchestrator"] and json.loads(row["orchestrator"]),
+        }
+    )

@@ -1,0 +1,34 @@
+"""Each source's health and cursors."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from newsd.core.source_state import SourceState
+from newsd.store.sql import upsert
+from newsd.store.tables import CURSORS, SOURCES
+
+
+def states(connection: Connection) -> dict[str, SourceState]:
+    rows = connection.execute(select(SOURCES)).mappings()
+    return {row["name"]: SourceState.model_validate(row) for row in rows}
+
+
+def save_health(connection: Connection, state: SourceState) -> None:
+    """Leaves `paused` alone: the user may have changed it during the poll."""
+    upsert(connection, SOURCES, [state.model_dump(exclude={"paused"})])
+
+
+def set_paused(connection: Connection, name: str, paused: bool) -> None:
+    upsert(connection, SOURCES, [{"name": name, "paused": paused, "retry_at": None}])
+
+
+def cursors(connection: Connection, source: str) -> dict[str, dict[str, Any]]:
+    query = select(CURSORS.c.key, CURSORS.c.value).where(CURSORS.c.source == source)
+    return {row.key: row.value for row in connection.execute(query)}
+
+
+def move_cursors(connection: Connection, source: str, moved: Mapping[str, object]) -> None:
+    rows = [{"source": source, "key": key, "value": value} for key, value in moved.items()]
+    upsert(connection, CURSORS, rows)

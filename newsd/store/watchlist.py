@@ -1,0 +1,59 @@
+"""The companies added with `newsd watch`, and SEC's names and numbers for them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, select
+
+from newsd.core.entry import Listing
+from newsd.core.item import Record
+from newsd.store.sql import in_chunks, upsert
+from newsd.store.tables import LISTINGS, WATCHLIST
+
+
+class Watch(Record):
+    ticker: str
+    name: str | None = None
+    aliases: tuple[str, ...] = ()
+    shares: float | None = None
+
+
+def watches(connection: Connection) -> dict[str, Watch]:
+    rows = connection.execute(select(WATCHLIST)).mappings()
+    return {row["ticker"]: Watch.model_validate(row) for row in rows}
+
+
+def add(connection: Connection, additions: Sequence[Watch]) -> list[str]:
+    """Add, or fill in more about, these companies. Returns the tickers that are new."""
+    known = watches(connection)
+    merged = [_merge(known.get(watch.ticker, watch), watch) for watch in additions]
+    upsert(connection, WATCHLIST, [watch.model_dump() for watch in merged])
+    return [watch.ticker for watch in additions if watch.ticker not in known]
+
+
+def remove(connection: Connection, tickers: Sequence[str]) -> None:
+    for chunk in in_chunks(tickers):
+        connection.execute(delete(WATCHLIST).where(WATCHLIST.c.ticker.in_(chunk)))
+
+
+def replace_listings(connection: Connection, listings: Sequence[Listing]) -> None:
+    connection.execute(delete(LISTINGS))
+    upsert(connection, LISTINGS, [listing.model_dump() for listing in listings])
+
+
+def listings_of(connection: Connection, tickers: Sequence[str]) -> dict[str, Listing]:
+    return {
+        row["ticker"]: Listing.model_validate(row)
+        for chunk in in_chunks(tickers)
+        for row in connection.execute(
+            select(LISTINGS).where(LISTINGS.c.ticker.in_(chunk))
+        ).mappings()
+    }
+
+
+def _merge(old: Watch, new: Watch) -> Watch:
+    return Watch(
+        ticker=new.ticker,
+        name=new.name or old.name,
+        aliases=tuple(dict.fromkeys(old.aliases + new.aliases)),
+        shares=old.shares if new.shares is None else new.shares,
+    )

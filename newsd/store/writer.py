@@ -1,0 +1,71 @@
+"""The daemon's way into the database: one writer that commits whatever has queued."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from sqlalchemy import Connection
+
+from newsd.store.database import Database
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_Work = Callable[[Connection], Any]
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._queued: list[tuple[_Work, asyncio.Future[Any]]] = []
+        self._flushing: asyncio.Task[None] | None = None
+        # Threads of their own, so that slow parsing or name look-ups never delay an alert.
+        self._writer = ThreadPoolExecutor(1, "store-writer")
+        self._readers = ThreadPoolExecutor(2, "store-reader")
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._flushing:
+            await self._flushing
+        self._writer.shutdown()
+        self._readers.shutdown()
+
+    async def read(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await asyncio.get_running_loop().run_in_executor(
+            self._readers, lambda: self._database.read(work, *args, **kwargs)
+        )
+
+    async def write(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Return once `work` is on disk. It is committed even if the caller is cancelled."""
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._queued.append((lambda connection: work(connection, *args, **kwargs), done))
+        if self._flushing is None or self._flushing.done():
+            self._flushing = asyncio.create_task(self._flush())
+        return await done
+
+    async def _flush(self) -> None:
+        while self._queued:
+            batch, self._queued = self._queued, []
+            outcomes = await asyncio.get_running_loop().run_in_executor(
+                self._writer, self._commit, [work for work, _ in batch]
+            )
+            for (_, done), outcome in zip(batch, outcomes, strict=True):
+                if done.cancelled():
+                    continue
+                if isinstance(outcome, Exception):
+                    done.set_exception(outcome)
+                else:
+                    done.set_result(outcome)
+
+    def _commit(self, batch: list[_Work]) -> list[Any]:
+        """One transaction for all; if it fails, one each, so that a bad write fails alone."""
+        try:
+            return self._database.write(lambda connection: [work(connection) for work in batch])
+        except Exception as error:
+            return [error] if len(batch) == 1 else [self._commit([work])[0] for work in batch]
