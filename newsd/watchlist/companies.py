@@ -14,7 +14,8 @@ class Company:
     name: str
     cik: int | None
     industry: str
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # names, brands and products, in English and Chinese
+    listings: tuple[str, ...]  # every ticker of this company, `ticker` among them
 
 
 def known_company(ticker: str) -> Company | None:
@@ -28,6 +29,7 @@ def known_companies() -> Mapping[str, Company]:
     for row in csv.DictReader(table.splitlines(), delimiter="\t"):
         names = tuple(row["names"].split("|"))
         cik = int(row["cik"]) if row["cik"] else None
-        for ticker in row["tickers"].split():
-            companies[ticker] = Company(ticker, names[0], cik, row["industry"], names)
+        listings = tuple(row["tickers"].split())
+        for ticker in listings:
+            companies[ticker] = Company(ticker, names[0], cik, row["industry"], names, listings)
     return MappingProxyType(companies)

@@ -1,46 +1,171 @@
 """The watched companies, and which of them a text or a filing names."""
 
-import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from newsd.watchlist.companies import known_company
+from newsd.watchlist.companies import Company, known_company
+from newsd.watchlist.legal_names import (
+    display_name,
+    is_group_word,
+    registrant_key,
+    shorter_names,
+    without_legal_form,
+)
+from newsd.watchlist.name_index import Name, table_index
+from newsd.watchlist.name_rules import means_company
+from newsd.watchlist.symbol_rules import SymbolIndex
+from newsd.watchlist.tokens import Text
+from newsd.watchlist.vocabulary import Usually
+
+_MIN_SHORT_NAME_CHARS = 3
 
 
 @dataclass(frozen=True)
 class Watched:
     ticker: str
-    name: str | None = None
+    name: str | None = None  # the user's or a broker's, such as "NVIDIA CORP COM"
     aliases: tuple[str, ...] = ()
     cik: int | None = None
-    registered_name: str | None = None
+    registered_name: str | None = None  # the SEC's, such as "BANK OF AMERICA CORP /DE/"
 
 
 class Watchlist:
     def __init__(self, watched: Iterable[Watched]) -> None:
         self._watched = {entry.ticker: entry for entry in watched}
         self.tickers = tuple(sorted(self._watched))
+        self._names = table_index().copy()
+        # Any listing of a company stands for the watched ones: GOOG for GOOGL, 9988.HK for BABA.
+        self._by_listing: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_cik: defaultdict[int, list[str]] = defaultdict(list)
+        self._by_registrant: defaultdict[str, list[str]] = defaultdict(list)
+        for ticker in self.tickers:
+            self._add(self._watched[ticker])
+        # Last, so that no company's short name can take the place of another's full one.
+        for ticker in self.tickers:
+            self._add_short_names(self._watched[ticker])
+        self._symbols = SymbolIndex(self._by_listing)
+        self._symbol_starts = self._symbols.first_words()
+        self._starts = self._names.first_words() | self._symbol_starts
 
     def __contains__(self, ticker: object) -> bool:
-        return ticker in self._watched
+        return isinstance(ticker, str) and ticker in self._watched
 
     def name_of(self, ticker: str) -> str | None:
-        entry, company = self._watched.get(ticker, Watched(ticker)), known_company(ticker)
-        return entry.name or (company.name if company else entry.registered_name)
+        """The user's name for a company, else the table's, else the SEC's made readable."""
+        entry, company = self._watched.get(ticker, Watched(ticker)), _company_of(ticker)
+        if entry.name:
+            return entry.name
+        if company:
+            return company.name
+        return display_name(entry.registered_name) if entry.registered_name else None
 
     def match(self, title: str, summary: str = "", *, hints: Collection[str] = ()) -> list[str]:
-        found = []
-        for ticker, entry in self._watched.items():
-            company = known_company(ticker)
-            names = [ticker, entry.name, *entry.aliases, *(company.names if company else ())]
-            pattern = "|".join(re.escape(name) for name in names if name)
-            if hit := re.search(rf"\b(?:{pattern})\b", f"{title}\n{summary}", re.IGNORECASE):
-                found.append((hit.start(), ticker))
-        return [ticker for _, ticker in sorted(found)]
+        """The watched tickers that the text names, in order of first mention.
+
+        `hints` are the tickers a feed filed the item under. They can tip an ambiguous word, and
+        are never enough alone.
+        """
+        found = self._scan(Text(title), hints)
+        if summary:
+            found += self._scan(Text(summary), hints)
+        return list(dict.fromkeys(found))
 
     def match_registrant(self, cik: int, name: str) -> list[str]:
-        return [
-            ticker
-            for ticker in self.tickers
-            if cik == (self._watched[ticker].cik or getattr(known_company(ticker), "cik", None))
-        ]
+        """The watched tickers of an SEC filer, by its CIK or else by its whole name."""
+        return list(self._by_cik.get(cik) or self._by_registrant.get(registrant_key(name), []))
+
+    def _add(self, entry: Watched) -> None:
+        ticker, company = entry.ticker, _company_of(entry.ticker)
+        for listing in {ticker, *(company.listings if company else ())}:
+            self._by_listing[listing].append(ticker)
+        if cik := entry.cik or (company and company.cik):
+            self._by_cik[cik].append(ticker)
+        given = _given_names(entry)
+        for key in {registrant_key(name) for name in [*given, company.name if company else ""]}:
+            if key:
+                self._by_registrant[key].append(ticker)
+
+        for name in company.names if company else ():
+            self._names.watch(name, [ticker])
+        for alias in entry.aliases:
+            self._names.add(alias, Usually.ONLY_COMPANY, Usually.COMPANY)
+            self._names.watch(alias, [ticker])
+        for name in given:
+            core = without_legal_form(name)
+            if " " in core:
+                self._names.add(core, Usually.ONLY_COMPANY, Usually.COMPANY)
+            elif len(core) > 1:
+                self._names.add(core, Usually.COMPANY, Usually.EITHER)
+            self._names.watch(core, [ticker])
+
+    def _add_short_names(self, entry: Watched) -> None:
+        if _company_of(entry.ticker):
+            return
+        for core in map(without_legal_form, _given_names(entry)):
+            for short in shorter_names(core):
+                taken = self._names.get(short)
+                too_short = short.isascii() and len(short) < _MIN_SHORT_NAME_CHARS
+                if too_short or (taken and taken.owner):
+                    continue
+                # Dropping "Holdings" loses nothing; dropping "Therapeutics" may leave a namesake.
+                is_whole = all(map(is_group_word, core.removeprefix(short).split()))
+                if_ordinary = Usually.EITHER if is_whole or " " in short else Usually.WORD
+                self._names.add(short, Usually.COMPANY, if_ordinary)
+                self._names.watch(short, [entry.ticker])
+
+    def _scan(self, text: Text, hints: Collection[str]) -> list[str]:
+        mentions: list[str | tuple[Name, int, int]] = []
+        starts, resume = self._starts, 0
+        for start in [index for index, word in enumerate(text.words) if word in starts]:
+            if start < resume:
+                continue
+            may_be_symbol = text.words[start] in self._symbol_starts
+            if may_be_symbol and (marked := self._symbols.marked(text, start)):
+                listings, resume = marked
+                mentions += listings
+                continue
+            name, end = self._names.longest(text.words, start)
+            if name and not _is_another_symbol(name, text, start, end):
+                mentions.append((name, start, end))
+                resume = end
+            elif may_be_symbol and (listing := self._symbols.bare(text, start, hints)):
+                mentions.append(listing)
+        return self._resolve(mentions, text, hints)
+
+    def _resolve(
+        self, mentions: list[str | tuple[Name, int, int]], text: Text, hints: Collection[str]
+    ) -> list[str]:
+        named = [mention[0] for mention in mentions if not isinstance(mention, str)]
+        found: list[str] = []
+        for mention in mentions:
+            if isinstance(mention, str):
+                found += self._by_listing[mention]
+                continue
+            name, start, end = mention
+            if name.tickers and means_company(
+                name,
+                text,
+                start,
+                end,
+                hinted=any(ticker in hints for ticker in name.tickers),
+                others=named,
+            ):
+                found += name.tickers
+        return found
+
+
+def _company_of(ticker: str) -> Company | None:
+    """The table's company, which also answers for a share class that the table leaves out."""
+    is_class = ticker.endswith((".A", ".B", ".C"))
+    return known_company(ticker) or (known_company(ticker[:-2]) if is_class else None)
+
+
+def _given_names(entry: Watched) -> list[str]:
+    return [name for name in (entry.name, entry.registered_name) if name and name.strip()]
+
+
+def _is_another_symbol(name: Name, text: Text, start: int, end: int) -> bool:
+    """COKE in capitals is the bottler's ticker sooner than Coca-Cola's drink."""
+    is_one_word = end == start + 1 and text.tokens[start].isupper()
+    return is_one_word and not name.tickers and not name.spelling.isupper()

@@ -1,0 +1,67 @@
+"""How much the neighbours of a word look like the neighbours of a company's name.
+
+The weights come from `python -m newsd.watchlist.fit`. They were learnt around names that can
+mean nothing else, so they apply to any ambiguous name, in the table or not.
+"""
+
+from collections.abc import Container, Sequence
+from functools import cache
+from importlib.resources import files
+
+from newsd.watchlist.tokens import MINOR_WORDS
+
+WORDS_FILE = "common_words.txt"
+WEIGHTS_FILE = "context_weights.tsv"
+
+
+def read_data(name: str) -> str:
+    return files("newsd.watchlist").joinpath(name).read_text(encoding="utf-8")
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """Words that the news writes in lower case."""
+    return frozenset(read_data(WORDS_FILE).split())
+
+
+@cache
+def _weights() -> dict[str, float]:
+    rows = (line.split("\t") for line in read_data(WEIGHTS_FILE).splitlines())
+    return {feature: float(weight) for feature, weight in rows}
+
+
+def context_odds(words: Sequence[str], start: int, end: int) -> float:
+    """Log-odds that `words[start:end]` is a company, judged by its neighbours alone."""
+    weights = _weights()
+    return sum([weights.get(name, 0.0) for name in features(words, start, end, common_words())])
+
+
+def follows_companies(word: str) -> bool:
+    """True of words such as "raises" and "stock", which a name seldom contains."""
+    return word in MINOR_WORDS or _weights().get(f"_ {word}", 0.0) > 0.5
+
+
+def features(words: Sequence[str], start: int, end: int, common: Container[str]) -> list[str]:
+    """Each neighbour as itself and as its shape. `_` stands for the name and `*` for any word."""
+    far_left, left, right, far_right = words[start - 2], words[start - 1], *words[end : end + 2]
+    left_shape, right_shape = _shape(left, common), _shape(right, common)
+    return [
+        "_",
+        f"{left} _",
+        f"_ {right}",
+        f"{far_left} * _",
+        f"_ * {far_right}",
+        f"{far_left} {left} _",
+        f"_ {right} {far_right}",
+        f"{left_shape} _ {right_shape}",
+        f"<{_shape(far_left, common)} {left_shape} _",
+        f"_ {right_shape} {_shape(far_right, common)}>",
+    ]
+
+
+def _shape(word: str, common: Container[str]) -> str:
+    if word in MINOR_WORDS or not word.isalnum():
+        return word
+    if word not in common:
+        return "NUMBER" if word[0].isdigit() else "NAME"
+    return "WORDs" if word[-1] == "s" else "WORDed" if word.endswith("ed") else "WORD"

@@ -1,0 +1,168 @@
+"""Whether a name found in a text means the company: Target, or a price target."""
+
+from collections.abc import Collection
+
+from newsd.watchlist.context import context_odds, follows_companies
+from newsd.watchlist.legal_names import LEGAL_FORMS
+from newsd.watchlist.name_index import Name
+from newsd.watchlist.tokens import MINOR_WORDS, Case, Text, is_chinese, word_set
+from newsd.watchlist.vocabulary import Usually, vocabulary
+
+# Evidence adds up as log-odds, and a name counts when the total is above zero.
+_PRIOR = {Usually.COMPANY: 4.5, Usually.EITHER: 0.5, Usually.WORD: -1.5}
+_MAX_CONTEXT = 4.0
+_CAPITAL_IN_MID_SENTENCE = 5.0
+_NO_CAPITAL = -7.0
+_PART_OF_ANOTHER_NAME = -5.0
+_OTHER_TOPIC = -7.0
+_SAME_INDUSTRY = 2.5
+_SPELT_AS_TICKER = 2.0
+_INTRODUCED = 4.0
+HINT = 2.0
+_PLAINLY_A_SUBJECT = 2.0
+
+
+_OWN_FORMS = LEGAL_FORMS - {"limited", "se", "sa", "spa", "ab"}  # those that are not also words
+_SHARES = frozenset(["stock", "shares"])
+# "Buy Dow stock" is about the company, and "the safest Dow stock" about the index.
+_BEFORE_ONE_STOCK = word_set("buy sell hold why is has should will can on with for of in about")
+_UNCAPITALISED = MINOR_WORDS - {"on"} | {"'s"}
+_PRICE_TARGET = ["price", "target"]
+
+
+def means_company(
+    name: Name, text: Text, start: int, end: int, *, hinted: bool, others: Collection[Name]
+) -> bool:
+    """`others` are all the names found in the text."""
+    sense, words = name.sense, text.words
+    if _is_amount(text, start):
+        return False
+    if sense.usually is Usually.ONLY_COMPANY:
+        return True
+    if words[end] not in sense.not_before and _has_legal_form(text, start, end):
+        return True
+    if _is_other_sense(name, text, start, end):
+        return False
+    if is_chinese(words[start - 1]) or is_chinese(words[end]):
+        return sense.usually is not Usually.INDEX
+
+    cues = vocabulary().industries.get(name.industry, frozenset())
+    on_topic = not cues.isdisjoint(words)
+    if sense.usually is Usually.INDEX:
+        return _is_company_not_index(text, start, end, on_topic=on_topic)
+    context = context_odds(words, start, end)
+    odds = _PRIOR[sense.usually] + min(max(context, -_MAX_CONTEXT), _MAX_CONTEXT)
+    odds += _case_odds(name, text, start, end)
+    if _is_in_longer_name(text, start, end):
+        odds += _PART_OF_ANOTHER_NAME
+    if on_topic or any(_is_peer(name, other) for other in others):
+        odds += _SAME_INDUSTRY
+    elif not sense.other_topics.isdisjoint(words) and words[end] not in _SHARES:
+        odds += _OTHER_TOPIC
+    if words[start - 1] in vocabulary().introducers:
+        odds += _INTRODUCED
+    return odds + HINT * hinted > 0
+
+
+def _is_peer(name: Name, other: Name) -> bool:
+    is_plain = other.sense.usually in (Usually.ONLY_COMPANY, Usually.COMPANY)
+    return is_plain and other.industry == name.industry and other.owner != name.owner
+
+
+def _is_amount(text: Text, start: int) -> bool:
+    """$3M and 1.3M are not 3M."""
+    return text.words[start][0].isdigit() and text.words[start - 1] in ("$", "€", "£", ".", "-")
+
+
+def _has_legal_form(text: Text, start: int, end: int) -> bool:
+    form = end + (text.words[end] == ",")
+    if text.words[form] not in _OWN_FORMS or text.words[form + 1] == "-":
+        return False
+    return text.tokens[start] != text.words[start] or text.case is Case.LOWER
+
+
+def _is_other_sense(name: Name, text: Text, start: int, end: int) -> bool:
+    words = text.words
+    before = words[start - 1 - (words[start - 1] == "-")]
+    after = words[end + (words[end] == "-")]
+    if words[end : end + 2] == _PRICE_TARGET:
+        return False
+    is_surname = end - start == 1 and before in vocabulary().personal
+    return (
+        after in name.sense.not_before
+        or (before in name.sense.not_after and not _is_marked_as_name(text, start, end))
+        or (is_surname and name.sense.usually is not Usually.COMPANY)
+        or (not name.owner and _is_tagged_as_another(name, text, end))
+    )
+
+
+def _is_marked_as_name(text: Text, start: int, end: int) -> bool:
+    """A lone capital outranks the word before it: "a Target store", but "Harrison Ford"."""
+    return (
+        text.tokens[start - 1].islower()
+        and text.tokens[start][0].isupper()
+        and text.case is Case.SENTENCE
+    ) or text.words[end] in ("ceo", "cfo")
+
+
+def _is_tagged_as_another(name: Name, text: Text, end: int) -> bool:
+    """The tag in "Viking (VIK)" rules out Viking Therapeutics."""
+    opening, symbol, closing = text.tokens[end : end + 3]
+    is_tag = opening == "(" and closing == ")" and symbol.isupper()
+    return is_tag and all(ticker.partition(".")[0] != symbol for ticker in name.tickers)
+
+
+def _is_company_not_index(text: Text, start: int, end: int, *, on_topic: bool) -> bool:
+    """Hints are no help here: feeds file every market report under Dow Inc and Nasdaq Inc."""
+    known, words = vocabulary(), text.words
+    if text.tokens[start] == words[start] and text.case is not Case.LOWER:
+        return False
+    if words[start - 1] == "the" or words[end] in (": ", ":", "-"):
+        return False
+    opens_clause = text.starts_sentence(start)
+    if words[end] in _SHARES and words[end + 1] not in ("market", "exchange", "index"):
+        return words[end] == "shares" or opens_clause or words[start - 1] in _BEFORE_ONE_STOCK
+    if opens_clause and (words[end] in known.corporate or words[end : end + 2] == _PRICE_TARGET):
+        return True
+    if not known.markets.isdisjoint(words[:start] + words[end:]):
+        return False
+    odds = context_odds(words, start, end)
+    is_moving = not known.moves.isdisjoint(words[end : end + 3])
+    if on_topic or not known.research.isdisjoint(words):
+        return odds > 0 and (on_topic or not is_moving)
+    return opens_clause and not is_moving and odds > _PLAINLY_A_SUBJECT
+
+
+def _case_odds(name: Name, text: Text, start: int, end: int) -> float:
+    token, case = text.tokens[start], text.case
+    if case in (Case.LOWER, Case.UPPER):
+        return 0.0
+    written = text.tokens[start:end]
+    if any(
+        word.islower() and word not in _UNCAPITALISED and word not in name.spelling
+        for word in written
+    ):
+        return _NO_CAPITAL
+    if name.spelling.isupper() and name.owner and not token.isupper():
+        return _NO_CAPITAL  # "Ups and Downs"
+    odds = _SPELT_AS_TICKER if token in name.tickers else 0.0
+    # Where the other sense is a proper name too, as with Amazon or Ford, a capital says nothing.
+    is_telling = name.is_ordinary or name.sense.usually is not Usually.COMPANY
+    if is_telling and case is Case.SENTENCE and not text.starts_sentence(start):
+        has_capital_neighbour = _is_proper(text, start - 1) or _is_proper(text, end)
+        odds += 0.0 if has_capital_neighbour else _CAPITAL_IN_MID_SENTENCE
+    return odds
+
+
+def _is_proper(text: Text, index: int) -> bool:
+    return text.tokens[index].istitle() and not text.starts_sentence(index)
+
+
+def _is_in_longer_name(text: Text, start: int, end: int) -> bool:
+    """As in "Delta Apparel" or "Summit Midstream Corp", which are companies of their own."""
+    following = text.words[end]
+    if not following.isalpha() or (text.tokens[end] == following and text.case is not Case.LOWER):
+        return False
+    if following in vocabulary().trades:
+        return text.words[end + 1] != "with"  # "Target Partners With Shopify"
+    return text.words[end + 1] in _OWN_FORMS and not follows_companies(following)

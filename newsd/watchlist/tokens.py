@@ -1,0 +1,92 @@
+"""A headline cut into words and marks, with what its capital letters are worth."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+from functools import cached_property
+
+# Chinese comes out one character a token, so one index serves both languages. A mark keeps the
+# space after it, which tells "F-35" from "F - Ford" and "T.TO" from the end of a sentence.
+_TOKEN = re.compile(r"[0-9A-Za-z\xdf-\u024f]+|'[sS]\b|[-.:] ?|\S")
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’ʼ´`", "'")
+    | dict.fromkeys("“”„«»「」", '"')
+    | dict.fromkeys("‐‑−", "-")
+    | dict.fromkeys("–—―", " - ")
+    | dict.fromkeys("®™©·・\xad\u200b")
+    | {"、": ",", "。": ". ", "【": "(", "】": ")"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+EDGE = "|"  # stands for what lies beyond either end of the text
+MARGIN = 4  # edges on each side, so that rules can look around without checking bounds
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Even Title Case leaves these in lower case.
+MINOR_WORDS = word_set(
+    """a an the and or but nor as at by for from in into of off on onto out over per to up via
+    vs versus with without amid after before about against than is are its"""
+)
+
+# Writers disagree about these inside a name: Coca-Cola, J.P. Morgan, O'Reilly, Yum! Brands.
+JOINERS = frozenset(["-", ".", ". ", "'", "!"])
+RESPELT = {"and": "&", "'s": "s"}
+
+
+class Case(Enum):
+    SENTENCE = auto()  # a capital in mid-sentence marks a name
+    TITLE = auto()
+    UPPER = auto()
+    LOWER = auto()
+
+
+def split_tokens(text: str) -> list[str]:
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
+    return _TOKEN.findall(text + " ")
+
+
+def name_parts(name: str) -> list[str]:
+    words = (token.lower() for token in split_tokens(name))
+    return [RESPELT.get(word, word) for word in words if word not in JOINERS and word != EDGE]
+
+
+def name_key(name: str) -> str:
+    """The same for every spelling of a name: "Exxon Mobil" and "EXXONMOBIL" give "exxonmobil"."""
+    return "".join(name_parts(name))
+
+
+def is_chinese(token: str) -> bool:
+    return "\u3040" <= token[0] <= "\u9fff"
+
+
+class Text:
+    """`tokens` as written and `words` in lower case, index for index."""
+
+    def __init__(self, text: str) -> None:
+        margin = [EDGE] * MARGIN
+        self.tokens = [*margin, *split_tokens(text), *margin]
+        self.words = "\n".join(self.tokens).lower().split("\n")
+
+    @cached_property
+    def case(self) -> Case:
+        lower = capitalised = 0
+        for token, word in zip(self.tokens, self.words, strict=True):
+            if len(word) < 3 or word in MINOR_WORDS or not word.isalpha():
+                continue
+            if token == word:
+                lower += 1
+            elif not token.isupper():
+                capitalised += 1
+        if self.tokens == self.words:
+            return Case.LOWER
+        if not lower and not capitalised:
+            return Case.UPPER
+        return Case.SENTENCE if lower * 2 >= capitalised else Case.TITLE
+
+    def starts_sentence(self, index: int) -> bool:
+        return self.tokens[index - 1] in (EDGE, ". ", ": ", "- ", "-", "?", "!", '"', "'", ";")
