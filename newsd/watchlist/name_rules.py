@@ -18,6 +18,7 @@ _OTHER_TOPIC = -7.0
 _SAME_INDUSTRY = 2.5
 _SPELT_AS_TICKER = 2.0
 _INTRODUCED = 4.0
+_INFINITIVE = -4.0  # "Judge Moves To Block Merger"
 HINT = 2.0
 _PLAINLY_A_SUBJECT = 2.0
 
@@ -59,9 +60,7 @@ def means_company(
         odds += _SAME_INDUSTRY
     elif not sense.other_topics.isdisjoint(words) and words[end] not in _SHARES:
         odds += _OTHER_TOPIC
-    if words[start - 1] in vocabulary().introducers:
-        odds += _INTRODUCED
-    return odds + HINT * hinted > 0
+    return odds + _grammar_odds(name, text, start, end) + HINT * hinted > 0
 
 
 def _is_peer(name: Name, other: Name) -> bool:
@@ -152,6 +151,15 @@ def _case_odds(name: Name, text: Text, start: int, end: int) -> float:
         has_capital_neighbour = _is_proper(text, start - 1) or _is_proper(text, end)
         odds += 0.0 if has_capital_neighbour else _CAPITAL_IN_MID_SENTENCE
     return odds
+
+
+def _grammar_odds(name: Name, text: Text, start: int, end: int) -> float:
+    before, after = text.words[start - 1], text.words[end]
+    if before in vocabulary().introducers:
+        return _INTRODUCED
+    has_object = after.isalnum() and after not in _SHARES and after not in MINOR_WORDS
+    may_be_verb = name.is_ordinary and end == start + 1 and text.case is not Case.SENTENCE
+    return _INFINITIVE if before == "to" and has_object and may_be_verb else 0.0
 
 
 def _is_proper(text: Text, index: int) -> bool:

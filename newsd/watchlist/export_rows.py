@@ -1,0 +1,238 @@
+"""The rows of a broker's export, a spreadsheet or a typed list, whatever the layout."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from newsd.core.errors import InputError
+from newsd.core.text import one_line, shorten
+from newsd.watchlist.companies import known_company
+from newsd.watchlist.vocabulary import vocabulary
+
+Cells = list[str]
+
+_DELIMITERS = ",;\t|"
+# Each field's headings, best first, as `_heading` leaves them.
+_HEADINGS = {
+    "symbol": "symbol|ticker|symbols|tickers|tickersymbol|stocksymbol|stockticker|symbolcusip"
+    "|symbolticker|securitysymbol|yahoosymbol|sym|symbole|simbolo|símbolo|kürzel|epic|stockcode"
+    "|代码|代碼|股票代码|股票代碼|证券代码|代號|股票代號|instrument|financialinstrument|stock|stocks|code",
+    "name": "name|company|companyname|securityname|investmentname|stockname|instrumentname"
+    "|securitydescription|description|security|名称|名稱|股票名称|股票名稱",
+    "quantity": "quantity|qty|shares|noofshares|numberofshares|sharesheld|sharesowned|sharecount"
+    "|units|position|openquantity|stück|anzahl|quantité|数量|數量|持有数量|持股|股数|股數",
+    "asset_class": "securitytype|assetcategory|assetclass|assettype|producttype|instrumenttype",
+    "type": "type",
+    "action": "action|transcode|transactiontype|side|buysell|activity",
+    "exchange": "exchange|listingexchange|market|börse",
+    "currency": "currency|pricecurrency",
+}
+_HEADINGS_OF = {field: headings.split("|") for field, headings in _HEADINGS.items()}
+_SYMBOL_HEADINGS = frozenset(_HEADINGS_OF["symbol"])
+_DOUBTFUL_HEADINGS = frozenset(["sym", "epic", "instrument", "stock", "stocks", "code"])
+_OTHER_HEADINGS = frozenset(
+    ["date", "amount", "price", "value", "sector", "account", "isin", "note", "notes", "balance"]
+)
+_NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,'’ ]*[%)]?")
+
+
+@dataclass(frozen=True)
+class Row:
+    symbol: str
+    name: str = ""
+    quantity: str = ""
+    asset_class: str = ""
+    type: str = ""  # an asset class, a kind of account or a kind of trade, depending on the broker
+    action: str = ""
+    exchange: str = ""
+    currency: str = ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    decimal_mark: str | None  # None if nothing in the file shows what 1.200 means
+
+
+def read_sheet(text: str) -> Sheet:
+    if re.match(r'\s*(<[!?a-zA-Z]|\{\s*"|\[\s*\{)', text):
+        raise InputError("the file is HTML, XML or JSON; export it as CSV or list the tickers")
+    text = re.sub(r'(?i)\A\s*"?sep=.*\n', "", text)
+    grids = {mark: _split(text, mark) for mark in _DELIMITERS if mark in text or mark == ","}
+    delimiter = max(grids, key=lambda mark: _header_width(grids[mark]))
+    grid = grids[delimiter]
+    if any(cells[0] in ("DES", "SYM") and cells[2:3] == ["STK"] for cells in grid):
+        rows = list(_workstation_rows(grid))
+    elif _header_width(grid):
+        rows = _table_rows(grid)
+    else:
+        delimiter = next((mark for mark in "\t;|" if mark in text), ",")
+        grid = _split(_without_comments(text), delimiter)
+        rows = _headerless_rows([cells for cells in grid if not _is_label(cells)])
+    return Sheet(rows, _decimal_mark(grid, delimiter))
+
+
+def _split(text: str, delimiter: str) -> list[Cells]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [[_clean(cell) for cell in cells] for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num} cannot be read: {error}") from None
+    return [cells for cells in rows if any(cells)]
+
+
+def _clean(cell: str) -> str:
+    """Spreadsheets guard leading zeros with ="0700" or '0700, and mark blanks with dashes."""
+    text = one_line(cell.strip().partition("\n")[0]).removeprefix('="').strip("\"'“”‘’ ")
+    return "" if text in ("n/a", "N/A", "#N/A") or not text.strip("-–—:") else text
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", cell[:80].lower())
+
+
+def _columns(cells: Cells) -> dict[str, int]:
+    """Where each field is, if these cells are a header of several columns, one for symbols."""
+    headings = [_heading(cell) for cell in cells]
+    if _SYMBOL_HEADINGS.isdisjoint(headings) or any(map(_NUMBER.fullmatch, cells)):
+        return {}
+    columns = {}
+    for field, names in _HEADINGS_OF.items():
+        if found := [headings.index(name) for name in names if name in headings]:
+            columns[field] = found[0]
+    # SYM is also a ticker, and "Stock" also a value under "Type", so these need company.
+    is_doubtful = headings[columns["symbol"]] in _DOUBTFUL_HEADINGS
+    has_company = len(columns) > 1 or not _OTHER_HEADINGS.isdisjoint(headings)
+    return columns if has_company or (not is_doubtful and sum(map(bool, cells)) > 1) else {}
+
+
+def _header_width(grid: list[Cells]) -> int:
+    return next((len(cells) for cells in grid if _columns(cells)), 0)
+
+
+def _is_label(cells: Cells) -> bool:
+    """A lone "Ticker" or "Stocks:" above a list."""
+    text = "".join(cells)
+    return _heading(text) in _SYMBOL_HEADINGS and text != "SYM"
+
+
+def _table_rows(grid: list[Cells]) -> list[Row]:
+    if any(cells[1:2] == ["Header"] for cells in grid):
+        grid = _open_positions(grid)
+    tables: list[tuple[dict[str, int], list[Row]]] = []
+    for cells in grid:
+        if columns := _columns(cells):
+            tables.append((columns, []))
+        elif tables and not cells[0].startswith("#"):
+            columns, rows = tables[-1]
+            rows.append(
+                Row(**{field: "".join(cells[at : at + 1]) for field, at in columns.items()})
+            )
+    # Where holdings are followed by the trades that led to them, the trades add nothing.
+    holdings = [row for columns, rows in tables if "action" not in columns for row in rows]
+    return holdings or [row for _, rows in tables for row in rows]
+
+
+def _open_positions(statement: list[Cells]) -> list[Cells]:
+    """Interactive Brokers starts each row with its table's name and its own role."""
+    return [
+        cells
+        for cells in statement
+        if cells[0].startswith("Open Position")
+        and cells[1:2] in (["Header"], ["Data"])
+        and cells[2:3] != ["Lot"]
+    ]
+
+
+def _workstation_rows(grid: list[Cells]) -> Iterator[Row]:
+    """Trader Workstation writes DES, the symbol, its class and its route, with no header."""
+    for marker, symbol, asset_class, route, *_ in ([*cells, "", "", ""] for cells in grid):
+        if marker in ("DES", "SYM"):
+            kind = "stock" if asset_class == "STK" else f"derivative ({asset_class})"
+            yield Row(symbol, asset_class=kind, exchange=route.rpartition("/")[2])
+
+
+def _without_comments(text: str) -> str:
+    text = re.sub(r"###[^,\n]*", "", text)  # TradingView's section titles end at the comma
+    text = re.sub(r"(?m)(#|//).*$|^[ \t]*([-*•]|\d+[.)])[ \t]+", "", text)
+    return text.translate(str.maketrans("，、；[]", ",,;  "))
+
+
+def _headerless_rows(grid: list[Cells]) -> list[Row]:
+    first = next((cells for cells in grid if sum(map(bool, cells)) > 1), [])
+    has_numbers = [any(map(_NUMBER.fullmatch, cells)) for cells in grid]
+    known = _OTHER_HEADINGS.union(*_HEADINGS_OF.values())
+    is_header = (
+        any(
+            _heading(cell) in known and not cell.isupper() and not known_company(cell.upper())
+            for cell in first
+        )
+        or sum(_heading(cell) in known for cell in first) > 1
+    )
+    is_ledger = sum(has_numbers) > len(grid) / 2 and all(
+        re.match(r"\d+[-/.]\d+[-/.]\d", cells[0]) for cells in grid[1:] or grid
+    )
+    if is_header or is_ledger:
+        found = shorten(", ".join(filter(None, first)), 80)
+        raise InputError(
+            f"no symbol column: the first row has {found}. "
+            "Export positions or a watchlist, or name the column Symbol or Ticker"
+        )
+    return [row for cells in grid for row in _typed_rows(cells)]
+
+
+def _typed_rows(cells: Cells) -> list[Row]:
+    """Either several tickers, or one with its name and share count."""
+    pieces = [piece for cell in cells for part in _parts(cell) for piece in _pieces(part)]
+    if not pieces:
+        return []
+    symbol, *rest = pieces
+    numbers = [piece for piece in rest if _NUMBER.fullmatch(piece)]
+    names = [piece for piece in rest if _is_name(piece, symbol)]
+    others = [piece for piece in rest if piece not in numbers and piece not in names]
+    if len(others) > 1 or (others and not numbers):
+        return [Row(piece) for piece in pieces]
+    return [Row(symbol, "".join(names[:1]), "".join(numbers[:1])), *map(Row, others)]
+
+
+def _parts(cell: str) -> list[str]:
+    parts = [cell] if _NUMBER.fullmatch(cell) else map(_clean, re.split(r"[,;]| [-–—] ", cell))
+    return list(filter(None, parts))
+
+
+def _pieces(cell: str) -> list[str]:
+    """Split "NVDA AMD" and "NVDA Nvidia Corp", but neither "BRK B" nor a sentence."""
+    first, *rest = cell.replace(": ", ":").split()
+    is_class = rest in (["A"], ["B"], ["C"], ["a"], ["b"]) and not known_company(first.upper())
+    if not rest or is_class or _NUMBER.fullmatch(cell) or rest[0] == "US":
+        return [cell]
+    if re.search(r"\d.{0,20} (C|P|CALL|PUT)\b|\d{6}[CP]\d", cell):
+        return [cell]  # an option
+    if first.isupper() and _is_name(rest[0].strip("("), first):
+        return [first, " ".join(rest).strip("()")]
+    words = [first, *rest]
+    prose = [w for w in words if w.lower() in vocabulary().words and not known_company(w.upper())]
+    is_list = all(len(w) <= 5 or not w.isalpha() for w in words) and (
+        len(prose) * 2 < len(words) and not cell.istitle()
+    )
+    return words if is_list and rest[-1] not in ("INC", "CORP", "CO", "LTD", "PLC") else [cell]
+
+
+def _is_name(piece: str, symbol: str) -> bool:
+    if not symbol.isupper() or not piece[:1].isalpha() or known_company(piece.upper()):
+        return False
+    is_long = " " in piece[:-2] or (piece.isalpha() and len(piece) > 5)
+    return is_long or (piece[0].isupper() and not piece.isupper())
+
+
+def _decimal_mark(grid: list[Cells], delimiter: str) -> str | None:
+    numbers = [cell for cells in grid for cell in cells if _NUMBER.fullmatch(cell)]
+    for mark, other in (",.", ".,"):
+        proof = re.compile(
+            rf"[^{mark}]*(\d[{mark}](\d\d?|\d{{4,}})|[{other}]\d{{3}}[{mark}]\d+|\b0[{mark}]\d+)\D*"
+        )
+        if any(map(proof.fullmatch, numbers)):
+            return mark
+    return None if delimiter == ";" else "."

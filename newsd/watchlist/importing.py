@@ -1,0 +1,180 @@
+"""Holdings from a file that a broker, a spreadsheet or a person wrote."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from newsd.core.errors import InputError
+from newsd.core.files import MEGABYTE, decode_text
+from newsd.core.text import shorten
+from newsd.watchlist.companies import known_companies, known_company
+from newsd.watchlist.export_rows import Row, read_sheet
+from newsd.watchlist.name_index import table_index
+from newsd.watchlist.symbols import listed_symbol, market_suffix, normalise_symbol
+
+MAX_FILE_BYTES = 2 * MEGABYTE
+
+_NOT_SHARES = re.compile(
+    r"(?i)option|\b(call|put|opt|fut|cfd|fx)s?\b|bond|fixed income|treasur|future|forex|currenc"
+    r"|crypto|\bindex\b|warrant|derivative|cash"
+)
+_MONEY_MARKET = re.compile(r"(?i)money market|\bsweep\b|^(us dollars?|cash( balance)?)$")
+_SUMMARY_ROW = re.compile(r"(?i)(\w+ )?(sub)?totals?\b.*|summe|gesamt|pending activity|cash [&a].*")
+_BUY = re.compile(r"(?i)buy|bought|purchase|reinvest|cover|^(b|spl|rec)$")
+_SELL = re.compile(r"(?i)sell|sold|sale|short|^s$")
+_OPTION_TRADE = re.compile(r"(?i)^(bto|stc|sto|btc|oexp)$|to (open|close)")
+_MARKETS_OF_CURRENCY = {
+    "AUD": [".AX"],
+    "CAD": [".TO"],
+    "CHF": [".SW"],
+    "EUR": [".DE", ".PA", ".AS", ".MC"],
+    "GBP": [".L"],
+    "GBX": [".L"],
+    "HKD": [".HK"],
+    "JPY": [".T"],
+    "KRW": [".KS"],
+    "TWD": [".TW"],
+}
+
+
+@dataclass(frozen=True)
+class Holding:
+    ticker: str
+    name: str | None
+    shares: float | None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Imported:
+    holdings: list[Holding]
+    skipped: list[Skipped]
+
+
+def read_watchlist_file(data: bytes) -> Imported:
+    """The shares and funds in a file, each once and in order, and what was left out."""
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
+    sheet = read_sheet(decode_text(data))
+    has_quantities = any(row.quantity for row in sheet.rows)
+    lots: defaultdict[str, list[Row]] = defaultdict(list)
+    skipped = []
+    for row in sheet.rows:
+        if not row.symbol:
+            if row.name:
+                skipped.append(Skipped(shorten(row.name, 60), "it has no symbol"))
+        else:
+            try:
+                lots[_ticker_of(row, has_quantities)].append(row)
+            except InputError as error:
+                reason = re.sub(r"^.* is not a ticker[^:]*: ", "", str(error))
+                skipped.append(Skipped(shorten(row.symbol, 60), reason))
+
+    holdings = []
+    for ticker, rows in lots.items():
+        shares = _net_shares(rows, sheet.decimal_mark)
+        if shares == 0 and any(_direction(row) < 0 for row in rows):
+            skipped.append(Skipped(ticker, "it was sold"))
+        else:
+            holdings.append(Holding(ticker, _name_in(rows), shares or None))
+    if not holdings:
+        example = f" (skipped {skipped[0].text!r}: {skipped[0].reason})" if skipped else ""
+        raise InputError(f"no tickers were found in the file{example}")
+    return Imported(holdings, list(dict.fromkeys(skipped)))
+
+
+def _ticker_of(row: Row, has_quantities: bool) -> str:
+    """Raises InputError with the reason if the row is not a share or a fund."""
+    if _is_cash(row, has_quantities):
+        raise InputError("it is cash or a money-market fund")
+    if _SUMMARY_ROW.fullmatch(row.symbol):
+        raise InputError("it is a summary row")
+    if _OPTION_TRADE.search(row.action):
+        raise InputError("it is an option trade")
+    # Under a bare "Type", Fidelity's "Cash" is the kind of account.
+    kind = row.asset_class or ("" if row.type.lower() == "cash" else row.type)
+    if _NOT_SHARES.search(kind) and not re.search(r"(?i)\b(etf|fund)s?\b", kind):
+        raise InputError(f"it is listed as {shorten(kind, 40)}")
+    if ticker := _ticker_for_name(row.symbol):
+        raise InputError(f"it is a company's name; its ticker is {ticker}")
+    return _on_its_market(row) or normalise_symbol(row.symbol)
+
+
+def _is_cash(row: Row, has_quantities: bool) -> bool:
+    if row.symbol.upper() == "CASH":  # also a bank's ticker, but then it comes with shares
+        return row.symbol == "Cash" or (has_quantities and not row.quantity) or _says_cash(row)
+    is_sweep = re.fullmatch(r"[A-Z]{3}XX|.*\*\*|\$\$?CASH.*", row.symbol)
+    return bool(is_sweep) or _says_cash(row)
+
+
+def _says_cash(row: Row) -> bool:
+    return bool(_MONEY_MARKET.search(row.name) or _MONEY_MARKET.search(row.asset_class))
+
+
+def _ticker_for_name(text: str) -> str | None:
+    """Tesla has five letters, so it would otherwise pass for a ticker."""
+    name = table_index().get(text)
+    could_be_ticker = known_company(text.upper()) or (text.isupper() and len(text) <= 4)
+    if not name or could_be_ticker or "." in text:
+        return None
+    return next((c.ticker for c in known_companies().values() if c.name == name.owner), None)
+
+
+def _on_its_market(row: Row) -> str | None:
+    """Brokers write VOD or 700, and leave the market to another column."""
+    code = row.symbol.upper()
+    if market_suffix(code) or ":" in code:
+        return None
+    listed = listed_symbol(code, row.exchange) if row.exchange else None
+    if listed:
+        return listed if market_suffix(listed) else None
+    # A currency may be the account's rather than the listing's, so it needs support.
+    for suffix in _MARKETS_OF_CURRENCY.get(row.currency.upper(), []):
+        if code.isdigit() or row.currency in ("GBX", "GBp") or known_company(code + suffix):
+            return normalise_symbol(code + suffix)
+    return None
+
+
+def _direction(row: Row) -> int:
+    """1 for a holding or a purchase, -1 for a sale, and 0 for a dividend or the like."""
+    action = row.action or row.type
+    if _BUY.search(action):
+        return 1
+    if _SELL.search(action):
+        return -1
+    return 0 if row.action else 1
+
+
+def _net_shares(rows: list[Row], decimal_mark: str | None) -> float | None:
+    counted = [row for row in rows if row.quantity and _direction(row)]
+    total = 0.0
+    for row in counted:
+        quantity = _number(row.quantity, decimal_mark)
+        if quantity is None:
+            return None
+        total += -abs(quantity) if _direction(row) < 0 else quantity
+    return round(total, 8) if counted else None
+
+
+def _number(text: str, decimal_mark: str | None) -> float | None:
+    digits = re.sub(r"[ '’]", "", text).replace("−", "-").replace("(", "-").removesuffix(")")
+    if decimal_mark is None and re.search(r"[.,]", digits):
+        return None
+    if decimal_mark == ",":
+        digits = digits.translate(str.maketrans(",.", ".,"))
+    try:
+        number = float(re.sub(r",(?=\d{3}\b)", "", digits))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _name_in(rows: list[Row]) -> str | None:
+    """A dividend's row describes the dividend, so it gives no name."""
+    return next((shorten(row.name, 100) for row in rows if row.name and _direction(row)), None)

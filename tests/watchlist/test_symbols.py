@@ -1,0 +1,72 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsd.core.errors import InputError
+from newsd.watchlist.companies import known_companies, known_company
+from newsd.watchlist.symbols import dashed_symbol, normalise_symbol
+
+
+@pytest.mark.parametrize(
+    ("spellings", "ticker"),
+    [
+        (["$nvda", " NVDA ", "NASDAQ:NVDA", "Nasdaq: NVDA", "NVDA:NASDAQ", "ＮＶＤＡ"], "NVDA"),
+        (["NVDA.O", "NVDA.US", "US.NVDA", "NVDA US Equity"], "NVDA"),
+        (["brk-b", "BRK/B", "BRK B", "NYSE:BRK.B"], "BRK.B"),
+        (["700.HK", "00700.hk", "HKEX:700", "HK.00700"], "0700.HK"),
+        (["RCI-B.TO", "RCI.B.TO", "TSX:RCI.B", "TSE:RCI.B"], "RCI-B.TO"),
+        (["7203.T", "TSE:7203"], "7203.T"),
+        (["BP.L", "LSE:BP."], "BP.L"),
+        (["600519.SH", "SSE:600519"], "600519.SS"),
+        (["5930.KS", "KRX:005930"], "005930.KS"),
+    ],
+)
+def test_spellings(spellings, ticker):
+    assert {normalise_symbol(text) for text in spellings} == {ticker}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" ", "empty"),
+        ("^GSPC", "index"),
+        ("BTC-USD", "coin"),
+        ("EURUSD=X", "currency"),
+        ("CL=F", "future"),
+        ("AAPL260918C00250000", "option"),
+        ("US0378331005", "ISIN"),
+        ("700", "needs its market"),
+        ("MOON:ABC", "exchange is unknown"),
+        ("Nvidia Corp", "write it like"),
+        ("A" * 100, "too long"),
+    ],
+)
+def test_refusal_names_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        normalise_symbol(text)
+
+
+def test_only_us_classes_take_a_dash():
+    tickers = ["BRK.B", "NVDA", "VOD.L", "7203.T", "RCI-B.TO"]
+    assert list(map(dashed_symbol, tickers)) == ["BRK-B", "NVDA", "VOD.L", "7203.T", "RCI-B.TO"]
+
+
+@given(st.text() | st.text("ABFLTHKO07.-/: $", max_size=9))
+def test_a_normalised_symbol_stays_as_it_is(text):
+    ticker = "NVDA"
+    with contextlib.suppress(InputError):
+        ticker = normalise_symbol(text)
+    assert normalise_symbol(ticker) == ticker
+
+
+def test_the_table_uses_normalised_symbols():
+    assert [t for t in known_companies() if normalise_symbol(t) != t] == []
+
+
+def test_a_company_in_the_table():
+    alphabet = known_company("GOOG")
+    assert (alphabet.name, alphabet.cik, alphabet.industry) == ("Alphabet", 1652044, "internet")
+    assert {"Google", "YouTube", "谷歌"} <= set(alphabet.names)
+    assert known_company("ZZZZ") is None
