@@ -91,14 +91,16 @@ def report_plain_mentions(records: Sequence[Record], registrants: Sequence[Watch
 
 def report_speed(headlines: Sequence[str], registrants: Sequence[Watched]) -> None:
     print(f"speed: {len(headlines):,} headlines, CPU time, best of {SPEED_ROUNDS}")
-    rates = []
+    watchlists = []
     for size in (500, 5000):
         began = time.process_time()
-        watchlist = Watchlist(registrants[:size])
-        build_s = time.process_time() - began
-        rates.append(max(headlines_per_s(watchlist, headlines) for _ in range(SPEED_ROUNDS)))
-        print(f"  {size:5,} tickers: {rates[-1]:7,.0f} a second, built in {build_s:.2f} s")
-    print(f"  ten times the tickers take {rates[0] / rates[1]:.2f} times as long")
+        watchlists.append(Watchlist(registrants[:size]))
+        print(f"  {size:5,} tickers: built in {time.process_time() - began:.2f} s")
+    # Taking turns spreads any disturbance over both sizes.
+    rounds = [[headlines_per_s(w, headlines) for w in watchlists] for _ in range(SPEED_ROUNDS)]
+    small, large = map(max, zip(*rounds, strict=True))
+    print(f"  {small:,.0f} a second against 500, {large:,.0f} against 5,000")
+    print(f"  ten times the tickers take {small / large:.2f} times as long")
 
 
 def headlines_per_s(watchlist: Watchlist, headlines: Sequence[str]) -> float:

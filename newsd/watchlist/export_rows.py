@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ from newsd.watchlist.companies import known_company
 from newsd.watchlist.vocabulary import vocabulary
 
 Cells = list[str]
+
+MAX_LINES = 20_000
+MAX_CELLS_PER_LINE = 10_000
 
 _DELIMITERS = ",;\t|"
 # Each field's headings, best first, as `_heading` leaves them.
@@ -35,6 +39,7 @@ _DOUBTFUL_HEADINGS = frozenset(["sym", "epic", "instrument", "stock", "stocks", 
 _OTHER_HEADINGS = frozenset(
     ["date", "amount", "price", "value", "sector", "account", "isin", "note", "notes", "balance"]
 )
+_CONTRACT_MARKERS = ("DES", "SYM")
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,'’ ]*[%)]?")
 
 
@@ -57,13 +62,19 @@ class Sheet:
 
 
 def read_sheet(text: str) -> Sheet:
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"the file has more than the limit of {MAX_LINES:,} lines")
+    if any(sum(map(line.count, _DELIMITERS)) > MAX_CELLS_PER_LINE for line in text.split("\n")):
+        raise InputError(f"a line has more than the limit of {MAX_CELLS_PER_LINE:,} cells")
     if re.match(r'\s*(<[!?a-zA-Z]|\{\s*"|\[\s*\{)', text):
         raise InputError("the file is HTML, XML or JSON; export it as CSV or list the tickers")
-    text = re.sub(r'(?i)\A\s*"?sep=.*\n', "", text)
+    text = re.sub(r'(?i)\A\s*"?sep=.*\n', "", unicodedata.normalize("NFKC", text))
     grids = {mark: _split(text, mark) for mark in _DELIMITERS if mark in text or mark == ","}
-    delimiter = max(grids, key=lambda mark: _header_width(grids[mark]))
+    delimiter = max(
+        grids, key=lambda mark: (_is_workstation(grids[mark]), _header_width(grids[mark]))
+    )
     grid = grids[delimiter]
-    if any(cells[0] in ("DES", "SYM") and cells[2:3] == ["STK"] for cells in grid):
+    if _is_workstation(grid):
         rows = list(_workstation_rows(grid))
     elif _header_width(grid):
         rows = _table_rows(grid)
@@ -119,7 +130,7 @@ def _is_label(cells: Cells) -> bool:
 
 
 def _table_rows(grid: list[Cells]) -> list[Row]:
-    if any(cells[1:2] == ["Header"] for cells in grid):
+    if any(_role(cells) == "header" for cells in grid):
         grid = _open_positions(grid)
     tables: list[tuple[dict[str, int], list[Row]]] = []
     for cells in grid:
@@ -135,29 +146,37 @@ def _table_rows(grid: list[Cells]) -> list[Row]:
     return holdings or [row for _, rows in tables for row in rows]
 
 
+def _role(cells: Cells) -> str:
+    return "".join(cells[1:2]).lower()
+
+
 def _open_positions(statement: list[Cells]) -> list[Cells]:
     """Interactive Brokers starts each row with its table's name and its own role."""
     return [
         cells
         for cells in statement
-        if cells[0].startswith("Open Position")
-        and cells[1:2] in (["Header"], ["Data"])
+        if _heading(cells[0]).startswith("openposition")
+        and _role(cells) in ("header", "data")
         and cells[2:3] != ["Lot"]
     ]
+
+
+def _is_workstation(grid: list[Cells]) -> bool:
+    return any(cells[0] in _CONTRACT_MARKERS and cells[2:3] == ["STK"] for cells in grid)
 
 
 def _workstation_rows(grid: list[Cells]) -> Iterator[Row]:
     """Trader Workstation writes DES, the symbol, its class and its route, with no header."""
     for marker, symbol, asset_class, route, *_ in ([*cells, "", "", ""] for cells in grid):
-        if marker in ("DES", "SYM"):
-            kind = "stock" if asset_class == "STK" else f"derivative ({asset_class})"
+        if _heading(marker).upper() in _CONTRACT_MARKERS:
+            kind = "stock" if asset_class.upper() == "STK" else f"derivative ({asset_class})"
             yield Row(symbol, asset_class=kind, exchange=route.rpartition("/")[2])
 
 
 def _without_comments(text: str) -> str:
     text = re.sub(r"###[^,\n]*", "", text)  # TradingView's section titles end at the comma
     text = re.sub(r"(?m)(#|//).*$|^[ \t]*([-*•]|\d+[.)])[ \t]+", "", text)
-    return text.translate(str.maketrans("，、；[]", ",,;  "))
+    return text.translate(str.maketrans("、[]", ",  "))
 
 
 def _headerless_rows(grid: list[Cells]) -> list[Row]:

@@ -21,7 +21,7 @@ CORPORA = {"impact-sp500": "headline", "topic-tweets": "text", "sentiment-tweets
 # Caps keep Boeing and "stock" from speaking for every company and every word.
 MAX_EXAMPLES_PER_NAME = 700
 MAX_EXAMPLES_PER_WORD = 100
-MIN_FEATURE_COUNT = 12
+MIN_FEATURE_COUNT = 15
 MIN_WEIGHT = 0.15
 EPOCHS = 4
 

@@ -1,15 +1,21 @@
 """From the names in filings and broker exports to the names that headlines use."""
 
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 
 from newsd.core.text import one_line
-from newsd.watchlist.tokens import MINOR_WORDS, name_key, word_set
-from newsd.watchlist.vocabulary import vocabulary
+from newsd.watchlist.tokens import MINOR_WORDS, name_key, name_parts, word_set
+from newsd.watchlist.vocabulary import Usually, vocabulary
 
 LEGAL_FORMS = word_set(
     "inc incorporated corp corporation co cos ltd limited plc llc lp ag sa nv se ab asa spa"
 )
 _GROUP_WORDS = word_set("company companies group holding holdings hldg hldgs grp")
+_FUND_WORDS = word_set("fund etf etn ishares spdr portfolio municipal currencyshares")
+_FILLERS = MINOR_WORDS | word_set("& de first here national general one my our this you")
+_MIN_SHORT_NAME_CHARS = 3
+_CLIPPED = {"pharmaceuticals": "Pharma", "technologies": "Tech", "technology": "Tech"}
 _BROKER_ABBREVIATIONS = {
     "finl": "Financial",
     "hldg": "Holding",
@@ -30,7 +36,7 @@ _SECURITY = re.compile(
     | [\s,-]+ (?: com(?:mon)?\b(?<!\.com) | (?:class|cl|series|ser)[ ][a-c]\b | ord(?:inary)?\b
                 | (?:un)?spon(?:sored|s)?\b | ad[rs]s?\b | american[ ]deposit[ao]ry | shs\b
                 | (?:capital|cap)[ ](?:stock|stk)\b | registered[ ]sh | (?:usd|eur|gbp)[ ]?[\d.]
-                | npv\b | new$ ) .*""",
+                | npv\b | new$ | s\.?a\.?b?\.?[ ]de[ ]c\.?v ) .*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CHINESE_FORMS = re.compile("(?<=..)(控股|集团|集團)?(股份)?(有限)?(公司)?(-S?W)?$")
@@ -43,6 +49,9 @@ def without_legal_form(name: str) -> str:
         words.pop()
     if len(words) > 1 and words[0].lower() == "the":
         del words[0]
+    initials = list(takewhile(lambda word: len(word) == 1 and word.isupper(), words[1:]))
+    if len(initials) == 2 and name.isupper():  # the SEC files J.B. Hunt as HUNT J B
+        words[:3] = [*initials, words[0]]
     words = [_BROKER_ABBREVIATIONS.get(word.lower(), word) for word in words]
     return " ".join(words).rstrip(",")
 
@@ -62,27 +71,39 @@ def display_name(name: str) -> str:
     return " ".join([_recase(first), *later])
 
 
-def shorter_names(core: str) -> list[str]:
-    """What is left as each generic ending goes: "Axsome Therapeutics" gives "Axsome"."""
-    known = vocabulary()
-    words = core.replace(",", "").split()
-    shorter = []
-    while len(words) > 1 and (_bare(words[-1]) in known.trades or is_group_word(words[-1])):
-        words.pop()
-        if words[-1].lower() in ("&", "and", "of"):
-            continue
-        shorter.append(" ".join(words))
-    # A coined first word is enough by itself: "Kratos" for Kratos Defense & Security.
-    if len(words) > 1 and words[0].isalpha() and len(words[0]) > 4 and _is_coined(words[0]):
-        shorter.append(words[0])
+def shorter_names(core: str) -> Iterator[tuple[str, Usually, Usually]]:
+    """What headlines cut a name down to, with its class if coined and if made of plain words."""
+    for short, coined, ordinary in _shortenings(core):
+        parts = name_parts(short)
+        is_too_short = short.isascii() and len(short) < _MIN_SHORT_NAME_CHARS
+        is_generic = len(parts) == 1 and parts[0] in vocabulary().trades | vocabulary().personal
+        is_filler = all(part in vocabulary().places or part in _FILLERS for part in parts)
+        if short != core and not (is_too_short or is_generic or is_filler):
+            yield short, coined, ordinary
+
+
+def _shortenings(core: str) -> Iterator[tuple[str, Usually, Usually]]:
     if not core.isascii():
-        shorter.append(_CHINESE_FORMS.sub("", core, count=1))
-    unusable = known.places | known.personal | known.trades
-    return [name for name in shorter if name != core and name.lower() not in unusable]
-
-
-def is_group_word(word: str) -> bool:
-    return _bare(word) in _GROUP_WORDS
+        yield _CHINESE_FORMS.sub("", core, count=1), Usually.ONLY_COMPANY, Usually.EITHER
+    words = re.sub(r"(?i),|\.com\b", "", core).split()
+    if not words or not _FUND_WORDS.isdisjoint(map(_bare, words)):
+        return  # a fund's name starts with its sponsor's
+    if clipped := _CLIPPED.get(words[-1].lower()):
+        yield " ".join([*words[:-1], clipped]), Usually.COMPANY, Usually.EITHER
+    # Dropping "Holdings" loses nothing, but dropping "Therapeutics" may leave a namesake.
+    while len(words) > 1 and _bare(words[-1]) in _GROUP_WORDS | LEGAL_FORMS:
+        words.pop()
+    yield " ".join(words), Usually.COMPANY, Usually.COMPANY if words[1:] else Usually.EITHER
+    for length in reversed(range(1, len(words))):
+        kept, dropped = words[:length], words[length:]
+        if _bare(kept[-1]) in _FILLERS:
+            continue
+        if vocabulary().trades.issuperset(set(map(_bare, dropped)) - _FILLERS):
+            yield " ".join(kept), Usually.COMPANY, Usually.EITHER if kept[1:] else Usually.WORD
+        elif length > 1:
+            yield " ".join(kept), Usually.EITHER, Usually.WORD  # Cracker Barrel
+        elif len(kept[0]) > 4 and _is_coined(kept[0]):
+            yield kept[0], Usually.WORD, Usually.WORD  # Kratos, but it may be a surname
 
 
 def _is_coined(word: str) -> bool:

@@ -10,7 +10,7 @@ from newsd.watchlist.tokens import JOINERS, RESPELT, name_parts
 from newsd.watchlist.vocabulary import Sense, Usually, vocabulary
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Name:
     spelling: str
     sense: Sense
@@ -51,6 +51,8 @@ class NameIndex:
         parts = name_parts(spelling)
         key = "".join(parts)
         self._prefixes.update(accumulate(parts[:-1]))
+        if spelling.isupper():  # filings drop the apostrophe from "Pilgrim's Pride"
+            self._prefixes.update(stem[:-1] for stem in accumulate(parts) if stem.endswith("s"))
         if key and key not in self._names:
             known = vocabulary()
             is_ordinary = known.words.issuperset(parts)

@@ -14,6 +14,7 @@ _MAX_CONTEXT = 4.0
 _CAPITAL_IN_MID_SENTENCE = 5.0
 _NO_CAPITAL = -7.0
 _PART_OF_ANOTHER_NAME = -5.0
+_ENDS_ANOTHER_NAME = -2.5  # "Washington Post"
 _OTHER_TOPIC = -7.0
 _SAME_INDUSTRY = 2.5
 _SPELT_AS_TICKER = 2.0
@@ -28,6 +29,8 @@ _SHARES = frozenset(["stock", "shares"])
 # "Buy Dow stock" is about the company, and "the safest Dow stock" about the index.
 _BEFORE_ONE_STOCK = word_set("buy sell hold why is has should will can on with for of in about")
 _UNCAPITALISED = MINOR_WORDS - {"on"} | {"'s"}
+_PARTICLES = word_set("up down in out on back higher ahead")
+_DETERMINERS = word_set("a the these this those some on")
 _PRICE_TARGET = ["price", "target"]
 
 
@@ -40,6 +43,8 @@ def means_company(
         return False
     if sense.usually is Usually.ONLY_COMPANY:
         return True
+    if _is_plain_word(name, text, start, end):
+        return False
     if words[end] not in sense.not_before and _has_legal_form(text, start, end):
         return True
     if _is_other_sense(name, text, start, end):
@@ -48,7 +53,7 @@ def means_company(
         return sense.usually is not Usually.INDEX
 
     cues = vocabulary().industries.get(name.industry, frozenset())
-    on_topic = not cues.isdisjoint(words)
+    on_topic = not cues.isdisjoint(text.distinct_words)
     if sense.usually is Usually.INDEX:
         return _is_company_not_index(text, start, end, on_topic=on_topic)
     context = context_odds(words, start, end)
@@ -58,9 +63,16 @@ def means_company(
         odds += _PART_OF_ANOTHER_NAME
     if on_topic or any(_is_peer(name, other) for other in others):
         odds += _SAME_INDUSTRY
-    elif not sense.other_topics.isdisjoint(words) and words[end] not in _SHARES:
+    elif not sense.other_topics.isdisjoint(text.distinct_words) and words[end] not in _SHARES:
         odds += _OTHER_TOPIC
     return odds + _grammar_odds(name, text, start, end) + HINT * hinted > 0
+
+
+def _is_plain_word(name: Name, text: Text, start: int, end: int) -> bool:
+    """Lower case, from a writer who uses capitals. This settles most candidates, and cheaply."""
+    if not text.has_capitals or not text.tokens[start].islower() or name.spelling[0].islower():
+        return False
+    return name.sense.usually is not Usually.COMPANY and text.words[end] not in _SHARES
 
 
 def _is_peer(name: Name, other: Name) -> bool:
@@ -70,7 +82,10 @@ def _is_peer(name: Name, other: Name) -> bool:
 
 def _is_amount(text: Text, start: int) -> bool:
     """$3M and 1.3M are not 3M."""
-    return text.words[start][0].isdigit() and text.words[start - 1] in ("$", "€", "£", ".", "-")
+    far, before, word = text.words[start - 2 : start + 1]
+    return word[0].isdigit() and (
+        before in ("$", "€", "£", ".") or (before == "-" and far[0].isdigit())
+    )
 
 
 def _has_legal_form(text: Text, start: int, end: int) -> bool:
@@ -88,20 +103,26 @@ def _is_other_sense(name: Name, text: Text, start: int, end: int) -> bool:
         return False
     is_surname = end - start == 1 and before in vocabulary().personal
     return (
-        after in name.sense.not_before
+        (after in name.sense.not_before and not _is_subject(text, start, end))
         or (before in name.sense.not_after and not _is_marked_as_name(text, start, end))
         or (is_surname and name.sense.usually is not Usually.COMPANY)
         or (not name.owner and _is_tagged_as_another(name, text, end))
     )
 
 
+def _is_subject(text: Text, start: int, end: int) -> bool:
+    """A verb needs a subject: "Snap up 9%" is the company, and "Funds snap up bonds" is not."""
+    particle, following = text.words[end : end + 2]
+    return text.starts_sentence(start) and particle in _PARTICLES and following not in _DETERMINERS
+
+
 def _is_marked_as_name(text: Text, start: int, end: int) -> bool:
     """A lone capital outranks the word before it: "a Target store", but "Harrison Ford"."""
-    return (
-        text.tokens[start - 1].islower()
-        and text.tokens[start][0].isupper()
-        and text.case is Case.SENTENCE
-    ) or text.words[end] in ("ceo", "cfo")
+    before, after = text.words[start - 1], text.words[end]
+    if after in ("ceo", "cfo") or (after in _SHARES and before in MINOR_WORDS):
+        return True
+    is_lone_capital = text.tokens[start - 1].islower() and text.tokens[start][0].isupper()
+    return is_lone_capital and text.case is Case.SENTENCE
 
 
 def _is_tagged_as_another(name: Name, text: Text, end: int) -> bool:
@@ -114,8 +135,6 @@ def _is_tagged_as_another(name: Name, text: Text, end: int) -> bool:
 def _is_company_not_index(text: Text, start: int, end: int, *, on_topic: bool) -> bool:
     """Hints are no help here: feeds file every market report under Dow Inc and Nasdaq Inc."""
     known, words = vocabulary(), text.words
-    if text.tokens[start] == words[start] and text.case is not Case.LOWER:
-        return False
     if words[start - 1] == "the" or words[end] in (": ", ":", "-"):
         return False
     opens_clause = text.starts_sentence(start)
@@ -123,11 +142,11 @@ def _is_company_not_index(text: Text, start: int, end: int, *, on_topic: bool) -
         return words[end] == "shares" or opens_clause or words[start - 1] in _BEFORE_ONE_STOCK
     if opens_clause and (words[end] in known.corporate or words[end : end + 2] == _PRICE_TARGET):
         return True
-    if not known.markets.isdisjoint(words[:start] + words[end:]):
+    if (known.markets & text.distinct_words) - {words[start]}:
         return False
     odds = context_odds(words, start, end)
     is_moving = not known.moves.isdisjoint(words[end : end + 3])
-    if on_topic or not known.research.isdisjoint(words):
+    if on_topic or not known.research.isdisjoint(text.distinct_words):
         return odds > 0 and (on_topic or not is_moving)
     return opens_clause and not is_moving and odds > _PLAINLY_A_SUBJECT
 
@@ -157,6 +176,9 @@ def _grammar_odds(name: Name, text: Text, start: int, end: int) -> float:
     before, after = text.words[start - 1], text.words[end]
     if before in vocabulary().introducers:
         return _INTRODUCED
+    is_after_name = text.tokens[start - 1].istitle() and before not in vocabulary().words
+    if is_after_name and name.is_ordinary and name.sense.usually is not Usually.COMPANY:
+        return _ENDS_ANOTHER_NAME
     has_object = after.isalnum() and after not in _SHARES and after not in MINOR_WORDS
     may_be_verb = name.is_ordinary and end == start + 1 and text.case is not Case.SENTENCE
     return _INFINITIVE if before == "to" and has_object and may_be_verb else 0.0

@@ -71,9 +71,16 @@ class Text:
         margin = [EDGE] * MARGIN
         self.tokens = [*margin, *split_tokens(text), *margin]
         self.words = "\n".join(self.tokens).lower().split("\n")
+        self.has_capitals = self.tokens != self.words
+
+    @cached_property
+    def distinct_words(self) -> frozenset[str]:
+        return frozenset(self.words)
 
     @cached_property
     def case(self) -> Case:
+        if not self.has_capitals:
+            return Case.LOWER
         lower = capitalised = 0
         for token, word in zip(self.tokens, self.words, strict=True):
             if len(word) < 3 or word in MINOR_WORDS or not word.isalpha():
@@ -82,8 +89,6 @@ class Text:
                 lower += 1
             elif not token.isupper():
                 capitalised += 1
-        if self.tokens == self.words:
-            return Case.LOWER
         if not lower and not capitalised:
             return Case.UPPER
         return Case.SENTENCE if lower * 2 >= capitalised else Case.TITLE

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from newsd.watchlist.companies import Company, known_company
 from newsd.watchlist.legal_names import (
     display_name,
-    is_group_word,
     registrant_key,
     shorter_names,
     without_legal_form,
@@ -18,7 +17,7 @@ from newsd.watchlist.symbol_rules import SymbolIndex
 from newsd.watchlist.tokens import Text
 from newsd.watchlist.vocabulary import Usually
 
-_MIN_SHORT_NAME_CHARS = 3
+_MAX_NAME_CHARS = 150
 
 
 @dataclass(frozen=True)
@@ -41,9 +40,7 @@ class Watchlist:
         self._by_registrant: defaultdict[str, list[str]] = defaultdict(list)
         for ticker in self.tickers:
             self._add(self._watched[ticker])
-        # Last, so that no company's short name can take the place of another's full one.
-        for ticker in self.tickers:
-            self._add_short_names(self._watched[ticker])
+        self._add_short_names()
         self._symbols = SymbolIndex(self._by_listing)
         self._symbol_starts = self._symbols.first_words()
         self._starts = self._names.first_words() | self._symbol_starts
@@ -73,7 +70,10 @@ class Watchlist:
 
     def match_registrant(self, cik: int, name: str) -> list[str]:
         """The watched tickers of an SEC filer, by its CIK or else by its whole name."""
-        return list(self._by_cik.get(cik) or self._by_registrant.get(registrant_key(name), []))
+        return list(
+            self._by_cik.get(cik)
+            or self._by_registrant.get(registrant_key(name[:_MAX_NAME_CHARS]), [])
+        )
 
     def _add(self, entry: Watched) -> None:
         ticker, company = entry.ticker, _company_of(entry.ticker)
@@ -99,20 +99,19 @@ class Watchlist:
                 self._names.add(core, Usually.COMPANY, Usually.EITHER)
             self._names.watch(core, [ticker])
 
-    def _add_short_names(self, entry: Watched) -> None:
-        if _company_of(entry.ticker):
-            return
-        for core in map(without_legal_form, _given_names(entry)):
-            for short in shorter_names(core):
-                taken = self._names.get(short)
-                too_short = short.isascii() and len(short) < _MIN_SHORT_NAME_CHARS
-                if too_short or (taken and taken.owner):
-                    continue
-                # Dropping "Holdings" loses nothing; dropping "Therapeutics" may leave a namesake.
-                is_whole = all(map(is_group_word, core.removeprefix(short).split()))
-                if_ordinary = Usually.EITHER if is_whole or " " in short else Usually.WORD
-                self._names.add(short, Usually.COMPANY, if_ordinary)
-                self._names.watch(short, [entry.ticker])
+    def _add_short_names(self) -> None:
+        """For companies outside the table. A short name never takes over another's full name."""
+        free = [
+            (entry.ticker, short, coined, ordinary)
+            for entry in self._watched.values()
+            if not _company_of(entry.ticker)
+            for name in _given_names(entry)
+            for short, coined, ordinary in shorter_names(without_legal_form(name))
+            if not self._names.get(short)
+        ]
+        for ticker, short, coined, ordinary in free:
+            self._names.add(short, coined, ordinary)
+            self._names.watch(short, [ticker])
 
     def _scan(self, text: Text, hints: Collection[str]) -> list[str]:
         mentions: list[str | tuple[Name, int, int]] = []
@@ -126,17 +125,18 @@ class Watchlist:
                 mentions += listings
                 continue
             name, end = self._names.longest(text.words, start)
-            if name and not _is_another_symbol(name, text, start, end):
+            if name:
                 mentions.append((name, start, end))
                 resume = end
-            elif may_be_symbol and (listing := self._symbols.bare(text, start, hints)):
+                may_be_symbol = _may_also_be_symbol(name, text, start, end)
+            if may_be_symbol and (listing := self._symbols.bare(text, start, hints)):
                 mentions.append(listing)
         return self._resolve(mentions, text, hints)
 
     def _resolve(
         self, mentions: list[str | tuple[Name, int, int]], text: Text, hints: Collection[str]
     ) -> list[str]:
-        named = [mention[0] for mention in mentions if not isinstance(mention, str)]
+        named = {mention[0] for mention in mentions if not isinstance(mention, str)}
         found: list[str] = []
         for mention in mentions:
             if isinstance(mention, str):
@@ -162,10 +162,11 @@ def _company_of(ticker: str) -> Company | None:
 
 
 def _given_names(entry: Watched) -> list[str]:
-    return [name for name in (entry.name, entry.registered_name) if name and name.strip()]
+    return [name[:_MAX_NAME_CHARS] for name in (entry.name, entry.registered_name) if name]
 
 
-def _is_another_symbol(name: Name, text: Text, start: int, end: int) -> bool:
-    """COKE in capitals is the bottler's ticker sooner than Coca-Cola's drink."""
-    is_one_word = end == start + 1 and text.tokens[start].isupper()
-    return is_one_word and not name.tickers and not name.spelling.isupper()
+def _may_also_be_symbol(name: Name, text: Text, start: int, end: int) -> bool:
+    """COKE in capitals may be the bottler's ticker, whereas HP is always the computer maker."""
+    token = text.tokens[start]
+    is_own = token in name.tickers or (bool(name.owner) and name.spelling == token)
+    return end == start + 1 and token.isupper() and not is_own

@@ -141,6 +141,8 @@ def test_layout(text, expected):
         (b"Name,Sector\nAcme,Tech\n", "no symbol column"),
         (b"2026-06-01,FEE,-4.00,USD\n2026-06-02,WIRE,500.00,EUR\n", "no symbol column"),
         (b"A" * (MAX_FILE_BYTES + 1), "limit of 2 MB"),
+        (b"A\n" * 30_000, "limit of 20,000 lines"),
+        (b"A," * 30_000, "limit of 10,000 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
