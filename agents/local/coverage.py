@@ -1,35 +1,167 @@
 """What the news flow looked like just before an item."""
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
 
+from newsd.agents.local import models
+from newsd.agents.local.reading import Reading, read
+from newsd.core.clock import NEW_YORK
 from newsd.core.item import Item, Record
+from newsd.core.lanes import SignalType
 
+_HOUR_S = 3_600.0
 _DAY_S = 86_400.0
-_MAX_ITEMS_PER_TICKER = 2_000
+_CLOSE = time(16)
+_MAX_NOTES = 200_000
+_MAX_NOTES_PER_TICKER = 2_000
+_MAX_NOTES_READ = 120
 
 
 class Coverage(Record):
     """Past-only numbers about an item's busiest ticker. The defaults mean no history is known."""
 
-    last_day: int = 0
-    """Earlier items in the past 24 hours."""
+    last_hour: int = 0
+    since_close: int = 0
+    """Earlier items since the last New York close, which prices have not yet settled."""
+    session_before: int = 0
     usual_per_day: float = 0.0
-    """The daily rate over the six days before that."""
+    """Over the past week, without the last day."""
+    heat: float = 0.0
+    """The most market-moving headline since the close, by `models.heat`."""
+    heat_before: float = 0.0
+    """The same for the session before, whose news is already in the price."""
+    results: int = 0
+    """Reports of results or forecasts since the close."""
+    results_before: int = 0
+    previews: int = 0
+    """Previews of results since the session before began."""
+    repeats: int = 0
+    """Items since then that report the same kind of event as this one. 0 means it is new."""
+
+    @property
+    def burst(self) -> float:
+        """Items since the close against a usual day's, with one added to each."""
+        return (self.since_close + 1) / (self.usual_per_day + 1)
+
+
+class Note(NamedTuple):
+    """What is remembered of an item."""
+
+    at_s: float
+    heat: float
+    event: str | None
+    is_results: bool
+    is_preview: bool
+
+    @classmethod
+    def of(cls, reading: Reading, published_at: datetime, heat: float) -> "Note":
+        event = reading.top.event if reading.top and not reading.top.frame else None
+        return cls(
+            at_s=published_at.timestamp(),
+            heat=heat,
+            event=event.name if event else None,
+            is_results=bool(event and event.type in (SignalType.EARNINGS, SignalType.GUIDANCE)),
+            is_preview=reading.mentions("PREVIEW") and reading.mentions("RESULT", "PERIOD"),
+        )
+
+
+_AT = attrgetter("at_s")
 
 
 class CoverageTracker:
+    """Recent items by ticker, in bounded memory. They may arrive in any order."""
+
     def __init__(self) -> None:
-        self._times: dict[str, list[float]] = {}
+        self._notes: dict[str, list[Note]] = {}
+        self._count = 0
 
     def observe(self, item: Item) -> Coverage:
         """Remember the item, and describe the coverage that came before it."""
-        now = item.published_at.timestamp()
-        busiest = Coverage()
-        for ticker in item.tickers:
-            times = self._times.setdefault(ticker, [])
-            week, day, end = (bisect_right(times, now - days * _DAY_S) for days in (7, 1, 0))
-            if end - day >= busiest.last_day:
-                busiest = Coverage(last_day=end - day, usual_per_day=(day - week) / 6)
-            insort(times, now)
-            del times[:-_MAX_ITEMS_PER_TICKER]
-        return busiest
+        if not item.tickers:
+            return Coverage()
+        reading = read(item.title, item, {})
+        note = Note.of(reading, item.published_at, models.heat(reading, item.tickers))
+        seen = [self.add(ticker, note, item.published_at) for ticker in item.tickers]
+        return max(seen, key=attrgetter("burst"))
+
+    def add(self, ticker: str, note: Note, published_at: datetime) -> Coverage:
+        # Putting the ticker back last keeps the longest-quiet one first in line to be forgotten.
+        notes = self._notes[ticker] = self._notes.pop(ticker, [])
+        coverage = _coverage_before(note, notes, published_at)
+        insort(notes, note, key=_AT)
+        if len(notes) > _MAX_NOTES_PER_TICKER:
+            del notes[0]
+        else:
+            self._count += 1
+        if self._count > _MAX_NOTES:
+            self._count -= len(self._notes.pop(next(iter(self._notes))))
+        return coverage
+
+
+def circumstances(note: Note, coverage: Coverage, published_at: datetime) -> list[float]:
+    """What `models.move_chance` is given, in the order in which it was fitted."""
+    local = published_at.astimezone(NEW_YORK)
+    return [
+        note.heat,
+        note.is_results,
+        note.is_preview,
+        local.hour + local.minute / 60,
+        local.weekday(),
+        coverage.last_hour,
+        coverage.since_close,
+        coverage.session_before,
+        coverage.usual_per_day,
+        coverage.burst,
+        coverage.heat,
+        max(coverage.heat, note.heat),
+        coverage.heat_before,
+        coverage.results,
+        coverage.results_before,
+        coverage.previews,
+        coverage.repeats,
+    ]
+
+
+def _coverage_before(note: Note, notes: list[Note], published_at: datetime) -> Coverage:
+    close_s, close_before_s = _last_two_closes(published_at)
+    end = bisect_right(notes, note.at_s, key=_AT)
+    hour, day, week, close, close_before = (
+        bisect_left(notes, since_s, hi=end, key=_AT)
+        for since_s in (
+            note.at_s - _HOUR_S,
+            note.at_s - _DAY_S,
+            note.at_s - 7 * _DAY_S,
+            close_s,
+            close_before_s,
+        )
+    )
+    fresh = notes[max(close, end - _MAX_NOTES_READ) : end]
+    settled = notes[max(close_before, close - _MAX_NOTES_READ) : close]
+    return Coverage(
+        last_hour=end - hour,
+        since_close=end - close,
+        session_before=close - close_before,
+        usual_per_day=round((day - week) / 6, 2),
+        heat=round(max((earlier.heat for earlier in fresh), default=0), 3),
+        heat_before=round(max((earlier.heat for earlier in settled), default=0), 3),
+        results=sum(earlier.is_results for earlier in fresh),
+        results_before=sum(earlier.is_results for earlier in settled),
+        previews=sum(earlier.is_preview for earlier in settled + fresh),
+        repeats=sum(earlier.event == note.event for earlier in settled + fresh if note.event),
+    )
+
+
+def _last_two_closes(moment: datetime) -> tuple[float, float]:
+    local = moment.astimezone(NEW_YORK)
+    return _closes_up_to(local.date() - timedelta(days=local.time() < _CLOSE))
+
+
+@lru_cache(maxsize=64)
+def _closes_up_to(day: date) -> tuple[float, float]:
+    """Weekdays stand for trading days: the holiday calendar is too slow to load for this."""
+    days = (day - timedelta(days=back) for back in range(4))
+    closes = [datetime.combine(d, _CLOSE, NEW_YORK).timestamp() for d in days if d.weekday() < 5]
+    return closes[0], closes[1]

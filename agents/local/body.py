@@ -1,0 +1,40 @@
+"""The few sentences of a summary that may hold news which its headline lacks."""
+
+import re
+
+from newsd.core.item import Item
+
+# A company or an agency may bury the news under a bland title. A reporter leads with it.
+_FIRST_HAND_KINDS = frozenset(("sec", "press_release", "official"))
+_FIRST_HAND_CHARS, _FIRST_HAND_SENTENCES = 2_500, 16
+_REPORTED_CHARS, _REPORTED_SENTENCES = 500, 2
+
+_BOILERPLATE = re.compile(
+    r"(?i:forward[- ]looking|safe harbou?r|cautionary (?:note|statement)|risk factors"
+    r"|risks (?:and uncertainties|include)|actual results|important safety information"
+    r"|non-gaap financial measures|voting for the|前瞻性陈述)"
+    r"|\bAbout (?!\d)[A-Z]"
+)
+_SENTENCE_END = re.compile(
+    r"(?<![A-Z]\.[A-Z]\.)(?<!Inc\.)(?<!Corp\.)(?<!Co\.)(?<!Mr\.)(?<!Ms\.)(?<!Dr\.)(?<! [A-Z]\.)"
+    r"(?<=[.!?])[\"”]?\s+(?=[A-Z\"“])|\n|。|•|\)\s?(?:--|—|–)\s|/\s--\s"
+)
+# An 8-K's captions name every event that an item could cover.
+_CAPTION = re.compile(r"Item \d\.\d\d\b")
+
+
+def is_first_hand(item: Item) -> bool:
+    return item.source_kind in _FIRST_HAND_KINDS or item.facts.market_wide
+
+
+def lead_sentences(item: Item) -> list[str]:
+    first_hand = is_first_hand(item)
+    text = item.summary[: _FIRST_HAND_CHARS if first_hand else _REPORTED_CHARS]
+    if boilerplate := _BOILERPLATE.search(text):
+        text = text[: boilerplate.start()]
+    sentences = [
+        sentence
+        for sentence in map(str.strip, _SENTENCE_END.split(text))
+        if sentence and sentence != item.title and not _CAPTION.search(sentence)
+    ]
+    return sentences[: _FIRST_HAND_SENTENCES if first_hand else _REPORTED_SENTENCES]

@@ -1,0 +1,189 @@
+"""Weighs rules, wording, stated facts and coverage into one view, which the lanes then divide."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from newsd.agents.local import models
+from newsd.agents.local.body import is_first_hand, lead_sentences
+from newsd.agents.local.coverage import Coverage, Note, circumstances
+from newsd.agents.local.mentions import Role
+from newsd.agents.local.official import bank_statement, stated_event
+from newsd.agents.local.patterns import SELF
+from newsd.agents.local.reading import Reading, read
+from newsd.agents.local.rules import Event
+from newsd.core.item import SOCIAL_KINDS, Item
+from newsd.core.lanes import SignalType
+from newsd.core.urgency import ALERT_FROM, FLASH_FROM
+
+# Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
+_DOUBTFUL_BELOW = 0.08
+_GRAVE_FROM = 0.55
+_GRAVE_SENTENCE_FROM = 0.30
+
+_UNDER_ALERT = ALERT_FROM - 0.01
+_DOUBTED_IMPACT = 0.48
+_SOCIAL_CAP = 0.45
+_ROLE_CAPS = {Role.COMMENTATOR: 0.20, Role.BYSTANDER: 0.25, Role.RIVAL: 0.45, Role.PARTNER: 0.50}
+_ONE_STEP_AWAY = 0.66
+_FORMS_WITH_PROSE = ("8-K", "6-K")
+_RESULTS_TYPES = (SignalType.EARNINGS, SignalType.GUIDANCE)
+_RESULTS_ALERT_FROM = 0.72
+"""The chance of a large move from which a beat or a miss is worth an alert."""
+
+_NOTHING = Event(name="no notable event", type=SignalType.ROUTINE_NEWS, impact=0.12)
+_REACH_BY_TYPE = {
+    SignalType.MACRO_EVENT: "economy",
+    SignalType.POLICY_CHANGE: "chain",
+    SignalType.SUPPLY_CHAIN: "chain",
+}
+
+
+class Basis(Enum):
+    """Where the event was found."""
+
+    FACTS = auto()
+    HEADLINE = auto()
+    BODY = auto()
+    WORDING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    event: Event
+    impact: float
+    basis: Basis
+    reading: Reading
+    caveat: str | None = None
+    """Why the impact is less than the event's own."""
+    gravity: float = 1.0
+    move_chance: float | None = None
+    """Of an unusual move in the stock. None where price history says nothing, as for filings."""
+
+
+def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement:
+    title = read(item.title, item, names)
+    if stated := stated_event(item, title):
+        judgement = Judgement(stated, stated.impact, Basis.FACTS, title)
+        if not (item.facts.form or "").upper().startswith(_FORMS_WITH_PROSE):
+            return judgement
+        return _weightier(
+            judgement, _from_sentences([item.title, *lead_sentences(item)], item, names)
+        )
+    if statement := bank_statement(item):
+        decision = _decision(item, names)
+        return decision or Judgement(statement, statement.impact, Basis.FACTS, title)
+
+    judgement = _from_headline(title)
+    if item.summary and judgement.impact < ALERT_FROM and not title.findings.opening_frame:
+        judgement = _weightier(judgement, _from_sentences(lead_sentences(item), item, names))
+    judgement = _for_role(judgement, title.role)
+    if item.source_kind in SOCIAL_KINDS:
+        return _capped(judgement, _SOCIAL_CAP, "unverified social posts")
+    if not item.tickers or judgement.event.reach == "economy":
+        return judgement
+    note = Note.of(title, item.published_at, models.heat(title, item.tickers))
+    return _with_market(
+        judgement, models.move_chance(circumstances(note, coverage, item.published_at))
+    )
+
+
+def _from_headline(title: Reading) -> Judgement:
+    gravity = models.gravity(title)
+    top = title.top
+    frame = (top.frame if top else None) or title.findings.opening_frame
+    if top and top.impact >= ALERT_FROM:
+        judgement = Judgement(top.event, top.impact, Basis.HEADLINE, title, gravity=gravity)
+        if gravity < _DOUBTFUL_BELOW:
+            return _capped(judgement, _DOUBTED_IMPACT, "worded like routine news")
+        return judgement
+    explained = frame or any(found.frame for found in title.findings.events)
+    if gravity >= _GRAVE_FROM and not explained:
+        impact = ALERT_FROM + 0.15 * (gravity - _GRAVE_FROM) / (1 - _GRAVE_FROM)
+        return Judgement(
+            _unnamed_event(title, impact), impact, Basis.WORDING, title, gravity=gravity
+        )
+    event = top.event if top else _NOTHING
+    impact = top.impact if top else event.impact
+    if not explained:
+        impact = max(impact, _DOUBTED_IMPACT * gravity / _GRAVE_FROM)
+    caveat = frame.name if frame and (not top or top.frame) else None
+    return Judgement(event, impact, Basis.HEADLINE, title, caveat, gravity)
+
+
+def _unnamed_event(title: Reading, impact: float) -> Event:
+    """Something grave that no rule describes, filed under the nearest type."""
+    kind = models.likeliest_type(title)
+    return Event(
+        name=title.top.event.name if title.top and title.top.event.type is kind else "major event",
+        type=kind,
+        impact=impact,
+        reach=_REACH_BY_TYPE.get(kind, "company"),
+        official=kind in (SignalType.POLICY_CHANGE, SignalType.LEGAL, SignalType.MACRO_EVENT),
+    )
+
+
+def _from_sentences(sentences: list[str], item: Item, names: Mapping[str, str]) -> Judgement | None:
+    """The gravest plain statement. Prose wanders, so rule and wording must both find it."""
+    best = None
+    for sentence in sentences:
+        reading = read(sentence, item, names)
+        top = reading.top
+        if not top or top.impact < ALERT_FROM or reading.role is not Role.SUBJECT:
+            continue
+        # In a company's own release, the economy is background.
+        if item.tickers and top.event.reach == "economy":
+            continue
+        on_subject = is_first_hand(item) or reading.mentions(SELF, "company") or not item.tickers
+        if on_subject and (gravity := models.gravity(reading)) >= _GRAVE_SENTENCE_FROM:
+            impact = min(top.impact, FLASH_FROM - 0.05)
+            found = Judgement(top.event, impact, Basis.BODY, reading, gravity=gravity)
+            best = _weightier(found, best)
+    return best
+
+
+def _decision(item: Item, names: Mapping[str, str]) -> Judgement | None:
+    """What a central bank's statement says that it decided."""
+    for sentence in lead_sentences(item):
+        reading = read(sentence, item, names)
+        if reading.mentions("decided", "voted"):
+            for found in reading.findings.events:
+                if found.event.type is SignalType.MACRO_EVENT and found.event.impact > 0.4:
+                    return Judgement(found.event, found.event.impact, Basis.BODY, reading)
+    return None
+
+
+def _for_role(judgement: Judgement, role: Role) -> Judgement:
+    event = judgement.event
+    if role is Role.SUBJECT or (event.reach == "economy" and role is not Role.COMMENTATOR):
+        return judgement
+    spreads = role is Role.PARTNER and event.reach == "chain"
+    return _capped(judgement, _ONE_STEP_AWAY if spreads else _ROLE_CAPS[role], role.value)
+
+
+def _with_market(judgement: Judgement, chance: float) -> Judgement:
+    """Grade the impact by how often such news moved the stock. Only results change tier by it."""
+    impact = judgement.impact
+    if impact >= FLASH_FROM:
+        impact += (1 - impact) * chance / 2
+    elif impact >= ALERT_FROM:
+        share = 0.5 * chance + 0.5 * (impact - ALERT_FROM) / (FLASH_FROM - ALERT_FROM)
+        impact = ALERT_FROM + (FLASH_FROM - ALERT_FROM) * share
+    elif chance >= _RESULTS_ALERT_FROM and _is_surprise(judgement):
+        impact = ALERT_FROM + (chance - _RESULTS_ALERT_FROM) / 2
+    else:
+        impact = min(max(0.08 + 0.5 * chance + 0.15 * impact, impact * 0.8), _UNDER_ALERT)
+    return replace(judgement, impact=impact, move_chance=chance)
+
+
+def _is_surprise(judgement: Judgement) -> bool:
+    event = judgement.event
+    return event.type in _RESULTS_TYPES and event.direction != 0 and not judgement.caveat
+
+
+def _capped(judgement: Judgement, cap: float, caveat: str) -> Judgement:
+    return replace(judgement, impact=cap, caveat=caveat) if judgement.impact > cap else judgement
+
+
+def _weightier(first: Judgement, second: Judgement | None) -> Judgement:
+    return second if second and second.impact > first.impact else first

@@ -1,0 +1,131 @@
+"""Which companies a headline names, and what part the item's own company plays in it."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from functools import cache, lru_cache
+
+from newsd.agents.local.patterns import FIRM, SELF, Passage, PatternIndex
+from newsd.agents.local.vocabulary import vocabulary
+from newsd.agents.local.words import split_words
+from newsd.watchlist.companies import known_companies, known_company
+
+Name = tuple[str, ...]
+
+_LEGAL_FORMS = frozenset(("co", "company", "corporation", "group", "holdings", "ltd", "plc", ","))
+_PLACEHOLDER = "@"
+_MAX_WORDS = 64
+
+
+class Role(Enum):
+    """The value says it in words; the order runs from the least involved."""
+
+    COMMENTATOR = "it is commenting on or advising others"
+    BYSTANDER = "the news is about someone else"
+    RIVAL = "the news is about a rival"
+    PARTNER = "the news is about a supplier or customer"
+    SUBJECT = "it is the subject"
+
+
+_ROLE_PATTERNS = {
+    Role.COMMENTATOR: (
+        "^ + SELF + RERATE",
+        "^ + SELF SPEAKER",
+        "^ + SELF + ADVISES",
+        "SELF + to|hired|tapped + ADVISES",
+        "hires|taps SELF > ADVISES",
+        ",|:|; + SELF + SAYS|data|SPEAKER",
+        ", + says|warns + SELF",
+        "according + to + SELF",
+        "RERATE|RATING at|by + SELF",
+    ),
+    Role.BYSTANDER: (
+        "FORMER + SELF",
+        "SELF + alum|alumnus|veteran|backed|seller|sellers|franchisee|dealer|reseller|landlord",
+        "^ OUTSIDER + ARREST|charged|accused|sentenced|pose|poses|posing > SELF",
+        "founded|started|backed + by SELF",
+    ),
+    Role.RIVAL: ("SELF + RELATION", "RELATION + to|of + SELF"),
+    Role.PARTNER: ("^ + SELF + SUPPLIER", "SUPPLIER + to|of + SELF"),
+}
+
+
+@lru_cache(maxsize=4096)
+def own_names(ticker: str, display_name: str | None) -> tuple[Name, ...]:
+    """The ways a headline may name this company; none if all that is known is its symbol."""
+    company = known_company(ticker)
+    spellings = [*(company.names if company else ()), display_name or ""]
+    spellings = [spelling for spelling in spellings if company or spelling != ticker]
+    names = {name for spelling in spellings if (name := _as_name(spelling))}
+    if names and len(ticker) > 2 and not vocabulary().knows(ticker.lower()):
+        names.add((ticker.lower(),))
+    return tuple(names)
+
+
+def read_passage(text: str, own: frozenset[Name], year: int) -> Passage:
+    """Class the words of `text`, with each company's name reduced to one blank word."""
+    written = split_words(text, year)[:_MAX_WORDS]
+    lower = [word.lower() for word in written]
+    own_starts = {name[0] for name in own}
+    words: list[str] = []
+    mentions: list[tuple[str, int]] = []
+    index = 0
+    while index < len(lower):
+        word = lower[index]
+        name = None
+        could_be_name = not written[index].islower() and words[-1:] != ["price"]
+        if word in own_starts and (could_be_name or not vocabulary().knows(word)):
+            name, kind = _longest(own, lower, index), SELF
+        if not name and could_be_name and word in _other_names():
+            name, kind = _longest(_other_names()[word], lower, index), FIRM
+        if name:
+            mentions += [(tag, len(words)) for tag in (kind, *_classes_of(name))]
+        words.append(_PLACEHOLDER if name else word)
+        index += len(name) if name else 1
+    tags = vocabulary().tag(words)
+    for tag, position in mentions:
+        tags.setdefault(tag, []).append((position, position + 1))
+    return Passage(words, tags)
+
+
+def role_in(passage: Passage, own: frozenset[Name]) -> Role:
+    """A company that is not named is taken to be the subject, unless another one plainly is."""
+    if SELF not in passage.names:
+        led_by_another = (0, 1) in passage.tags.get(FIRM, ())
+        return Role.PARTNER if own and led_by_another else Role.SUBJECT
+    found = _roles().search(passage)
+    return found[0][0] if found and len(passage.tags[SELF]) == 1 else Role.SUBJECT
+
+
+@cache
+def _roles() -> PatternIndex[Role]:
+    return PatternIndex((text, role) for role, texts in _ROLE_PATTERNS.items() for text in texts)
+
+
+def _as_name(spelling: str) -> Name:
+    words = [word.lower() for word in split_words(spelling)]
+    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        words.pop()
+    return tuple(words) if any(word[0].isalpha() for word in words) else ()
+
+
+def _longest(names: Iterable[Name], words: Sequence[str], start: int) -> Name | None:
+    fitting = (name for name in names if tuple(words[start : start + len(name)]) == name)
+    return max(fitting, key=len, default=None)
+
+
+@cache
+def _other_names() -> dict[str, set[Name]]:
+    """Known companies by first word, without those whose name is a word that rules depend on."""
+    by_first_word: dict[str, set[Name]] = {}
+    for company in known_companies().values():
+        name = _as_name(company.name)
+        if name and (len(name) > 1 or not vocabulary().knows(name[0]) or _classes_of(name)):
+            by_first_word.setdefault(name[0], set()).add(name)
+    return by_first_word
+
+
+@lru_cache(maxsize=4096)
+def _classes_of(name: Name) -> tuple[str, ...]:
+    """What a name says about its owner, which blanking it must not lose."""
+    tags = vocabulary().tag(name)
+    return tuple(kind for kind in ("BROKER", "BANK", "CREDIT_RATER") if kind in tags)

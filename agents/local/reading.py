@@ -1,0 +1,66 @@
+"""One headline or sentence, read by the rules and described for the fitted models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations, pairwise
+
+from newsd.agents.local.mentions import Name, Role, own_names, read_passage, role_in
+from newsd.agents.local.patterns import FIRM, SELF, START, Passage
+from newsd.agents.local.rules import Finding, Findings, apply_rules
+from newsd.core.item import Item
+
+_MAX_CHARS = 320
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    passage: Passage
+    findings: Findings
+    role: Role
+
+    @property
+    def top(self) -> Finding | None:
+        return self.findings.events[0] if self.findings.events else None
+
+    def mentions(self, *classes: str) -> bool:
+        return not self.passage.names.isdisjoint(classes)
+
+    def wording_features(self) -> set[str]:
+        """What is said, leaving out the event rules so that the two can check each other."""
+        classes = sorted(filter(str.isupper, self.passage.names - {SELF, FIRM}))
+        return {
+            *self._words_and_frames(),
+            *classes,
+            *map("&".join, combinations(classes, 2)),
+        }
+
+    def move_features(self, tickers: tuple[str, ...]) -> set[str]:
+        return {
+            *self._words_and_frames(),
+            *filter(str.isupper, self.passage.names),
+            *(f"event:{found.event.name}" for found in self.findings.events if not found.frame),
+            *(f"ticker:{ticker}" for ticker in tickers[:1]),
+            f"role:{self.role.name}",
+        }
+
+    def _words_and_frames(self) -> list[str]:
+        words = self.passage.words
+        return [
+            *words,
+            *map(" ".join, pairwise((START, *words))),
+            *(f"frame:{frame.name}" for frame in self.findings.frames),
+        ]
+
+
+def read(text: str, item: Item, names: Mapping[str, str]) -> Reading:
+    """Read the item's title, or a sentence of it, with the item's companies in mind."""
+    own = frozenset(name for t in item.tickers for name in own_names(t, names.get(t)))
+    return read_text(text[:_MAX_CHARS], own, item.published_at.year)
+
+
+# Intake and assessment read the same title moments apart.
+@lru_cache(maxsize=256)
+def read_text(text: str, own: frozenset[Name], year: int) -> Reading:
+    passage = read_passage(text, own, year)
+    return Reading(passage, apply_rules(passage), role_in(passage, own))

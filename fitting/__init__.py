@@ -1,0 +1,1 @@
+"""Fits the local analyst's weights. Not part of the installed package."""
