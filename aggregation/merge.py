@@ -16,7 +16,7 @@ from newsd.core.urgency import Urgency
 _DIGITS = 9
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Merged:
     signal_type: SignalType
     urgency: Urgency

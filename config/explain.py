@@ -8,6 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 Place = tuple[str | int, ...]
 
+# TOML files a key under the last table above it, which catches out people who append one.
+_TOP_LEVEL_KEYS = ("database", "watchlist", "contact")
 _PLAIN_WORDS = {
     "missing": "is required",
     "model_type": "must be a table, written as [name]",
@@ -22,13 +24,18 @@ _PLAIN_WORDS = {
 }
 
 
-def explain(failure: ValidationError, model: type[BaseModel], within: Place = ()) -> str:
+def explain(
+    failure: ValidationError,
+    model: type[BaseModel],
+    within: Place = (),
+    other_keys: Iterable[str] = (),
+) -> str:
     """Every problem, on one line. Values are never quoted unless they are a choice of words."""
     problems = sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
     return "; ".join(
-        f"{describe_place(within + error['loc'])}: {_cause(error, model)}".removeprefix(": ")
+        f"{describe_place(within + error['loc'])}: {_cause(error, model, other_keys)}"
         for error in problems[:5]
-    )
+    ).removeprefix(": ")
 
 
 def describe_place(place: Place) -> str:
@@ -42,9 +49,9 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f" (did you mean {close[0]}?)" if close else ""
 
 
-def _cause(error: Mapping[str, Any], model: type[BaseModel]) -> str:
+def _cause(error: Mapping[str, Any], model: type[BaseModel], other_keys: Iterable[str]) -> str:
     if error["type"] == "extra_forbidden":
-        return _unknown_key(error["loc"], model)
+        return _unknown_key(error["loc"], model, other_keys)
     if error["type"] in _PLAIN_WORDS:
         return _PLAIN_WORDS[error["type"]]
     message: str = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
@@ -53,14 +60,14 @@ def _cause(error: Mapping[str, Any], model: type[BaseModel]) -> str:
     return message
 
 
-def _unknown_key(place: Place, root: type[BaseModel]) -> str:
+def _unknown_key(place: Place, root: type[BaseModel], other_keys: Iterable[str]) -> str:
     table, key = root, str(place[-1])
     for step in place[:-1]:
         if step in table.model_fields:
             table = _table_in(table.model_fields[str(step)].annotation) or table
-    if table is not root and key in root.model_fields:
+    if key in _TOP_LEVEL_KEYS:
         return "unknown key here; it belongs at the top of the file, above every [table]"
-    return "unknown key" + suggest(key, table.model_fields)
+    return "unknown key" + suggest(key, [*table.model_fields, *other_keys])
 
 
 def _table_in(annotation: object) -> type[BaseModel] | None:

@@ -84,6 +84,7 @@ class SourceSettings(Section):
     timeout_s: Seconds = 20
     requests_per_s: Annotated[Amount, Field(gt=0)] | None = None
     user_agent: Line | None = None
+    stale_after_h: Amount | None = None
 
 
 class DestinationSettings(Section):

@@ -43,13 +43,13 @@ def read_stream(stream: BinaryIO, max_bytes: int, name: str) -> bytes:
     return data
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, *, allow_nul: bool = False) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending made `\\n`."""
     for magic, description in _BINARY_FORMATS.items():
         if data.startswith(magic):
             raise InputError(f"the file is {description}")
     text = decode_leniently(data)
-    if "\0" in text:
+    if "\0" in text and not allow_nul:
         raise InputError("the file is not text: it holds NUL bytes")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 

@@ -1,11 +1,9 @@
 """Items not yet finished."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, func, or_, select, update
 
-from newsd.store.sql import in_chunks
 from newsd.store.tables import ITEMS, ItemState
 
 _UNFINISHED = (ItemState.INBOX, ItemState.FINISHING)
@@ -49,14 +47,9 @@ def make_all_due(connection: Connection) -> None:
     )
 
 
-def release(connection: Connection, item_ids: Sequence[str]) -> None:
-    """Hand what `analyze` could not finish to the daemon."""
-    for chunk in in_chunks(item_ids):
-        connection.execute(
-            update(ITEMS)
-            .where(ITEMS.c.id.in_(chunk), ITEMS.c.state.in_(_UNFINISHED))
-            .values(claimed_until=None)
-        )
+def release(connection: Connection, item_id: str) -> None:
+    """Hand an item that `analyze` could not finish to the daemon."""
+    connection.execute(update(ITEMS).where(ITEMS.c.id == item_id).values(claimed_until=None))
 
 
 def count(connection: Connection, *states: ItemState) -> int:

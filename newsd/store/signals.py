@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, RowMapping, bindparam, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 
 from newsd.core.item import Item
 from newsd.core.signal import PastSignal, Pick, Signal, Summary
@@ -103,3 +103,7 @@ def signal_from(row: RowMapping) -> Signal:
             "orchestrator": row["orchestrator"] and json.loads(row["orchestrator"]),
         }
     )
+
+
+def count_with_picks(connection: Connection) -> int:
+    return connection.scalar(select(func.count(SIGNALS.c.orchestrator))) or 0

@@ -1,0 +1,50 @@
+"""One item, with everything known about it before any model is asked."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from newsd.agents.local.analyst import assess
+from newsd.agents.local.coverage import Coverage
+from newsd.core.item import Item
+from newsd.core.lanes import LaneAnswer
+from newsd.core.market import MarketSession, market_session
+from newsd.watchlist.companies import known_company
+from newsd.watchlist.watchlist import Watchlist
+
+
+@dataclass(frozen=True)
+class Case:
+    item: Item
+    coverage: Coverage
+    watchlist: Watchlist
+
+    @cached_property
+    def session(self) -> MarketSession:
+        return market_session(self.item.published_at)
+
+    @cached_property
+    def names(self) -> Mapping[str, str]:
+        """The names of the item's companies, where they are known."""
+        return {ticker: name for ticker in self.item.tickers if (name := self.name_of(ticker))}
+
+    @cached_property
+    def local_answers(self) -> Mapping[str, LaneAnswer]:
+        return assess(self.item, self.coverage, self.names)
+
+    @property
+    def local_impact(self) -> float:
+        """The most that any lane of the local analyst makes of it."""
+        return max(answer.impact_score for answer in self.local_answers.values())
+
+    def name_of(self, ticker: str) -> str | None:
+        company = known_company(ticker)
+        return self.watchlist.name_of(ticker) or (company.name if company else None)
+
+    def knows_ticker(self, ticker: str) -> bool:
+        """False for a ticker that a model made up."""
+        if ticker in self.item.tickers or ticker in self.watchlist or known_company(ticker):
+            return True
+        text = f"{self.item.title} {self.item.summary}"
+        return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(ticker)}(?![A-Za-z0-9])", text))

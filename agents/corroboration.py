@@ -1,0 +1,69 @@
+"""A second witness for SignalScope, through Tavily's search. Imports `tavily` on first use."""
+
+import asyncio
+from dataclasses import dataclass
+
+import structlog
+
+from newsd.config.settings import TavilySettings
+from newsd.core.errors import FetchError
+from newsd.core.item import Item
+from newsd.core.signal import Citation
+from newsd.core.text import one_line, shorten
+from newsd.net.hosts import HostPolicy
+
+log = structlog.get_logger()
+
+MAX_RESULTS = 3
+_MAX_QUERY_CHARS = 400  # https://docs.tavily.com/documentation/best-practices/best-practices-search
+_MAX_EXCERPT_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Witness:
+    citation: Citation
+    excerpt: str
+
+
+class Corroborator:
+    def __init__(self, settings: TavilySettings, hosts: HostPolicy) -> None:
+        from tavily import AsyncTavilyClient
+
+        self._settings, self._hosts = settings, hosts
+        self._client = AsyncTavilyClient(
+            api_key=settings.api_key.get_secret_value(), api_base_url=settings.base_url
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def witnesses(self, item: Item) -> list[Witness]:
+        """Other reports of the item. A failed search is no reason to hold up its lane."""
+        try:
+            return await self.search(item)
+        except FetchError as error:
+            log.warning("Tavily gave no corroboration", error=str(error))
+            return []
+
+    async def search(self, item: Item) -> list[Witness]:
+        self._hosts.check(self._settings.base_url)
+        try:
+            async with asyncio.timeout(self._settings.timeout_s):
+                found = await self._client.search(
+                    shorten(item.title, _MAX_QUERY_CHARS),
+                    topic="news",
+                    time_range="day",
+                    max_results=MAX_RESULTS + 1,
+                )
+            results = [_witness(result) for result in found["results"]]
+        except Exception as error:
+            # The library's errors share no base class, and their text can quote the request.
+            raise FetchError(f"the search failed ({type(error).__name__})") from None
+        others = [each for each in results if each.citation.url != item.url]
+        return [each for each in others if each.citation.url.startswith("http")][:MAX_RESULTS]
+
+
+def _witness(result: dict[str, str]) -> Witness:
+    title, url, content = (one_line(result.get(key) or "") for key in ("title", "url", "content"))
+    citation = Citation(title=shorten(title, _MAX_EXCERPT_CHARS), url=url)
+    return Witness(citation, shorten(content, _MAX_EXCERPT_CHARS))

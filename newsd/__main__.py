@@ -1,0 +1,3 @@
+from newsd.cli.main import main
+
+main()

@@ -1,0 +1,124 @@
+"""`newsd analyze`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsd.cli.options import ConfigOption, print_json, start
+from newsd.core.errors import InputError, NewsdError
+
+if TYPE_CHECKING:
+    from newsd.daemon.offline import Analysed
+    from newsd.sources.records import BadRecord, NewsRecord
+
+# Past this many records, only those that matter get a card and the rest a line each.
+_CARDS_FOR_ALL_UP_TO = 10
+
+
+def analyze(
+    file: Annotated[
+        str, typer.Argument(help="JSON Lines, CSV, or a saved feed; - for standard input.")
+    ],
+    no_store: Annotated[bool, typer.Option("--no-store", help="Write nothing.")] = False,
+    config: ConfigOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a record.")] = False,
+) -> None:
+    """Score the headlines in a file. Sends no alerts."""
+    import asyncio
+
+    from newsd.cli.display import progress_bar
+    from newsd.daemon.offline import analyse
+    from newsd.daemon.stopping import on_stop_signal
+    from newsd.sources.records import BadRecord
+
+    setup = start(config)
+    records = _read(file)
+    outcomes: Counter[str] = Counter()
+
+    def emit(result: "Analysed | BadRecord") -> None:
+        outcomes[_outcome(result)] += 1
+        if as_json:
+            print_json(result if isinstance(result, BadRecord) else _as_line(result))
+        else:
+            _show(result, every_card=len(records) <= _CARDS_FOR_ALL_UP_TO)
+        bar.advance(task)
+
+    async def work() -> None:
+        stop = asyncio.Event()
+        with on_stop_signal(stop.set):
+            await analyse(setup, records, emit, store=not no_store, stop=stop)
+
+    with progress_bar() as bar:
+        task = bar.add_task("Analysing", total=len(records))
+        asyncio.run(work())
+    if not as_json:
+        print(" · ".join(f"{count:,} {what}" for what, count in outcomes.items()) or "No records")
+    if outcomes["unreadable"]:
+        first = next(record for record in records if isinstance(record, BadRecord))
+        raise InputError(
+            f"{file}: {outcomes['unreadable']} of {len(records)} records could not be read; "
+            f"the first is line {first.line}: {first.error}"
+        )
+    if outcomes["unanswered"]:
+        raise NewsdError(f"{outcomes['unanswered']} of {len(records)} records got no answer")
+
+
+def _read(file: str) -> "list[NewsRecord | BadRecord]":
+    from newsd.core.files import read_file, read_stream
+    from newsd.sources.records import MAX_FILE_BYTES, read_records
+
+    if file == "-":
+        data = read_stream(sys.stdin.buffer, MAX_FILE_BYTES, "standard input")
+    else:
+        data = read_file(Path(file), MAX_FILE_BYTES)
+    try:
+        return read_records(data)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _outcome(result: "Analysed | BadRecord") -> str:
+    from newsd.sources.records import BadRecord
+
+    if isinstance(result, BadRecord):
+        return "unreadable"
+    if result.outcome.signal is None:
+        return "unanswered" if result.outcome.error else "not on the watchlist"
+    return "repeats" if result.duplicate else result.outcome.signal.urgency
+
+
+def _as_line(result: "Analysed") -> dict[str, object]:
+    error = {"error": result.outcome.error} if result.outcome.error else {}
+    dropped = not result.outcome.signal and not error
+    return {
+        "title": result.item.title,
+        "matched": result.item.tickers,
+        "story_id": None if dropped else result.item.story_id,
+        "duplicate": result.duplicate and not dropped,
+        "signal": result.outcome.signal,
+        **error,
+    }
+
+
+def _show(result: "Analysed | BadRecord", *, every_card: bool) -> None:
+    from newsd.cli.card import card
+    from newsd.cli.display import out, say
+    from newsd.sources.records import BadRecord
+
+    if isinstance(result, BadRecord):
+        say(f"line {result.line}: {result.error}", "red")
+        return
+    signal = result.outcome.signal
+    if signal and not result.duplicate and (every_card or signal.urgency.is_alert):
+        out.print(card(signal))
+    elif signal:
+        label = "repeat" if result.duplicate else signal.urgency
+        mark = " (degraded)" if signal.degraded else ""
+        say(f"{label:7}{' '.join(result.item.tickers)}  {result.item.title}{mark}")
+    elif result.outcome.error:
+        say(f"failed {result.item.title}: {result.outcome.error}", "red")
+    elif every_card:
+        say(f"Names no watched company: {result.item.title}", "dim")

@@ -1,0 +1,101 @@
+"""A signal as a card: what happened, how it was scored, and why."""
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from newsd.cli.display import TIER_COLOURS, local_time, tier
+from newsd.core.lanes import lane_name
+from newsd.core.signal import LaneResult, Signal, Timing, UrgencyReason
+from newsd.core.urgency import tier_of
+
+_MAX_WIDTH = 110
+_BAR_CELLS = 10
+
+REASONS = {
+    UrgencyReason.MEAN: "the lanes' weighted mean",
+    UrgencyReason.TWO_LANES: "two confident lanes agree",
+    UrgencyReason.STRONG_LANE: "one tier below the strongest confident lane",
+    UrgencyReason.POLICY_SHOCK: "a policy or macro shock",
+    UrgencyReason.SINGLE_LANE: "held down, as only one lane sees anything",
+    UrgencyReason.HARD_RULE: "an official fact that always alerts",
+    UrgencyReason.REMINDER: "held down, as the event has not happened yet",
+}
+
+
+def card(signal: Signal) -> Panel:
+    item = signal.item
+    origin = [item.publisher or item.source, local_time(item.published_at)]
+    parts: list[RenderableType] = [
+        Text(item.title, style="bold"),
+        Text(" · ".join([*origin, f"market {signal.market_session}"]), style="dim"),
+    ]
+    if item.url:
+        parts.append(Text(item.url, style="dim underline", overflow="fold"))
+    # The plain summary repeats the title, so only a model's is worth the room.
+    if signal.summary_en and item.title[:40] not in signal.summary_en:
+        parts += ["", Text(signal.summary_en), Text(signal.summary_zh or "")]
+    parts += ["", _lanes(signal), "", _verdict(signal)]
+    return Panel(
+        Group(*parts),
+        title=_heading(signal),
+        title_align="left",
+        subtitle=Text(signal.id, style="dim"),
+        subtitle_align="right",
+        border_style=TIER_COLOURS[signal.urgency],
+        width=_MAX_WIDTH,
+    )
+
+
+def _heading(signal: Signal) -> Text:
+    marks = {
+        "degraded": signal.degraded,
+        "late": signal.late,
+        "too old to send": signal.timing is Timing.OLD,
+    }
+    return Text(" · ").join(
+        [
+            tier(signal.urgency),
+            Text(" ".join(signal.item.tickers[:8]) or "market", style="bold"),
+            Text(signal.signal_type.replace("_", " ")),
+            *(Text(mark, style="magenta") for mark, applies in marks.items() if applies),
+        ]
+    )
+
+
+def _lanes(signal: Signal) -> Table:
+    grid = Table(box=None, pad_edge=False, header_style="dim", expand=True)
+    for heading in ("lane", "impact", "conf.", "by"):
+        grid.add_column(heading, no_wrap=True)
+    grid.add_column("why", ratio=1, overflow="fold")
+    for result in signal.agents_breakdown:
+        why = Text(result.reasoning or "")
+        if result.error:
+            why.append(f" [{result.error}]", style="magenta")
+        confidence = "" if result.confidence_score is None else f"{result.confidence_score:.2f}"
+        grid.add_row(lane_name(result.agent_id), _bar(result), confidence, result.backend, why)
+    return grid
+
+
+def _bar(result: LaneResult) -> Text:
+    if result.impact_score is None:
+        return Text("no answer", style="magenta")
+    filled = round(result.impact_score * _BAR_CELLS)
+    return Text.assemble(
+        ("█" * filled, TIER_COLOURS[tier_of(result.impact_score)]),
+        ("·" * (_BAR_CELLS - filled), "dim"),
+        f" {result.impact_score:.2f}",
+    )
+
+
+def _verdict(signal: Signal) -> Text:
+    lifted = signal.urgency_reason is UrgencyReason.HARD_RULE
+    why = REASONS[signal.urgency_reason] + (f" ({signal.hard_rule})" if lifted else "")
+    verdict = Text.assemble(
+        tier(signal.urgency),
+        f": {why}. Impact {signal.impact_score:.2f}, confidence {signal.confidence_score:.2f}.",
+    )
+    if others := [link.ticker for link in signal.tickers_linked if link.link_type == "sector"]:
+        verdict.append(f" Also touches {', '.join(others)}.")
+    return verdict

@@ -1,0 +1,64 @@
+"""`newsd doctor`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import typer
+
+from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.core.errors import NewsdError
+
+if TYPE_CHECKING:
+    from newsd.daemon.doctor import Check
+
+
+def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Try the config, the database, each source and the model."""
+    import asyncio
+
+    from newsd.daemon.doctor import Check, try_everything
+    from newsd.daemon.status import status_of
+    from newsd.daemon.watching import watched_companies
+    from newsd.store import sources
+    from newsd.watchlist.watchlist import Watched
+
+    setup = start(config)
+    checks = [Check(name="config", ok=True, detail=str(setup.config_path or "none; all defaults"))]
+    companies, states, warnings = [Watched(ticker) for ticker in setup.tickers], {}, []
+    try:
+        with open_database(setup) as database:
+            companies = database.write(watched_companies, setup.tickers)  # proves it is writable
+            states = database.read(sources.states)
+            warnings = database.read(status_of, setup).warnings
+        checks.append(Check(name="database", ok=True, detail=str(setup.database_path)))
+    except NewsdError as error:
+        remedy = "Point `database` at a file that newsd made, in a folder that it may write to"
+        checks.append(Check(name="database", ok=False, detail=str(error), remedy=remedy))
+
+    active = [source for source in setup.sources if source.is_active(states.get(source.name))]
+    checks += asyncio.run(try_everything(setup, active, companies))
+    if not setup.settings.llm:
+        checks.append(
+            Check(name="model", ok=True, detail="none; the local analyst scores the news")
+        )
+    conclude(checks, warnings, as_json=as_json)
+
+
+def conclude(checks: "Sequence[Check]", warnings: Sequence[str], *, as_json: bool) -> None:
+    from rich.text import Text
+
+    from newsd.cli.display import out, say, warn
+
+    passed = all(check.ok for check in checks)
+    if as_json:
+        print_json({"ok": passed, "checks": checks, "warnings": warnings})
+    else:
+        for check in checks:
+            mark = ("ok    ", "green") if check.ok else ("FAILED", "bold red")
+            out.print(Text.assemble(mark, f" {check.name}: {check.detail}"), soft_wrap=True)
+            if check.remedy:
+                say(f"       {check.remedy}", "dim")
+        for warning in warnings:
+            warn(warning)
+    if not passed:
+        raise typer.Exit(1)

@@ -1,0 +1,45 @@
+"""What every command shares."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from newsd.daemon.setup import Setup
+    from newsd.store.database import Database
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--config",
+        metavar="FILE",
+        help="The config file. Else $NEWSD_CONFIG, else ~/.config/newsd/config.toml.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+LimitOption = Annotated[int, typer.Option(min=0, max=10**9, help="How many; 0 for all.")]
+
+
+def start(config: Path | None, log_level: int = logging.WARNING) -> "Setup":
+    """Check the config, and route logs through its secrets' mask."""
+    from newsd.daemon.logs import configure_logs, under_systemd
+    from newsd.daemon.setup import load_setup
+
+    setup = load_setup(config)
+    configure_logs(setup.redact, as_json=under_systemd(), level=log_level)
+    return setup
+
+
+def open_database(setup: "Setup") -> "Database":
+    from newsd.store.database import Database
+
+    return Database(setup.database_path)
+
+
+def print_json(value: object) -> None:
+    """Takes our records and dataclasses as well as plain values."""
+    from pydantic_core import to_json
+
+    print(to_json(value).decode())

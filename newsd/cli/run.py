@@ -1,0 +1,106 @@
+"""`newsd run`."""
+
+import logging
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+
+if TYPE_CHECKING:
+    from newsd.core.signal import Signal
+    from newsd.daemon.service import Service, Tally
+    from newsd.daemon.setup import Setup
+    from newsd.store.database import Database
+
+
+def run(
+    once: Annotated[
+        bool, typer.Option("--once", help="Poll every source once, deliver, and exit.")
+    ] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Watch the news until stopped."""
+    import asyncio
+
+    from newsd.daemon.logs import under_systemd
+    from newsd.store.lock import daemon_lock
+
+    setup = start(config, logging.INFO)
+    for_a_person = not as_json and not under_systemd()
+    with daemon_lock(setup.database_path), open_database(setup) as database:
+        _greet(setup, database)
+        tally = asyncio.run(serve(setup, database, once=once, cards=for_a_person))
+    if as_json:
+        print_json(tally)
+    elif once and for_a_person:
+        report(tally)
+    if tally.every_source_failed:
+        raise typer.Exit(1)
+
+
+async def serve(setup: "Setup", database: "Database", *, once: bool, cards: bool) -> "Tally":
+    from newsd.daemon.service import open_service
+
+    async with open_service(setup, database, _show_card if cards else lambda _: None) as service:
+        await (_run_once_with_progress(service) if once else service.run_forever())
+        return service.tally
+
+
+def report(tally: "Tally") -> None:
+    from newsd.cli.display import say
+    from newsd.core.text import count_of
+    from newsd.core.urgency import Urgency
+
+    tiers = ", ".join(f"{tally.signals[t]} {t}" for t in reversed(Urgency) if tally.signals[t])
+    answered = tally.sources_polled - tally.sources_failed
+    parts = [
+        f"{answered} of {count_of(tally.sources_polled, 'source')} answered",
+        count_of(tally.new_items, "new item"),
+        count_of(tally.signals.total(), "signal") + (f" ({tiers})" if tiers else ""),
+        *([f"{tally.too_old_to_send} too old to send"] if tally.too_old_to_send else []),
+        f"{count_of(tally.delivered, 'alert')} delivered",
+    ]
+    say(" · ".join(parts), "bold")
+
+
+async def _run_once_with_progress(service: "Service") -> None:
+    import asyncio
+
+    from newsd.cli.display import progress_bar
+
+    working = asyncio.create_task(service.run_once())
+    with progress_bar() as bar:
+        task = bar.add_task("Reading the news", total=None)
+        while not working.done():
+            tally = service.tally
+            scored = tally.signals.total()
+            bar.update(task, completed=scored, total=max(tally.new_items, scored) or None)
+            await asyncio.wait([working], timeout=0.1)
+    working.result()
+
+
+def _greet(setup: "Setup", database: "Database") -> None:
+    """With no config and no watchlist, start on a starter one. Then say what is amiss."""
+    import structlog
+
+    from newsd.daemon.setup import STARTER_WATCHLIST
+    from newsd.daemon.status import status_of
+    from newsd.store import watchlist
+
+    log = structlog.get_logger()
+    if setup.config_path is None and not database.read(watchlist.watches):
+        database.write(watchlist.add, [watchlist.Watch(ticker=t) for t in STARTER_WATCHLIST])
+        log.info(f"Starting on {', '.join(STARTER_WATCHLIST)}. Change that with: newsd watch")
+    for warning in database.read(status_of, setup).warnings:
+        log.warning(warning)
+
+
+def _show_card(signal: "Signal") -> None:
+    from newsd.cli.card import card
+    from newsd.cli.display import out
+    from newsd.core.urgency import Urgency
+
+    if signal.timing.may_alert and signal.urgency is not Urgency.FYI:
+        out.print(card(signal))

@@ -1,0 +1,70 @@
+"""`newsd status`."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+
+if TYPE_CHECKING:
+    from newsd.daemon.status import SourceStatus
+
+_HEALTH_STYLES = {
+    "ok": "green",
+    "waiting": "dim",
+    "paused": "dim",
+    "failing": "red",
+    "blocked": "red",
+}
+
+
+def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Show the sources, the queues and the spend."""
+    from newsd.daemon.status import status_of
+
+    setup = start(config)
+    with open_database(setup) as database:
+        found = database.read(status_of, setup)
+    if as_json:
+        print_json(found)
+        return
+    from newsd.cli.display import say, warn
+    from newsd.core.lanes import lane_name
+    from newsd.core.text import count_of
+
+    spend = found.spend
+    facts = {
+        "Daemon": f"running (process {found.daemon_pid})" if found.daemon_pid else "not running",
+        "Database": found.database,
+        "Watching": count_of(found.watching, "ticker"),
+        "Analyst": f"{found.analyst} ({', '.join(map(lane_name, found.lanes))})",
+        "Waiting": f"{found.inbox} in the inbox, {found.outbox} in the outbox",
+        "Today": f"{count_of(spend.calls, 'model call')}, "
+        f"{count_of(spend.input_tokens + spend.output_tokens, 'token')}",
+    }
+    for label, fact in facts.items():
+        say(f"{label:10}{fact}")
+    print()
+    show_sources(found.sources, setup.now())
+    print()
+    for warning in found.warnings:
+        warn(warning)
+
+
+def show_sources(sources: "Sequence[SourceStatus]", now: datetime) -> None:
+    from rich.text import Text
+
+    from newsd.cli.display import ago, out, table
+    from newsd.core.clock import describe_duration
+
+    grid = table("source", "kind", "every", "last answer", "health")
+    for source in sources:
+        health = Text(source.health, style=_HEALTH_STYLES.get(source.health, "yellow"))
+        grid.add_row(
+            source.name,
+            source.kind,
+            describe_duration(source.every_s),
+            ago(source.last_ok_at, now),
+            Text.assemble(health, f": {source.detail}" if source.detail else ""),
+        )
+    out.print(grid)

@@ -1,0 +1,142 @@
+"""`newsd watch`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.core.errors import InputError
+
+if TYPE_CHECKING:
+    from newsd.daemon.setup import Setup
+    from newsd.store.database import Database
+    from newsd.store.watchlist import Watch
+
+app = typer.Typer(no_args_is_help=True, help="Change or show the watchlist.")
+
+Tickers = Annotated[list[str], typer.Argument(metavar="TICKER...")]
+
+
+@app.command()
+def add(
+    tickers: Tickers,
+    name: Annotated[str | None, typer.Option(help="The company's name, for one ticker.")] = None,
+    alias: Annotated[
+        list[str] | None, typer.Option(help="Another name or a brand to match. Repeatable.")
+    ] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Watch these companies. A running daemon follows at its next poll."""
+    from newsd.core.text import one_line
+    from newsd.store.watchlist import Watch
+
+    setup, symbols = start(config), parse_tickers(tickers)
+    if (name or alias) and len(symbols) > 1:
+        raise InputError("--name and --alias describe one company, so give one ticker")
+    aliases = tuple(filter(None, map(one_line, alias or ())))
+    watches = [Watch(ticker=t, name=one_line(name or "") or None, aliases=aliases) for t in symbols]
+    _add(setup, watches, [], as_json=as_json)
+
+
+@app.command()
+def remove(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Stop watching these companies."""
+    from newsd.store import watchlist
+
+    setup, symbols = start(config), parse_tickers(tickers)
+    with open_database(setup) as database:
+        added = database.read(watchlist.watches)
+        for ticker in symbols:
+            if ticker in setup.tickers:
+                raise InputError(
+                    f"{ticker} is in the watchlist of the config file {setup.config_path}; "
+                    "remove it there"
+                )
+            if ticker not in added:
+                raise InputError(f"{ticker} is not on the watchlist")
+        database.write(watchlist.remove, symbols)
+    print_json({"removed": symbols}) if as_json else print(f"Removed {', '.join(symbols)}")
+
+
+@app.command("list")
+def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Show the watchlist."""
+    from newsd.store import watchlist
+
+    setup = start(config)
+    with open_database(setup) as database:
+        names, added = _names(setup, database), database.read(watchlist.watches)
+    if as_json:
+        shares = {t: {"shares": w.shares} for t, w in added.items() if w.shares is not None}
+        print_json([{"ticker": t, "name": name, **shares.get(t, {})} for t, name in names.items()])
+        return
+    from newsd.cli.display import out, table
+
+    grid = table("ticker", "name", "also matches", "shares")
+    for ticker, name in names.items():
+        watch = added.get(ticker, watchlist.Watch(ticker=ticker))
+        held = "" if watch.shares is None else f"{watch.shares:,.10g}"
+        grid.add_row(ticker, name or "(unknown)", ", ".join(watch.aliases), held)
+    out.print(grid if names else "The watchlist is empty. Add to it with: newsd watch add NVDA")
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="A list of tickers, or a broker's export.")],
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add the shares and funds in a file. A refused file changes nothing."""
+    from newsd.core.files import read_file
+    from newsd.store.watchlist import Watch
+    from newsd.watchlist.importing import MAX_FILE_BYTES, read_watchlist_file
+
+    setup = start(config)
+    data = read_file(file, MAX_FILE_BYTES)
+    try:
+        found = read_watchlist_file(data)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    watches = [Watch(ticker=h.ticker, name=h.name, shares=h.shares) for h in found.holdings]
+    _add(setup, watches, [(each.text, each.reason) for each in found.skipped], as_json=as_json)
+
+
+def parse_tickers(typed: Iterable[str]) -> list[str]:
+    from newsd.watchlist.symbols import normalise_symbol
+
+    words = [word for text in typed for word in re.split("[,;，、]", text) if word.strip()]
+    if not words:
+        raise InputError("no ticker was given")
+    return list(dict.fromkeys(map(normalise_symbol, words)))
+
+
+def _add(
+    setup: "Setup", watches: "Sequence[Watch]", skipped: Sequence[tuple[str, str]], *, as_json: bool
+) -> None:
+    from newsd.core.text import one_line
+    from newsd.store import watchlist
+
+    with open_database(setup) as database:
+        new = set(database.write(watchlist.add, watches)) - set(setup.tickers)
+        names = _names(setup, database)
+    if as_json:
+        left_out = [{"text": text, "reason": reason} for text, reason in skipped]
+        print_json({"added": sorted(new), "skipped": left_out})
+        return
+    for ticker in (watch.ticker for watch in watches):
+        name = names[ticker] or "matched by symbol only; give its name with --name"
+        print(one_line(f"{'Watching' if ticker in new else 'Already watching'} {ticker} ({name})"))
+    for text, reason in skipped:
+        print(one_line(f"Skipped {text}: {reason}"))
+
+
+def _names(setup: "Setup", database: "Database") -> dict[str, str | None]:
+    from newsd.daemon.watching import watched_companies
+    from newsd.watchlist.watchlist import Watchlist
+
+    watched = Watchlist(database.read(watched_companies, setup.tickers))
+    return {ticker: watched.name_of(ticker) for ticker in watched.tickers}

@@ -1,0 +1,139 @@
+"""Storing what a poll found: new items first, and the source's cursor in the same transaction."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from newsd.alerts.routing import timing_of
+from newsd.core.entry import Entry
+from newsd.daemon.setup import Setup
+from newsd.daemon.triage import Arrival, Triage, believable_time, passes_filter, tickers_of
+from newsd.daemon.watching import Watching
+from newsd.sources.kind import Batch, Source
+from newsd.store import calendar, items, sources, watchlist
+from newsd.store.items import StoredItem
+from newsd.store.tables import ItemState
+from newsd.store.writer import Store
+from newsd.stories.identity import Fingerprints, fingerprints, is_same, item_id
+
+HISTORY = timedelta(days=7)
+
+
+@dataclass
+class _Admitted:
+    items: dict[str, StoredItem] = field(default_factory=dict)
+    keys: list[tuple[str, str]] = field(default_factory=list)
+
+
+class Intake:
+    def __init__(
+        self, setup: Setup, store: Store, watching: Watching, on_stored: Callable[[], None]
+    ) -> None:
+        self._setup, self._store, self._watching = setup, store, watching
+        self._on_stored = on_stored
+        self._triage: Triage | None = None
+        # One batch at a time, so that two copies of an item cannot both look new.
+        self._turn = asyncio.Lock()
+        self.matched = 0
+
+    async def accept(self, source: Source, batch: Batch) -> None:
+        if not batch.entries:
+            await self._store.write(_save, source.name, batch, _Admitted())
+        else:
+            marks = await asyncio.to_thread(
+                fingerprints, batch.entries, source.name, source.kind.name
+            )
+            async with self._turn:
+                await self._admit(source, batch, marks)
+        if batch.listings:
+            await self._watching.refresh()
+
+    async def _admit(self, source: Source, batch: Batch, marks: Sequence[Fingerprints]) -> None:
+        # Triage remembers what it admits. It is put back only once that is on disk too.
+        triage, self._triage = self._triage or await self._recall(), None
+        ids = [item_id(entry, source.name, source.kind.name) for entry in batch.entries]
+        held = await self._store.read(_look_up, ids, marks)
+        admitted = await asyncio.to_thread(self._sort, triage, source, batch, ids, marks, held)
+        await self._store.write(_save, source.name, batch, admitted)
+        self._triage = triage
+        self.matched += sum(
+            each.state is not ItemState.UNMATCHED for each in admitted.items.values()
+        )
+        self._on_stored()
+
+    async def _recall(self) -> Triage:
+        history = await self._store.read(items.polled_since, self._setup.now() - HISTORY)
+        return await asyncio.to_thread(Triage, history)
+
+    def _sort(
+        self,
+        triage: Triage,
+        source: Source,
+        batch: Batch,
+        ids: Sequence[str],
+        marks: Sequence[Fingerprints],
+        held: Mapping[str, Sequence[StoredItem]],
+    ) -> _Admitted:
+        now, max_age_h = self._setup.now(), self._setup.settings.alerts.max_age_h
+        watched, admitted = self._watching.watchlist, _Admitted()
+        found = zip(batch.entries, ids, marks, strict=True)
+        # Oldest first, so that a story begins with its first report.
+        for entry, id_, cues in sorted(
+            found, key=lambda f: believable_time(f[0].published_at, now)
+        ):
+            if twin := _twin(entry, id_, cues, held):
+                # Dropped before, but the watchlist or this source's tags may catch it now.
+                was_dropped = twin.state is ItemState.UNMATCHED
+                if not (was_dropped and passes_filter(entry, tickers_of(entry, watched))):
+                    continue
+                id_ = twin.item.id
+            if id_ in admitted.items:
+                continue
+            published_at = believable_time(entry.published_at, now)
+            arrival = Arrival(
+                id=id_,
+                entry=entry,
+                source=source.name,
+                source_kind=source.kind.name,
+                seen_at=now,
+                timing=timing_of(published_at, now, batch.read_before_at, max_age_h),
+            )
+            admitted.items[id_], _ = triage.admit(arrival, watched)
+            admitted.keys += [(mark, id_) for mark in cues.values()]
+        return admitted
+
+
+def _twin(
+    entry: Entry, id_: str, cues: Fingerprints, held: Mapping[str, Sequence[StoredItem]]
+) -> StoredItem | None:
+    """The stored item that this entry is another sight of."""
+    alike = (
+        stored
+        for cue, mark in cues.items()
+        for stored in held.get(f"key:{mark}", ())
+        if is_same(entry, cue, stored.item)
+    )
+    return held[id_][0] if id_ in held else next(alike, None)
+
+
+def _look_up(
+    connection: Connection, ids: Sequence[str], marks: Sequence[Fingerprints]
+) -> dict[str, list[StoredItem]]:
+    """Stored items by id and, for entries whose id is new, by fingerprint."""
+    held = {id_: [stored] for id_, stored in items.by_id(connection, ids).items()}
+    unknown = [cues for id_, cues in zip(ids, marks, strict=True) if id_ not in held]
+    by_key = items.by_key(connection, [mark for cues in unknown for mark in cues.values()])
+    return held | {f"key:{mark}": found for mark, found in by_key.items()}
+
+
+def _save(connection: Connection, source: str, batch: Batch, admitted: _Admitted) -> None:
+    items.add(connection, list(admitted.items.values()))
+    items.remember_keys(connection, admitted.keys)
+    if batch.events is not None:
+        calendar.replace(connection, source, batch.events)
+    if batch.listings:
+        watchlist.replace_listings(connection, batch.listings)
+    sources.move_cursors(connection, source, batch.cursors)

@@ -1,0 +1,186 @@
+"""From an item to its signal, pick and summary. What is durable about it is the journal's job."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+from newsd.agents.case import Case
+from newsd.agents.corroboration import Corroborator
+from newsd.agents.panel import Panel, local_results
+from newsd.aggregation.hard_rules import hard_rule_for
+from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.summary import Summariser
+from newsd.aggregation.templates import plain_summary
+from newsd.alerts.routing import timing_of
+from newsd.core.errors import NewsdError
+from newsd.core.reply import Reply
+from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
+from newsd.daemon.setup import Setup
+from newsd.llm.client import ModelClient
+from newsd.llm.question import Ledger
+from newsd.orchestrator.picker import Picker, pick_locally
+
+
+class NoAnswerError(NewsdError):
+    """Every lane failed, and `fallback = "none"` forbids the local analyst to stand in."""
+
+
+class Journal(Ledger, Protocol):
+    """Where one item's progress is kept."""
+
+    async def signal_ready(self, signal: Signal, *, finished: bool) -> None: ...
+
+    async def pick_ready(self, signal: Signal, pick: Pick) -> None: ...
+
+    async def summary_ready(self, signal: Signal, summary: Summary) -> None: ...
+
+    async def finished(self) -> None: ...
+
+
+class UnkeptJournal:
+    """The journal of a trial run, which writes nothing anywhere."""
+
+    def saved(self, caller: str) -> list[Reply]:
+        return []
+
+    async def save(self, caller: str, reply: Reply) -> None: ...
+
+    async def signal_ready(self, signal: Signal, *, finished: bool) -> None: ...
+
+    async def pick_ready(self, signal: Signal, pick: Pick) -> None: ...
+
+    async def summary_ready(self, signal: Signal, summary: Summary) -> None: ...
+
+    async def finished(self) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    case: Case
+    timing: Timing
+    rank: float
+    lanes: Sequence[str]
+    recent: Sequence[PastSignal]
+    signal: Signal | None = None
+    """What an earlier try got as far as writing."""
+
+
+@dataclass(frozen=True)
+class ModelStaff:
+    panel: Panel
+    picker: Picker
+    summariser: Summariser
+
+
+class Judge:
+    def __init__(self, setup: Setup, staff: ModelStaff | None) -> None:
+        self._setup, self._settings, self._staff = setup, setup.settings, staff
+        self._picks = setup.settings.orchestrator.mode != "off"
+
+    async def decide(self, job: Job, journal: Journal) -> Signal:
+        """Carry the item from wherever it stands to its end."""
+        if self._staff and job.timing is not Timing.OLD:
+            return await self._decide_with_models(self._staff, job, journal)
+        signal = job.signal or self._signal(job, local_results(job.case, job.lanes))
+        # With a model configured, the local router's picks would only muddy the model's replay.
+        if self._picks and not self._staff and not job.signal:
+            signal = signal.with_pick(pick_locally(job.case, job.recent, job.lanes))
+        if self._settings.summary.enabled and signal.summary_en is None:
+            signal = signal.with_summary(summary := plain_summary(signal))
+            if job.signal:
+                await journal.summary_ready(signal, summary)
+        await (journal.finished() if job.signal else journal.signal_ready(signal, finished=True))
+        return signal
+
+    async def _decide_with_models(self, staff: ModelStaff, job: Job, journal: Journal) -> Signal:
+        lanes = [lane.agent_id for lane in job.signal.agents_breakdown] if job.signal else job.lanes
+        # The lanes start first, so that they are first in line for the model.
+        consulting = staff.panel.consult(job.case, () if job.signal else lanes, journal, job.rank)
+        picking = None
+        if self._picks and not (job.signal and job.signal.orchestrator):
+            pick = staff.picker.pick(job.case, job.recent, lanes, journal, job.rank)
+            picking = asyncio.ensure_future(pick)
+        try:
+            signal = job.signal or self._signal(job, await consulting)
+            if not job.signal:
+                await journal.signal_ready(signal, finished=False)
+            summary, picked = await asyncio.gather(
+                self._summarise(staff, signal, job, journal), _record_pick(picking, signal, journal)
+            )
+        except NoAnswerError:
+            if picking:
+                await picking  # it may be paid for already, so let it reach the ledger
+            raise
+        finally:
+            if picking:
+                picking.cancel()
+        await journal.finished()
+        signal = signal.with_summary(summary) if summary else signal
+        return signal.with_pick(picked) if picked else signal
+
+    async def _summarise(
+        self, staff: ModelStaff, signal: Signal, job: Job, journal: Journal
+    ) -> Summary | None:
+        if not self._settings.summary.enabled or signal.summary_en is not None:
+            return None
+        summary = await staff.summariser.summarise(signal, journal, job.rank)
+        await journal.summary_ready(signal, summary)
+        return summary
+
+    def _signal(self, job: Job, results: Sequence[LaneResult]) -> Signal:
+        item, timing = job.case.item, job.timing
+        answers = [answer for result in results if (answer := result.answer)]
+        if not answers:
+            raise NoAnswerError(f"no lane answered ({results[0].error})")
+        now = item.first_seen_at if timing is Timing.OFFLINE else self._setup.now()
+        if timing is Timing.LIVE:
+            # It may have grown late in the inbox, while the daemon or its model was down.
+            fresh = timing_of(item.published_at, now, None, self._settings.alerts.max_age_h)
+            timing = Timing.LIVE if fresh is Timing.LIVE else Timing.LATE
+        return Signal(
+            id=signal_id_for(item.id),
+            item=item,
+            created_at=now,
+            market_session=job.case.session,
+            degraded=any(result.error for result in results),
+            timing=timing,
+            late=timing is Timing.LATE,
+            hard_rule=hard_rule_for(item.facts),
+            agents_breakdown=tuple(results),
+            **vars(merge_answers(answers, self._settings, item.facts)),
+        )
+
+
+async def _record_pick(
+    picking: Awaitable[Pick] | None, signal: Signal, journal: Journal
+) -> Pick | None:
+    if picking is None:
+        return None
+    pick = await picking
+    await journal.pick_ready(signal, pick)
+    return pick
+
+
+@asynccontextmanager
+async def open_judge(setup: Setup) -> AsyncIterator[Judge]:
+    settings = setup.settings
+    if settings.llm is None:
+        yield Judge(setup, None)
+        return
+    from newsd.llm.transport import OpenAiTransport
+
+    async with AsyncExitStack() as stack:
+        transport = OpenAiTransport(settings.llm, setup.hosts, setup.redact)
+        stack.push_async_callback(transport.close)
+        corroborator = Corroborator(settings.tavily, setup.hosts) if settings.tavily else None
+        if corroborator:
+            stack.push_async_callback(corroborator.close)
+        models = ModelClient(settings.llm, transport)
+        staff = ModelStaff(
+            Panel(settings, models, corroborator),
+            Picker(models, settings.orchestrator.model),
+            Summariser(models, settings.summary.model),
+        )
+        yield Judge(setup, staff)

@@ -1,0 +1,148 @@
+"""`process(item_id)`: the one step that joins inbox, ledger and outbox. Safe to run again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import structlog
+from sqlalchemy import Connection
+
+from newsd.agents.case import Case
+from newsd.agents.local.coverage import Coverage
+from newsd.alerts.routing import destinations_for
+from newsd.core.errors import StoreError
+from newsd.core.reply import Reply
+from newsd.core.signal import PastSignal, Pick, Signal, Summary
+from newsd.core.source_state import SourceState
+from newsd.daemon.judge import Job, Judge, NoAnswerError
+from newsd.daemon.setup import Setup
+from newsd.daemon.watching import Watching
+from newsd.store import inbox, items, ledger, outbox, signals, sources
+from newsd.store.items import StoredItem
+from newsd.store.tables import ItemState
+from newsd.store.writer import Store
+
+log = structlog.get_logger()
+
+FIRST_RETRY_S = 5
+LONGEST_RETRY_S = 900
+
+
+@dataclass(frozen=True)
+class Outcome:
+    signal: Signal | None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class _Progress:
+    """All that is on disk about an item."""
+
+    stored: StoredItem
+    signal: Signal | None
+    replies: defaultdict[str, list[Reply]]
+    recent: list[PastSignal]
+    source_states: dict[str, SourceState]
+
+
+class Pipeline:
+    def __init__(self, setup: Setup, store: Store, watching: Watching, judge: Judge) -> None:
+        self._setup, self._store, self._watching, self._judge = setup, store, watching, judge
+
+    async def process(
+        self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
+    ) -> Outcome:
+        """`on_signal` is called the moment a new signal and its alerts are on disk."""
+        progress = await self._store.read(_progress_of, item_id)
+        stored = progress.stored
+        if stored.state not in (ItemState.INBOX, ItemState.FINISHING):
+            return Outcome(progress.signal, None if progress.signal else stored.note)
+        journal = _StoredJournal(self._setup, self._store, item_id, progress.replies, on_signal)
+        try:
+            return Outcome(await self._judge.decide(self._job(progress), journal))
+        except NoAnswerError as error:
+            wait_s = min(FIRST_RETRY_S * 2 ** min(stored.attempts, 20), LONGEST_RETRY_S)
+            until = self._setup.now() + timedelta(seconds=wait_s)
+            await self._store.write(inbox.postpone, item_id, until, str(error))
+            log.warning("Item stays in the inbox", item=item_id, error=str(error))
+            return Outcome(None, str(error))
+        except StoreError:
+            raise
+        except Exception as error:
+            # A bug that one item triggers must not stop the rest, nor hide.
+            log.exception("Item set aside", item=item_id)
+            note = self._setup.redact(f"{type(error).__name__}: {error}")
+            await self._store.write(inbox.move, item_id, ItemState.SET_ASIDE, note)
+            return Outcome(None, note)
+
+    def _job(self, progress: _Progress) -> Job:
+        stored = progress.stored
+        coverage = Coverage.model_validate(stored.coverage)
+        return Job(
+            case=Case(stored.item, coverage, self._watching.watchlist),
+            timing=stored.timing,
+            rank=stored.rank,
+            lanes=self._setup.enabled_lanes(progress.source_states),
+            recent=progress.recent,
+            signal=progress.signal,
+        )
+
+
+@dataclass(frozen=True)
+class _StoredJournal:
+    setup: Setup
+    store: Store
+    item_id: str
+    replies: defaultdict[str, list[Reply]]
+    on_signal: Callable[[Signal], None]
+
+    def saved(self, caller: str) -> list[Reply]:
+        return self.replies[caller]
+
+    async def save(self, caller: str, reply: Reply) -> None:
+        self.replies[caller].append(reply)
+        pass_number, now = len(self.replies[caller]), self.setup.now()
+        await self.store.write(ledger.save, self.item_id, caller, pass_number, reply, now)
+
+    async def signal_ready(self, signal: Signal, *, finished: bool) -> None:
+        state = ItemState.DONE if finished else ItemState.FINISHING
+        destinations = destinations_for(signal, self.setup.settings.destinations)
+        if await self.store.write(_publish, signal, state, destinations, self.setup.now()):
+            self.on_signal(signal)
+
+    async def pick_ready(self, signal: Signal, pick: Pick) -> None:
+        await self.store.write(signals.set_pick, signal.id, pick)
+        log.info("Orchestrator picked", signal=signal.id, **pick.model_dump(exclude_none=True))
+
+    async def summary_ready(self, signal: Signal, summary: Summary) -> None:
+        await self.store.write(signals.set_summary, signal.id, summary)
+
+    async def finished(self) -> None:
+        await self.store.write(inbox.move, self.item_id, ItemState.DONE)
+
+
+def _progress_of(connection: Connection, item_id: str) -> _Progress:
+    stored = items.by_id(connection, [item_id])[item_id]
+    return _Progress(
+        stored=stored,
+        signal=None if stored.state is ItemState.INBOX else signals.for_item(connection, item_id),
+        replies=ledger.replies_for(connection, item_id),
+        recent=signals.recent_on(connection, stored.item),
+        source_states=sources.states(connection),
+    )
+
+
+def _publish(
+    connection: Connection,
+    signal: Signal,
+    state: ItemState,
+    destinations: Sequence[str],
+    now: datetime,
+) -> bool:
+    """A signal and its alerts are written together or not at all."""
+    is_new = signals.add(connection, signal)
+    if is_new:
+        outbox.queue(connection, signal, destinations, now)
+        inbox.move(connection, signal.item.id, state)
+    return is_new

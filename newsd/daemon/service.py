@@ -1,0 +1,217 @@
+"""The daemon's parts, put together, started and stopped in order."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import structlog
+
+from newsd.alerts.courier import Courier
+from newsd.core.errors import NewsdError, StoreError
+from newsd.core.market import market_session
+from newsd.core.signal import Signal, Timing
+from newsd.core.source_state import SourceState, Trouble
+from newsd.daemon.dispatcher import Dispatcher, items_at_once
+from newsd.daemon.health_log import HealthLog
+from newsd.daemon.intake import Intake
+from newsd.daemon.judge import Judge, open_judge
+from newsd.daemon.notify import notify, watchdog_interval_s
+from newsd.daemon.pipeline import Pipeline
+from newsd.daemon.poller import Poller
+from newsd.daemon.schedule import KEEP_UNMATCHED, Schedule
+from newsd.daemon.setup import Setup
+from newsd.daemon.stopping import on_stop_signal
+from newsd.daemon.watching import Watching
+from newsd.net.client import HttpClient
+from newsd.sources.health import health_of
+from newsd.sources.kind import Source
+from newsd.store import inbox, items, outbox, sources
+from newsd.store.database import Database
+from newsd.store.writer import Store
+
+log = structlog.get_logger()
+
+# The unit's TimeoutStopSec must exceed their sum. What is cut off resumes at the next start.
+DRAIN_ITEMS_S = 10
+DRAIN_ALERTS_S = 5
+
+SignalListener = Callable[[Signal], None]
+
+
+@dataclass
+class Tally:
+    """What this process has done so far."""
+
+    sources_polled: int = 0
+    sources_failed: int = 0
+    new_items: int = 0
+    signals: Counter[str] = field(default_factory=Counter)
+    too_old_to_send: int = 0
+    delivered: int = 0
+
+    @property
+    def every_source_failed(self) -> bool:
+        return 0 < self.sources_polled == self.sources_failed
+
+
+class Service:
+    def __init__(
+        self, setup: Setup, store: Store, http: HttpClient, judge: Judge, listener: SignalListener
+    ) -> None:
+        self._setup, self._store, self._listener = setup, store, listener
+        self._watching = Watching(store, setup.tickers)
+        pipeline = Pipeline(setup, store, self._watching, judge)
+        width = items_at_once(setup.settings)
+        self._dispatcher = Dispatcher(store, pipeline, setup.now, width, self._announce)
+        self._intake = Intake(setup, store, self._watching, self._dispatcher.wake)
+        self._poller = Poller(setup, store, http, self._watching, self._intake)
+        self._couriers = [
+            Courier(destination, store, http, setup.now)
+            for destination in setup.settings.destinations
+        ]
+        self._stop_requested = asyncio.Event()
+        self._tally = Tally()
+
+    @property
+    def tally(self) -> Tally:
+        self._tally.new_items = self._intake.matched
+        self._tally.delivered = sum(courier.sent for courier in self._couriers)
+        return self._tally
+
+    def request_stop(self) -> None:
+        self._stop_requested.set()
+
+    async def run_forever(self) -> None:
+        schedule = Schedule(self._setup, self._store, self._poller)
+        async with self._working(once=False) as tasks:
+            await schedule.start()
+            watchdog = tasks.create_task(self._feed_watchdog())
+            notify("READY=1")
+            log.info("Watching", tickers=len(self._watching.watchlist.tickers))
+            try:
+                await self._stop_requested.wait()
+            finally:
+                notify("STOPPING=1")
+                log.info("Stopping")
+                watchdog.cancel()
+                await schedule.stop()
+
+    async def run_once(self) -> None:
+        """Finish what was left, poll each source, analyse, and try each waiting alert."""
+        await self._store.write(items.forget_unmatched, self._setup.now() - KEEP_UNMATCHED)
+        async with self._working(once=True):
+            await self._unless_stopped(self._poll_each_once())
+
+    @asynccontextmanager
+    async def _working(self, *, once: bool) -> AsyncIterator[asyncio.TaskGroup]:
+        """Inside, items are scored and alerts sent. If either of those dies, so does the daemon."""
+        await self._watching.refresh()
+        await asyncio.to_thread(market_session, self._setup.now())  # loads the calendar
+        await self._store.write(inbox.make_all_due)
+        if once:
+            await self._store.write(outbox.make_all_due, self._setup.now())
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                scoring = tasks.create_task(self._dispatcher.run())
+                sending = [tasks.create_task(each.run(once_each=once)) for each in self._couriers]
+                yield tasks
+                self._dispatcher.stop_when_empty() if once else self._dispatcher.stop()
+                await self._drain([scoring], DRAIN_ITEMS_S, self._dispatcher.stop)
+                for courier in self._couriers:
+                    courier.stop()
+                await self._drain(sending, DRAIN_ALERTS_S)
+        except* NewsdError as failures:
+            raise _first(failures) from None
+
+    async def _drain(
+        self,
+        tasks: list[asyncio.Task[None]],
+        deadline_s: float,
+        hurry: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Wait for the tasks: without limit, until a stop is requested, then to the deadline."""
+        if tasks:
+            await self._unless_stopped(asyncio.wait(tasks))
+            hurry()
+            for late in (await asyncio.wait(tasks, timeout=deadline_s))[1]:
+                late.cancel()
+
+    async def _unless_stopped(self, work: Coroutine[Any, Any, object]) -> None:
+        working = asyncio.create_task(work)
+        stopping = asyncio.create_task(self._stop_requested.wait())
+        try:
+            await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stopping.cancel()
+            working.cancel()
+        await asyncio.wait([working])
+        if not working.cancelled():
+            working.result()
+
+    async def _poll_each_once(self) -> None:
+        states = await self._store.read(sources.states)
+        health_log = HealthLog(keeps_trying=False)
+
+        async def poll(source: Source, state: SourceState | None) -> None:
+            if state is None or not _told_to_wait(state, self._setup):
+                state = await self._poller.poll(source, state)
+            self._tally.sources_polled += 1
+            self._tally.sources_failed += state.failures > 0
+            health_log.report(state, health_of(source, state, self._setup.now()))
+
+        async with asyncio.TaskGroup() as polls:
+            for source in self._setup.sources:
+                if source.is_active(states.get(source.name)):
+                    health_log.expect(source.name)
+                    polls.create_task(poll(source, states.get(source.name)))
+
+    async def _feed_watchdog(self) -> None:
+        while interval_s := watchdog_interval_s():
+            with suppress(StoreError):
+                await self._store.read(inbox.count)
+                notify("WATCHDOG=1")
+            await asyncio.sleep(interval_s)
+
+    def _announce(self, new: Signal) -> None:
+        for courier in self._couriers:
+            courier.wake()
+        self._tally.signals[new.urgency] += 1
+        self._tally.too_old_to_send += new.timing is Timing.OLD
+        # A first start stores a backlog of old news, which would bury the lines that matter.
+        (log.debug if new.timing is Timing.OLD else log.info)(
+            "Signal",
+            urgency=str(new.urgency),
+            tickers=",".join(new.item.tickers),
+            title=new.item.title,
+            signal=new.id,
+            **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
+            **({"degraded": True} if new.degraded else {}),
+        )
+        self._listener(new)
+
+
+def _told_to_wait(state: SourceState, setup: Setup) -> bool:
+    throttled = state.trouble is Trouble.THROTTLED
+    return throttled and state.retry_at is not None and setup.now() < state.retry_at
+
+
+def _first(failures: BaseException) -> BaseException:
+    return _first(failures.exceptions[0]) if isinstance(failures, ExceptionGroup) else failures
+
+
+@asynccontextmanager
+async def open_service(
+    setup: Setup, database: Database, listener: SignalListener = lambda _: None
+) -> AsyncIterator[Service]:
+    """A service that drains on SIGTERM or Ctrl-C."""
+    async with (
+        Store(database) as store,
+        HttpClient(setup.hosts) as http,
+        open_judge(setup) as judge,
+    ):
+        service = Service(setup, store, http, judge, listener)
+        with on_stop_signal(service.request_stop):
+            yield service

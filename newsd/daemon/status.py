@@ -1,0 +1,112 @@
+"""The state of an installation, as `status` shows it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from newsd.core.item import Record
+from newsd.core.source_state import SourceState
+from newsd.core.text import count_of
+from newsd.daemon.setup import Setup
+from newsd.daemon.watching import watched_companies
+from newsd.sources.health import health_of
+from newsd.sources.kind import Source
+from newsd.store import inbox, ledger, outbox, sources
+from newsd.store.ledger import Spend
+from newsd.store.lock import daemon_pid
+from newsd.store.outbox import Backlog
+from newsd.store.tables import DeliveryState, ItemState
+
+
+class SourceStatus(Record):
+    name: str
+    kind: str
+    paused: bool
+    every_s: float
+    health: str
+    detail: str
+    last_ok_at: datetime | None
+    last_error: str | None
+
+
+class Status(Record):
+    daemon_pid: int | None
+    database: str
+    watching: int
+    analyst: str
+    lanes: tuple[str, ...]
+    sources: list[SourceStatus]
+    inbox: int
+    outbox: int
+    set_aside: int
+    spend: Spend
+    """Since midnight UTC."""
+    warnings: list[str]
+    """What would make newsd's silence misleading."""
+
+
+def status_of(connection: Connection, setup: Setup) -> Status:
+    now, states = setup.now(), sources.states(connection)
+    companies = watched_companies(connection, setup.tickers)
+    backlog = outbox.backlog(connection)
+    set_aside = inbox.count(connection, ItemState.SET_ASIDE)
+    warnings = [*_setup_warnings(setup, states), *_delivery_warnings(setup, backlog)]
+    if not companies:
+        warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
+    if set_aside:
+        warnings.append(
+            f"{count_of(set_aside, 'item')} hit an error and got no signal; see the log"
+        )
+    return Status(
+        daemon_pid=daemon_pid(setup.database_path),
+        database=str(setup.database_path),
+        watching=len(companies),
+        analyst=setup.settings.llm.model if setup.settings.llm else "local",
+        lanes=setup.enabled_lanes(states),
+        sources=[_source_status(each, states.get(each.name), now) for each in setup.sources],
+        inbox=inbox.count(connection),
+        outbox=sum(each.count for each in backlog if each.state == DeliveryState.WAITING),
+        set_aside=set_aside,
+        spend=ledger.spend_since(connection, now.replace(hour=0, minute=0, second=0)),
+        warnings=warnings,
+    )
+
+
+def _source_status(source: Source, state: SourceState | None, now: datetime) -> SourceStatus:
+    health = health_of(source, state, now)
+    return SourceStatus(
+        name=source.name,
+        kind=source.kind.name,
+        paused=source.is_paused(state),
+        every_s=source.every_s,
+        health=health.word,
+        detail=health.detail,
+        last_ok_at=state.last_ok_at if state else None,
+        last_error=source.off or (state.last_error if state else None),
+    )
+
+
+def _setup_warnings(setup: Setup, states: Mapping[str, SourceState]) -> Iterator[str]:
+    if not setup.settings.destinations:
+        yield "Alerts go nowhere: there is no destination. Add [[destinations]], or run: newsd init"
+    filings = [source for source in setup.sources if source.kind.name == "sec"]
+    if not any(source.is_active(states.get(source.name)) for source in filings):
+        why = 'no source has kind = "sec"' if not filings else f"it {filings[0].off or 'is paused'}"
+        yield f"SEC is off, so no filings are watched: {why}"
+    if not any(source.is_active(states.get(source.name)) for source in setup.sources):
+        yield "No source is active, so no news is read"
+    if setup.settings.orchestrator.mode == "active":
+        yield "The orchestrator stays in shadow mode: this version never skips a lane"
+
+
+def _delivery_warnings(setup: Setup, backlog: Sequence[Backlog]) -> Iterator[str]:
+    configured = {destination.name for destination in setup.settings.destinations}
+    for each in backlog:
+        alerts = f"{count_of(each.count, 'alert')} for {each.destination}"
+        if each.state == DeliveryState.FAILED:
+            yield f"{alerts} failed for good: {each.last_error}"
+        elif each.destination not in configured:
+            yield f"{alerts} cannot go: the config no longer has a destination of that name"
+        elif each.last_error:
+            yield f"{alerts} not delivered yet: {each.last_error}"

@@ -1,0 +1,106 @@
+"""Is this entry an item we already hold?
+
+Publishers change guids, move sites, reuse one link for everything and edit headlines, so no
+single field will do. An entry offers several cues, and each is trusted only so far.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+from difflib import SequenceMatcher
+from enum import StrEnum
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from newsd.core.entry import Entry
+from newsd.core.item import Item
+
+_TRACKING = re.compile(
+    r"utm_.*|at_.*|mc_.*|ns_.*|guce_.*|\.tsrc|fbclid|gclid|mod|ref|src|source|cmpid|ncid|feedref"
+    r"|guccounter|siteid|yptr|__source|oc|sessionid",
+    re.IGNORECASE,
+)
+# How alike two titles must be to count as one headline, edited.
+_REWRITTEN_FROM = 0.5
+_CORRECTED_FROM = 0.9
+
+
+class Cue(StrEnum):
+    KEY = "key"
+    TITLE_AND_DATE = "title"
+    GUID_AND_LINK = "both"
+    LINK = "link"
+    GUID = "guid"
+
+
+Fingerprints = dict[Cue, str]
+
+
+def fingerprints(entries: Sequence[Entry], source: str, kind: str) -> list[Fingerprints]:
+    """Each entry's cues, less any that this very page shows to be shared by different entries."""
+    offered = [_cues(entry, source, kind) for entry in entries]
+    users: defaultdict[str, set[object]] = defaultdict(set)
+    for entry, cues in zip(entries, offered, strict=True):
+        for cue, mark in cues.items():
+            users[mark].add(_told_apart_by(entry, cue))
+    return [{cue: mark for cue, mark in cues.items() if len(users[mark]) == 1} for cues in offered]
+
+
+def item_id(entry: Entry, source: str, kind: str) -> str:
+    """Stable for an unchanged entry, so it is also the cue of last resort."""
+    if entry.key:
+        return _digest(kind, entry.key)
+    return _digest(source, entry.title, _canonical_link(entry.url), entry.published_at)
+
+
+def is_same(entry: Entry, cue: Cue, held: Item) -> bool:
+    """Whether `entry` is `held`, given that they share this cue."""
+    if cue in (Cue.KEY, Cue.TITLE_AND_DATE):
+        return True
+    gap = abs(entry.published_at - held.published_at) if entry.published_at else timedelta()
+    if gap > timedelta(days=1) and entry.summary != held.summary:
+        return False  # a standing page, such as "latest figures", with something new on it
+    if entry.title == held.title:
+        return True
+    likeness = SequenceMatcher(None, entry.title.casefold(), held.title.casefold()).ratio()
+    if cue is Cue.GUID_AND_LINK:
+        return likeness >= _REWRITTEN_FROM or bool(entry.summary and entry.summary == held.summary)
+    return likeness >= _CORRECTED_FROM and entry.published_at == held.published_at
+
+
+def _cues(entry: Entry, source: str, kind: str) -> Fingerprints:
+    if entry.key:
+        return {Cue.KEY: _digest(kind, entry.key)}
+    link, guid = _canonical_link(entry.url), (entry.guid or "").partition("#")[0] or entry.guid
+    cues = {}
+    if entry.published_at:
+        cues[Cue.TITLE_AND_DATE] = _digest(source, entry.title, entry.published_at)
+    if guid and link:
+        cues[Cue.GUID_AND_LINK] = _digest(source, guid, link)
+    if link:
+        # Not scoped to the source: two feeds that carry one article have one item between them.
+        cues[Cue.LINK] = _digest(link)
+    if guid:
+        cues[Cue.GUID] = _digest(source, guid)
+    return cues
+
+
+def _told_apart_by(entry: Entry, cue: Cue) -> object:
+    if cue is Cue.KEY:
+        return None
+    if cue is Cue.TITLE_AND_DATE:
+        return _canonical_link(entry.url) or entry.guid
+    return entry.title, entry.published_at
+
+
+def _canonical_link(url: str | None) -> str | None:
+    if not url:
+        return None
+    parts = urlsplit(url)
+    query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
+    return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}?{urlencode(query)}"
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr([str(part) for part in parts]).encode()).hexdigest()[:20]

@@ -1,0 +1,33 @@
+"""What no pick may leave out, whoever made it."""
+
+from collections.abc import Collection, Sequence
+
+from newsd.core.item import SOCIAL_KINDS
+from newsd.core.lanes import MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE
+
+MIN_LANES = 2
+
+PINS = {
+    "econ_calendar": (MACROMIND, SECTORSCAN),
+    "official": (MACROMIND, SECTORSCAN),
+    "rss": (MACROMIND,),
+    "sec": (SECTORSCAN,),
+    "yahoo": (SECTORSCAN,),
+    "press_release": (SECTORSCAN,),
+    **dict.fromkeys(SOCIAL_KINDS, (SENTIMENTPULSE,)),
+}
+
+
+def required_lanes(source_kind: str) -> tuple[str, ...]:
+    return (POLICYRADAR, *PINS.get(source_kind, ()))
+
+
+def within_guard_rails(
+    chosen: Collection[str] | None, source_kind: str, enabled: Sequence[str]
+) -> tuple[str, ...]:
+    """The lanes to run. `chosen` is None when the orchestrator failed."""
+    if chosen is None:
+        return tuple(enabled)
+    wanted = {*chosen, *required_lanes(source_kind)}
+    picked = tuple(lane for lane in enabled if lane in wanted)
+    return picked if len(picked) >= MIN_LANES else tuple(enabled)

@@ -1,0 +1,85 @@
+"""Choosing the lanes that an item needs."""
+
+from collections.abc import Sequence
+
+from newsd.agents.case import Case
+from newsd.core.reply import Reply
+from newsd.core.signal import PastSignal, Pick
+from newsd.llm.client import ModelClient
+from newsd.llm.errors import Cause, ModelError
+from newsd.llm.extract import answer_in
+from newsd.llm.question import UNTRUSTED_TEXT_RULE, Ledger, Question, closed_object, present
+from newsd.llm.slots import Priority
+from newsd.orchestrator.guard_rails import required_lanes, within_guard_rails
+from newsd.orchestrator.router import route
+
+CALLER = "orchestrator"
+SHADOW = "shadow"
+
+_CHOICES = {
+    "signalscope": "what happened, to whom, and how large it is",
+    "macromind": "rates, inflation, currencies and geopolitics",
+    "sectorscan": "the named company, its suppliers, customers and rivals",
+    "sentimentpulse": "retail mood and surges in talk",
+}
+_LANE_LIST = "\n".join(f"- {lane}: {subject}" for lane, subject in _CHOICES.items())
+_INSTRUCTIONS = f"""\
+You are the orchestrator of a news desk. Choose which analysts must read an item:
+{_LANE_LIST}
+
+Leaving out an analyst saves a little money. Leaving out the one who would have seen the danger \
+loses an alert, and an alert needs two analysts to agree. When in doubt, include. The evidence \
+gives the US market session, earlier signals on the same tickers, and who reads the item anyway.
+
+{UNTRUSTED_TEXT_RULE}
+
+Reply with one JSON object and nothing else: {{"agents": ["<analyst>", "<analyst>"]}}"""
+_SCHEMA = closed_object(agents={"type": "array", "items": {"type": "string", "enum": [*_CHOICES]}})
+
+
+def pick_locally(case: Case, recent: Sequence[PastSignal], enabled: Sequence[str]) -> Pick:
+    chosen = route(case.item, case.session, recent)
+    return Pick(mode=SHADOW, picked=within_guard_rails(chosen, case.item.source_kind, enabled))
+
+
+class Picker:
+    def __init__(self, models: ModelClient, model: str | None) -> None:
+        self._models, self._model = models, model
+
+    async def pick(
+        self,
+        case: Case,
+        recent: Sequence[PastSignal],
+        enabled: Sequence[str],
+        ledger: Ledger,
+        rank: float,
+    ) -> Pick:
+        kind = case.item.source_kind
+        evidence = {
+            "market_session": case.session,
+            "earlier_signals": [past.model_dump(mode="json") for past in recent],
+            "reading_it_anyway": [lane for lane in required_lanes(kind) if lane in enabled],
+        }
+        question = Question(
+            caller=CALLER,
+            model=self._model,
+            instructions=_INSTRUCTIONS,
+            material=present(case.item, evidence),
+            schema=_SCHEMA,
+            priority=Priority(can_wait=True, rank=rank),
+        )
+        try:
+            chosen, _, _ = await self._models.ask(question, ledger, read_choice)
+        except ModelError as error:
+            return Pick(
+                mode=SHADOW, picked=within_guard_rails(None, kind, enabled), error=str(error)
+            )
+        return Pick(mode=SHADOW, picked=within_guard_rails(chosen, kind, enabled))
+
+
+def read_choice(reply: Reply) -> list[str]:
+    """Lane names, and nothing else that the model may have added."""
+    names = answer_in(reply, "agents")["agents"]
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ModelError(Cause.BAD_ANSWER, "agents is not a list of names")
+    return ["".join(filter(str.isalnum, name)).lower() for name in names]

@@ -1,0 +1,100 @@
+"""How a source is doing, and when to try it next."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from newsd.core.clock import describe_duration
+from newsd.core.errors import BlockedError, FetchError, UnreachableError
+from newsd.core.source_state import SourceState, Trouble
+from newsd.sources.kind import Source
+
+LONGEST_BACK_OFF_S = 300
+LONGEST_BLOCK_S = 3600
+# A slow source need not wait out its whole interval when the request never reached the service.
+RECONNECT_S = 60
+
+
+@dataclass
+class PollOutcome:
+    started_at: datetime
+    error: FetchError | None = None
+    problem: str | None = None
+    newest_item_at: datetime | None = None
+
+
+class Health(NamedTuple):
+    word: str
+    """`ok`, `waiting`, `paused`, `off`, `stale`, `partial`, `failing` or `blocked`."""
+    detail: str
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.word in ("stale", "partial", "failing", "blocked")
+
+
+def after_poll(
+    state: SourceState, source: Source, outcome: PollOutcome, now: datetime
+) -> SourceState:
+    newest = max(filter(None, (state.newest_item_at, outcome.newest_item_at)), default=None)
+    polled = state.model_copy(update={"last_polled_at": now, "newest_item_at": newest})
+    if outcome.error is None:
+        return polled.model_copy(
+            update={
+                "last_ok_at": outcome.started_at,
+                "last_error": outcome.problem,
+                "trouble": Trouble.PARTIAL if outcome.problem else None,
+                "failures": 0,
+                "retry_at": None,
+            }
+        )
+    trouble, wait_s = _back_off(outcome.error, source, state.failures)
+    return polled.model_copy(
+        update={
+            "last_error": str(outcome.error),
+            "trouble": trouble,
+            "failures": state.failures + 1,
+            "retry_at": now + timedelta(seconds=wait_s),
+        }
+    )
+
+
+def first_poll_at(source: Source, state: SourceState | None, now: datetime) -> datetime:
+    """At once, unless the service was promised a rest before the last shutdown."""
+    if state and state.retry_at and state.trouble in (Trouble.BLOCKED, Trouble.THROTTLED):
+        return max(now, state.retry_at)
+    if state and state.last_ok_at and source.kind.paced_over_restarts:
+        return max(now, min(state.last_ok_at, now) + timedelta(seconds=source.every_s))
+    return now
+
+
+def health_of(source: Source, state: SourceState | None, now: datetime) -> Health:
+    if source.is_paused(state):
+        return Health("paused", "")
+    if source.off:
+        return Health("off", source.off)
+    if state is None or state.last_polled_at is None:
+        return Health("waiting", "not polled yet")
+    if state.trouble is Trouble.PARTIAL:
+        return Health("partial", state.last_error or "")
+    if state.trouble:
+        refused = state.trouble in (Trouble.BLOCKED, Trouble.THROTTLED)
+        wait_s = (state.retry_at - now).total_seconds() if state.retry_at else 0
+        again = f"; next try in {describe_duration(wait_s)}" if wait_s > 0 else ""
+        return Health("blocked" if refused else "failing", f"{state.last_error}{again}")
+    age_s = (now - state.newest_item_at).total_seconds() if state.newest_item_at else 0
+    if source.stale_after_h and age_s > source.stale_after_h * 3600:
+        return Health("stale", f"answering, but its newest item is {describe_duration(age_s)} old")
+    return Health("ok", "")
+
+
+def _back_off(error: FetchError, source: Source, failures_before: int) -> tuple[Trouble, float]:
+    growth = 2 ** min(failures_before, 20)
+    if error.retry_after_s:
+        return Trouble.THROTTLED, max(error.retry_after_s, min(source.every_s, RECONNECT_S))
+    if isinstance(error, BlockedError):
+        wait_s = min(source.kind.blocked_wait_s * growth, LONGEST_BLOCK_S)
+        return Trouble.BLOCKED, max(wait_s, source.every_s)
+    if isinstance(error, UnreachableError):
+        return Trouble.UNREACHABLE, min(source.every_s * growth, RECONNECT_S)
+    return Trouble.FAILING, min(source.every_s * growth, LONGEST_BACK_OFF_S)

@@ -1,0 +1,84 @@
+"""What a kind of source is, and what a poll of one yields."""
+
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from newsd.config.values import Section
+from newsd.core.entry import CalendarEvent, Entry, Listing
+from newsd.core.source_state import SourceState
+
+if TYPE_CHECKING:
+    from newsd.sources.poll import Poll
+
+Options = TypeVar("Options", bound=Section)
+Cursors = Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """Part of a poll. It is stored in one transaction before the poll goes on."""
+
+    entries: Sequence[Entry] = ()
+    """Everything on the page, seen before or not."""
+    cursors: Cursors = field(default_factory=dict)
+    """JSON values to remember by key. Keys left out keep what they held."""
+    read_before_at: datetime | None = None
+    """When this address last answered. News since then is late, not old."""
+    events: Sequence[CalendarEvent] | None = None
+    """The source's whole schedule, replacing the last."""
+    listings: Sequence[Listing] | None = None
+    """SEC's whole ticker map, replacing the last."""
+    problem: str | None = None
+    """A fault that spoiled only part of the poll, for `newsd status`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    name: str
+    poll: Callable[["Poll"], AsyncIterator[Batch]]
+    """Raises `FetchError` when the poll as a whole fails."""
+    url: str | None = None
+    """The usual address; with none, the user must give one."""
+    every_s: float = 60
+    requests_per_s: float = 2
+    """Shared by all sources of this kind on one host."""
+    options: type[Section] = Section
+    """The keys that its `[[sources]]` table takes beyond the common ones."""
+    needs_contact: bool = False
+    starts_paused: bool = False
+    blocked_wait_s: float = 300
+    """How long to stay away after a refusal that names no time."""
+    stale_after_h: float = 0
+    """How old its newest item may be before the feed counts as dead; 0 if silence is normal."""
+    paced_over_restarts: bool = False
+    """The service counts requests, so a restart must not bring an early one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """A `[[sources]]` table with every default filled in."""
+
+    name: str
+    kind: Kind
+    url: str = field(repr=False)
+    every_s: float
+    timeout_s: float
+    requests_per_s: float
+    user_agent: str | None
+    stale_after_h: float
+    options: Section
+    paused: bool
+    off: str | None
+    """Why it cannot run as configured."""
+
+    def is_paused(self, state: SourceState | None) -> bool:
+        return self.paused if state is None or state.paused is None else state.paused
+
+    def is_active(self, state: SourceState | None) -> bool:
+        return not self.off and not self.is_paused(state)
+
+    def options_as(self, model: type[Options]) -> Options:
+        assert isinstance(self.options, model)
+        return self.options

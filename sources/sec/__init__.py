@@ -1,0 +1,1 @@
+"""SEC EDGAR: the latest filings of watched companies."""

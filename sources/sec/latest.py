@@ -1,0 +1,71 @@
+"""Reading EDGAR's list of latest filings."""
+
+import re
+from dataclasses import dataclass
+
+from newsd.core.entry import Entry
+from newsd.core.item import Facts
+
+# Forms hold spaces and hyphens and names hold brackets, so the title is anchored on the right.
+_TITLE = re.compile(r"(?P<form>.+?) - (?P<name>.+) \((?P<cik>\d{10})\) \((?P<role>[^()]+)\)")
+_ACCESSION = re.compile(r"\d{10}-\d{2}-\d{6}")
+_ITEM = re.compile(r"Item (\d\.\d\d):? ?(.*?)(?= Item \d\.\d\d|$)")
+_FORM_IN_TEXT = re.compile(r"\b(?:[68]-K|10-[KQ]|(?:SCHEDULE|SC) 13[DG])(?:/A)?\b", re.IGNORECASE)
+# The other roles are insiders and holders: the filing is by them, not about them.
+_ROLES_OF_THE_COMPANY = ("Filer", "Issuer", "Subject")
+
+
+@dataclass(frozen=True)
+class ListedFiling:
+    """One party's line in the list. A filing has one line for each party."""
+
+    form: str
+    name: str
+    cik: int
+    role: str
+    accession: str
+    items: dict[str, str]
+    line: Entry
+
+    @property
+    def is_about_this_party(self) -> bool:
+        return self.role in _ROLES_OF_THE_COMPANY
+
+
+def listed_filing(line: Entry) -> ListedFiling | None:
+    title = _TITLE.fullmatch(line.title)
+    if not title:
+        return None
+    accession = _ACCESSION.search(f"{line.guid} {line.url} {line.summary}")
+    return ListedFiling(
+        form=title["form"],
+        name=title["name"],
+        cik=int(title["cik"]),
+        role=title["role"],
+        accession=accession[0] if accession else f"{line.guid} {line.url} {line.published_at}",
+        items=dict(_ITEM.findall(line.summary)) if title["form"].startswith("8-K") else {},
+        line=line,
+    )
+
+
+def as_news(filing: ListedFiling, tickers: list[str]) -> Entry:
+    newsworthy = [text for number, text in filing.items.items() if number != "9.01" and text]
+    about = f": {newsworthy[0]}" if newsworthy else ""
+    return Entry(
+        title=f"{filing.name} files {filing.form}{about}",
+        summary=" ".join(f"Item {number}: {text}." for number, text in filing.items.items()),
+        url=filing.line.url,
+        published_at=filing.line.published_at,
+        publisher="SEC EDGAR",
+        key=f"{filing.accession}|{filing.cik}",
+        tickers=tuple(tickers),
+        match_text=False,
+        facts=Facts(form=filing.form, form_items=tuple(filing.items)),
+    )
+
+
+def facts_in_text(text: str) -> Facts:
+    """The form and items of a filing that someone described in words."""
+    form = _FORM_IN_TEXT.search(text)
+    items = tuple(dict.fromkeys(number for number, _ in _ITEM.findall(text)))
+    return Facts(form=form[0].upper() if form else "8-K" if items else None, form_items=items)

@@ -1,0 +1,62 @@
+"""From the bytes a server sent to XML that a parser will take."""
+
+import codecs
+import html.entities
+import re
+
+from newsd.core.errors import FormatError
+from newsd.core.files import decode_leniently, wide_encoding
+
+_DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml[^>]*>)?\s*")
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
+_PROLOGUE_TO_DOCTYPE = re.compile(
+    r"\A(?:\s|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*)?>", re.DOTALL
+)
+# One short character reference is harmless; any other entity can be made to expand without end.
+_RISKY_ENTITY = re.compile(r"""<!ENTITY\s++(?!\w+\s+["'](?:&#\w+;|[^&%"']{0,40})["'])""")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CDATA_OR_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#?\w{1,32};)?", re.DOTALL)
+_XML_ENTITIES = ("amp;", "lt;", "gt;", "quot;", "apos;")
+# Decoded leniently as Windows-1252, which is what a page that names any of these really holds.
+_WESTERN = ("utf-8", "ascii", "iso8859-1", "cp1252", "utf-16", "utf-32")
+
+
+def repair_xml(body: bytes, charset: str | None = None) -> str:
+    """Well-formed more often than it came, and with no entities left to expand."""
+    text = _DECLARATION.sub("", _decode(body, charset), count=1)
+    if _RISKY_ENTITY.search(text):
+        raise FormatError("refused: the XML defines entities that could expand without limit")
+    text = _PROLOGUE_TO_DOCTYPE.sub("", text, count=1)
+    return _CDATA_OR_AMPERSAND.sub(_escape_for_xml, _NOT_XML.sub("", text)).lstrip()
+
+
+def _decode(body: bytes, charset: str | None) -> str:
+    """Bytes that are valid UTF-8 almost surely are UTF-8, whatever the label says."""
+    declared = _DECLARED_ENCODING.search(body[:300])
+    if not wide_encoding(body) and not _is_utf8(body):
+        for label in (charset, declared and declared[1].decode()):
+            try:
+                name = codecs.lookup(label or "utf-8").name
+                if name not in _WESTERN:
+                    return body.decode("gb18030" if name in ("gb2312", "gbk") else name)
+            except (LookupError, ValueError):
+                continue
+    return decode_leniently(body)
+
+
+def _is_utf8(body: bytes) -> bool:
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _escape_for_xml(found: re.Match[str]) -> str:
+    reference = found[1] or ""
+    if found[0].startswith("<") or reference in _XML_ENTITIES:
+        return found[0]
+    if reference in html.entities.html5:
+        return "".join(f"&#{ord(character)};" for character in html.entities.html5[reference])
+    # A numeric reference may name a character that XML forbids; `plain_text` decodes it later.
+    return found[0] if reference in ("#38;", "#60;", "#62;") else f"&amp;{reference}"
