@@ -96,6 +96,11 @@ class DestinationSettings(Section):
     timeout_s: Seconds = 10
 
 
+class PriceSettings(Section):
+    enabled: bool = True
+    url: WebAddress = "https://query2.finance.yahoo.com/v8/finance/chart/{symbol}"
+
+
 class WebSettings(Section):
     enabled: bool = True
     host: Line = "127.0.0.1"
@@ -128,6 +133,7 @@ class Settings(Section):
     sources: list[SourceSettings] | None = None
     """None means the default sources."""
     destinations: list[DestinationSettings] = Field(default_factory=list)
+    prices: PriceSettings = PriceSettings()
     web: WebSettings = WebSettings()
     network: NetworkSettings = NetworkSettings()
 

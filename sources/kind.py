@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from newsd.config.values import Section
-from newsd.core.entry import CalendarEvent, Entry, Listing
+from newsd.core.entry import CalendarEvent, Entry, Listing, Measurement
 from newsd.core.source_state import SourceState
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Batch:
     """The source's whole schedule, replacing the last."""
     listings: Sequence[Listing] | None = None
     """SEC's whole ticker map, replacing the last."""
+    measurements: Sequence[Measurement] = ()
     problem: str | None = None
     """A fault that spoiled only part of the poll, for `newsd status`."""
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from newsd.core.clock import Clock
-from newsd.core.entry import Entry
+from newsd.core.entry import CalendarEvent, Entry
 from newsd.core.errors import BlockedError, FetchError, UnreachableError
 from newsd.net.limiter import RateLimiter
 from newsd.net.response import MAX_BODY_BYTES, Response
@@ -47,6 +47,8 @@ class Poll:
     last_ok_at: datetime | None = None
     first: bool = True
     """The first poll since this process started, for which someone may be waiting."""
+    calendar: Sequence[CalendarEvent] = ()
+    """Events due within a day either way, with their forecasts."""
     watchlist_version: str = ""
     limiters: Limiters = field(default_factory=lambda: defaultdict(RateLimiter))
 

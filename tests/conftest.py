@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.fakes.model import ScriptedModel
+from tests.fakes.server import Server
+from tests.harness import Installation
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -16,6 +20,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_SET_BY_SYSTEMD = ("JOURNAL_STREAM", "INVOCATION_ID", "NOTIFY_SOCKET")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -27,12 +32,32 @@ def shared():
     return SHARED
 
 
+@pytest.fixture
+def server():
+    fake = Server()
+    yield fake
+    fake.close()
+
+
+@pytest.fixture
+def model(server):
+    return ScriptedModel(server)
+
+
+@pytest.fixture
+def newsd(tmp_path):
+    """An installation that watches NVDA and AAPL, has no source and may reach only loopback."""
+    installation = Installation(tmp_path)
+    yield installation
+    installation.close()
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     """No test reads the developer's own config or writes to their database."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg-config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "xdg-state"))
-    for name in ("NEWSD_CONFIG", "NEWSD_CLOCK", "JOURNAL_STREAM", "NOTIFY_SOCKET", "FORCE_COLOR"):
+    for name in ("NEWSD_CONFIG", "NEWSD_CLOCK", "FORCE_COLOR", *_SET_BY_SYSTEMD):
         monkeypatch.delenv(name, raising=False)
 
 

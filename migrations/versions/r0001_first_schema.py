@@ -19,7 +19,7 @@ def upgrade() -> None:
         sa.Column("previous", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("source", "country", "title", "due_at"),
     )
-    op.create_index("ix_calendar_due_at", "calendar", ["due_at"])
+    op.create_index(op.f("ix_calendar_due_at"), "calendar", ["due_at"], unique=False)
     op.create_table(
         "cursors",
         sa.Column("source", sa.String(), nullable=False),
@@ -51,15 +51,23 @@ def upgrade() -> None:
         sa.Column("claimed_until", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_items_published_at", "items", ["published_at"])
-    op.create_index("ix_items_state_rank", "items", ["state", "rank"])
-    op.create_index("ix_items_story_id", "items", ["story_id"])
+    op.create_index(op.f("ix_items_published_at"), "items", ["published_at"], unique=False)
+    op.create_index("ix_items_state_rank", "items", ["state", "rank"], unique=False)
+    op.create_index(op.f("ix_items_story_id"), "items", ["story_id"], unique=False)
     op.create_table(
         "listings",
         sa.Column("ticker", sa.String(), nullable=False),
         sa.Column("cik", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("ticker"),
+    )
+    op.create_table(
+        "measurements",
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("figures", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", "name"),
     )
     op.create_table(
         "sources",
@@ -98,7 +106,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("item_id", "caller", "pass_number"),
     )
-    op.create_index("ix_ledger_created_at", "ledger", ["created_at"])
+    op.create_index(op.f("ix_ledger_created_at"), "ledger", ["created_at"], unique=False)
     op.create_table(
         "seen_keys",
         sa.Column("key", sa.String(), nullable=False),
@@ -106,7 +114,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("key", "item_id"),
     )
-    op.create_index("ix_seen_keys_item_id", "seen_keys", ["item_id"])
+    op.create_index(op.f("ix_seen_keys_item_id"), "seen_keys", ["item_id"], unique=False)
     op.create_table(
         "signals",
         sa.Column("id", sa.String(), nullable=False),
@@ -121,8 +129,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_signals_created_at", "signals", ["created_at"])
-    op.create_index("ix_signals_item_id", "signals", ["item_id"], unique=True)
+    op.create_index(op.f("ix_signals_created_at"), "signals", ["created_at"], unique=False)
+    op.create_index(op.f("ix_signals_item_id"), "signals", ["item_id"], unique=True)
     op.create_table(
         "outbox",
         sa.Column("signal_id", sa.String(), nullable=False),
@@ -140,7 +148,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("signal_id", "destination"),
     )
-    op.create_index("ix_outbox_state_destination", "outbox", ["state", "destination"])
+    op.create_index("ix_outbox_state_destination", "outbox", ["state", "destination"], unique=False)
     op.create_table(
         "signal_tickers",
         sa.Column("signal_id", sa.String(), nullable=False),
@@ -149,4 +157,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("signal_id", "ticker"),
     )
-    op.create_index("ix_signal_tickers_ticker_time", "signal_tickers", ["ticker", "published_at"])
+    op.create_index(
+        "ix_signal_tickers_ticker_time", "signal_tickers", ["ticker", "published_at"], unique=False
+    )

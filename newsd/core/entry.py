@@ -5,6 +5,8 @@ from datetime import datetime
 
 from newsd.core.item import Facts, Record
 
+ECONOMY = "economy"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
@@ -38,6 +40,16 @@ class CalendarEvent(Record):
     """`high`, `medium`, `low` or `holiday`."""
     forecast: str | None = None
     previous: str | None = None
+
+
+class Measurement(Record):
+    """The latest value of something that is evidence for the lanes, whether or not it is news."""
+
+    subject: str
+    """A ticker, or `ECONOMY`."""
+    name: str
+    at: datetime
+    figures: dict[str, float]
 
 
 class Listing(Record):

@@ -13,7 +13,7 @@ from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
 from newsd.daemon.pipeline import Pipeline
 from newsd.store import inbox
-from newsd.store.tables import ItemState
+from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
 
 log = structlog.get_logger()

@@ -13,9 +13,9 @@ from newsd.daemon.setup import Setup
 from newsd.daemon.triage import Arrival, Triage, believable_time, passes_filter, tickers_of
 from newsd.daemon.watching import Watching
 from newsd.sources.kind import Batch, Source
-from newsd.store import calendar, items, sources, watchlist
+from newsd.store import calendar, items, measurements, sources, watchlist
 from newsd.store.items import StoredItem
-from newsd.store.tables import ItemState
+from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
 from newsd.stories.identity import Fingerprints, fingerprints, is_same, item_id
 
@@ -136,4 +136,5 @@ def _save(connection: Connection, source: str, batch: Batch, admitted: _Admitted
         calendar.replace(connection, source, batch.events)
     if batch.listings:
         watchlist.replace_listings(connection, batch.listings)
+    measurements.save(connection, batch.measurements)
     sources.move_cursors(connection, source, batch.cursors)

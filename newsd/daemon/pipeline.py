@@ -20,7 +20,7 @@ from newsd.daemon.setup import Setup
 from newsd.daemon.watching import Watching
 from newsd.store import inbox, items, ledger, outbox, signals, sources
 from newsd.store.items import StoredItem
-from newsd.store.tables import ItemState
+from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
 
 log = structlog.get_logger()

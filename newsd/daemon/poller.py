@@ -44,6 +44,7 @@ class Poller:
             http=self._http,
             now=self._setup.now,
             cursors=await self._store.read(sources.cursors, source.name),
+            calendar=await self._store.read(calendar.around, outcome.started_at),
             last_ok_at=state.last_ok_at,
             first=source.name not in self._polled,
             limiters=self._limiters,

@@ -16,7 +16,8 @@ from newsd.store import inbox, ledger, outbox, sources
 from newsd.store.ledger import Spend
 from newsd.store.lock import daemon_pid
 from newsd.store.outbox import Backlog
-from newsd.store.tables import DeliveryState, ItemState
+from newsd.store.tables.alerts import DeliveryState
+from newsd.store.tables.news import ItemState
 
 
 class SourceStatus(Record):

@@ -11,7 +11,7 @@ from newsd.core.entry import Entry
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.store.items import StoredItem
-from newsd.store.tables import ItemState
+from newsd.store.tables.news import ItemState
 from newsd.watchlist.watchlist import Watchlist
 
 # How long a wait the gravest news is worth. As rank counts from arrival, nothing starves.

@@ -1,19 +1,23 @@
 """The economic calendar."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, select
 
 from newsd.core.entry import CalendarEvent
 from newsd.store.sql import upsert
-from newsd.store.tables import CALENDAR
+from newsd.store.tables.sources import CALENDAR
 
 
 def replace(connection: Connection, source: str, events: Sequence[CalendarEvent]) -> None:
     """Events have no ids and their times move, so each download replaces the last."""
     connection.execute(delete(CALENDAR).where(CALENDAR.c.source == source))
     upsert(connection, CALENDAR, [{"source": source, **event.model_dump()} for event in events])
+
+
+def around(connection: Connection, moment: datetime) -> list[CalendarEvent]:
+    return between(connection, moment - timedelta(days=1), moment + timedelta(days=1))
 
 
 def between(

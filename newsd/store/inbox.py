@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, func, or_, select, update
 
-from newsd.store.tables import ITEMS, ItemState
+from newsd.store.tables.news import ITEMS, ItemState
 
 _UNFINISHED = (ItemState.INBOX, ItemState.FINISHING)
 _MOVE = (

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from newsd.core.reply import Reply
 from newsd.store.sql import insert_missing
-from newsd.store.tables import LEDGER
+from newsd.store.tables.news import LEDGER
 
 _FOR_ITEM = (
     select(LEDGER.c.caller, *(LEDGER.c[field.name] for field in fields(Reply)))

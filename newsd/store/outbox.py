@@ -9,7 +9,8 @@ from sqlalchemy import Connection, func, select, update
 from newsd.core.signal import Signal
 from newsd.store.signals import WITH_ITEM, signal_from
 from newsd.store.sql import insert_missing
-from newsd.store.tables import OUTBOX, SIGNALS, DeliveryState
+from newsd.store.tables.alerts import OUTBOX, DeliveryState
+from newsd.store.tables.news import SIGNALS
 
 _WAITING = OUTBOX.c.state == DeliveryState.WAITING
 

@@ -10,7 +10,7 @@ from newsd.core.item import Item
 from newsd.core.signal import PastSignal, Pick, Signal, Summary
 from newsd.store.items import ITEM_COLUMNS
 from newsd.store.sql import insert_missing
-from newsd.store.tables import ITEMS, SIGNAL_TICKERS, SIGNALS
+from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
 
 RECENT_WINDOW = timedelta(hours=24)
 RECENT_LIMIT = 5

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from newsd.core.source_state import SourceState
 from newsd.store.sql import upsert
-from newsd.store.tables import CURSORS, SOURCES
+from newsd.store.tables.sources import CURSORS, SOURCES
 
 
 def states(connection: Connection) -> dict[str, SourceState]:

@@ -1,11 +1,13 @@
-"""The schema. A change here needs a migration; a test checks that the two agree."""
+"""Items, and what was bought and concluded about them."""
 
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, Index, Table
+from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
+
+from newsd.store.tables import table_of
 
 
 class ItemState(StrEnum):
@@ -15,12 +17,6 @@ class ItemState(StrEnum):
     DONE = "done"
     UNMATCHED = "unmatched"
     SET_ASIDE = "set_aside"
-
-
-class DeliveryState(StrEnum):
-    WAITING = "waiting"
-    SENT = "sent"
-    FAILED = "failed"
 
 
 class ItemRow(SQLModel, table=True):
@@ -103,90 +99,8 @@ class SignalTickerRow(SQLModel, table=True):
     published_at: datetime
 
 
-class OutboxRow(SQLModel, table=True):
-    """One alert for one destination, which is named here and addressed only in the config."""
-
-    __tablename__ = "outbox"
-    __table_args__ = (Index("ix_outbox_state_destination", "state", "destination"),)
-
-    signal_id: str = Field(primary_key=True, foreign_key="signals.id")
-    destination: str = Field(primary_key=True)
-    state: str
-    urgency_rank: int
-    queued_at: datetime
-    next_try_at: datetime
-    attempts: int
-    last_error: str | None
-    sent_at: datetime | None
-
-
-class SourceRow(SQLModel, table=True):
-    __tablename__ = "sources"
-
-    name: str = Field(primary_key=True)
-    paused: bool | None
-    last_polled_at: datetime | None
-    last_ok_at: datetime | None
-    last_error: str | None
-    trouble: str | None
-    failures: int = Field(sa_column_kwargs={"server_default": "0"})
-    retry_at: datetime | None
-    newest_item_at: datetime | None
-
-
-class CursorRow(SQLModel, table=True):
-    """Where a source has read up to. Written in the same transaction as its items."""
-
-    __tablename__ = "cursors"
-
-    source: str = Field(primary_key=True)
-    key: str = Field(primary_key=True)
-    value: dict[str, Any] = Field(sa_type=JSON)
-
-
-class CalendarRow(SQLModel, table=True):
-    __tablename__ = "calendar"
-
-    source: str = Field(primary_key=True)
-    country: str = Field(primary_key=True)
-    title: str = Field(primary_key=True)
-    due_at: datetime = Field(primary_key=True, index=True)
-    impact: str
-    forecast: str | None
-    previous: str | None
-
-
-class WatchRow(SQLModel, table=True):
-    __tablename__ = "watchlist"
-
-    ticker: str = Field(primary_key=True)
-    name: str | None
-    aliases: list[str] = Field(sa_type=JSON)
-    shares: float | None
-
-
-class ListingRow(SQLModel, table=True):
-    """SEC's map from ticker to registrant."""
-
-    __tablename__ = "listings"
-
-    ticker: str = Field(primary_key=True)
-    cik: int
-    name: str
-
-
-def _table(model: type[SQLModel]) -> Table:
-    return SQLModel.metadata.tables[str(model.__tablename__)]
-
-
-ITEMS = _table(ItemRow)
-SEEN_KEYS = _table(SeenKeyRow)
-LEDGER = _table(LedgerRow)
-SIGNALS = _table(SignalRow)
-SIGNAL_TICKERS = _table(SignalTickerRow)
-OUTBOX = _table(OutboxRow)
-SOURCES = _table(SourceRow)
-CURSORS = _table(CursorRow)
-CALENDAR = _table(CalendarRow)
-WATCHLIST = _table(WatchRow)
-LISTINGS = _table(ListingRow)
+ITEMS = table_of(ItemRow)
+SEEN_KEYS = table_of(SeenKeyRow)
+LEDGER = table_of(LedgerRow)
+SIGNALS = table_of(SignalRow)
+SIGNAL_TICKERS = table_of(SignalTickerRow)

@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy figures. Run each as `python -m benchmarks.NAME`."""
