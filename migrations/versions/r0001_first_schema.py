@@ -70,6 +70,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("subject", "name"),
     )
     op.create_table(
+        "price_bars",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("close", sa.Float(), nullable=False),
+        sa.Column("volume", sa.Float(), nullable=True),
+        sa.Column("currency", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("ticker", "day"),
+    )
+    op.create_table(
+        "price_requests",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("interval", sa.String(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("quiet_until", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("ticker", "interval"),
+    )
+    op.create_table(
         "sources",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=True),
@@ -149,6 +168,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("signal_id", "destination"),
     )
     op.create_index("ix_outbox_state_destination", "outbox", ["state", "destination"], unique=False)
+    op.create_table(
+        "outcomes",
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("horizon", sa.String(), nullable=False),
+        sa.Column("starts_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ends_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("move_pct", sa.Float(), nullable=True),
+        sa.Column("excess_pct", sa.Float(), nullable=True),
+        sa.Column("usual_excess_pct", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("signal_id", "ticker", "horizon"),
+    )
+    op.create_index(op.f("ix_outcomes_ends_at"), "outcomes", ["ends_at"], unique=False)
     op.create_table(
         "signal_tickers",
         sa.Column("signal_id", sa.String(), nullable=False),
