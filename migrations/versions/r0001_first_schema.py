@@ -39,12 +39,18 @@ def upgrade() -> None:
         sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("first_seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("tickers", sa.JSON(), nullable=False),
+        sa.Column("neighbours", sa.JSON(), nullable=False),
+        sa.Column("via", sa.JSON(), nullable=False),
         sa.Column("story_id", sa.String(), nullable=False),
+        sa.Column("repeats", sa.String(), nullable=True),
+        sa.Column("shares_signal_of", sa.String(), nullable=True),
+        sa.Column("change", sa.JSON(), nullable=True),
         sa.Column("facts", sa.JSON(), nullable=False),
         sa.Column("coverage", sa.JSON(), nullable=False),
         sa.Column("timing", sa.String(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("rank", sa.Float(), nullable=False),
+        sa.Column("local_impact", sa.Float(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("note", sa.String(), nullable=True),
         sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
@@ -52,6 +58,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_items_published_at"), "items", ["published_at"], unique=False)
+    op.create_index(op.f("ix_items_repeats"), "items", ["repeats"], unique=False)
     op.create_index("ix_items_state_rank", "items", ["state", "rank"], unique=False)
     op.create_index(op.f("ix_items_story_id"), "items", ["story_id"], unique=False)
     op.create_table(
@@ -121,6 +128,7 @@ def upgrade() -> None:
         sa.Column("input_tokens", sa.Integer(), nullable=True),
         sa.Column("cached_tokens", sa.Integer(), nullable=True),
         sa.Column("output_tokens", sa.Integer(), nullable=True),
+        sa.Column("cost_usd", sa.Float(), nullable=True),
         sa.Column("latency_ms", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("item_id", "caller", "pass_number"),

@@ -15,6 +15,10 @@ class ItemState(StrEnum):
     FINISHING = "finishing"
     """Its signal is written; its summary or shadow pick is still to come."""
     DONE = "done"
+    FOLLOWING = "following"
+    """A repeat of an item whose signal is not written yet."""
+    REPEAT = "repeat"
+    """Finished, with its story's signal."""
     UNMATCHED = "unmatched"
     SET_ASIDE = "set_aside"
 
@@ -35,12 +39,18 @@ class ItemRow(SQLModel, table=True):
     published_at: datetime = Field(index=True)
     first_seen_at: datetime
     tickers: list[str] = Field(sa_type=JSON)
+    neighbours: list[str] = Field(sa_type=JSON)
+    via: list[str] = Field(sa_type=JSON)
     story_id: str = Field(index=True)
+    repeats: str | None = Field(index=True)
+    shares_signal_of: str | None
+    change: dict[str, Any] | None = Field(sa_type=JSON)
     facts: dict[str, Any] = Field(sa_type=JSON)
     coverage: dict[str, Any] = Field(sa_type=JSON)
     timing: str
     state: str
     rank: float
+    local_impact: float
     attempts: int
     note: str | None
     retry_at: datetime | None
@@ -71,6 +81,7 @@ class LedgerRow(SQLModel, table=True):
     input_tokens: int | None
     cached_tokens: int | None
     output_tokens: int | None
+    cost_usd: float | None
     latency_ms: int
 
 
