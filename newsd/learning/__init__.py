@@ -1,0 +1,1 @@
+"""What newsd learns after the fact: prices, outcomes and drift."""

@@ -1,0 +1,194 @@
+"""Have the scores, the errors or the mix of input departed from their own past?
+
+Some fifty things are compared, and news comes in bursts, so a change is reported only if it is
+both far beyond chance and large enough to care about.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from statistics import fmean, variance
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection
+
+from newsd.core.item import Record
+from newsd.core.lanes import lane_name
+from newsd.core.signal import Signal, Timing
+from newsd.store import history
+
+MIN_SIGNALS = 30
+_MIN_Z = 3.5
+_MIN_SCORE_CHANGE = 0.05
+# Cohen's h. It takes 2% to 8%, or 50% to 65%.
+_MIN_SHARE_EFFECT = 0.3
+# Below this many unexpected cases, the normal approximation cries wolf.
+_MIN_CASES = 5
+_MIN_VOLUME_RATIO = 2
+
+Area = Literal["scores", "errors", "input"]
+
+
+class Comparison(Record):
+    area: Area
+    measure: str
+    unit: Literal["score", "share", "per_day"]
+    before: float
+    recent: float
+    drifted: bool
+
+
+class Span(Record):
+    start: datetime
+    end: datetime
+    signals: int
+
+
+class DriftReport(Record):
+    status: Literal["drifted", "steady", "too_little_data"]
+    before: Span
+    recent: Span
+    comparisons: list[Comparison]
+
+
+class _Measure(NamedTuple):
+    area: Area
+    name: str
+
+
+class Period:
+    """What is counted about the signals of one span of time."""
+
+    def __init__(
+        self, start: datetime, end: datetime, signals: Iterable[Signal], set_aside: int = 0
+    ) -> None:
+        self.size, self.set_aside = 0, set_aside
+        self.first_signal_at = end
+        self.scores: defaultdict[str, list[float]] = defaultdict(list)
+        self.traits: Counter[_Measure] = Counter()
+        for signal in signals:
+            # The backlog of a first start is scored by other means, and is no usual day's news.
+            if signal.timing is not Timing.OLD:
+                self._count(signal)
+        self.span = Span(start=start, end=end, signals=self.size)
+
+    def _count(self, signal: Signal) -> None:
+        self.size += 1
+        self.first_signal_at = min(self.first_signal_at, signal.created_at)
+        self.traits.update(set(_traits_of(signal)))
+        self.scores["mean impact"].append(signal.impact_score)
+        self.scores["mean confidence"].append(signal.confidence_score)
+        for lane in signal.agents_breakdown:
+            if lane.impact_score is not None:
+                self.scores[f"{lane_name(lane.agent_id)}'s mean impact"].append(lane.impact_score)
+
+
+def _traits_of(signal: Signal) -> Iterator[_Measure]:
+    yield _Measure("input", f"from {signal.item.source}")
+    yield _Measure("input", f"of type {signal.signal_type}")
+    if signal.urgency.is_alert:
+        yield _Measure("scores", "rated ALERT or FLASH")
+    if signal.degraded:
+        yield _Measure("errors", "degraded")
+    if signal.orchestrator and signal.orchestrator.error:
+        yield _Measure("errors", "the orchestrator failed")
+    for lane in signal.agents_breakdown:
+        yield _Measure("scores", f"answered by {lane.model or lane.backend}")
+        if lane.error:
+            yield _Measure("errors", f"{lane_name(lane.agent_id)} failed")
+
+
+def read_drift(
+    connection: Connection, now: datetime, days: int = 7, against_days: int = 28
+) -> DriftReport:
+    """Whole weeks by default, so that both sides have their share of quiet weekends."""
+
+    def period(start: datetime, end: datetime) -> Period:
+        set_aside = history.count_set_aside(connection, start, end)
+        return Period(start, end, history.signals_between(connection, start, end), set_aside)
+
+    divide = now - timedelta(days=days)
+    return compare(period(divide - timedelta(days=against_days), divide), period(divide, now))
+
+
+def compare(before: Period, recent: Period) -> DriftReport:
+    comparisons: list[Comparison] = []
+    # A flow that has dried up, or ends only in errors, is drift with few signals to show for it.
+    if before.size >= MIN_SIGNALS:
+        comparisons += [_volume(before, recent), *_set_aside(before, recent)]
+    enough = min(before.size, recent.size) >= MIN_SIGNALS
+    if enough:
+        comparisons += _scores(before, recent)
+        comparisons += [
+            _share(trait, before.traits[trait], before.size, recent.traits[trait], recent.size)
+            for trait in sorted(before.traits | recent.traits)
+        ]
+    drifted = any(each.drifted for each in comparisons)
+    return DriftReport(
+        status="drifted" if drifted else "steady" if enough else "too_little_data",
+        before=before.span,
+        recent=recent.span,
+        comparisons=sorted(comparisons, key=lambda each: each.area, reverse=True),
+    )
+
+
+def _scores(before: Period, recent: Period) -> Iterator[Comparison]:
+    for name, old in before.scores.items():
+        new = recent.scores.get(name, [])
+        if min(len(old), len(new)) >= MIN_SIGNALS:
+            error = math.sqrt(variance(old) / len(old) + variance(new) / len(new))
+            yield Comparison(
+                area="scores",
+                measure=name,
+                unit="score",
+                before=round(fmean(old), 4),
+                recent=round(fmean(new), 4),
+                drifted=abs(fmean(new) - fmean(old)) >= max(_MIN_SCORE_CHANGE, _MIN_Z * error),
+            )
+
+
+def _set_aside(before: Period, recent: Period) -> Iterator[Comparison]:
+    if recent.set_aside:
+        yield _share(
+            _Measure("errors", "set aside"),
+            before.set_aside,
+            before.set_aside + before.size,
+            recent.set_aside,
+            recent.set_aside + recent.size,
+        )
+
+
+def _share(measure: _Measure, old: int, old_of: int, new: int, new_of: int) -> Comparison:
+    was, now, pooled = old / old_of, new / new_of, (old + new) / (old_of + new_of)
+    error = math.sqrt(pooled * (1 - pooled) * (1 / old_of + 1 / new_of))
+    effect = 2 * abs(math.asin(math.sqrt(now)) - math.asin(math.sqrt(was)))
+    changed = effect >= _MIN_SHARE_EFFECT and abs(now - was) >= max(
+        _MIN_Z * error, _MIN_CASES / min(old_of, new_of)
+    )
+    return Comparison(
+        area=measure.area,
+        measure=measure.name,
+        unit="share",
+        before=round(was, 4),
+        recent=round(now, 4),
+        drifted=changed and (now > was or measure.area != "errors"),
+    )
+
+
+def _volume(before: Period, recent: Period) -> Comparison:
+    day = timedelta(days=1)
+    old_days = max(before.span.end - before.first_signal_at, day) / day
+    new_days = (recent.span.end - recent.span.start) / day
+    was, now = before.size / old_days, recent.size / new_days
+    pooled = (before.size + recent.size) / (old_days + new_days)
+    error = math.sqrt(pooled / old_days + pooled / new_days)
+    return Comparison(
+        area="input",
+        measure="signals a day",
+        unit="per_day",
+        before=round(was, 1),
+        recent=round(now, 1),
+        drifted=max(was, now) >= _MIN_VOLUME_RATIO * min(was, now)
+        and abs(now - was) >= _MIN_Z * error,
+    )

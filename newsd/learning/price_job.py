@@ -1,0 +1,136 @@
+"""The background job that downloads prices and records outcomes."""
+
+import asyncio
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import NoReturn, TypeVar
+from urllib.parse import quote
+
+import structlog
+from yarl import URL
+
+from newsd.config.settings import PriceSettings
+from newsd.core.clock import Clock
+from newsd.core.errors import BlockedError, FetchError, StoreError
+from newsd.learning.chart import daily_bars, intraday_closes
+from newsd.learning.moves import BENCHMARK, Closes, measure
+from newsd.learning.price_plan import DAILY, INTRADAY, PricePlan
+from newsd.net.client import HttpClient
+from newsd.net.limiter import RateLimiter
+from newsd.store import outcomes, prices
+from newsd.store.outcomes import PriceOutcome, Unmeasured
+from newsd.store.prices import PriceRequest
+from newsd.store.writer import Store
+from newsd.watchlist.symbols import dashed_symbol
+
+log = structlog.get_logger()
+T = TypeVar("T")
+
+ROUND_EVERY_S = 300
+# Yahoo serves five-minute bars for 60 days, and refuses a range that reaches further.
+_INTRADAY_REACH = timedelta(days=59)
+_MEASURABLE_FOR = timedelta(days=50)
+_USUAL_DAYS_SPAN = timedelta(days=35)
+# Yahoo's refusals last from hours to days, and asking again prolongs them.
+_QUIET_WHEN_BLOCKED_S = 6 * 3600
+_QUIET_WHEN_FAILING_S = 1800
+_NO_SUCH_CHART = (400, 404, 422)
+
+
+class PriceJob:
+    def __init__(
+        self,
+        settings: PriceSettings,
+        store: Store,
+        http: HttpClient,
+        now: Clock,
+        watched: Callable[[], Collection[str]],
+    ) -> None:
+        self._settings, self._store, self._http = settings, store, http
+        self._now, self._watched = now, watched
+        self._limiter = RateLimiter()
+
+    async def run_forever(self) -> NoReturn:
+        while True:
+            await self.run_round()
+            await asyncio.sleep(ROUND_EVERY_S)
+
+    async def run_round(self) -> None:
+        """Prices are a luxury: nothing that goes wrong here may disturb the news."""
+        try:
+            await self._catch_up()
+        except (FetchError, StoreError) as error:
+            log.debug("No prices", error=str(error))
+        except Exception:
+            log.exception("The price job failed")
+
+    async def _catch_up(self) -> None:
+        now, watched = self._now(), {BENCHMARK, *self._watched()}
+        plan = PricePlan(await self._store.read(prices.requests), now)
+        if not self._settings.enabled or plan.must_stay_quiet:
+            return
+        unmeasured = await self._store.read(outcomes.unmeasured, now - _MEASURABLE_FOR)
+        await self._store.write(prices.keep_only, watched | {each.ticker for each in unmeasured})
+        for ticker in await asyncio.to_thread(plan.stale_histories, sorted(watched)):
+            if history := await self._download(ticker, DAILY, {"range": "1y"}, daily_bars):
+                await self._store.write(prices.replace_bars, ticker, history)
+        if due := await asyncio.to_thread(plan.due_outcomes, unmeasured):
+            await self._record_outcomes(due, now)
+
+    async def _record_outcomes(self, due: Mapping[str, list[Unmeasured]], now: datetime) -> None:
+        oldest = min(each.published_at for waiting in due.values() for each in waiting)
+        start = max(oldest - _USUAL_DAYS_SPAN, now - _INTRADAY_REACH)
+        period = {"period1": f"{start.timestamp():.0f}", "period2": f"{now.timestamp():.0f}"}
+        market = await self._download(BENCHMARK, INTRADAY, period, intraday_closes) or {}
+        for ticker, waiting in due.items():
+            stock = await self._download(ticker, INTRADAY, period, intraday_closes) or {}
+            measured = await asyncio.to_thread(_measure_all, waiting, stock, market, now)
+            await self._store.write(outcomes.add, measured)
+
+    async def _download(
+        self,
+        ticker: str,
+        interval: str,
+        span: Mapping[str, str],
+        read: Callable[[bytes, datetime], T],
+    ) -> T | None:
+        """None when the service is well but has nothing for this ticker."""
+        await self._limiter.wait(1 / self._settings.requests_per_s)
+        now, found, problem, quiet_until = self._now(), None, None, None
+        try:
+            response = await self._http.request(
+                "GET", self._address(ticker, interval, span), timeout_s=self._settings.timeout_s
+            )
+            if response.status not in _NO_SUCH_CHART:
+                response.raise_for_status()
+                found = await asyncio.to_thread(read, response.body, now)
+            if not found and ticker == BENCHMARK:
+                raise FetchError(f"{response.host} has no prices for {BENCHMARK}; check the url")
+        except FetchError as error:
+            problem, quiet_until = error, now + _quiet_after(error)
+        request = PriceRequest(
+            ticker=ticker,
+            interval=interval,
+            asked_at=now,
+            error=None if found else str(problem or "no prices"),
+            quiet_until=quiet_until,
+        )
+        await self._store.write(prices.note_request, request)
+        if problem:
+            raise problem
+        return found
+
+    def _address(self, ticker: str, interval: str, span: Mapping[str, str]) -> str:
+        address = self._settings.url.replace("{symbol}", quote(dashed_symbol(ticker), safe=""))
+        return str(URL(address).update_query(interval=interval, includePrePost="false", **span))
+
+
+def _quiet_after(error: FetchError) -> timedelta:
+    usual_s = _QUIET_WHEN_BLOCKED_S if isinstance(error, BlockedError) else _QUIET_WHEN_FAILING_S
+    return timedelta(seconds=max(usual_s, error.retry_after_s or 0))
+
+
+def _measure_all(
+    waiting: Sequence[Unmeasured], stock: Closes, market: Closes, now: datetime
+) -> list[PriceOutcome]:
+    return [outcome for each in waiting if (outcome := measure(each, stock, market, now))]

@@ -1,0 +1,134 @@
+"""Did the stock move after its signal, more often than it moves anyway?"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from statistics import fmean, median
+
+from sqlalchemy import Connection
+
+from newsd.core.clock import NEW_YORK
+from newsd.core.item import Record
+from newsd.core.signal import Signal
+from newsd.core.urgency import ALERT_FROM, Urgency
+from newsd.learning.moves import BENCHMARK
+from newsd.learning.rates import Rate
+from newsd.store import outcomes, prices
+from newsd.store.outcomes import Horizon, PriceOutcome
+from newsd.store.prices import PriceRequest
+
+HIT_FROM_PCT: Mapping[Horizon, float] = {Horizon.HOUR: 1.0, Horizon.CLOSE: 2.0}
+
+
+class Row(Record):
+    name: str
+    signals: int
+    hits: Rate
+    """Out of stock-days: the signals on one stock in one day share a move, so the first counts."""
+    base_rate: float | None
+    """How often the same stocks moved as far, over the same hours of the days before."""
+    median_move_pct: float | None
+
+
+class HorizonCard(Record):
+    horizon: Horizon
+    hit_from_pct: float
+    overall: Row
+    by_tier: list[Row]
+    by_lane: list[Row]
+    """For each lane, the signals that it rated ALERT or higher."""
+    by_source: list[Row]
+    without_prices: int
+
+
+class Scorecard(Record):
+    since: datetime
+    benchmark: str = BENCHMARK
+    horizons: list[HorizonCard]
+    last_price_request: PriceRequest | None
+
+
+def read_scorecard(
+    connection: Connection,
+    now: datetime,
+    days: int = 90,
+    hit_from_pct: Mapping[Horizon, float] = HIT_FROM_PCT,
+) -> Scorecard:
+    since, requests = now - timedelta(days=days), prices.requests(connection)
+    return Scorecard(
+        since=since,
+        horizons=score(outcomes.with_signals(connection, since), hit_from_pct),
+        last_price_request=requests[-1] if requests else None,
+    )
+
+
+def score(
+    measured: Iterable[tuple[Signal, PriceOutcome]], hit_from_pct: Mapping[Horizon, float]
+) -> list[HorizonCard]:
+    """`measured` comes oldest first."""
+    sheets = {horizon: _Sheet(horizon, hit_from_pct[horizon]) for horizon in Horizon}
+    for signal, outcome in measured:
+        sheets[outcome.horizon].add(signal, outcome)
+    return [sheet.card() for sheet in sheets.values()]
+
+
+@dataclass
+class _Group:
+    signals: set[str] = field(default_factory=set)
+    moves: dict[tuple[str, date], float] = field(default_factory=dict)
+    base_rates: list[float] = field(default_factory=list)
+
+
+class _Sheet:
+    def __init__(self, horizon: Horizon, hit_from_pct: float) -> None:
+        self._horizon, self._hit_from_pct = horizon, hit_from_pct
+        self._groups: defaultdict[tuple[str, str], _Group] = defaultdict(_Group)
+        self._without_prices = 0
+
+    def add(self, signal: Signal, outcome: PriceOutcome) -> None:
+        if outcome.excess_pct is None:
+            self._without_prices += 1
+            return
+        stock_day = outcome.ticker, outcome.ends_at.astimezone(NEW_YORK).date()
+        usual = [abs(move) >= self._hit_from_pct for move in outcome.usual_excess_pct]
+        for key in _groups_of(signal):
+            group = self._groups[key]
+            group.signals.add(signal.id)
+            if stock_day not in group.moves:
+                group.moves[stock_day] = abs(outcome.excess_pct)
+                group.base_rates += [fmean(usual)] if usual else []
+
+    def card(self) -> HorizonCard:
+        return HorizonCard(
+            horizon=self._horizon,
+            hit_from_pct=self._hit_from_pct,
+            overall=self._row("all", "all"),
+            by_tier=[self._row("tier", tier.value) for tier in reversed(Urgency)],
+            by_lane=self._rows("lane"),
+            by_source=self._rows("source"),
+            without_prices=self._without_prices,
+        )
+
+    def _rows(self, heading: str) -> list[Row]:
+        return [self._row(*key) for key in sorted(self._groups) if key[0] == heading]
+
+    def _row(self, heading: str, name: str) -> Row:
+        group = self._groups[heading, name]
+        moves = group.moves.values()
+        return Row(
+            name=name,
+            signals=len(group.signals),
+            hits=Rate.among(move >= self._hit_from_pct for move in moves),
+            base_rate=round(fmean(group.base_rates), 4) if group.base_rates else None,
+            median_move_pct=round(median(moves), 3) if moves else None,
+        )
+
+
+def _groups_of(signal: Signal) -> Iterator[tuple[str, str]]:
+    yield "all", "all"
+    yield "tier", signal.urgency.value
+    yield "source", signal.item.source
+    for lane in signal.agents_breakdown:
+        if (lane.impact_score or 0) >= ALERT_FROM:
+            yield "lane", lane.agent_id

@@ -1,0 +1,81 @@
+"""What prices did after each signal."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import Connection, exists, select
+
+from newsd.core.item import Record
+from newsd.core.signal import Signal
+from newsd.store.signals import WITH_ITEM, signal_from
+from newsd.store.sql import insert_missing
+from newsd.store.tables.market import OUTCOMES
+from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
+
+
+class Horizon(StrEnum):
+    HOUR = "hour"
+    CLOSE = "close"
+
+
+class PriceOutcome(Record):
+    """The moves are null when the stock did not trade, or the service has no prices for it."""
+
+    signal_id: str
+    ticker: str
+    horizon: Horizon
+    starts_at: datetime
+    ends_at: datetime
+    move_pct: float | None
+    excess_pct: float | None
+    """The stock's move less SPY's."""
+    usual_excess_pct: tuple[float, ...] = ()
+    """The same, over the same hours of earlier trading days."""
+
+
+class Unmeasured(NamedTuple):
+    signal_id: str
+    ticker: str
+    published_at: datetime
+    horizon: Horizon
+
+
+def add(connection: Connection, measured: Sequence[PriceOutcome]) -> None:
+    insert_missing(connection, OUTCOMES, [outcome.model_dump() for outcome in measured])
+
+
+def of_signal(connection: Connection, signal_id: str) -> list[PriceOutcome]:
+    query = select(OUTCOMES).where(OUTCOMES.c.signal_id == signal_id)
+    rows = connection.execute(query.order_by(OUTCOMES.c.ticker, OUTCOMES.c.ends_at)).mappings()
+    return [PriceOutcome.model_validate(row) for row in rows]
+
+
+def unmeasured(connection: Connection, since: datetime) -> list[Unmeasured]:
+    links = SIGNAL_TICKERS.c
+    recent = select(links.signal_id, links.ticker, links.published_at).where(
+        links.published_at >= since
+    )
+    measured = exists().where(
+        OUTCOMES.c.signal_id == links.signal_id, OUTCOMES.c.ticker == links.ticker
+    )
+    return [
+        Unmeasured(signal_id, ticker, published_at, horizon)
+        for horizon in Horizon
+        for signal_id, ticker, published_at in connection.execute(
+            recent.where(~measured.where(OUTCOMES.c.horizon == horizon))
+        )
+    ]
+
+
+def with_signals(connection: Connection, since: datetime) -> Iterator[tuple[Signal, PriceOutcome]]:
+    """Oldest news first, one at a time."""
+    query = (
+        WITH_ITEM.add_columns(OUTCOMES)
+        .join(OUTCOMES, OUTCOMES.c.signal_id == SIGNALS.c.id)
+        .where(OUTCOMES.c.ends_at >= since)
+        .order_by(ITEMS.c.published_at, SIGNALS.c.id)
+    )
+    for row in connection.execute(query).mappings():
+        yield signal_from(row), PriceOutcome.model_validate(row)

@@ -1,0 +1,91 @@
+"""Daily prices, and when each chart was last asked for."""
+
+from collections.abc import Collection, Sequence
+from datetime import date, datetime
+
+from sqlalchemy import Connection, delete, select
+
+from newsd.core.item import Record
+from newsd.store.sql import in_chunks, upsert
+from newsd.store.tables.market import PRICE_BARS, PRICE_REQUESTS
+
+
+class Bar(Record):
+    day: date
+    """At the ticker's own exchange."""
+    at: datetime
+    """When `close` was the price: the bar's end, or the download's time if it had not ended."""
+    close: float
+    volume: float | None = None
+    currency: str | None = None
+    """As Yahoo writes it: London's `GBp` is pence."""
+
+
+class DayMove(Record):
+    ticker: str
+    day: date
+    at: datetime
+    close: float
+    previous_close: float
+    change_pct: float
+    currency: str | None
+
+
+class PriceRequest(Record):
+    ticker: str
+    interval: str
+    asked_at: datetime
+    error: str | None = None
+    quiet_until: datetime | None = None
+    """Set when the service as a whole failed, and is to be left alone until then."""
+
+
+def bars(
+    connection: Connection, ticker: str, start: datetime | None = None, end: datetime | None = None
+) -> list[Bar]:
+    """The ticker's daily bars, oldest first."""
+    query = select(PRICE_BARS).where(PRICE_BARS.c.ticker == ticker).order_by(PRICE_BARS.c.day)
+    if start:
+        query = query.where(PRICE_BARS.c.at >= start)
+    if end:
+        query = query.where(PRICE_BARS.c.at <= end)
+    return [Bar.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def latest_move(connection: Connection, ticker: str, as_of: datetime) -> DayMove | None:
+    """The last price known at `as_of`, against the close before it. Its `at` tells its age."""
+    query = (
+        select(PRICE_BARS)
+        .where(PRICE_BARS.c.ticker == ticker, PRICE_BARS.c.at <= as_of)
+        .order_by(PRICE_BARS.c.day.desc())
+        .limit(2)
+    )
+    rows = connection.execute(query).mappings().all()
+    if len(rows) < 2:
+        return None
+    last, before = rows[0], rows[1]["close"]
+    change_pct = round((last["close"] / before - 1) * 100, 2)
+    return DayMove.model_validate({**last, "previous_close": before, "change_pct": change_pct})
+
+
+def replace_bars(connection: Connection, ticker: str, history: Sequence[Bar]) -> None:
+    """A split rewrites the past, so old and new downloads are never mixed."""
+    connection.execute(delete(PRICE_BARS).where(PRICE_BARS.c.ticker == ticker))
+    upsert(connection, PRICE_BARS, [{"ticker": ticker, **bar.model_dump()} for bar in history])
+
+
+def keep_only(connection: Connection, tickers: Collection[str]) -> None:
+    for table in (PRICE_BARS, PRICE_REQUESTS):
+        stored = connection.scalars(select(table.c.ticker).distinct())
+        for chunk in in_chunks([ticker for ticker in stored if ticker not in tickers]):
+            connection.execute(delete(table).where(table.c.ticker.in_(chunk)))
+
+
+def requests(connection: Connection) -> list[PriceRequest]:
+    """Oldest first."""
+    rows = connection.execute(select(PRICE_REQUESTS).order_by(PRICE_REQUESTS.c.asked_at))
+    return [PriceRequest.model_validate(row) for row in rows.mappings()]
+
+
+def note_request(connection: Connection, request: PriceRequest) -> None:
+    upsert(connection, PRICE_REQUESTS, [request.model_dump()])
