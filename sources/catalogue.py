@@ -12,6 +12,7 @@ from newsd.config.load import parse_settings
 from newsd.config.settings import Settings, SourceSettings
 from newsd.core.errors import ConfigError
 from newsd.sources.econ_calendar import ECON_CALENDAR
+from newsd.sources.halts import HALTS
 from newsd.sources.kind import Kind, Source
 from newsd.sources.official import OFFICIAL
 from newsd.sources.press_wires import PRESS_RELEASE
@@ -28,6 +29,7 @@ BUILT_IN = {
         PRESS_RELEASE,
         YAHOO,
         SEC,
+        HALTS,
         ECON_CALENDAR,
         OFFICIAL,
         REDDIT,
@@ -77,7 +79,7 @@ def _resolve(table: SourceSettings, index: int, contact: str | None) -> Source:
         every_s=table.every_s or kind.every_s,
         timeout_s=table.timeout_s,
         requests_per_s=table.requests_per_s or kind.requests_per_s,
-        user_agent=table.user_agent or (contact if needs_contact else None),
+        user_agent=table.user_agent or (contact if needs_contact else kind.user_agent),
         stale_after_h=kind.stale_after_h if table.stale_after_h is None else table.stale_after_h,
         options=options,
         paused=kind.starts_paused if table.paused is None else table.paused,

@@ -1,5 +1,6 @@
 """How a source is doing, and when to try it next."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -8,11 +9,14 @@ from newsd.core.clock import describe_duration
 from newsd.core.errors import BlockedError, FetchError, UnreachableError
 from newsd.core.source_state import SourceState, Trouble
 from newsd.sources.kind import Source
+from newsd.sources.poll import service_of
 
 LONGEST_BACK_OFF_S = 300
 LONGEST_BLOCK_S = 3600
 # A slow source need not wait out its whole interval when the request never reached the service.
 RECONNECT_S = 60
+_REFUSED = (Trouble.BLOCKED, Trouble.THROTTLED)
+_IN_SYMPATHY = "staying away, because the same service refused"
 
 
 @dataclass
@@ -61,11 +65,27 @@ def after_poll(
 
 def first_poll_at(source: Source, state: SourceState | None, now: datetime) -> datetime:
     """At once, unless the service was promised a rest before the last shutdown."""
-    if state and state.retry_at and state.trouble in (Trouble.BLOCKED, Trouble.THROTTLED):
+    if state and state.retry_at and state.trouble in _REFUSED:
         return max(now, state.retry_at)
     if state and state.last_ok_at and source.kind.paced_over_restarts:
         return max(now, min(state.last_ok_at, now) + timedelta(seconds=source.every_s))
     return now
+
+
+def shared_block(
+    source: Source, everyone: Sequence[Source], states: Mapping[str, SourceState], now: datetime
+) -> BlockedError | None:
+    """The refusal that another source of this kind is sitting out at the same service."""
+    for other in everyone:
+        state = states.get(other.name)
+        is_sibling = other.kind is source.kind and service_of(other.url) == service_of(source.url)
+        if other is source or not is_sibling or not state or state.trouble not in _REFUSED:
+            continue
+        # A source that is only keeping another company must not pass the wait back to it.
+        if state.retry_at and state.retry_at > now and _IN_SYMPATHY not in str(state.last_error):
+            wait_s = (state.retry_at - now).total_seconds()
+            return BlockedError(f"{_IN_SYMPATHY} {other.name}", retry_after_s=wait_s)
+    return None
 
 
 def health_of(source: Source, state: SourceState | None, now: datetime) -> Health:
@@ -78,7 +98,7 @@ def health_of(source: Source, state: SourceState | None, now: datetime) -> Healt
     if state.trouble is Trouble.PARTIAL:
         return Health("partial", state.last_error or "")
     if state.trouble:
-        refused = state.trouble in (Trouble.BLOCKED, Trouble.THROTTLED)
+        refused = state.trouble in _REFUSED
         wait_s = (state.retry_at - now).total_seconds() if state.retry_at else 0
         again = f"; next try in {describe_duration(wait_s)}" if wait_s > 0 else ""
         return Health("blocked" if refused else "failing", f"{state.last_error}{again}")

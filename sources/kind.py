@@ -11,6 +11,7 @@ from newsd.core.source_state import SourceState
 
 if TYPE_CHECKING:
     from newsd.sources.poll import Poll
+    from newsd.watchlist.watchlist import Watched
 
 Options = TypeVar("Options", bound=Section)
 Cursors = Mapping[str, Mapping[str, Any]]
@@ -26,6 +27,8 @@ class Batch:
     """JSON values to remember by key. Keys left out keep what they held."""
     read_before_at: datetime | None = None
     """When this address last answered. News since then is late, not old."""
+    newest_at: datetime | None = None
+    """The newest item on the page, where `entries` holds only those of watched companies."""
     events: Sequence[CalendarEvent] | None = None
     """The source's whole schedule, replacing the last."""
     listings: Sequence[Listing] | None = None
@@ -40,6 +43,10 @@ class Kind:
     name: str
     poll: Callable[["Poll"], AsyncIterator[Batch]]
     """Raises `FetchError` when the poll as a whole fails."""
+    prepare: Callable[["Poll"], AsyncIterator[Batch]] | None = None
+    """Runs before each poll, which then sees the watchlist as these batches left it."""
+    covers: Callable[["Source", "Watched", Cursors], bool] | None = None
+    """Whether the source would bring news of this company. None if it follows no company."""
     url: str | None = None
     """The usual address; with none, the user must give one."""
     every_s: float = 60
@@ -47,10 +54,13 @@ class Kind:
     """Shared by all sources of this kind on one host."""
     options: type[Section] = Section
     """The keys that its `[[sources]]` table takes beyond the common ones."""
+    user_agent: str | None = None
     needs_contact: bool = False
     starts_paused: bool = False
     blocked_wait_s: float = 300
     """How long to stay away after a refusal that names no time."""
+    blocked_together: bool = False
+    """A refusal of one source keeps the others of this kind away from that service too."""
     stale_after_h: float = 0
     """How old its newest item may be before the feed counts as dead; 0 if silence is normal."""
     paced_over_restarts: bool = False
@@ -73,6 +83,10 @@ class Source:
     paused: bool
     off: str | None
     """Why it cannot run as configured."""
+
+    @property
+    def is_per_ticker(self) -> bool:
+        return "{symbol}" in self.url
 
     def is_paused(self, state: SourceState | None) -> bool:
         return self.paused if state is None or state.paused is None else state.paused

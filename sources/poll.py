@@ -2,20 +2,20 @@
 
 import asyncio
 import hashlib
+import math
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from newsd.core.clock import Clock
 from newsd.core.entry import CalendarEvent, Entry
-from newsd.core.errors import BlockedError, FetchError, UnreachableError
 from newsd.net.limiter import RateLimiter
 from newsd.net.response import MAX_BODY_BYTES, Response
 from newsd.sources.kind import Batch, Cursors, Source
-from newsd.watchlist.symbols import dashed_symbol
+from newsd.sources.per_ticker import read_each_ticker
 from newsd.watchlist.watchlist import Watchlist
 
 if TYPE_CHECKING:
@@ -23,9 +23,16 @@ if TYPE_CHECKING:
 
 # Some servers answer 304 for ever, so every so often we ask without validators.
 CONDITIONAL_POLLS_IN_A_ROW = 7
-_FAILURES_THAT_END_A_ROUND = 5
+# These count every request from a machine, whichever source makes it and whatever its settings.
+# SEC's limit is 10 a second (https://www.sec.gov/os/accessing-edgar-data), and 9.8 was blocked.
+_REQUESTS_PER_S_IN_ALL = {"sec.gov": 5}
 
 Limiters = defaultdict[tuple[str, str], RateLimiter]
+Parser = Callable[[Response], Sequence[Entry]]
+
+
+async def _none_stored(_: Sequence[Entry]) -> list[Entry]:
+    return []
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,8 @@ class Poll:
     """Events due within a day either way, with their forecasts."""
     watchlist_version: str = ""
     limiters: Limiters = field(default_factory=lambda: defaultdict(RateLimiter))
+    stored: Callable[[Sequence[Entry]], Awaitable[list[Entry]]] = _none_stored
+    """Which of these entries are items already, and so not worth another request."""
 
     async def request(
         self,
@@ -61,15 +70,18 @@ class Poll:
         body: bytes | None = None,
         max_bytes: int = MAX_BODY_BYTES,
         truncate: bool = False,
+        timeout_s: float = math.inf,
     ) -> Response:
         """One request within the source's rate limit and deadline, whatever its status."""
-        source = self.source
-        await self.limiters[source.kind.name, _service(url)].wait(1 / source.requests_per_s)
+        source, service = self.source, service_of(url)
+        in_all = _REQUESTS_PER_S_IN_ALL.get(service)
+        limiter = self.limiters["" if in_all else source.kind.name, service]
+        await limiter.wait(1 / min(source.requests_per_s, in_all or math.inf))
         identity = {"User-Agent": source.user_agent} if source.user_agent else {}
         return await self.http.request(
             method,
             url,
-            timeout_s=source.timeout_s,
+            timeout_s=min(timeout_s, source.timeout_s),
             headers={**identity, **(headers or {})},
             body=body,
             max_bytes=max_bytes,
@@ -96,39 +108,25 @@ class Poll:
         batch = Batch(cursors={key: cursor}, read_before_at=read_before_at)
         return Download(response if changed else None, batch)
 
-    async def read(self, url: str, parse: Callable[[Response], Sequence[Entry]]) -> Batch:
+    async def read(self, url: str, parse: Parser) -> Batch:
         """The entries at `url` if it has changed. `parse` runs off the event loop."""
         download = await self.download(url)
         if download.response is None:
             return download.batch
         return replace(download.batch, entries=await asyncio.to_thread(parse, download.response))
 
-    async def read_all(self, parse: Callable[[Response], Sequence[Entry]]) -> AsyncIterator[Batch]:
+    async def read_all(self, parse: Parser) -> AsyncIterator[Batch]:
         """Read the source's address, once for each watched ticker if it holds `{symbol}`."""
-        if "{symbol}" not in self.source.url:
+        if self.source.is_per_ticker:
+            async for batch in read_each_ticker(self, parse):
+                yield batch
+        else:
             yield await self.read(self.source.url, parse)
-            return
-        failures: dict[str, FetchError] = {}
-        answered = False
-        for ticker in self.watchlist.tickers:
-            url = self.source.url.replace("{symbol}", quote(dashed_symbol(ticker), safe=""))
-            try:
-                batch = await self.read(url, parse)
-            except (BlockedError, UnreachableError):
-                raise
-            except FetchError as error:
-                failures[ticker] = error
-                if not answered and len(failures) >= _FAILURES_THAT_END_A_ROUND:
-                    break
-            else:
-                answered = True
-                hinted = [replace(entry, hints=(*entry.hints, ticker)) for entry in batch.entries]
-                yield replace(batch, entries=hinted)
-        if failures:
-            cause = next(iter(failures.values()))
-            if not answered:
-                raise cause
-            yield Batch(problem=f"no news for {', '.join(list(failures)[:10])}: {cause}")
+
+
+def service_of(url: str) -> str:
+    """Hosts such as www.sec.gov and data.sec.gov share one allowance."""
+    return ".".join((urlsplit(url).hostname or "").split(".")[-2:])
 
 
 def _validators(cursor: Mapping[str, Any]) -> dict[str, str]:
@@ -136,11 +134,6 @@ def _validators(cursor: Mapping[str, Any]) -> dict[str, str]:
         return {}
     pairs = (("If-None-Match", cursor.get("etag")), ("If-Modified-Since", cursor.get("modified")))
     return {header: value for header, value in pairs if value and value.isascii()}
-
-
-def _service(url: str) -> str:
-    """Hosts such as www.sec.gov and data.sec.gov share one allowance."""
-    return ".".join((urlsplit(url).hostname or "").split(".")[-2:])
 
 
 def _digest(data: bytes) -> str:
