@@ -21,11 +21,62 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_calendar_due_at"), "calendar", ["due_at"], unique=False)
     op.create_table(
+        "company_scales",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("filed", sa.Date(), nullable=False),
+        sa.Column("year_ended", sa.Date(), nullable=False),
+        sa.Column("currency", sa.String(), nullable=False),
+        sa.Column("revenue", sa.Float(), nullable=True),
+        sa.Column("net_income", sa.Float(), nullable=True),
+        sa.Column("assets", sa.Float(), nullable=True),
+        sa.Column("equity", sa.Float(), nullable=True),
+        sa.Column("cash", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("ticker", "filed"),
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_conversations_asked_at"), "conversations", ["asked_at"], unique=False)
+    op.create_table(
         "cursors",
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("value", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("source", "key"),
+    )
+    op.create_table(
+        "facts",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("concept", sa.String(), nullable=False),
+        sa.Column("segment", sa.String(), nullable=False),
+        sa.Column("unit", sa.String(), nullable=False),
+        sa.Column("start", sa.Date(), nullable=False),
+        sa.Column("end", sa.Date(), nullable=False),
+        sa.Column("filed", sa.Date(), nullable=False),
+        sa.Column("accession", sa.String(), nullable=False),
+        sa.Column("value", sa.Float(), nullable=False),
+        sa.Column("form", sa.String(), nullable=False),
+        sa.Column("filing_year", sa.Integer(), nullable=True),
+        sa.Column("filing_period", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint(
+            "ticker", "concept", "segment", "unit", "start", "end", "filed", "accession"
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "filers",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("cik", sa.Integer(), nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("currency", sa.String(), nullable=False),
+        sa.Column("last_filed", sa.Date(), nullable=False),
+        sa.Column("years", sa.JSON(), nullable=False),
+        sa.Column("synced_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("ticker"),
     )
     op.create_table(
         "items",
@@ -76,6 +127,19 @@ def upgrade() -> None:
         sa.Column("figures", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("subject", "name"),
     )
+    op.create_table(
+        "passages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("form", sa.String(), nullable=False),
+        sa.Column("period_end", sa.Date(), nullable=False),
+        sa.Column("filed", sa.Date(), nullable=False),
+        sa.Column("url", sa.String(), nullable=True),
+        sa.Column("section", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_passages_ticker"), "passages", ["ticker"], unique=False)
     op.create_table(
         "price_bars",
         sa.Column("ticker", sa.String(), nullable=False),
@@ -190,6 +254,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("signal_id", "ticker", "horizon"),
     )
     op.create_index(op.f("ix_outcomes_ends_at"), "outcomes", ["ends_at"], unique=False)
+    op.create_table(
+        "signal_texts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_signal_texts_signal_id"), "signal_texts", ["signal_id"], unique=True)
     op.create_table(
         "signal_tickers",
         sa.Column("signal_id", sa.String(), nullable=False),
