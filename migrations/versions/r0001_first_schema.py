@@ -108,6 +108,7 @@ def upgrade() -> None:
         sa.Column("claimed_until", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_items_kind_time", "items", ["source_kind", "published_at"], unique=False)
     op.create_index(op.f("ix_items_published_at"), "items", ["published_at"], unique=False)
     op.create_index(op.f("ix_items_repeats"), "items", ["repeats"], unique=False)
     op.create_index("ix_items_state_rank", "items", ["state", "rank"], unique=False)
@@ -126,6 +127,13 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("figures", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("subject", "name"),
+    )
+    op.create_table(
+        "meters",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("used", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "name"),
     )
     op.create_table(
         "passages",
