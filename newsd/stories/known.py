@@ -1,0 +1,27 @@
+"""What a story has told so far."""
+
+from collections.abc import Sequence
+
+from newsd.stories.figures import Figure
+from newsd.stories.report import Report
+
+_SUMMARIES_READ = 3
+
+
+class Known:
+    """All that a story's analysed items have said, oldest first."""
+
+    def __init__(self, told: Sequence[Report]) -> None:
+        self.told = told
+        self.titles = [report.title for report in told]
+        leads = [report.lead for report in told[-_SUMMARIES_READ:] if report.summary]
+        self.readings = self.titles + leads
+        self.keys = {key for reading in self.readings for key in reading.weights}
+        self.claims = {claim for reading in self.readings for claim in reading.claims}
+        self.figures = [figure for reading in self.readings for figure in reading.figures]
+
+    def details(self, kind: str) -> set[str]:
+        return {key for title in self.titles for key in title.details.get(kind, ())}
+
+    def has(self, figure: Figure) -> bool:
+        return any(map(figure.agrees_with, self.figures))

@@ -1,0 +1,69 @@
+"""One item as the story index holds it."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from enum import IntEnum
+from functools import cached_property
+
+from newsd.core.item import SOCIAL_KINDS, Item
+from newsd.stories.lexicon import Role
+from newsd.stories.reading import Reading, read
+from newsd.stories.units import companies_named
+
+_MAX_TITLE_CHARS = 400
+_MAX_LEAD_CHARS = 300
+_MAX_COMPANIES = 8
+_NOT_WORDING = re.compile(r"[^\w$€£¥%.+-]+|[.-](?!\d)")
+
+
+class Authority(IntEnum):
+    PRESS = 0
+    COMPANY = 1
+    OFFICIAL = 2
+
+
+def stands_alone(item: Item) -> bool:
+    """Reminders, halts and social roll-ups share words with the news, but are not reports of it."""
+    return item.facts.reminder or bool(item.facts.halt_code) or item.source_kind in SOCIAL_KINDS
+
+
+class Report:
+    def __init__(self, item: Item, names: Mapping[str, str]) -> None:
+        self.id = item.id
+        self.published_at: datetime = item.published_at
+        self.seen_at: datetime = item.first_seen_at
+        self.tickers = frozenset(item.tickers)
+        self.is_filing = item.source_kind == "sec" or bool(item.facts.form)
+        self.authority = Authority.OFFICIAL if self.is_filing else _authority(item)
+        self.summary = item.summary[:_MAX_LEAD_CHARS]
+        self.companies = companies_named(
+            tuple((ticker, names.get(ticker) or "") for ticker in item.tickers[:_MAX_COMPANIES])
+        )
+        title = item.title[:_MAX_TITLE_CHARS]
+        if item.publisher:
+            title = title.removesuffix(f" - {item.publisher}").removesuffix(f" | {item.publisher}")
+        self.wording = _NOT_WORDING.sub("", title.casefold()) or title
+        self.title = read(title, self.companies)
+        self.subjects = _subjects(self.title)
+
+    @cached_property
+    def lead(self) -> Reading:
+        """The start of the summary. Few items come close enough to another to need it read."""
+        return read(self.summary, self.companies)
+
+
+def _authority(item: Item) -> Authority:
+    if item.source_kind in ("official", "econ_calendar") or item.facts.market_wide:
+        return Authority.OFFICIAL
+    return Authority.COMPANY if item.source_kind == "press_release" else Authority.PRESS
+
+
+def _subjects(title: Reading) -> frozenset[str]:
+    """Whom the headline is about. A feed files news of other companies under a ticker too."""
+    if title.companies:
+        return frozenset(title.companies)
+    for unit in title.units:
+        if unit.role in (Role.NAME, Role.WORD) or unit.kind == "place":
+            return frozenset({unit.key})
+    return frozenset()
