@@ -2,13 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from newsd.core.entry import Entry
+from newsd.core.errors import FormatError
 from newsd.core.item import Facts
+from newsd.sources.feed import parse_feed
 
 # Forms hold spaces and hyphens and names hold brackets, so the title is anchored on the right.
 _TITLE = re.compile(r"(?P<form>.+?) - (?P<name>.+) \((?P<cik>\d{10})\) \((?P<role>[^()]+)\)")
 _ACCESSION = re.compile(r"\d{10}-\d{2}-\d{6}")
+_INDEX_PAGE = re.compile(r"(/Archives/[\w/-]+)-index\.html?")
 _ITEM = re.compile(r"Item (\d\.\d\d):? ?(.*?)(?= Item \d\.\d\d|$)")
 _FORM_IN_TEXT = re.compile(r"\b(?:[68]-K|10-[KQ]|(?:SCHEDULE|SC) 13[DG])(?:/A)?\b", re.IGNORECASE)
 # The other roles are insiders and holders: the filing is by them, not about them.
@@ -31,8 +35,34 @@ class ListedFiling:
     def is_about_this_party(self) -> bool:
         return self.role in _ROLES_OF_THE_COMPANY
 
+    @property
+    def key(self) -> str:
+        return f"{self.accession}|{self.cik}"
 
-def listed_filing(line: Entry) -> ListedFiling | None:
+    @property
+    def base_form(self) -> str:
+        return self.form.removesuffix("/A")
+
+    @property
+    def submission_path(self) -> str | None:
+        """Where the whole filing is, exhibits included, in one file."""
+        if index_page := _INDEX_PAGE.fullmatch(urlsplit(self.line.url or "").path):
+            return f"{index_page[1]}.txt"
+        if not _ACCESSION.fullmatch(self.accession):
+            return None
+        folder = f"/Archives/edgar/data/{self.cik}/{self.accession.replace('-', '')}"
+        return f"{folder}/{self.accession}.txt"
+
+
+def read_list(body: bytes) -> list[ListedFiling]:
+    lines = parse_feed(body)
+    filings = [filing for line in lines if (filing := _listed_filing(line.entry))]
+    if lines and not filings:
+        raise FormatError("not EDGAR's list of latest filings: no title names a form and a CIK")
+    return filings
+
+
+def _listed_filing(line: Entry) -> ListedFiling | None:
     title = _TITLE.fullmatch(line.title)
     if not title:
         return None
@@ -45,22 +75,6 @@ def listed_filing(line: Entry) -> ListedFiling | None:
         accession=accession[0] if accession else f"{line.guid} {line.url} {line.published_at}",
         items=dict(_ITEM.findall(line.summary)) if title["form"].startswith("8-K") else {},
         line=line,
-    )
-
-
-def as_news(filing: ListedFiling, tickers: list[str]) -> Entry:
-    newsworthy = [text for number, text in filing.items.items() if number != "9.01" and text]
-    about = f": {newsworthy[0]}" if newsworthy else ""
-    return Entry(
-        title=f"{filing.name} files {filing.form}{about}",
-        summary=" ".join(f"Item {number}: {text}." for number, text in filing.items.items()),
-        url=filing.line.url,
-        published_at=filing.line.published_at,
-        publisher="SEC EDGAR",
-        key=f"{filing.accession}|{filing.cik}",
-        tickers=tuple(tickers),
-        match_text=False,
-        facts=Facts(form=filing.form, form_items=tuple(filing.items)),
     )
 
 
