@@ -7,10 +7,12 @@ from functools import cached_property
 
 from newsd.agents.local.analyst import assess
 from newsd.agents.local.coverage import Coverage
+from newsd.agents.neighbours import one_step_away
 from newsd.core.item import Item
 from newsd.core.lanes import LaneAnswer
 from newsd.core.market import MarketSession, market_session
 from newsd.watchlist.companies import known_company
+from newsd.watchlist.reach import Reach
 from newsd.watchlist.watchlist import Watchlist
 
 
@@ -18,7 +20,7 @@ from newsd.watchlist.watchlist import Watchlist
 class Case:
     item: Item
     coverage: Coverage
-    watchlist: Watchlist
+    reach: Reach
 
     @cached_property
     def session(self) -> MarketSession:
@@ -26,25 +28,26 @@ class Case:
 
     @cached_property
     def names(self) -> Mapping[str, str]:
-        """The names of the item's companies, where they are known."""
-        return {ticker: name for ticker in self.item.tickers if (name := self.name_of(ticker))}
+        return names_of(self.item, self.reach.watchlist)
 
     @cached_property
     def local_answers(self) -> Mapping[str, LaneAnswer]:
-        return assess(self.item, self.coverage, self.names)
+        answers = assess(self.item.as_named(), self.coverage, self.names)
+        return one_step_away(answers, self.item, self.reach) if self.item.neighbours else answers
 
-    @property
+    @cached_property
     def local_impact(self) -> float:
         """The most that any lane of the local analyst makes of it."""
         return max(answer.impact_score for answer in self.local_answers.values())
 
-    def name_of(self, ticker: str) -> str | None:
-        company = known_company(ticker)
-        return self.watchlist.name_of(ticker) or (company.name if company else None)
-
     def knows_ticker(self, ticker: str) -> bool:
         """False for a ticker that a model made up."""
-        if ticker in self.item.tickers or ticker in self.watchlist or known_company(ticker):
+        if ticker in self.item.named or ticker in self.reach.watchlist or known_company(ticker):
             return True
         text = f"{self.item.title} {self.item.summary}"
         return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(ticker)}(?![A-Za-z0-9])", text))
+
+
+def names_of(item: Item, watchlist: Watchlist) -> dict[str, str]:
+    """The names of the item's companies, where they are known."""
+    return {ticker: name for ticker in item.named if (name := watchlist.name_of(ticker))}

@@ -1,20 +1,26 @@
 """A second witness for SignalScope, through Tavily's search. Imports `tavily` on first use."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import structlog
 
-from newsd.config.settings import TavilySettings
+from newsd.config.llm import TavilySettings
+from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
 from newsd.core.item import Item
+from newsd.core.meter import Dial, Meter
 from newsd.core.signal import Citation
 from newsd.core.text import one_line, shorten
 from newsd.net.hosts import HostPolicy
 
 log = structlog.get_logger()
 
+SEARCHES = "tavily_searches"
 MAX_RESULTS = 3
+CACHED_FOR = timedelta(minutes=30)
 _MAX_QUERY_CHARS = 400  # https://docs.tavily.com/documentation/best-practices/best-practices-search
 _MAX_EXCERPT_CHARS = 300
 
@@ -26,10 +32,13 @@ class Witness:
 
 
 class Corroborator:
-    def __init__(self, settings: TavilySettings, hosts: HostPolicy) -> None:
+    def __init__(
+        self, settings: TavilySettings, hosts: HostPolicy, meter: Meter, now: Clock
+    ) -> None:
         from tavily import AsyncTavilyClient
 
-        self._settings, self._hosts = settings, hosts
+        self._settings, self._hosts, self._meter, self._now = settings, hosts, meter, now
+        self._cache: dict[str, tuple[datetime, Sequence[Witness]]] = {}
         self._client = AsyncTavilyClient(
             api_key=settings.api_key.get_secret_value(), api_base_url=settings.base_url
         )
@@ -37,13 +46,22 @@ class Corroborator:
     async def close(self) -> None:
         await self._client.close()
 
-    async def witnesses(self, item: Item) -> list[Witness]:
+    async def witnesses(self, item: Item) -> Sequence[Witness]:
         """Other reports of the item. A failed search is no reason to hold up its lane."""
-        try:
-            return await self.search(item)
-        except FetchError as error:
-            log.warning("Tavily gave no corroboration", error=str(error))
-            return []
+        now, query = self._now(), item.title.casefold()
+        self._cache = {key: kept for key, kept in self._cache.items() if kept[0] > now}
+        if query not in self._cache:
+            if not await self._meter.take(
+                Dial(SEARCHES, now.date()), 1, self._settings.daily_searches
+            ):
+                return []
+            try:
+                found = await self.search(item)
+            except FetchError as error:
+                log.warning("Tavily gave no corroboration", error=str(error))
+                return []
+            self._cache[query] = now + CACHED_FOR, found
+        return self._cache[query][1]
 
     async def search(self, item: Item) -> list[Witness]:
         self._hosts.check(self._settings.base_url)

@@ -81,9 +81,17 @@ Reply with one JSON object and nothing else:
 "link_type": "<direct or sector>"}}]}}"""
 
 
-def instructions_for(lane_id: str) -> str:
+SECOND_PASS = """
+
+This is a second pass. The evidence holds your draft and the other analysts' drafts. Look for what \
+yours missed or overstated. Change a score only for a fact or an argument, never to agree: they \
+were asked other questions."""
+
+
+def instructions_for(lane_id: str, brief: str | None = None) -> str:
+    """`brief` is the user's own wording of the lane's question."""
     role = f"You are {lane_name(lane_id)}, one of several analysts who read the same news apart."
-    return f"{role}\n\n{BRIEFS[lane_id]}\n\n{_COMMON}"
+    return f"{role}\n\n{brief or BRIEFS[lane_id]}\n\n{_COMMON}"
 
 
 def version_of(instructions: str) -> str:

@@ -51,6 +51,7 @@ class Summariser:
             material=present(signal.item, evidence),
             schema=_SCHEMA,
             priority=Priority(can_wait=True, rank=rank),
+            important=signal.urgency.is_alert,
         )
         try:
             written, _, _ = await self._models.ask(question, ledger, read_summary)
@@ -71,7 +72,7 @@ def read_summary(reply: Reply) -> Summary:
 def grounded(written: Summary, signal: Signal) -> Summary:
     """Each language stands only if the item holds every figure in it."""
     item, plain = signal.item, plain_summary(signal)
-    evidence = " ".join((item.title, item.summary, *item.tickers))
+    evidence = " ".join((item.title, item.summary, *item.named, *item.neighbours))
     return Summary(
         en=plain.en if unsupported_figures(written.en, evidence) else written.en,
         zh=plain.zh if unsupported_figures(written.zh, evidence) else written.zh,

@@ -36,7 +36,7 @@ _WEIGHTS = {
 def plain_summary(signal: Signal) -> Summary:
     kind_en, kind_zh = _KINDS[signal.signal_type]
     weight_en, weight_zh = _WEIGHTS[signal.urgency]
-    tickers = signal.item.tickers[:_MAX_TICKERS]
+    tickers = signal.item.touches[:_MAX_TICKERS]
     title = shorten(signal.item.title, _MAX_TITLE_CHARS)
     return Summary(
         en=f"{kind_en} for {', '.join(tickers) or 'the whole market'}, {weight_en}: {title}",

@@ -1,5 +1,6 @@
 """Every setting, with its default. `docs/configuration.md` explains each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
@@ -7,11 +8,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
 from newsd.config.values import (
     Amount,
-    ApiKey,
     Contact,
-    Count,
     Line,
     Seconds,
     SecretAddress,
@@ -21,26 +21,6 @@ from newsd.config.values import (
 )
 from newsd.core.lanes import LANE_NAMES
 from newsd.core.urgency import Urgency
-
-
-class LlmSettings(Section):
-    base_url: WebAddress = "https://api.openai.com/v1"
-    api_key: ApiKey | None = None
-    model: Line
-    backup_model: Line | None = None
-    timeout_s: Seconds = 60
-    max_in_flight: Count = 32
-    fallback: Literal["local", "none"] = "local"
-    daily_budget_usd: Amount | None = None
-    output: Literal["json_schema", "json_object", "text"] = "json_schema"
-    temperature: Annotated[Amount, Field(le=2)] | None = None
-    reasoning_effort: Line | None = None
-
-
-class LaneSettings(Section):
-    enabled: bool = True
-    weight: Amount = 1.0
-    model: Line | None = None
 
 
 class OrchestratorSettings(Section):
@@ -53,18 +33,19 @@ class SummarySettings(Section):
     model: Line | None = None
 
 
-class TavilySettings(Section):
-    api_key: ApiKey
-    base_url: WebAddress = "https://api.tavily.com"
-    timeout_s: Seconds = 3
-
-
 class AggregationSettings(Section):
     urgency_rule: Literal["corroborated", "mean"] = "corroborated"
 
 
 class StorySettings(Section):
     enabled: bool = True
+
+
+class SupplyChainSettings(Section):
+    enabled: bool = True
+    suppliers: dict[str, list[str]] = Field(default_factory=dict)
+    customers: dict[str, list[str]] = Field(default_factory=dict)
+    competitors: dict[str, list[str]] = Field(default_factory=dict)
 
 
 class AlertSettings(Section):
@@ -99,6 +80,15 @@ class DestinationSettings(Section):
 class PriceSettings(Section):
     enabled: bool = True
     url: WebAddress = "https://query2.finance.yahoo.com/v8/finance/chart/{symbol}"
+    requests_per_s: Annotated[Amount, Field(gt=0)] = 1
+    timeout_s: Seconds = 10
+
+    @field_validator("url")
+    @classmethod
+    def _names_the_symbol(cls, url: str) -> str:
+        if "{symbol}" not in url:
+            raise ValueError("must hold {symbol}, where each ticker goes")
+        return url
 
 
 class WebSettings(Section):
@@ -129,6 +119,7 @@ class Settings(Section):
     tavily: TavilySettings | None = None
     aggregation: AggregationSettings = AggregationSettings()
     stories: StorySettings = StorySettings()
+    supply_chain: SupplyChainSettings = SupplyChainSettings()
     alerts: AlertSettings = AlertSettings()
     sources: list[SourceSettings] | None = None
     """None means the default sources."""
@@ -142,8 +133,9 @@ class Settings(Section):
 
     @property
     def lane_ids(self) -> tuple[str, ...]:
-        """The lanes that the config leaves on."""
-        return tuple(lane for lane in LANE_NAMES if self.lane(lane).enabled)
+        """The lanes that the config leaves on. One that the user added needs a model."""
+        lanes = {**LANE_NAMES, **self.lanes} if self.llm else LANE_NAMES
+        return tuple(lane for lane in lanes if self.lane(lane).enabled)
 
     def secrets(self) -> Iterator[str]:
         """Every value that must never be logged or stored."""
@@ -158,9 +150,12 @@ class Settings(Section):
     @field_validator("lanes")
     @classmethod
     def _known_lanes(cls, lanes: dict[str, LaneSettings]) -> dict[str, LaneSettings]:
-        for lane in lanes:
-            if lane not in LANE_NAMES:
-                raise ValueError(f"no lane is called {lane!r}; there are {', '.join(LANE_NAMES)}")
+        for lane in lanes.keys() - LANE_NAMES.keys():
+            if not lanes[lane].prompt:
+                known = ", ".join(LANE_NAMES)
+                raise ValueError(f"no lane is called {lane!r} ({known}); a new one needs a prompt")
+            if not _NEW_LANE_ID.fullmatch(lane):
+                raise ValueError(f"{lane!r} cannot name a lane; use lower-case letters and digits")
         return lanes
 
     @field_validator("sources", "destinations")
@@ -181,3 +176,4 @@ class Settings(Section):
 
 
 _DEFAULT_LANE = LaneSettings()
+_NEW_LANE_ID = re.compile(r"(?!(?:orchestrator|summary|ask)$)[a-z][a-z0-9_]{0,29}")

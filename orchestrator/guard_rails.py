@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from newsd.core.item import SOCIAL_KINDS
-from newsd.core.lanes import MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE
+from newsd.core.lanes import LANE_NAMES, MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE
 
 MIN_LANES = 2
 
@@ -29,5 +29,6 @@ def within_guard_rails(
     if chosen is None:
         return tuple(enabled)
     wanted = {*chosen, *required_lanes(source_kind)}
-    picked = tuple(lane for lane in enabled if lane in wanted)
+    # The orchestrator knows nothing of a lane that the user added, so it cannot skip one.
+    picked = tuple(lane for lane in enabled if lane in wanted or lane not in LANE_NAMES)
     return picked if len(picked) >= MIN_LANES else tuple(enabled)

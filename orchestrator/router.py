@@ -29,7 +29,7 @@ def route(item: Item, session: MarketSession, recent: Sequence[PastSignal]) -> l
     )
     wanted = {
         SIGNALSCOPE: True,
-        SECTORSCAN: bool(item.tickers),
+        SECTORSCAN: bool(item.touches),
         MACROMIND: item.facts.market_wide or bool(_MACRO.search(text)),
         SENTIMENTPULSE: crowd_is_stirred or bool(_CROWD.search(text)),
     }

@@ -117,7 +117,7 @@ def _show(result: "Analysed | BadRecord", *, every_card: bool) -> None:
     elif signal:
         label = "repeat" if result.duplicate else signal.urgency
         mark = " (degraded)" if signal.degraded else ""
-        say(f"{label:7}{' '.join(result.item.tickers)}  {result.item.title}{mark}")
+        say(f"{label:7}{' '.join(result.item.touches)}  {result.item.title}{mark}")
     elif result.outcome.error:
         say(f"failed {result.item.title}: {result.outcome.error}", "red")
     elif every_card:

@@ -7,21 +7,11 @@ from rich.text import Text
 
 from newsd.cli.display import TIER_COLOURS, local_time, tier
 from newsd.core.lanes import lane_name
-from newsd.core.signal import LaneResult, Signal, Timing, UrgencyReason
+from newsd.core.signal import REASONS, LaneResult, Signal, Timing, UrgencyReason
 from newsd.core.urgency import tier_of
 
 _MAX_WIDTH = 110
 _BAR_CELLS = 10
-
-REASONS = {
-    UrgencyReason.MEAN: "the lanes' weighted mean",
-    UrgencyReason.TWO_LANES: "two confident lanes agree",
-    UrgencyReason.STRONG_LANE: "one tier below the strongest confident lane",
-    UrgencyReason.POLICY_SHOCK: "a policy or macro shock",
-    UrgencyReason.SINGLE_LANE: "held down, as only one lane sees anything",
-    UrgencyReason.HARD_RULE: "an official fact that always alerts",
-    UrgencyReason.REMINDER: "held down, as the event has not happened yet",
-}
 
 
 def card(signal: Signal) -> Panel:
@@ -36,6 +26,8 @@ def card(signal: Signal) -> Panel:
     # The plain summary repeats the title, so only a model's is worth the room.
     if signal.summary_en and item.title[:40] not in signal.summary_en:
         parts += ["", Text(signal.summary_en), Text(signal.summary_zh or "")]
+    if signal.story_update:
+        parts.append(Text(f"Update: {signal.story_update}", style="magenta"))
     parts += ["", _lanes(signal), "", _verdict(signal)]
     return Panel(
         Group(*parts),
@@ -57,7 +49,7 @@ def _heading(signal: Signal) -> Text:
     return Text(" · ").join(
         [
             tier(signal.urgency),
-            Text(" ".join(signal.item.tickers[:8]) or "market", style="bold"),
+            Text(" ".join(signal.item.touches[:8]) or "market", style="bold"),
             Text(signal.signal_type.replace("_", " ")),
             *(Text(mark, style="magenta") for mark, applies in marks.items() if applies),
         ]

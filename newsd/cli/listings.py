@@ -26,7 +26,10 @@ def signals(
     from newsd.cli.card import card
     from newsd.cli.display import out
 
-    out.print(*map(card, found) if found else [_NOTHING_YET])
+    for signal in found:
+        out.print(card(signal))
+    if not found:
+        out.print(_NOTHING_YET)
 
 
 def items(
@@ -44,5 +47,5 @@ def items(
 
     grid = table("published", "source", "tickers", "title")
     for item in found:
-        grid.add_row(local_time(item.published_at), item.source, " ".join(item.tickers), item.title)
+        grid.add_row(local_time(item.published_at), item.source, " ".join(item.touches), item.title)
     out.print(grid if found else _NOTHING_YET)

@@ -12,14 +12,19 @@ from newsd.cli import (
     analyze,
     demo,
     doctor,
+    drift,
+    evaluate,
     init,
     listings,
     replay,
     run,
+    scorecard,
     sources,
+    spend,
     status,
     systemd,
     watch,
+    why,
 )
 from newsd.core.errors import NewsdError
 
@@ -40,12 +45,18 @@ for command in (
     analyze.analyze,
     listings.signals,
     listings.items,
+    why.why,
     status.status,
     doctor.doctor,
     replay.replay,
+    spend.traces,
+    spend.cost,
+    scorecard.scorecard,
+    drift.drift,
     systemd.systemd,
 ):
     app.command()(command)
+app.add_typer(evaluate.app, name="eval")
 app.add_typer(watch.app, name="watch")
 app.add_typer(sources.app, name="sources")
 

@@ -40,7 +40,8 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         "Analyst": f"{found.analyst} ({', '.join(map(lane_name, found.lanes))})",
         "Waiting": f"{found.inbox} in the inbox, {found.outbox} in the outbox",
         "Today": f"{count_of(spend.calls, 'model call')}, "
-        f"{count_of(spend.input_tokens + spend.output_tokens, 'token')}",
+        f"{count_of(spend.input_tokens + spend.output_tokens, 'token')}, ${spend.cost_usd:,.2f}"
+        + (f" of ${found.daily_budget_usd:,.2f}" if found.daily_budget_usd is not None else ""),
     }
     for label, fact in facts.items():
         say(f"{label:10}{fact}")

@@ -101,7 +101,9 @@ def import_file(
         found = read_watchlist_file(data)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    watches = [Watch(ticker=h.ticker, name=h.name, shares=h.shares) for h in found.holdings]
+    watches = [
+        Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares) for h in found.holdings
+    ]
     _add(setup, watches, [(each.text, each.reason) for each in found.skipped], as_json=as_json)
 
 

@@ -41,5 +41,23 @@ class Item(Record):
     published_at: datetime
     first_seen_at: datetime
     tickers: tuple[str, ...] = ()
+    """The watched companies that it names."""
+    neighbours: tuple[str, ...] = ()
+    """When it names none: those that it reaches through their industry or their supply chain."""
+    via: tuple[str, ...] = ()
+    """The suppliers, customers or competitors through which it reaches them."""
     story_id: str
     facts: Facts = Field(default=Facts(), exclude=True)
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        return self.tickers or self.via
+
+    @property
+    def touches(self) -> tuple[str, ...]:
+        """The watched companies that it concerns, directly or not."""
+        return self.tickers or self.neighbours
+
+    def as_named(self) -> "Item":
+        """The item as someone who watched the companies that it names would have it."""
+        return self.model_copy(update={"tickers": self.via}) if self.via else self

@@ -1,6 +1,8 @@
 """A model's reply as it was paid for, before anyone tries to make sense of it."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -12,4 +14,15 @@ class Reply:
     input_tokens: int | None = None
     cached_tokens: int | None = None
     output_tokens: int | None = None
+    cost_usd: float | None = None
+    """None when the model's price is not known."""
     latency_ms: int = 0
+
+
+class Call(NamedTuple):
+    """A line of the ledger."""
+
+    at: datetime
+    item_id: str
+    caller: str
+    reply: Reply

@@ -22,6 +22,17 @@ class UrgencyReason(StrEnum):
     REMINDER = "reminder"
 
 
+REASONS = {
+    UrgencyReason.MEAN: "the lanes' weighted mean",
+    UrgencyReason.TWO_LANES: "two confident lanes agree",
+    UrgencyReason.STRONG_LANE: "one tier below the strongest confident lane",
+    UrgencyReason.POLICY_SHOCK: "a policy or macro shock",
+    UrgencyReason.SINGLE_LANE: "held down, as only one lane sees anything",
+    UrgencyReason.HARD_RULE: "an official fact that always alerts",
+    UrgencyReason.REMINDER: "held down, as the event has not happened yet",
+}
+
+
 class Timing(StrEnum):
     """How an item reached us, which decides whether its signal may be sent."""
 
@@ -43,6 +54,14 @@ class Citation(Record):
     url: str
 
 
+class Draft(Record):
+    """A lane's first answer, kept when a second pass replaces it."""
+
+    impact_score: float
+    confidence_score: float
+    reasoning: str
+
+
 class LaneResult(Record):
     """One lane's turn at an item. The fields of its answer are null if it gave none."""
 
@@ -59,6 +78,9 @@ class LaneResult(Record):
     """Why the model failed, kept even when a fallback answered."""
     model: str | None = None
     prompt_version: str | None = None
+    cost_usd: float | None = None
+    """None for the local analyst, and for a model of unknown price."""
+    draft: Draft | None = None
     sources: tuple[Citation, ...] = ()
     """What the lane was shown as corroboration."""
 
@@ -103,6 +125,10 @@ class Signal(Record):
     late: bool = False
     hard_rule: str | None = None
     """The official fact that guarantees an ALERT, whether or not the lanes needed the lift."""
+    story_update: str | None = None
+    """What changed, when its story has alerted before."""
+    repeat_of_told: bool = False
+    """Its story was already sent at this tier, so it is not sent."""
     agents_breakdown: tuple[LaneResult, ...]
     orchestrator: Pick | None = None
 

@@ -9,10 +9,11 @@ from typing import Any
 from newsd.agents.answer import ANSWER_SCHEMA, read_answer
 from newsd.agents.corroboration import Corroborator
 from newsd.agents.prompts import instructions_for
-from newsd.config.settings import LlmSettings, TavilySettings
+from newsd.config.llm import LlmSettings, TavilySettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, UnreachableError
 from newsd.core.item import Item, Record
 from newsd.core.lanes import SIGNALSCOPE
+from newsd.core.meter import MemoryMeter
 from newsd.core.text import count_of
 from newsd.daemon.judge import UnkeptJournal
 from newsd.daemon.setup import Setup
@@ -133,7 +134,7 @@ async def _try_model(models: ModelClient, model: str, item: Item, scores: bool) 
 
 
 async def _try_tavily(setup: Setup, settings: TavilySettings) -> list[Check]:
-    corroborator = Corroborator(settings, setup.hosts)
+    corroborator = Corroborator(settings, setup.hosts, MemoryMeter(), setup.now)
     try:
         await corroborator.search(_sample(setup))
     except FetchError as error:

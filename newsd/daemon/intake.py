@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from newsd.alerts.routing import timing_of
 from newsd.core.entry import Entry
+from newsd.daemon.repeats import store_items
 from newsd.daemon.setup import Setup
 from newsd.daemon.triage import Arrival, Triage, believable_time, passes_filter, tickers_of
 from newsd.daemon.watching import Watching
@@ -66,7 +67,8 @@ class Intake:
 
     async def _recall(self) -> Triage:
         history = await self._store.read(items.polled_since, self._setup.now() - HISTORY)
-        return await asyncio.to_thread(Triage, history)
+        stories = self._setup.settings.stories.enabled
+        return await asyncio.to_thread(Triage, history, self._watching.reach, stories=stories)
 
     def _sort(
         self,
@@ -78,7 +80,7 @@ class Intake:
         held: Mapping[str, Sequence[StoredItem]],
     ) -> _Admitted:
         now, max_age_h = self._setup.now(), self._setup.settings.alerts.max_age_h
-        watched, admitted = self._watching.watchlist, _Admitted()
+        reach, admitted = self._watching.reach, _Admitted()
         found = zip(batch.entries, ids, marks, strict=True)
         # Oldest first, so that a story begins with its first report.
         for entry, id_, cues in sorted(
@@ -87,7 +89,7 @@ class Intake:
             if twin := _twin(entry, id_, cues, held):
                 # Dropped before, but the watchlist or this source's tags may catch it now.
                 was_dropped = twin.state is ItemState.UNMATCHED
-                if not (was_dropped and passes_filter(entry, tickers_of(entry, watched))):
+                if not (was_dropped and passes_filter(entry, tickers_of(entry, reach.watchlist))):
                     continue
                 id_ = twin.item.id
             if id_ in admitted.items:
@@ -101,7 +103,7 @@ class Intake:
                 seen_at=now,
                 timing=timing_of(published_at, now, batch.read_before_at, max_age_h),
             )
-            admitted.items[id_], _ = triage.admit(arrival, watched)
+            admitted.items[id_], _ = triage.admit(arrival, reach)
             admitted.keys += [(mark, id_) for mark in cues.values()]
         return admitted
 
@@ -130,7 +132,7 @@ def _look_up(
 
 
 def _save(connection: Connection, source: str, batch: Batch, admitted: _Admitted) -> None:
-    items.add(connection, list(admitted.items.values()))
+    store_items(connection, list(admitted.items.values()))
     items.remember_keys(connection, admitted.keys)
     if batch.events is not None:
         calendar.replace(connection, source, batch.events)

@@ -3,24 +3,30 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from newsd.agents.case import Case
 from newsd.agents.corroboration import Corroborator
-from newsd.agents.panel import Panel, local_results
+from newsd.agents.evidence import Background
+from newsd.agents.panel import Hearing, Panel, local_results
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.aggregation.merge import merge_answers
 from newsd.aggregation.summary import Summariser
 from newsd.aggregation.templates import plain_summary
 from newsd.alerts.routing import timing_of
 from newsd.core.errors import NewsdError
+from newsd.core.meter import Meter
 from newsd.core.reply import Reply
 from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
 from newsd.daemon.setup import Setup
+from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
 from newsd.llm.question import Ledger
 from newsd.orchestrator.picker import Picker, pick_locally
+
+# From this local score an item may spend the share of the budget kept for big news.
+IMPORTANT_FROM = 0.5
 
 
 class NoAnswerError(NewsdError):
@@ -63,6 +69,7 @@ class Job:
     rank: float
     lanes: Sequence[str]
     recent: Sequence[PastSignal]
+    background: Background = field(default_factory=Background)
     signal: Signal | None = None
     """What an earlier try got as far as writing."""
 
@@ -97,7 +104,8 @@ class Judge:
     async def _decide_with_models(self, staff: ModelStaff, job: Job, journal: Journal) -> Signal:
         lanes = [lane.agent_id for lane in job.signal.agents_breakdown] if job.signal else job.lanes
         # The lanes start first, so that they are first in line for the model.
-        consulting = staff.panel.consult(job.case, () if job.signal else lanes, journal, job.rank)
+        hearing = _hearing(job, journal)
+        consulting = staff.panel.consult(hearing, () if job.signal else lanes)
         picking = None
         if self._picks and not (job.signal and job.signal.orchestrator):
             pick = staff.picker.pick(job.case, job.recent, lanes, journal, job.rank)
@@ -105,6 +113,9 @@ class Judge:
         try:
             signal = job.signal or self._signal(job, await consulting)
             if not job.signal:
+                if self._wants_second_pass(signal):
+                    results = await staff.panel.reconsider(hearing, signal.agents_breakdown)
+                    signal = self._signal(job, results)
                 await journal.signal_ready(signal, finished=False)
             summary, picked = await asyncio.gather(
                 self._summarise(staff, signal, job, journal), _record_pick(picking, signal, journal)
@@ -119,6 +130,10 @@ class Judge:
         await journal.finished()
         signal = signal.with_summary(summary) if summary else signal
         return signal.with_pick(picked) if picked else signal
+
+    def _wants_second_pass(self, draft: Signal) -> bool:
+        when = self._settings.llm.second_pass if self._settings.llm else "off"
+        return when == "always" or (when == "alerts" and draft.urgency.is_alert)
 
     async def _summarise(
         self, staff: ModelStaff, signal: Signal, job: Job, journal: Journal
@@ -153,6 +168,14 @@ class Judge:
         )
 
 
+def _hearing(job: Job, ledger: Ledger) -> Hearing:
+    case = job.case
+    important = case.local_impact >= IMPORTANT_FROM or bool(hard_rule_for(case.item.facts))
+    return Hearing(
+        case=case, ledger=ledger, background=job.background, rank=job.rank, important=important
+    )
+
+
 async def _record_pick(
     picking: Awaitable[Pick] | None, signal: Signal, journal: Journal
 ) -> Pick | None:
@@ -164,7 +187,7 @@ async def _record_pick(
 
 
 @asynccontextmanager
-async def open_judge(setup: Setup) -> AsyncIterator[Judge]:
+async def open_judge(setup: Setup, meter: Meter) -> AsyncIterator[Judge]:
     settings = setup.settings
     if settings.llm is None:
         yield Judge(setup, None)
@@ -174,10 +197,11 @@ async def open_judge(setup: Setup) -> AsyncIterator[Judge]:
     async with AsyncExitStack() as stack:
         transport = OpenAiTransport(settings.llm, setup.hosts, setup.redact)
         stack.push_async_callback(transport.close)
-        corroborator = Corroborator(settings.tavily, setup.hosts) if settings.tavily else None
-        if corroborator:
+        corroborator = None
+        if settings.tavily:
+            corroborator = Corroborator(settings.tavily, setup.hosts, meter, setup.now)
             stack.push_async_callback(corroborator.close)
-        models = ModelClient(settings.llm, transport)
+        models = ModelClient(settings.llm, transport, Budget(settings.llm, meter, setup.now))
         staff = ModelStaff(
             Panel(settings, models, corroborator),
             Picker(models, settings.orchestrator.model),

@@ -2,33 +2,24 @@
 
 import asyncio
 import hashlib
-from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
-from datetime import timedelta
-from typing import Protocol
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from newsd.agents.case import Case
 from newsd.core.item import Item
-from newsd.core.signal import PastSignal, Timing
+from newsd.core.signal import Timing
+from newsd.daemon.desks import Desk, scratch_desk, stored_desk
 from newsd.daemon.dispatcher import items_at_once
-from newsd.daemon.judge import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
-from newsd.daemon.pipeline import Outcome, Pipeline
+from newsd.daemon.intake import HISTORY
+from newsd.daemon.pipeline import Outcome
 from newsd.daemon.setup import Setup
 from newsd.daemon.triage import Arrival, Triage
-from newsd.daemon.watching import Watching, watched_companies
 from newsd.sources.records import BadRecord, NewsRecord
-from newsd.store import inbox, items, sources
-from newsd.store.database import Database
 from newsd.store.items import StoredItem
-from newsd.store.signals import RECENT_LIMIT, RECENT_WINDOW
-from newsd.store.writer import Store
-from newsd.watchlist.watchlist import Watched, Watchlist
 
 SOURCE_NAME = "analyze"
-# Long enough to finish a chunk; after a kill, a daemon takes the items over when it lapses.
-CLAIM = timedelta(minutes=15)
+_Scoring = asyncio.Task[Outcome]
 
 
 @dataclass(frozen=True)
@@ -36,16 +27,6 @@ class Analysed:
     item: Item
     duplicate: bool
     outcome: Outcome
-
-
-class _Desk(Protocol):
-    """Where the records' items are kept while they are scored."""
-
-    watchlist: Watchlist
-
-    async def receive(self, chunk: Sequence[StoredItem]) -> None: ...
-
-    async def score(self, stored: StoredItem, case: Case) -> Outcome: ...
 
 
 async def analyse(
@@ -57,54 +38,92 @@ async def analyse(
     stop: asyncio.Event,
 ) -> None:
     """Emit one result for each record, in order, until the end or until `stop` is set."""
-    triage, width = Triage(), items_at_once(setup.settings)
-    salt = _settings_that_shape_a_signal(setup)
-    async with open_judge(setup) as judge, (_stored if store else _scratch)(setup, judge) as desk:
-        started: dict[str, tuple[Item, asyncio.Task[Outcome] | None]] = {}
-        waiting: deque[BadRecord | tuple[str, bool]] = deque()
-
-        async def emit_all_but(keep: int) -> None:
-            while len(waiting) > keep:
-                head = waiting.popleft()
-                if isinstance(head, BadRecord):
-                    emit(head)
-                else:
-                    item, task = started[head[0]]
-                    emit(Analysed(item, head[1], await task if task else Outcome(None)))
-
-        for start in range(0, len(records), width):
+    prefix, width = _id_prefix(setup), items_at_once(setup.settings)
+    arrivals = [r if isinstance(r, BadRecord) else _arrival(r, setup, prefix) for r in records]
+    async with (stored_desk if store else scratch_desk)(setup) as desk:
+        history = await _history(desk, prefix, [a for a in arrivals if isinstance(a, Arrival)])
+        run = _Run(desk, Triage(history, desk.reach, stories=setup.settings.stories.enabled), emit)
+        for start in range(0, len(arrivals), width):
             if stop.is_set():
                 break
-            admitted: dict[str, tuple[StoredItem, Case | None]] = {}
-            for record in records[start : start + width]:
-                if isinstance(record, BadRecord):
-                    waiting.append(record)
-                    continue
-                arrival = _arrival(record, setup, salt)
-                seen = arrival.id in started or arrival.id in admitted
-                if not seen:
-                    admitted[arrival.id] = triage.admit(arrival, desk.watchlist)
-                waiting.append((arrival.id, seen))
-            await desk.receive([stored for stored, _ in admitted.values()])
-            for id_, (stored, case) in admitted.items():
-                task = asyncio.create_task(desk.score(stored, case)) if case else None
-                started[id_] = stored.item, task
-            await emit_all_but(width)
-        await emit_all_but(0)
+            await run.start(arrivals[start : start + width])
+            await run.emit_all_but(width)
+        await run.emit_all_but(0)
 
 
-def _settings_that_shape_a_signal(setup: Setup) -> str:
+class _Run:
+    def __init__(
+        self, desk: Desk, triage: Triage, emit: Callable[[Analysed | BadRecord], None]
+    ) -> None:
+        self._desk, self._triage, self._emit = desk, triage, emit
+        self._started: dict[str, tuple[Item, _Scoring | None]] = {}
+        self._last_in_line: dict[str, _Scoring] = {}
+        self._waiting: deque[BadRecord | tuple[str, bool]] = deque()
+
+    async def start(self, chunk: Sequence[Arrival | BadRecord]) -> None:
+        admitted: dict[str, tuple[StoredItem, Case | None]] = {}
+        for arrival in chunk:
+            if isinstance(arrival, BadRecord):
+                self._waiting.append(arrival)
+                continue
+            seen = arrival.id in self._started or arrival.id in admitted
+            if not seen:
+                admitted[arrival.id] = self._triage.admit(arrival, self._desk.reach)
+            self._waiting.append((arrival.id, seen))
+        await self._desk.receive([stored for stored, _ in admitted.values()])
+        for id_, (stored, case) in admitted.items():
+            self._started[id_] = stored.item, self._score(stored, case) if case else None
+
+    async def emit_all_but(self, keep: int) -> None:
+        while len(self._waiting) > keep:
+            head = self._waiting.popleft()
+            if isinstance(head, BadRecord):
+                self._emit(head)
+                continue
+            id_, seen = head
+            item, scoring = self._started[id_]
+            outcome = await scoring if scoring else Outcome(None)
+            # An item stored by an earlier run keeps the story that it was given then.
+            item = outcome.repeat or (outcome.signal.item if outcome.signal else item)
+            self._emit(Analysed(item, seen or outcome.repeat is not None, outcome))
+
+    def _score(self, stored: StoredItem, case: Case) -> _Scoring:
+        """An item and its repeats take turns, as each may be spared by one before it."""
+        lead_id = stored.repeats or stored.item.id
+        ahead = self._last_in_line.get(lead_id)
+
+        async def in_turn() -> Outcome:
+            if ahead:
+                await ahead
+            return await self._desk.score(stored, case)
+
+        scoring = self._last_in_line[lead_id] = asyncio.create_task(in_turn())
+        return scoring
+
+
+async def _history(desk: Desk, prefix: str, arrivals: Sequence[Arrival]) -> list[StoredItem]:
+    """What earlier runs stored in the days before this file begins, so that stories go on."""
+    if not arrivals:
+        return []
+    begins, own = min(each.seen_at for each in arrivals), {each.id for each in arrivals}
+    earlier = await desk.analysed_between(prefix, begins - HISTORY, begins)
+    return [stored for stored in earlier if stored.item.id not in own]
+
+
+def _id_prefix(setup: Setup) -> str:
+    """Runs share their items only if they share the settings that shape a signal."""
     settings = setup.settings
-    server = settings.llm and (settings.llm.model, settings.llm.backup_model)
-    return repr((server, settings.lanes, settings.orchestrator, settings.aggregation))
+    llm = settings.llm and (settings.llm.model, settings.llm.backup_model)
+    shaping = (settings.lanes, settings.orchestrator, settings.aggregation, settings.stories)
+    return _digest((llm, shaping))[:6]
 
 
-def _arrival(record: NewsRecord, setup: Setup, salt: str) -> Arrival:
+def _arrival(record: NewsRecord, setup: Setup, prefix: str) -> Arrival:
     """The same record under the same settings is the same item, so it is never paid for twice."""
     entry = record.entry
     identity = (entry.title, entry.summary, entry.url, entry.published_at, entry.tickers)
     return Arrival(
-        id=hashlib.sha256(repr((salt, record.source_kind, identity)).encode()).hexdigest()[:20],
+        id=prefix + _digest((record.source_kind, identity))[:16],
         entry=entry,
         source=SOURCE_NAME,
         source_kind=record.source_kind,
@@ -113,73 +132,5 @@ def _arrival(record: NewsRecord, setup: Setup, salt: str) -> Arrival:
     )
 
 
-class _StoredDesk:
-    def __init__(self, setup: Setup, store: Store, watching: Watching, judge: Judge) -> None:
-        self._setup, self._store = setup, store
-        self._pipeline = Pipeline(setup, store, watching, judge)
-        self.watchlist = watching.watchlist
-
-    async def receive(self, chunk: Sequence[StoredItem]) -> None:
-        until = self._setup.now() + CLAIM
-        await self._store.write(items.add, [replace(each, claimed_until=until) for each in chunk])
-
-    async def score(self, stored: StoredItem, case: Case) -> Outcome:
-        outcome = await self._pipeline.process(stored.item.id)
-        if outcome.signal is None:
-            await self._store.write(inbox.release, stored.item.id)
-        return outcome
-
-
-class _ScratchDesk:
-    def __init__(self, judge: Judge, watchlist: Watchlist, lanes: Sequence[str]) -> None:
-        self._judge, self._lanes, self.watchlist = judge, lanes, watchlist
-        self._past: defaultdict[str, deque[PastSignal]] = defaultdict(
-            lambda: deque(maxlen=RECENT_LIMIT)
-        )
-
-    async def receive(self, chunk: Sequence[StoredItem]) -> None:
-        """Keeps nothing."""
-
-    async def score(self, stored: StoredItem, case: Case) -> Outcome:
-        item = stored.item
-        recent = [
-            past
-            for ticker in item.tickers
-            for past in self._past[ticker]
-            if timedelta() <= item.published_at - past.published_at <= RECENT_WINDOW
-        ]
-        job = Job(
-            case=case, timing=stored.timing, rank=stored.rank, lanes=self._lanes, recent=recent
-        )
-        try:
-            signal = await self._judge.decide(job, UnkeptJournal())
-        except NoAnswerError as error:
-            return Outcome(None, str(error))
-        past = PastSignal(
-            published_at=item.published_at,
-            title=item.title,
-            urgency=signal.urgency,
-            signal_type=signal.signal_type,
-        )
-        for ticker in item.tickers:
-            self._past[ticker].append(past)
-        return Outcome(signal)
-
-
-@asynccontextmanager
-async def _stored(setup: Setup, judge: Judge) -> AsyncIterator[_Desk]:
-    with Database(setup.database_path) as database:
-        async with Store(database) as store:
-            watching = Watching(store, setup.tickers)
-            await watching.refresh()
-            yield _StoredDesk(setup, store, watching, judge)
-
-
-@asynccontextmanager
-async def _scratch(setup: Setup, judge: Judge) -> AsyncIterator[_Desk]:
-    companies, states = [Watched(ticker) for ticker in setup.tickers], {}
-    if setup.database_path.exists():
-        with Database(setup.database_path) as database:
-            companies = database.read(watched_companies, setup.tickers)
-            states = database.read(sources.states)
-    yield _ScratchDesk(judge, Watchlist(companies), setup.enabled_lanes(states))
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()

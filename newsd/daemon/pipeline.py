@@ -1,27 +1,33 @@
 """`process(item_id)`: the one step that joins inbox, ledger and outbox. Safe to run again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import structlog
 from sqlalchemy import Connection
 
 from newsd.agents.case import Case
+from newsd.agents.evidence import Background
 from newsd.agents.local.coverage import Coverage
 from newsd.alerts.routing import destinations_for
 from newsd.core.errors import StoreError
+from newsd.core.item import Item
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick, Signal, Summary
 from newsd.core.source_state import SourceState
+from newsd.daemon.evidence import background_of
 from newsd.daemon.judge import Job, Judge, NoAnswerError
+from newsd.daemon.repeats import settle
 from newsd.daemon.setup import Setup
 from newsd.daemon.watching import Watching
-from newsd.store import inbox, items, ledger, outbox, signals, sources
+from newsd.store import inbox, items, ledger, outbox, signals, sources, stories
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
+from newsd.stories.index import Change
+from newsd.stories.sharing import as_later_word
 
 log = structlog.get_logger()
 
@@ -33,6 +39,8 @@ LONGEST_RETRY_S = 900
 class Outcome:
     signal: Signal | None
     error: str | None = None
+    repeat: Item | None = None
+    """The item itself, when the signal is another's."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ class _Progress:
     replies: defaultdict[str, list[Reply]]
     recent: list[PastSignal]
     source_states: dict[str, SourceState]
+    background: Background
 
 
 class Pipeline:
@@ -54,11 +63,17 @@ class Pipeline:
         self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
     ) -> Outcome:
         """`on_signal` is called the moment a new signal and its alerts are on disk."""
-        progress = await self._store.read(_progress_of, item_id)
+        progress = await self._store.read(
+            _progress_of, item_id, self._setup.settings.llm is not None
+        )
         stored = progress.stored
+        if stored.state is ItemState.REPEAT:
+            return Outcome(progress.signal, repeat=stored.item)
+        if stored.state is ItemState.FOLLOWING:
+            return Outcome(None, "it repeats an item that has no answer yet")
         if stored.state not in (ItemState.INBOX, ItemState.FINISHING):
             return Outcome(progress.signal, None if progress.signal else stored.note)
-        journal = _StoredJournal(self._setup, self._store, item_id, progress.replies, on_signal)
+        journal = _StoredJournal(self._setup, self._store, stored, progress.replies, on_signal)
         try:
             return Outcome(await self._judge.decide(self._job(progress), journal))
         except NoAnswerError as error:
@@ -73,18 +88,19 @@ class Pipeline:
             # A bug that one item triggers must not stop the rest, nor hide.
             log.exception("Item set aside", item=item_id)
             note = self._setup.redact(f"{type(error).__name__}: {error}")
-            await self._store.write(inbox.move, item_id, ItemState.SET_ASIDE, note)
+            await self._store.write(set_aside, stored, note)
             return Outcome(None, note)
 
     def _job(self, progress: _Progress) -> Job:
         stored = progress.stored
         coverage = Coverage.model_validate(stored.coverage)
         return Job(
-            case=Case(stored.item, coverage, self._watching.watchlist),
+            case=Case(stored.item, coverage, self._watching.reach),
             timing=stored.timing,
             rank=stored.rank,
             lanes=self._setup.enabled_lanes(progress.source_states),
             recent=progress.recent,
+            background=progress.background,
             signal=progress.signal,
         )
 
@@ -93,7 +109,7 @@ class Pipeline:
 class _StoredJournal:
     setup: Setup
     store: Store
-    item_id: str
+    stored: StoredItem
     replies: defaultdict[str, list[Reply]]
     on_signal: Callable[[Signal], None]
 
@@ -103,13 +119,12 @@ class _StoredJournal:
     async def save(self, caller: str, reply: Reply) -> None:
         self.replies[caller].append(reply)
         pass_number, now = len(self.replies[caller]), self.setup.now()
-        await self.store.write(ledger.save, self.item_id, caller, pass_number, reply, now)
+        await self.store.write(ledger.save, self.stored.item.id, caller, pass_number, reply, now)
 
     async def signal_ready(self, signal: Signal, *, finished: bool) -> None:
         state = ItemState.DONE if finished else ItemState.FINISHING
-        destinations = destinations_for(signal, self.setup.settings.destinations)
-        if await self.store.write(_publish, signal, state, destinations, self.setup.now()):
-            self.on_signal(signal)
+        if written := await self.store.write(_publish, self.setup, self.stored, signal, state):
+            self.on_signal(written)
 
     async def pick_ready(self, signal: Signal, pick: Pick) -> None:
         await self.store.write(signals.set_pick, signal.id, pick)
@@ -119,30 +134,39 @@ class _StoredJournal:
         await self.store.write(signals.set_summary, signal.id, summary)
 
     async def finished(self) -> None:
-        await self.store.write(inbox.move, self.item_id, ItemState.DONE)
+        await self.store.write(inbox.move, self.stored.item.id, ItemState.DONE)
 
 
-def _progress_of(connection: Connection, item_id: str) -> _Progress:
+def _progress_of(connection: Connection, item_id: str, for_a_model: bool) -> _Progress:
     stored = items.by_id(connection, [item_id])[item_id]
+    scored = stored.shares_signal_of or item_id
     return _Progress(
         stored=stored,
-        signal=None if stored.state is ItemState.INBOX else signals.for_item(connection, item_id),
+        signal=None if stored.state is ItemState.INBOX else signals.for_item(connection, scored),
         replies=ledger.replies_for(connection, item_id),
         recent=signals.recent_on(connection, stored.item),
         source_states=sources.states(connection),
+        background=background_of(connection, stored.item) if for_a_model else Background(),
     )
 
 
 def _publish(
-    connection: Connection,
-    signal: Signal,
-    state: ItemState,
-    destinations: Sequence[str],
-    now: datetime,
-) -> bool:
-    """A signal and its alerts are written together or not at all."""
-    is_new = signals.add(connection, signal)
-    if is_new:
-        outbox.queue(connection, signal, destinations, now)
-        inbox.move(connection, signal.item.id, state)
-    return is_new
+    connection: Connection, setup: Setup, stored: StoredItem, signal: Signal, state: ItemState
+) -> Signal | None:
+    """A signal and its alerts are written together or not at all. None if it had one already."""
+    item = stored.item
+    change = Change.model_validate(stored.change) if stored.change else None
+    signal = as_later_word(signal, stories.tiers_told(connection, item.story_id), change)
+    if not signals.add(connection, signal):
+        return None
+    if not signal.repeat_of_told:
+        destinations = destinations_for(signal, setup.settings.destinations)
+        outbox.queue(connection, signal, destinations, setup.now())
+    inbox.move(connection, item.id, state)
+    settle(connection, stored.repeats or item.id)
+    return signal
+
+
+def set_aside(connection: Connection, stored: StoredItem, why: str) -> None:
+    inbox.move(connection, stored.item.id, ItemState.SET_ASIDE, why)
+    settle(connection, stored.repeats or stored.item.id)

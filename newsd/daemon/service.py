@@ -25,11 +25,13 @@ from newsd.daemon.schedule import KEEP_UNMATCHED, Schedule
 from newsd.daemon.setup import Setup
 from newsd.daemon.stopping import on_stop_signal
 from newsd.daemon.watching import Watching
+from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import inbox, items, outbox, sources
 from newsd.store.database import Database
+from newsd.store.meters import StoredMeter
 from newsd.store.writer import Store
 
 log = structlog.get_logger()
@@ -62,7 +64,7 @@ class Service:
         self, setup: Setup, store: Store, http: HttpClient, judge: Judge, listener: SignalListener
     ) -> None:
         self._setup, self._store, self._listener = setup, store, listener
-        self._watching = Watching(store, setup.tickers)
+        self._watching = Watching(store, setup)
         pipeline = Pipeline(setup, store, self._watching, judge)
         width = items_at_once(setup.settings)
         self._dispatcher = Dispatcher(store, pipeline, setup.now, width, self._announce)
@@ -72,6 +74,9 @@ class Service:
             Courier(destination, store, http, setup.now)
             for destination in setup.settings.destinations
         ]
+        self._prices = PriceJob(
+            setup.settings.prices, store, http, setup.now, lambda: self._watching.watchlist.tickers
+        )
         self._stop_requested = asyncio.Event()
         self._tally = Tally()
 
@@ -89,6 +94,7 @@ class Service:
         async with self._working(once=False) as tasks:
             await schedule.start()
             watchdog = tasks.create_task(self._feed_watchdog())
+            pricing = tasks.create_task(self._prices.run_forever())
             notify("READY=1")
             log.info("Watching", tickers=len(self._watching.watchlist.tickers))
             try:
@@ -97,6 +103,7 @@ class Service:
                 notify("STOPPING=1")
                 log.info("Stopping")
                 watchdog.cancel()
+                pricing.cancel()
                 await schedule.stop()
 
     async def run_once(self) -> None:
@@ -104,6 +111,8 @@ class Service:
         await self._store.write(items.forget_unmatched, self._setup.now() - KEEP_UNMATCHED)
         async with self._working(once=True):
             await self._unless_stopped(self._poll_each_once())
+        if "prices" in self._setup.settings.model_fields_set:
+            await self._unless_stopped(self._prices.run_round())
 
     @asynccontextmanager
     async def _working(self, *, once: bool) -> AsyncIterator[asyncio.TaskGroup]:
@@ -184,7 +193,7 @@ class Service:
         (log.debug if new.timing is Timing.OLD else log.info)(
             "Signal",
             urgency=str(new.urgency),
-            tickers=",".join(new.item.tickers),
+            tickers=",".join(new.item.touches),
             title=new.item.title,
             signal=new.id,
             **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
@@ -210,7 +219,7 @@ async def open_service(
     async with (
         Store(database) as store,
         HttpClient(setup.hosts) as http,
-        open_judge(setup) as judge,
+        open_judge(setup, StoredMeter(store)) as judge,
     ):
         service = Service(setup, store, http, judge, listener)
         with on_stop_signal(service.request_stop):

@@ -1,7 +1,7 @@
 """Everything that follows from the config alone, checked before any command does its work."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +17,10 @@ from newsd.core.source_state import SourceState
 from newsd.net.hosts import HostPolicy
 from newsd.sources.catalogue import resolve_sources, source_secrets
 from newsd.sources.kind import Source
+from newsd.watchlist.reach import Reach
+from newsd.watchlist.supply_chain import SupplyChain, load_supply_chain
 from newsd.watchlist.symbols import normalise_symbol
+from newsd.watchlist.watchlist import Watched, Watchlist
 
 STARTER_WATCHLIST = ("AAPL", "AMZN", "GOOGL", "META", "MSFT", "NVDA", "TSLA")
 
@@ -30,9 +33,14 @@ class Setup:
     sources: list[Source]
     tickers: tuple[str, ...]
     """The config's watchlist, in canonical spelling."""
+    supply_chain: SupplyChain
     hosts: HostPolicy
     redact: Redactor
     now: Clock
+
+    def reach_of(self, companies: Iterable[Watched]) -> Reach:
+        follow_chain = self.settings.supply_chain.enabled
+        return Reach(Watchlist(companies), self.supply_chain, follow_chain=follow_chain)
 
     def enabled_lanes(self, states: Mapping[str, SourceState]) -> tuple[str, ...]:
         """SentimentPulse has nothing to read while every social source is paused."""
@@ -55,12 +63,17 @@ def setup_from(config: Config, now: Clock = system_clock) -> Setup:
             tickers = tuple(dict.fromkeys(map(normalise_symbol, settings.watchlist)))
         except InputError as error:
             raise ConfigError(f"watchlist: {error}") from None
+        try:
+            supply_chain = load_supply_chain(settings.supply_chain)
+        except InputError as error:
+            raise ConfigError(f"supply_chain: {error}") from None
     return Setup(
         settings=settings,
         config_path=config.path,
         database_path=config.database,
         sources=sources,
         tickers=tickers,
+        supply_chain=supply_chain,
         hosts=HostPolicy(settings.network.allow_hosts),
         redact=Redactor([*settings.secrets(), *source_secrets(sources)]),
         now=now,

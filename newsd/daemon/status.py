@@ -7,12 +7,14 @@ from sqlalchemy import Connection
 
 from newsd.core.item import Record
 from newsd.core.source_state import SourceState
-from newsd.core.text import count_of
+from newsd.core.text import count_of, shorten
 from newsd.daemon.setup import Setup
 from newsd.daemon.watching import watched_companies
+from newsd.llm.errors import Cause
+from newsd.sources.coverage import uncovered_tickers
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
-from newsd.store import inbox, ledger, outbox, sources
+from newsd.store import inbox, ledger, outbox, signals, sources
 from newsd.store.ledger import Spend
 from newsd.store.lock import daemon_pid
 from newsd.store.outbox import Backlog
@@ -43,6 +45,9 @@ class Status(Record):
     set_aside: int
     spend: Spend
     """Since midnight UTC."""
+    daily_budget_usd: float | None
+    uncovered: list[str]
+    """Watched tickers of which no active source brings news."""
     warnings: list[str]
     """What would make newsd's silence misleading."""
 
@@ -55,10 +60,18 @@ def status_of(connection: Connection, setup: Setup) -> Status:
     warnings = [*_setup_warnings(setup, states), *_delivery_warnings(setup, backlog)]
     if not companies:
         warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
+    cursors = {source.name: sources.cursors(connection, source.name) for source in setup.sources}
+    if uncovered := uncovered_tickers(setup.sources, states, cursors, companies):
+        warnings.append(
+            f"No source covers {shorten(', '.join(uncovered), 400)}. Check the spelling, "
+            "or give a name with: newsd watch add TICKER --name NAME"
+        )
     if set_aside:
         warnings.append(
             f"{count_of(set_aside, 'item')} hit an error and got no signal; see the log"
         )
+    if _budget_is_spent(connection, now):
+        warnings.append("Today's model budget is spent, so the local analyst is standing in")
     return Status(
         daemon_pid=daemon_pid(setup.database_path),
         database=str(setup.database_path),
@@ -69,8 +82,21 @@ def status_of(connection: Connection, setup: Setup) -> Status:
         inbox=inbox.count(connection),
         outbox=sum(each.count for each in backlog if each.state == DeliveryState.WAITING),
         set_aside=set_aside,
-        spend=ledger.spend_since(connection, now.replace(hour=0, minute=0, second=0)),
+        spend=ledger.spend_since(
+            connection, now.replace(hour=0, minute=0, second=0, microsecond=0)
+        ),
+        daily_budget_usd=setup.settings.llm.daily_budget_usd if setup.settings.llm else None,
+        uncovered=uncovered,
         warnings=warnings,
+    )
+
+
+def _budget_is_spent(connection: Connection, now: datetime) -> bool:
+    return any(
+        (lane.error or "").startswith(Cause.OVER_BUDGET)
+        for signal in signals.newest(connection, 10)
+        if signal.created_at.date() == now.date()
+        for lane in signal.agents_breakdown
     )
 
 

@@ -1,22 +1,28 @@
-"""From an entry never seen before to an item, and its place in the inbox. No input or output."""
+"""From an entry never seen before to an item, its story and its place in the inbox. Pure."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from newsd.agents.case import Case
-from newsd.agents.local.coverage import CoverageTracker
+from newsd.agents.case import Case, names_of
+from newsd.agents.local.coverage import Coverage, CoverageTracker
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.core.entry import Entry
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
+from newsd.stories.index import StoryIndex
+from newsd.watchlist.reach import Reach, Touch
+from newsd.watchlist.supply_chain import Tie
 from newsd.watchlist.watchlist import Watchlist
 
 # How long a wait the gravest news is worth. As rank counts from arrival, nothing starves.
 HEAD_START_S = 1800
 CLOCK_SKEW = timedelta(minutes=10)
+# The local score from which another company's news is worth an analysis. Without a bar, watching
+# one giant would mean paying for every opinion piece about the others.
+WORTH_A_STEP = {Tie.SUPPLIER: 0.15, Tie.CUSTOMER: 0.30, Tie.COMPETITOR: 0.45}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,29 +52,59 @@ def passes_filter(entry: Entry, tickers: tuple[str, ...]) -> bool:
 
 
 class Triage:
-    def __init__(self, history: Iterable[StoredItem] = ()) -> None:
+    def __init__(self, history: Iterable[StoredItem], reach: Reach, *, stories: bool) -> None:
         self._coverage = CoverageTracker()
+        self._stories = StoryIndex() if stories else None
         for stored in history:
             self._coverage.observe(stored.item)
+            if self._stories:
+                names = names_of(stored.item, reach.watchlist)
+                self._stories.remember(stored.item.as_named(), names, repeats=stored.repeats)
 
-    def admit(self, arrival: Arrival, watchlist: Watchlist) -> tuple[StoredItem, Case | None]:
+    def admit(self, arrival: Arrival, reach: Reach) -> tuple[StoredItem, Case | None]:
         """The item to store, and its case unless the filter dropped it."""
         entry = arrival.entry
-        item = _item(arrival, tickers_of(entry, watchlist))
-        if not passes_filter(entry, item.tickers):
-            state = ItemState.UNMATCHED
-            return StoredItem(
-                item=item, timing=arrival.timing, state=state, note=entry.ignored
-            ), None
-        case = Case(item, self._coverage.observe(item), watchlist)
+        item = _item(arrival, tickers_of(entry, reach.watchlist))
+        if passes_filter(entry, item.tickers):
+            return self._place(Case(item, self._coverage.observe(item), reach), arrival)
+        note = entry.ignored
+        if not note and entry.match_text and (touch := _touch(item, reach)):
+            reached = item.model_copy(update={"neighbours": touch.neighbours, "via": touch.via})
+            case = Case(reached, Coverage(), reach)
+            if touch.tie is None or case.local_impact >= WORTH_A_STEP[touch.tie]:
+                return self._place(case, arrival)
+            note = f"routine news of a {touch.tie} ({', '.join(touch.via)})"
+        state = ItemState.UNMATCHED
+        return StoredItem(item=item, timing=arrival.timing, state=state, note=note), None
+
+    def _place(self, case: Case, arrival: Arrival) -> tuple[StoredItem, Case]:
+        repeats = change = None
+        if self._stories:
+            placed = self._stories.place(case.item.as_named(), case.names)
+            change = placed.change.model_dump(exclude_defaults=True) if placed.change else None
+            # An official fact that must alert is never left to another item's score.
+            repeats = None if hard_rule_for(case.item.facts) else placed.repeats
+            if placed.story_id != case.item.story_id:
+                case = replace(
+                    case, item=case.item.model_copy(update={"story_id": placed.story_id})
+                )
         stored = StoredItem(
-            item=item,
+            item=case.item,
             timing=arrival.timing,
-            state=ItemState.INBOX,
+            state=ItemState.FOLLOWING if repeats else ItemState.INBOX,
             rank=_rank(case, arrival),
+            local_impact=case.local_impact,
             coverage=case.coverage.model_dump(exclude_defaults=True),
+            repeats=repeats,
+            change=change,
         )
         return stored, case
+
+
+def _touch(item: Item, reach: Reach) -> Touch | None:
+    is_official = item.source_kind == "official"
+    policy = reach.through_policy(item.title, is_official=is_official)
+    return policy or reach.through_chain(item.title)
 
 
 def _item(arrival: Arrival, tickers: tuple[str, ...]) -> Item:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from newsd.daemon.setup import Setup
 from newsd.store import watchlist as stored
 from newsd.store.watchlist import Watch
 from newsd.store.writer import Store
@@ -34,16 +35,20 @@ def watched_companies(connection: Connection, configured: Sequence[str]) -> list
 class Watching:
     """Keeps a running daemon in step with `newsd watch`."""
 
-    def __init__(self, store: Store, configured: Sequence[str]) -> None:
-        self._store, self._configured = store, configured
+    def __init__(self, store: Store, setup: Setup) -> None:
+        self._store, self._setup = store, setup
         self._refreshing = asyncio.Lock()
-        self.watchlist = Watchlist([])
+        self.reach = setup.reach_of([])
         self.version = ""
+
+    @property
+    def watchlist(self) -> Watchlist:
+        return self.reach.watchlist
 
     async def refresh(self) -> None:
         async with self._refreshing:
-            companies = await self._store.read(watched_companies, self._configured)
+            companies = await self._store.read(watched_companies, self._setup.tickers)
             version = hashlib.sha256(repr(companies).encode()).hexdigest()[:12]
             if version != self.version:
-                self.watchlist = await asyncio.to_thread(Watchlist, companies)
+                self.reach = await asyncio.to_thread(self._setup.reach_of, companies)
                 self.version = version

@@ -4,12 +4,17 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
-from newsd.config.settings import LlmSettings
+from newsd.config.llm import LlmSettings
+from newsd.core.clock import system_clock
+from newsd.core.meter import MemoryMeter
 from newsd.core.reply import Reply
 from newsd.llm.breaker import Breaker
+from newsd.llm.budget import Budget
 from newsd.llm.errors import Cause, ModelError
+from newsd.llm.prices import cost_of
 from newsd.llm.question import Dialect, Ledger, Question
 from newsd.llm.slots import Slots
 
@@ -37,10 +42,13 @@ class _Patience:
 
 
 class ModelClient:
-    def __init__(self, settings: LlmSettings, transport: Transport) -> None:
+    def __init__(
+        self, settings: LlmSettings, transport: Transport, budget: Budget | None = None
+    ) -> None:
         self.settings = settings
         self._transport = transport
-        self._slots = Slots(settings.max_in_flight)
+        self._slots = Slots(settings.max_in_flight, settings.requests_per_minute)
+        self._budget = budget or Budget(settings, MemoryMeter(), system_clock)
         self._dialects: defaultdict[str, Dialect] = defaultdict(lambda: Dialect(settings))
         self._throttled_until: defaultdict[str, float] = defaultdict(float)
         # Per caller too, so that one prompt the server chokes on does not stop the other lanes.
@@ -84,8 +92,7 @@ class ModelClient:
     ) -> tuple[T, Reply]:
         tries_left = PAID_TRIES_PER_MODEL
         while True:
-            reply = await self._buy(model, question, patience)
-            await ledger.save(question.caller, reply)
+            reply = await self._buy(model, question, ledger, patience)
             tries_left -= 1
             try:
                 return read(reply), reply
@@ -93,9 +100,26 @@ class ModelClient:
                 if not tries_left:
                     raise
 
-    async def _buy(self, model: str, question: Question, patience: _Patience) -> Reply:
+    async def _buy(
+        self, model: str, question: Question, ledger: Ledger, patience: _Patience
+    ) -> Reply:
         breaker = self._breakers[model, question.caller]
         breaker.check(time.monotonic())
+        async with self._budget.hold(model, question) as bill:
+            try:
+                reply = await self._send_with_retries(model, question, patience, breaker)
+            except ModelError as error:
+                if error.cause is Cause.TIMEOUT:
+                    bill.timed_out()
+                raise
+            reply = replace(reply, cost_usd=cost_of(reply, bill.price))
+            bill.answered(reply)
+            await ledger.save(question.caller, reply)
+        return reply
+
+    async def _send_with_retries(
+        self, model: str, question: Question, patience: _Patience, breaker: Breaker
+    ) -> Reply:
         waits, first = iter(RETRY_WAITS_S), True
         while True:
             try:

@@ -41,6 +41,7 @@ def read_completion(
         input_tokens=_count(usage.get("prompt_tokens")),
         cached_tokens=_count(cached or usage.get("prompt_cache_hit_tokens")),
         output_tokens=_count(usage.get("completion_tokens")),
+        cost_usd=_dollars(usage.get("cost")),
     )
 
 
@@ -103,6 +104,10 @@ def _first(value: object) -> dict[str, Any]:
 
 def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _dollars(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1000 else None
 
 
 def _count(value: object) -> int | None:

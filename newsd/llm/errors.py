@@ -23,6 +23,7 @@ class Cause(StrEnum):
     BAD_REQUEST = "bad_request"
     UNSUPPORTED_PARAMETER = "unsupported_parameter"
     CIRCUIT_OPEN = "circuit_open"
+    OVER_BUDGET = "over_budget"
 
 
 class ModelError(NewsdError):

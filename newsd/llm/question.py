@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from newsd.config.settings import LlmSettings
+from newsd.config.llm import LlmSettings
 from newsd.core.item import Item
 from newsd.core.reply import Reply
 from newsd.core.text import shorten
@@ -33,6 +33,8 @@ class Question:
     material: str
     schema: Mapping[str, Any]
     priority: Priority
+    important: bool = False
+    """Whether it may spend the share of the budget kept for big news."""
 
 
 class Ledger(Protocol):
@@ -59,7 +61,7 @@ def present(item: Item, evidence: Mapping[str, object]) -> str:
         "source": item.publisher or item.source,
         "source_kind": item.source_kind,
         "published_at": item.published_at.isoformat(timespec="minutes"),
-        "tickers": item.tickers,
+        "tickers": item.named,
         "title": item.title,
         "text": shorten(item.summary, MAX_ARTICLE_CHARS),
     }
@@ -78,6 +80,7 @@ class Dialect:
         wanted = {
             "temperature": settings.temperature,
             "reasoning_effort": settings.reasoning_effort,
+            settings.output_limit_parameter: settings.output_limit,
         }
         self._parameters = {name: value for name, value in wanted.items() if value is not None}
 
@@ -92,7 +95,9 @@ class Dialect:
 
     def learn(self, refusal: ModelError, sent: Mapping[str, Any]) -> None:
         if refusal.parameter != "response_format":
-            self._parameters.pop(refusal.parameter or "", None)
+            value = self._parameters.pop(refusal.parameter or "", None)
+            if value and refusal.parameter == "max_completion_tokens":
+                self._parameters["max_tokens"] = value  # its older name
         elif sent["response_format"]["type"] == self._output:
             only_schemas = self._output == "json_schema" and "json_schema" in refusal.detail
             self._output = "json_object" if only_schemas else "text"

@@ -8,7 +8,7 @@ from typing import Any
 
 import openai
 
-from newsd.config.settings import LlmSettings
+from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
 from newsd.core.errors import FetchError
 from newsd.core.files import MEGABYTE

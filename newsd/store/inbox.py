@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, func, or_, select, update
 
 from newsd.store.tables.news import ITEMS, ItemState
 
-_UNFINISHED = (ItemState.INBOX, ItemState.FINISHING)
+_UNFINISHED = (ItemState.INBOX, ItemState.FINISHING, ItemState.FOLLOWING)
 _MOVE = (
     update(ITEMS)
     .where(ITEMS.c.id == bindparam("item_id"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, RowMapping, delete, select
+from sqlalchemy import Connection, RowMapping, bindparam, delete, select
 
 from newsd.core.item import Item
 from newsd.core.signal import Timing
@@ -14,6 +14,12 @@ from newsd.store.sql import in_chunks, insert_missing
 from newsd.store.tables.news import ITEMS, SEEN_KEYS, ItemState
 
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
+_OFFICIAL = (
+    select(*ITEM_COLUMNS)
+    .where(ITEMS.c.source_kind == "official")
+    .where(ITEMS.c.published_at.between(bindparam("start"), bindparam("end")))
+    .order_by(ITEMS.c.published_at.desc())
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,8 +29,15 @@ class StoredItem:
     state: ItemState
     rank: float = 0.0
     """Its place in the inbox; lower goes first."""
+    local_impact: float = 0.0
     coverage: Mapping[str, Any] = field(default_factory=dict)
     """The flow of news before it, as the local analyst measured it on arrival."""
+    repeats: str | None = None
+    """The earlier item whose facts it only repeats."""
+    shares_signal_of: str | None = None
+    """The item whose signal stands for it: that one, or another of its repeats."""
+    change: Mapping[str, Any] | None = None
+    """How it changes the facts of the story that it joined."""
     attempts: int = 0
     note: str | None = None
     """Why it was ignored, is waiting or was set aside."""
@@ -82,6 +95,27 @@ def polled_since(connection: Connection, start: datetime) -> list[StoredItem]:
     return [stored_from(row) for row in connection.execute(query).mappings()]
 
 
+def analysed_between(
+    connection: Connection, id_prefix: str, start: datetime, end: datetime
+) -> list[StoredItem]:
+    """Matched items from earlier runs of `analyze`, oldest first."""
+    query = (
+        select(ITEMS)
+        .where(ITEMS.c.published_at.between(start, end), ITEMS.c.state != ItemState.UNMATCHED)
+        .where(ITEMS.c.timing == Timing.OFFLINE, ITEMS.c.id.startswith(id_prefix))
+        .order_by(ITEMS.c.published_at)
+    )
+    return [stored_from(row) for row in connection.execute(query).mappings()]
+
+
+def official_between(
+    connection: Connection, start: datetime, end: datetime, limit: int
+) -> list[Item]:
+    """Newest first, whether or not they passed the filter."""
+    rows = connection.execute(_OFFICIAL.limit(limit), {"start": start, "end": end})
+    return [Item.model_validate(row) for row in rows.mappings()]
+
+
 def forget_unmatched(connection: Connection, seen_before: datetime) -> None:
     connection.execute(
         delete(ITEMS).where(
@@ -96,7 +130,11 @@ def stored_from(row: RowMapping) -> StoredItem:
         timing=Timing(row["timing"]),
         state=ItemState(row["state"]),
         rank=row["rank"],
+        local_impact=row["local_impact"],
         coverage=row["coverage"],
+        repeats=row["repeats"],
+        shares_signal_of=row["shares_signal_of"],
+        change=row["change"],
         attempts=row["attempts"],
         note=row["note"],
         claimed_until=row["claimed_until"],
@@ -111,6 +149,9 @@ def _to_row(stored: StoredItem) -> dict[str, Any]:
         "timing": stored.timing,
         "state": stored.state,
         "rank": stored.rank,
+        "local_impact": stored.local_impact,
+        "repeats": stored.repeats,
+        "change": stored.change,
         "attempts": stored.attempts,
         "note": stored.note,
         "claimed_until": stored.claimed_until,

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from newsd.core.reply import Reply
+from newsd.core.reply import Call, Reply
 from newsd.store.sql import insert_missing
 from newsd.store.tables.news import LEDGER
 
@@ -22,6 +22,7 @@ class Spend:
     calls: int
     input_tokens: int
     output_tokens: int
+    cost_usd: float
 
 
 def save(
@@ -39,10 +40,26 @@ def replies_for(connection: Connection, item_id: str) -> defaultdict[str, list[R
     return replies
 
 
+def calls_since(connection: Connection, start: datetime) -> list[Call]:
+    """Oldest first, and without the replies' text."""
+    measures = (LEDGER.c[field.name] for field in fields(Reply) if field.name != "text")
+    query = (
+        select(LEDGER.c.created_at, LEDGER.c.item_id, LEDGER.c.caller, *measures)
+        .where(LEDGER.c.created_at >= start)
+        .order_by(LEDGER.c.created_at)
+    )
+    rows = (dict(row) for row in connection.execute(query).mappings())
+    return [
+        Call(row.pop("created_at"), row.pop("item_id"), row.pop("caller"), Reply(text="", **row))
+        for row in rows
+    ]
+
+
 def spend_since(connection: Connection, start: datetime) -> Spend:
     totals = select(
         func.count(),
         func.coalesce(func.sum(LEDGER.c.input_tokens), 0),
         func.coalesce(func.sum(LEDGER.c.output_tokens), 0),
+        func.coalesce(func.sum(LEDGER.c.cost_usd), 0.0),
     ).where(LEDGER.c.created_at >= start)
     return Spend(*connection.execute(totals).one())

@@ -52,7 +52,7 @@ def add(connection: Connection, signal: Signal) -> bool:
     if not insert_missing(connection, SIGNALS, [row]):
         return False
     link = {"signal_id": signal.id, "published_at": signal.item.published_at}
-    insert_missing(connection, SIGNAL_TICKERS, [{**link, "ticker": t} for t in signal.item.tickers])
+    insert_missing(connection, SIGNAL_TICKERS, [{**link, "ticker": t} for t in signal.item.touches])
     return True
 
 
@@ -87,7 +87,7 @@ def recent_on(connection: Connection, item: Item) -> list[PastSignal]:
     window = {"item_id": item.id, "start": end - RECENT_WINDOW, "end": end}
     found = {
         PastSignal.model_validate(row)
-        for ticker in item.tickers
+        for ticker in item.touches
         for row in connection.execute(_RECENT, {**window, "ticker": ticker}).mappings()
     }
     return sorted(found, key=lambda past: (past.published_at, past.title))[-RECENT_LIMIT:]

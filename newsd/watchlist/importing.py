@@ -10,6 +10,7 @@ from newsd.core.files import MEGABYTE, decode_text
 from newsd.core.text import shorten
 from newsd.watchlist.companies import known_companies, known_company
 from newsd.watchlist.export_rows import Row, read_sheet
+from newsd.watchlist.legal_names import display_name
 from newsd.watchlist.name_index import table_index
 from newsd.watchlist.symbols import listed_symbol, market_suffix, normalise_symbol
 
@@ -43,6 +44,11 @@ class Holding:
     ticker: str
     name: str | None
     shares: float | None
+
+    @property
+    def readable_name(self) -> str | None:
+        """None where the built-in table has a better one than a broker's "NVIDIA CORP COM"."""
+        return display_name(self.name) if self.name and not known_company(self.ticker) else None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,139 @@
+"""What each lane is shown beside the item. Every figure here was worked out by code."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from newsd.agents.case import Case
+from newsd.agents.policy import agencies_in, rules_in
+from newsd.core.entry import ECONOMY, CalendarEvent, Measurement
+from newsd.core.item import Item
+from newsd.core.lanes import MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE, SIGNALSCOPE
+from newsd.watchlist.companies import known_company
+
+Evidence = dict[str, object]
+
+# These keep a prompt from growing with the watchlist or with a busy week.
+MAX_WATCHED = 60
+MAX_COMPANIES = 4
+MAX_TIES = 12
+MAX_EVENTS = 8
+MAX_PRINTS = 12
+MAX_ACTIONS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Background:
+    """What the database knew when the item was published."""
+
+    calendar: Sequence[CalendarEvent] = ()
+    measurements: Sequence[Measurement] = ()
+    """Newest first."""
+    official: Sequence[Item] = ()
+    """Recent items from official sources, newest first."""
+    price_moves: Mapping[str, Evidence] = field(default_factory=dict)
+
+
+def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
+    item = case.item
+    common: Evidence = {
+        "market_session": case.session,
+        "companies_in_item": case.names,
+        "watched": list(dict.fromkeys((*item.touches, *case.reach.watchlist.tickers)))[
+            :MAX_WATCHED
+        ],
+        "reaches_indirectly": item.neighbours[:MAX_WATCHED],
+        "is_only_a_reminder": item.facts.reminder,
+    }
+    own = _GATHERERS[lane](case, background) if lane in _GATHERERS else {}
+    return {name: value for name, value in (common | own).items() if value}
+
+
+def _facts(case: Case, background: Background) -> Evidence:
+    stated = case.item.facts.model_dump(exclude_defaults=True, exclude={"market_wide", "reminder"})
+    return {"stated_by_the_source": stated}
+
+
+def _macro(case: Case, background: Background) -> Evidence:
+    def hours_away(event: CalendarEvent) -> float:
+        return _hours(case.item.published_at, event.due_at)
+
+    weighty = (event for event in background.calendar if event.impact in ("high", "medium"))
+    nearest = sorted(weighty, key=lambda event: (event.impact != "high", abs(hours_away(event))))
+    return {
+        "calendar": [
+            event.model_dump(exclude={"due_at"}, exclude_none=True)
+            | {"hours_from_item": hours_away(event)}
+            for event in sorted(nearest[:MAX_EVENTS], key=hours_away)
+        ],
+        "latest_prints": _latest(background.measurements, ECONOMY),
+    }
+
+
+def _supply_chain(case: Case, background: Background) -> Evidence:
+    watchlist = case.reach.watchlist
+
+    def ties_of(ticker: str) -> list[Evidence]:
+        ties = case.reach.chain.ties_of(ticker)
+        return [
+            {"ticker": other, "name": watchlist.name_of(other), "is_its": ties[other]}
+            | ({"watched": True} if other in watchlist else {})
+            for other in sorted(ties, key=lambda other: other not in watchlist)[:MAX_TIES]
+        ]
+
+    named = case.item.named[:MAX_COMPANIES]
+    return {"supply_chain": {ticker: ties for ticker in named if (ties := ties_of(ticker))}}
+
+
+def _crowd(case: Case, background: Background) -> Evidence:
+    named = case.item.named[:MAX_COMPANIES]
+    return {
+        "talk": {t: talk for t in named if (talk := _latest(background.measurements, t))},
+        "price_move": background.price_moves,
+    }
+
+
+def _policy(case: Case, background: Background) -> Evidence:
+    text = _text_of(case.item)
+    agencies, rules = agencies_in(text), rules_in(text)
+    related = (
+        action
+        for action in background.official
+        if agencies.keys() & agencies_in(_text_of(action)) or rules.keys() & rules_in(action.title)
+    )
+    companies = filter(None, map(known_company, case.item.touches[:MAX_WATCHED]))
+    return {
+        "agencies": agencies,
+        "rules": rules,
+        "industries": sorted({company.industry for company in companies}),
+        "recent_official_actions": [
+            {"date": action.published_at.date(), "title": action.title}
+            for action, _ in zip(related, range(MAX_ACTIONS), strict=False)
+        ],
+    }
+
+
+def _latest(measurements: Sequence[Measurement], subject: str) -> Evidence:
+    latest: Evidence = {}
+    for each in measurements:
+        if each.subject == subject and len(latest) < MAX_PRINTS:
+            latest.setdefault(each.name, {"at": f"{each.at:%Y-%m-%dT%H:%MZ}", **each.figures})
+    return latest
+
+
+def _text_of(item: Item) -> str:
+    publisher = item.publisher if item.source_kind == "official" else None
+    return f"{publisher or ''} {item.title} {item.summary[:1000]}"
+
+
+def _hours(start: datetime, end: datetime) -> float:
+    return round((end - start).total_seconds() / 3600, 1)
+
+
+_GATHERERS: Mapping[str, Callable[[Case, Background], Evidence]] = {
+    SIGNALSCOPE: _facts,
+    MACROMIND: _macro,
+    SECTORSCAN: _supply_chain,
+    SENTIMENTPULSE: _crowd,
+    POLICYRADAR: _policy,
+}

@@ -1,0 +1,58 @@
+"""Carrying a judgement of the company named over to the watched companies one step away."""
+
+from collections.abc import Mapping
+
+from newsd.core.item import Item
+from newsd.core.lanes import MAX_REASONING_CHARS, SECTORSCAN, LaneAnswer, TickerLink
+from newsd.core.text import shorten
+from newsd.core.urgency import tier_of
+from newsd.watchlist.reach import Reach
+from newsd.watchlist.supply_chain import Tie, main_listing
+
+# On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
+_SHARE_FELT = {Tie.SUPPLIER: 0.8, Tie.CUSTOMER: 0.8, Tie.COMPETITOR: 0.65}
+_MAX_LINKS = 20
+
+
+def one_step_away(
+    answers: Mapping[str, LaneAnswer], item: Item, reach: Reach
+) -> dict[str, LaneAnswer]:
+    """The local analyst's answers, as they bear on the item's neighbours."""
+    ties = [
+        (tie, named, watched)
+        for watched in item.neighbours
+        for named in item.via
+        if (tie := reach.chain.ties_of(watched).get(main_listing(named)))
+    ]
+    share, route = 1.0, ""
+    if ties:
+        tie, named, watched = max(ties, key=lambda found: _SHARE_FELT[found[0]])
+        share, route = _SHARE_FELT[tie], f"{named} is a {tie} of {watched}. "
+    return {
+        lane: _carried(answer, item, share, route if lane == SECTORSCAN else "")
+        for lane, answer in answers.items()
+    }
+
+
+def with_neighbours(answer: LaneAnswer, item: Item) -> LaneAnswer:
+    """Why the item passed the filter must show in the signal, whatever a model chose to link."""
+    linked = {link.ticker for link in answer.tickers_linked}
+    added = [
+        TickerLink(ticker=ticker, impact_score=answer.impact_score, link_type="sector")
+        for ticker in item.neighbours[:_MAX_LINKS]
+        if ticker not in linked
+    ]
+    return answer.model_copy(update={"tickers_linked": (*answer.tickers_linked, *added)})
+
+
+def _carried(answer: LaneAnswer, item: Item, share: float, route: str) -> LaneAnswer:
+    impact = round(answer.impact_score * share, 4)
+    felt = answer.model_copy(
+        update={
+            "impact_score": impact,
+            "urgency": tier_of(impact) if share < 1 else answer.urgency,
+            "reasoning": shorten(route + answer.reasoning, MAX_REASONING_CHARS),
+        }
+    )
+    has_view = answer.tickers_linked or answer.agent_id == SECTORSCAN
+    return with_neighbours(felt, item) if has_view else felt

@@ -1,0 +1,106 @@
+"""The daily budget. A call sets aside the most that it could cost before it is sent."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import structlog
+
+from newsd.config.llm import LlmSettings, Price
+from newsd.core.clock import Clock
+from newsd.core.meter import Dial, Meter
+from newsd.core.reply import Reply
+from newsd.llm.errors import Cause, ModelError
+from newsd.llm.prices import cost_usd, price_of
+from newsd.llm.question import Question
+
+log = structlog.get_logger()
+
+DOLLARS, TOKENS = "model_usd", "model_tokens"
+# English runs to four bytes a token and Chinese to three, so this errs high.
+_BYTES_PER_TOKEN = 3
+
+
+@dataclass(slots=True)
+class Bill:
+    """One call's account: in dollars if the model's price is known, else in tokens."""
+
+    price: Price | None
+    input_tokens: int
+    owed: float = 0.0
+
+    def charge(self, input_tokens: int, output_tokens: int) -> float:
+        if self.price:
+            return cost_usd(self.price, input_tokens, output_tokens)
+        return input_tokens + output_tokens
+
+    def answered(self, reply: Reply) -> None:
+        output_tokens = reply.output_tokens or _tokens_in(reply.text)
+        counted = self.charge(reply.input_tokens or self.input_tokens, output_tokens)
+        self.owed = reply.cost_usd if self.price and reply.cost_usd is not None else counted
+
+    def timed_out(self) -> None:
+        """The provider may bill for a call that we gave up on."""
+        self.owed = self.charge(self.input_tokens, 0)
+
+
+class Budget:
+    def __init__(self, settings: LlmSettings, meter: Meter, now: Clock) -> None:
+        self._settings, self._meter, self._now = settings, meter, now
+        self._in_flight = 0
+        self._settled = asyncio.Event()
+        self._dearest: dict[Dial, float] = {}
+        self._warned: set[tuple[Dial, bool]] = set()
+
+    @asynccontextmanager
+    async def hold(self, model: str, question: Question) -> AsyncIterator[Bill]:
+        """Raises `ModelError` if the day cannot afford the call. A crash leaves the hold spent."""
+        price = price_of(model, self._settings.prices)
+        bill = Bill(price, _tokens_in(question.instructions) + _tokens_in(question.material))
+        cap = self._settings.daily_budget_usd if price else self._settings.token_cap
+        if cap is None:
+            yield bill
+            return
+        dial = Dial(DOLLARS if price else TOKENS, self._now().date())
+        held = await self._take(dial, bill, cap, question.important)
+        try:
+            yield bill
+        finally:
+            self._dearest[dial] = max(bill.owed, self._dearest.get(dial, 0))
+            try:
+                await self._meter.correct(dial, bill.owed - held)
+            finally:
+                self._leave()
+
+    async def _take(self, dial: Dial, bill: Bill, cap: float, important: bool) -> float:
+        share = 1 if important else 1 - self._settings.reserved_share
+        most = bill.charge(bill.input_tokens, self._settings.output_limit or 0)
+        while True:
+            # A server that ignores the output limit is believed from its first dear reply.
+            amount, settled = max(most, self._dearest.get(dial, 0)), self._settled
+            if await self._meter.take(dial, amount, cap * share):
+                self._in_flight += 1
+                return amount
+            if not self._in_flight and not settled.is_set():
+                raise self._refusal(dial, important)
+            await settled.wait()  # a call in flight will give back most of what it holds
+
+    def _leave(self) -> None:
+        self._in_flight -= 1
+        self._settled.set()
+        self._settled = asyncio.Event()
+
+    def _refusal(self, dial: Dial, important: bool) -> ModelError:
+        what = "daily budget" if dial.name == DOLLARS else "daily token cap"
+        detail = f"the {what} is spent" + (
+            "" if important else " but for the share kept for big news"
+        )
+        if (dial, important) not in self._warned:
+            self._warned.add((dial, important))
+            log.warning(f"The local analyst takes over until midnight UTC: {detail}")
+        return ModelError(Cause.OVER_BUDGET, detail)
+
+
+def _tokens_in(text: str) -> int:
+    return len(text.encode()) // _BYTES_PER_TOKEN + 1

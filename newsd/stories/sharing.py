@@ -1,0 +1,31 @@
+"""When one item's signal may stand for another's, and when a story may alert again."""
+
+from collections.abc import Sequence
+
+from newsd.core.signal import Signal, Timing
+from newsd.core.urgency import ALERT_FROM, Urgency
+from newsd.stories.index import Change
+
+
+def spares(signal: Signal, timing: Timing, local_impact: float) -> bool:
+    """Whether a repeat with this timing and local score can do without an analysis of its own."""
+    if timing.may_alert and (signal.degraded or not signal.timing.may_alert):
+        return False
+    # Rules can miss one wording of an event and catch the next, and asking them costs nothing.
+    by_rules = all(lane.backend == "local" for lane in signal.agents_breakdown)
+    top_impact = max(lane.impact_score or 0 for lane in signal.agents_breakdown)
+    return not (by_rules and top_impact < ALERT_FROM <= local_impact)
+
+
+def as_later_word(signal: Signal, told: Sequence[Urgency], change: Change | None) -> Signal:
+    """The signal, marked as news or as none, given the tiers at which its story was told."""
+    if not told or not signal.timing.may_alert:
+        return signal
+    highest = max(told, key=lambda tier: tier.rank)
+    is_turn = change is not None and (change.reverses or change.adds_company)
+    if signal.urgency.rank <= highest.rank and not (is_turn and signal.urgency.is_alert):
+        return signal.model_copy(update={"repeat_of_told": True})
+    if not highest.is_alert:
+        return signal  # the user has not been interrupted by this story yet
+    update = change.reason if change else f"now {signal.urgency}, up from {highest}"
+    return signal.model_copy(update={"story_update": update})

@@ -1,0 +1,82 @@
+"""Who supplies, buys from and competes with whom."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from itertools import combinations
+
+from newsd.config.settings import SupplyChainSettings
+from newsd.watchlist.companies import known_company
+from newsd.watchlist.symbols import normalise_symbol
+
+
+class Tie(StrEnum):
+    """What the other company is to this one. The closest comes first."""
+
+    SUPPLIER = "supplier"
+    CUSTOMER = "customer"
+    COMPETITOR = "competitor"
+
+
+_SEEN_FROM_THE_OTHER_END = {
+    Tie.SUPPLIER: Tie.CUSTOMER,
+    Tie.CUSTOMER: Tie.SUPPLIER,
+    Tie.COMPETITOR: Tie.COMPETITOR,
+}
+_Link = tuple[str, Tie, str]
+
+
+class SupplyChain:
+    def __init__(self, links: Iterable[_Link] = ()) -> None:
+        self._ties: defaultdict[str, dict[str, Tie]] = defaultdict(dict)
+        for ticker, tie, other in links:
+            self._join(main_listing(ticker), tie, main_listing(other))
+            self._join(main_listing(other), _SEEN_FROM_THE_OTHER_END[tie], main_listing(ticker))
+
+    def ties_of(self, ticker: str) -> Mapping[str, Tie]:
+        """The companies one step away, by their main listing."""
+        return self._ties.get(main_listing(ticker), {})
+
+    def _join(self, ticker: str, tie: Tie, other: str) -> None:
+        if ticker != other:
+            known = self._ties[ticker].get(other, tie)
+            self._ties[ticker][other] = min(tie, known, key=list(Tie).index)
+
+
+def main_listing(ticker: str) -> str:
+    company = known_company(ticker)
+    return company.listings[0] if company else ticker
+
+
+def load_supply_chain(settings: SupplyChainSettings) -> SupplyChain:
+    """The built-in links and the user's. Raises `InputError` for a ticker that is none."""
+    added = {
+        Tie.SUPPLIER: settings.suppliers,
+        Tie.CUSTOMER: settings.customers,
+        Tie.COMPETITOR: settings.competitors,
+    }
+    own = [
+        (normalise_symbol(ticker), tie, normalise_symbol(other))
+        for tie, table in added.items()
+        for ticker, others in table.items()
+        for other in others
+    ]
+    return SupplyChain([*built_in_links(), *own])
+
+
+@cache
+def built_in_links() -> tuple[_Link, ...]:
+    return tuple(
+        _links_in(files("newsd.watchlist").joinpath("supply_chain.toml").read_text("utf-8"))
+    )
+
+
+def _links_in(text: str) -> Iterator[_Link]:
+    table = tomllib.loads(text)
+    for customer, suppliers in table["suppliers"].items():
+        yield from ((customer, Tie.SUPPLIER, supplier) for supplier in suppliers.split())
+    for group in table["competitors"]:
+        yield from ((one, Tie.COMPETITOR, other) for one, other in combinations(group.split(), 2))
