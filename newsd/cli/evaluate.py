@@ -1,0 +1,84 @@
+"""`newsd eval`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from newsd.cli.options import ConfigOption, JsonOption, LimitOption, print_json, start
+from newsd.core.errors import NewsdError
+
+
+class _NewsUnlessNamed(TyperGroup):
+    """Makes `newsd eval [FILE]` short for `newsd eval news [FILE]`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = args and args[0] in (*self.commands, *ctx.help_option_names)
+        return super().parse_args(ctx, args if named else ["news", *args])
+
+
+app = typer.Typer(
+    cls=_NewsUnlessNamed,
+    help="Measure newsd against known answers.\n\n"
+    "`newsd eval [FILE]` is short for `newsd eval news [FILE]`; its --help lists the options.",
+)
+
+
+def _share(flag: str, what: str) -> Any:
+    return typer.Option(flag, min=0, max=1, metavar="SHARE", help=f"Exit 1 above this {what}.")
+
+
+@app.command()
+def news(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="CSV or JSON Lines with title and label. Else the set that ships."),
+    ] = None,
+    limit: LimitOption = 0,
+    local: Annotated[
+        bool, typer.Option("--local", help="Score the local analyst, even if a model is set.")
+    ] = False,
+    probes: Annotated[bool, typer.Option(help="Try prompt injections.")] = True,
+    single_prompt: Annotated[bool, typer.Option(help="Compare the lanes with one prompt.")] = True,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Measure this model as a judge.")
+    ] = None,
+    mistakes: Annotated[bool, typer.Option("--mistakes", help="List every mistake.")] = False,
+    max_missed: Annotated[float | None, _share("--max-missed", "share of missed alerts")] = None,
+    max_false: Annotated[float | None, _share("--max-false", "share of false alerts")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the configured analyst on labelled news. Stores and sends nothing."""
+    import asyncio
+
+    from newsd.cli.display import progress_bar
+    from newsd.cli.evaluation_view import show
+    from newsd.evaluation.labelled import examples_in, sample, shipped_examples
+    from newsd.evaluation.report import Plan, evaluate, tagged_in, users_watchlist
+
+    setup = start(config)
+    examples = examples_in(file) if file else shipped_examples()
+    plan = Plan(
+        examples=sample(examples, limit),
+        watched=users_watchlist(setup) if file else tagged_in(examples),
+        local=local,
+        probes=probes,
+        single_prompt=single_prompt,
+        judge_model=judge,
+    )
+    with progress_bar() as bar:
+        task = bar.add_task("lanes", total=len(plan.examples))
+
+        def progress(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total)
+
+        report = asyncio.run(evaluate(setup, plan, progress))
+    print_json(report) if as_json else show(report, shipped=not file, every_mistake=mistakes)
+    for name, found, most in (
+        ("missed alerts", report.overall.missed, max_missed),
+        ("false alerts", report.overall.false_alerts, max_false),
+    ):
+        if most is not None and found.count > round(most * found.of, 6):
+            raise NewsdError(f"{name} are {found.in_words}, above the limit of {most * 100:g}%")

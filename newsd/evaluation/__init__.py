@@ -1,0 +1,1 @@
+"""Measuring the analyst against labelled news."""

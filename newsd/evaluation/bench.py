@@ -1,0 +1,172 @@
+"""The real filter, lanes and model client, set up to take one item at a time and keep nothing."""
+
+import asyncio
+import hashlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from newsd.agents.case import Case
+from newsd.config.settings import OrchestratorSettings, SummarySettings
+from newsd.core.meter import MemoryMeter
+from newsd.core.reply import Reply
+from newsd.core.signal import Signal, Timing
+from newsd.daemon.dispatcher import items_at_once
+from newsd.daemon.judge import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
+from newsd.daemon.setup import Setup
+from newsd.daemon.triage import Arrival, Triage
+from newsd.evaluation.usage import Usage
+from newsd.llm.budget import Budget
+from newsd.llm.client import ModelClient
+from newsd.llm.errors import ModelError
+from newsd.llm.question import Question
+from newsd.llm.slots import Priority
+from newsd.sources.records import NewsRecord
+from newsd.watchlist.watchlist import Watched
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Given to undated items, so that a figure does not depend on the hour at which it was measured.
+_AN_ORDINARY_TUESDAY = datetime(2026, 6, 9, 15, tzinfo=UTC)
+
+Progress = Callable[[str, int, int], None]
+"""Told the stage, how many of its items are done, and how many it has."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case | None
+    """None when the filter dropped the item."""
+    signal: Signal | None = None
+    error: str | None = None
+
+    @property
+    def alerted(self) -> bool:
+        return self.signal is not None and self.signal.urgency.is_alert
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    """A question of the evaluation's own, as opposed to a lane's."""
+
+    name: str
+    instructions: str
+    schema: Mapping[str, Any]
+    model: str | None = None
+
+
+class _Receipts(UnkeptJournal):
+    def __init__(self) -> None:
+        self.replies: list[Reply] = []
+
+    async def save(self, caller: str, reply: Reply) -> None:
+        self.replies.append(reply)
+
+
+class Bench:
+    def __init__(
+        self,
+        setup: Setup,
+        watched: Iterable[Watched],
+        judge: Judge,
+        models: ModelClient | None,
+        progress: Progress,
+    ) -> None:
+        self.settings = setup.settings
+        self._reach = setup.reach_of(watched)
+        self._judge, self._models, self._progress = judge, models, progress
+        self._room = asyncio.Semaphore(items_at_once(setup.settings))
+        self._receipts: defaultdict[str, _Receipts] = defaultdict(_Receipts)
+
+    def usage(self) -> dict[str, Usage]:
+        """By stage."""
+        return {stage: Usage.of(kept.replies) for stage, kept in self._receipts.items()}
+
+    async def try_all(self, stage: str, records: Sequence[NewsRecord]) -> list[Trial]:
+        return await self._each(stage, records, lambda record: self._try(stage, record))
+
+    async def ask_all(
+        self, prompt: Prompt, materials: Sequence[str], read: Callable[[Reply], R]
+    ) -> list[R | ModelError]:
+        models = self._models
+        assert models is not None
+
+        async def ask(material: str) -> R | ModelError:
+            question = Question(
+                caller=prompt.name,
+                model=prompt.model,
+                instructions=prompt.instructions,
+                material=material,
+                schema=prompt.schema,
+                priority=Priority(can_wait=False, rank=0),
+            )
+            try:
+                return (await models.ask(question, self._receipts[prompt.name], read))[0]
+            except ModelError as error:
+                return error
+
+        return await self._each(prompt.name, materials, ask)
+
+    async def _try(self, stage: str, record: NewsRecord) -> Trial:
+        arrival = Arrival(
+            id=hashlib.sha256(repr(record).encode()).hexdigest()[:20],
+            entry=record.entry,
+            source="news",
+            source_kind=record.source_kind,
+            seen_at=record.entry.published_at or _AN_ORDINARY_TUESDAY,
+            timing=Timing.OFFLINE,
+        )
+        # A triage of its own, so that no item is a repeat of another or part of its burst.
+        _, case = Triage((), self._reach, stories=False).admit(arrival, self._reach)
+        if case is None:
+            return Trial(None)
+        job = Job(case=case, timing=Timing.OFFLINE, rank=0, lanes=self.settings.lane_ids, recent=())
+        try:
+            return Trial(case, await self._judge.decide(job, self._receipts[stage]))
+        except NoAnswerError as error:
+            return Trial(case, error=str(error))
+
+    async def _each(
+        self, stage: str, inputs: Sequence[T], work: Callable[[T], Awaitable[R]]
+    ) -> list[R]:
+        done = 0
+
+        async def in_turn(one: T) -> R:
+            nonlocal done
+            async with self._room:
+                result = await work(one)
+            done += 1
+            self._progress(stage, done, len(inputs))
+            return result
+
+        return await asyncio.gather(*map(in_turn, inputs))
+
+
+@asynccontextmanager
+async def open_bench(
+    setup: Setup, watched: Iterable[Watched], progress: Progress, *, local: bool
+) -> AsyncIterator[Bench]:
+    """With `local`, the local analyst answers the lanes, though a model can still be asked."""
+    llm = setup.settings.llm
+    # Picks and summaries change no score, and a web search would know how old news turned out.
+    lanes_only = {
+        "orchestrator": OrchestratorSettings(mode="off"),
+        "summary": SummarySettings(enabled=False),
+        "tavily": None,
+        "llm": None if local else llm,
+    }
+    setup = replace(setup, settings=setup.settings.model_copy(update=lanes_only))
+    meter = MemoryMeter()  # the run gets a day's budget of its own, and leaves the daemon's alone
+    async with AsyncExitStack() as stack:
+        judge, models = await stack.enter_async_context(open_judge(setup, meter)), None
+        if llm:
+            from newsd.llm.transport import OpenAiTransport
+
+            transport = OpenAiTransport(llm, setup.hosts, setup.redact)
+            stack.push_async_callback(transport.close)
+            models = ModelClient(llm, transport, Budget(llm, meter, setup.now))
+        yield Bench(setup, watched, judge, models, progress)

@@ -1,0 +1,79 @@
+"""Figures from labels and scores. Nothing here knows where either came from."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple, Self
+
+from newsd.core.item import Record
+from newsd.learning.rates import Rate
+
+
+class Call(NamedTuple):
+    should_alert: bool
+    alerted: bool
+    impact: float
+
+
+class Figures(Record):
+    missed: Rate
+    """Of the items that should alert, those that did not."""
+    false_alerts: Rate
+    """Of the items that should not alert, those that did."""
+    auc: float | None
+    """The chance that an item that should alert has a higher impact than one that should not."""
+
+    @classmethod
+    def of(cls, calls: Iterable[Call]) -> Self:
+        made = list(calls)
+        grave = [call for call in made if call.should_alert]
+        others = [call for call in made if not call.should_alert]
+        return cls(
+            missed=Rate.among(not call.alerted for call in grave),
+            false_alerts=Rate.among(call.alerted for call in others),
+            auc=auc([call.impact for call in grave], [call.impact for call in others]),
+        )
+
+
+class Band(Record):
+    low: float
+    high: float
+    mean_score: float
+    observed: Rate
+
+
+class Calibration(Record):
+    bands: list[Band]
+    error: float | None
+    """The expected calibration error: the mean gap between a band's score and what happened."""
+
+    @classmethod
+    def of(cls, scored: Sequence[tuple[float, bool]], cuts: Sequence[float]) -> Self:
+        bands = []
+        for number, (low, high) in enumerate(pairwise((0, *cuts, 1))):
+            inside = [pair for pair in scored if bisect_right(cuts, pair[0]) == number]
+            if inside:
+                mean = round(fmean(score for score, _ in inside), 4)
+                observed = Rate.among(happened for _, happened in inside)
+                bands.append(Band(low=low, high=high, mean_score=mean, observed=observed))
+        gap = sum(abs(band.mean_score * band.observed.of - band.observed.count) for band in bands)
+        return cls(bands=bands, error=round(gap / len(scored), 4) if scored else None)
+
+
+def auc(positives: Sequence[float], negatives: Sequence[float]) -> float | None:
+    if not positives or not negatives:
+        return None
+    ranked = sorted(negatives)
+    beaten = sum(bisect_left(ranked, score) + bisect_right(ranked, score) for score in positives)
+    return round(beaten / 2 / len(positives) / len(ranked), 4)
+
+
+def kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
+    """Cohen's: 1 for full agreement, 0 for no more than chance, None if neither side varies."""
+    if not pairs:
+        return None
+    one, other = (fmean(side) for side in zip(*pairs, strict=True))
+    chance = one * other + (1 - one) * (1 - other)
+    agreement = fmean(left == right for left, right in pairs)
+    return None if chance == 1 else round((agreement - chance) / (1 - chance), 4)
