@@ -136,6 +136,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("day", "name"),
     )
     op.create_table(
+        "paces",
+        sa.Column("destination", sa.String(), nullable=False),
+        sa.Column("rested_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("throttled_until", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("destination"),
+    )
+    op.create_table(
         "passages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("ticker", sa.String(), nullable=False),
@@ -168,6 +175,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("ticker", "interval"),
     )
     op.create_table(
+        "snoozes",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("ticker"),
+    )
+    op.create_table(
         "sources",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=True),
@@ -181,10 +194,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "troubles",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("told", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
         "watchlist",
         sa.Column("ticker", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=True),
         sa.Column("aliases", sa.JSON(), nullable=False),
+        sa.Column("groups", sa.JSON(), nullable=False),
         sa.Column("shares", sa.Float(), nullable=True),
         sa.PrimaryKeyConstraint("ticker"),
     )
@@ -232,21 +253,38 @@ def upgrade() -> None:
     op.create_index(op.f("ix_signals_item_id"), "signals", ["item_id"], unique=True)
     op.create_table(
         "outbox",
-        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
         sa.Column("destination", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("signal_id", sa.String(), nullable=True),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=True),
         sa.Column("state", sa.String(), nullable=False),
-        sa.Column("urgency_rank", sa.Integer(), nullable=False),
+        sa.Column("urgency", sa.String(), nullable=False),
+        sa.Column("tickers", sa.JSON(), nullable=False),
+        sa.Column("hard_rule", sa.Boolean(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
+        sa.Column("updates_story", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
         sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("next_try_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("last_error", sa.String(), nullable=True),
+        sa.Column("rejected", sa.Boolean(), nullable=False),
+        sa.Column("parts_sent", sa.Integer(), nullable=False),
         sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["signal_id"],
-            ["signals.id"],
-        ),
-        sa.PrimaryKeyConstraint("signal_id", "destination"),
+        sa.Column("sent_in", sa.String(), nullable=True),
+        sa.Column("edit_reference", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", "destination"),
     )
+    op.create_index(
+        "ix_outbox_destination_sent_at", "outbox", ["destination", "sent_at"], unique=False
+    )
+    op.create_index(op.f("ix_outbox_edit_reference"), "outbox", ["edit_reference"], unique=False)
+    op.create_index(op.f("ix_outbox_queued_at"), "outbox", ["queued_at"], unique=False)
+    op.create_index(op.f("ix_outbox_sent_in"), "outbox", ["sent_in"], unique=False)
+    op.create_index(op.f("ix_outbox_signal_id"), "outbox", ["signal_id"], unique=False)
     op.create_index("ix_outbox_state_destination", "outbox", ["state", "destination"], unique=False)
     op.create_table(
         "outcomes",

@@ -27,7 +27,10 @@ class ItemRow(SQLModel, table=True):
     """Every item seen. Those not yet finished are the inbox."""
 
     __tablename__ = "items"
-    __table_args__ = (Index("ix_items_state_rank", "state", "rank"), Index("ix_items_kind_time", "source_kind", "published_at"))
+    __table_args__ = (
+        Index("ix_items_state_rank", "state", "rank"),
+        Index("ix_items_kind_time", "source_kind", "published_at"),
+    )
 
     id: str = Field(primary_key=True)
     title: str

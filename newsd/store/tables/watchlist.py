@@ -12,6 +12,7 @@ class WatchRow(SQLModel, table=True):
     ticker: str = Field(primary_key=True)
     name: str | None
     aliases: list[str] = Field(sa_type=JSON)
+    groups: list[str] = Field(sa_type=JSON)
     shares: float | None
 
 
