@@ -16,7 +16,8 @@ _PITCH = re.compile(
     | {_HOLDERS}\ (?:who\ (?:have\ )?(?:lost|suffered)|with\ (?:\w+\ )?losses)
       .{{0,120}}\b(?:contact|lead|join|encouraged|urged|invited|deadline)
     | if\ you\ (?:have\ )?(?:suffered|lost|incurred)\b.{{0,160}}\b(?:contact|click|call|join)
-    | secure\ counsel | (?:discuss|about|regarding)\ (?:your|their)\ (?:legal\ )?rights
+    | secure\ counsel | discuss\ (?:your|their)\ (?:legal\ )?rights
+    | encourages\b.{{0,140}}\bto\ (?:inquire\ about|contact\ the\ firm)
     | class\ action\ (?:alert|reminder|deadline)
     | reminds\b.{{0,100}}\b{_HOLDERS}\b.{{0,100}}\b(?:class\ action|lawsuit)""",
     re.IGNORECASE | re.VERBOSE,
@@ -26,13 +27,19 @@ _LAW_FIRM = re.compile(
     r"|(?:investor|trial) (?:counsel|attorneys)|class action firm"
     r"|(?:share|stock)holder rights firm))"
 )
+_FIRM_ANNOUNCES = re.compile(
+    rf"{_LAW_FIRM.pattern}.{{0,30}}\b(?i:investigat(?:es|ing)"
+    r"|(?:announces|files|continues|commences|launches)\b.{0,50}(?:investigat|class action))"
+)
 _BANNER = re.compile(
-    rf"\b(?:{_HOLDERS}|deadline|stock|fraud|investigation|lawsuit|equity)"
-    r" (?:action )?(?:alert|notice|reminder|news|deadline)\s*[:|–—-]",
+    rf"\b(?:{_HOLDERS}|deadline|fraud|investigation|lawsuit|equity)"
+    r" (?:action )?(?:alert|notice|reminder|deadline)"
+    r"(?: by [\w ]{1,60})?\s*[:|–—-]",
     re.IGNORECASE,
 )
 _LEGAL_MATTER = re.compile(
-    r"investigat|class action|lawsuit|securities fraud|fiduciary|\bis fair\b", re.IGNORECASE
+    r"investigat(?!ional|or)|class action|lawsuit|securities fraud|fiduciary|\bis fair\b",
+    re.IGNORECASE,
 )
 _FOR_HOLDERS = re.compile(
     rf"\b(?:on behalf of|encourages?|urges?|reminds?|notifies|alerts|invites?|fair to)\b"
@@ -54,16 +61,13 @@ def is_law_firm_advert(title: str, summary: str = "") -> bool:
         return True
     if not _LEGAL_MATTER.search(opening):
         return False
-    if _BANNER.search(title):
-        return True
     if _COMPANY_SPEAKING.search(title):
         return False
-    if _PITCH.search(opening):
+    if _BANNER.search(title) or _PITCH.search(opening):
         return True
     if _COMPANY_SPEAKING.search(opening) or not _LAW_FIRM.search(opening):
         return False
-    firm_leads = _LAW_FIRM.search(title) and _LEGAL_MATTER.search(title)
-    return bool(firm_leads or _FOR_HOLDERS.search(opening))
+    return bool(_FIRM_ANNOUNCES.search(title) or _FOR_HOLDERS.search(opening))
 
 
 def marked_if_advert(entry: Entry) -> Entry:
