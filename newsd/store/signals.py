@@ -8,6 +8,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 
 from newsd.core.item import Item
 from newsd.core.signal import PastSignal, Pick, Signal, Summary
+from newsd.store.full_text import extend_signal, index_signal
 from newsd.store.items import ITEM_COLUMNS
 from newsd.store.sql import insert_missing
 from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
@@ -53,12 +54,15 @@ def add(connection: Connection, signal: Signal) -> bool:
         return False
     link = {"signal_id": signal.id, "published_at": signal.item.published_at}
     insert_missing(connection, SIGNAL_TICKERS, [{**link, "ticker": t} for t in signal.item.touches])
+    texts = signal.item.title, signal.item.summary, signal.summary_en, signal.summary_zh
+    index_signal(connection, signal.id, *signal.item.tickers, *texts)
     return True
 
 
 def set_summary(connection: Connection, signal_id: str, summary: Summary) -> None:
     values = {"signal_id": signal_id, "summary_en": summary.en, "summary_zh": summary.zh}
     connection.execute(_UPDATE, values)
+    extend_signal(connection, signal_id, summary.en, summary.zh)
 
 
 def set_pick(connection: Connection, signal_id: str, pick: Pick) -> None:
