@@ -6,26 +6,26 @@ from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from newsd.config.destinations import AlertSettings, DestinationSettings
 from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
+from newsd.config.orchestrator import OrchestratorSettings as OrchestratorSettings
 from newsd.config.values import (
     Amount,
     Contact,
     Line,
     Seconds,
-    SecretAddress,
     Section,
-    SigningSecret,
     WebAddress,
 )
 from newsd.core.lanes import LANE_NAMES
-from newsd.core.urgency import Urgency
-
-
-class OrchestratorSettings(Section):
-    mode: Literal["shadow", "active", "off"] = "shadow"
-    model: Line | None = None
 
 
 class SummarySettings(Section):
@@ -48,10 +48,6 @@ class SupplyChainSettings(Section):
     competitors: dict[str, list[str]] = Field(default_factory=dict)
 
 
-class AlertSettings(Section):
-    max_age_h: Amount = 3
-
-
 class SourceSettings(Section):
     """Keys beyond these belong to the kind, which checks them in `newsd.sources.catalogue`."""
 
@@ -66,15 +62,6 @@ class SourceSettings(Section):
     requests_per_s: Annotated[Amount, Field(gt=0)] | None = None
     user_agent: Line | None = None
     stale_after_h: Amount | None = None
-
-
-class DestinationSettings(Section):
-    name: Line
-    kind: Literal["webhook"] = "webhook"
-    url: SecretAddress
-    secret: SigningSecret | None = None
-    min_urgency: Annotated[Urgency, BeforeValidator(lambda tier: str(tier).upper())] = Urgency.ALERT
-    timeout_s: Seconds = 10
 
 
 class PriceSettings(Section):
@@ -140,8 +127,9 @@ class Settings(Section):
     def secrets(self) -> Iterator[str]:
         """Every value that must never be logged or stored."""
         keys = [section.api_key for section in (self.llm, self.tavily) if section]
+        keys.append(self.alerts.heartbeat_url)
         for destination in self.destinations:
-            keys += [destination.url, destination.secret]
+            yield from destination.secrets()
         yield from (key.get_secret_value() for key in keys if key)
         for url in (self.database, self.llm and self.llm.base_url):
             if url and not url.startswith("sqlite") and (password := urlsplit(url).password):
@@ -167,6 +155,13 @@ class Settings(Section):
             if uses > 1:
                 raise ValueError(f"{uses} entries are named {name!r}; each needs its own name")
         return entries
+
+    @field_validator("destinations")
+    @classmethod
+    def _inherit_habits(
+        cls, destinations: list[DestinationSettings], info: ValidationInfo
+    ) -> list[DestinationSettings]:
+        return [each.inheriting(info.data.get("alerts", AlertSettings())) for each in destinations]
 
     @model_validator(mode="after")
     def _some_lane_runs(self) -> Self:

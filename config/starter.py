@@ -5,6 +5,13 @@ import re
 from collections.abc import Sequence
 from importlib import resources
 
+_KIND_BY_ADDRESS = {
+    "slack": r"https://hooks\.slack\.com/services/",
+    "discord": r"https://(\w+\.)?discord(app)?\.com/api/",
+    "telegram": r"https://api\.telegram\.org/",
+    "ntfy": r"https://ntfy\.sh/",
+}
+
 
 def starter_config(
     watchlist: Sequence[str], contact: str | None, webhook: str | None, secret: str | None
@@ -14,8 +21,11 @@ def starter_config(
     if contact:
         text = _set(text, "contact", contact)
     if webhook:
+        kind = next(
+            (k for k, start in _KIND_BY_ADDRESS.items() if re.match(start, webhook)), "webhook"
+        )
         text = text.replace("# [[destinations]]", "[[destinations]]", 1)
-        for key, value in {"name": "webhook", "kind": "webhook", "url": webhook}.items():
+        for key, value in {"name": kind, "kind": kind, "url": webhook}.items():
             text = _set(text, key, value)
         if secret:
             text = _set(text, "secret", secret)

@@ -2,45 +2,41 @@
 
 import asyncio
 import contextlib
-from collections.abc import Collection
-from datetime import datetime, timedelta
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 
 import structlog
+from sqlalchemy import Connection
 
-from newsd.alerts.webhook import send_signal
-from newsd.config.settings import DestinationSettings
+from newsd.alerts import pacing
+from newsd.alerts.channels.base import RejectedError
+from newsd.config.destinations import DestinationSettings
+from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError, StoreError
-from newsd.net.client import HttpClient
 from newsd.store import outbox
 from newsd.store.outbox import Delivery
 from newsd.store.writer import Store
 
 log = structlog.get_logger()
 
-AT_ONCE = 4
-FIRST_RETRY_S = 1
-LONGEST_RETRY_S = 300
+# `run --once` sits out a few short waits that a service asks for, and leaves the rest.
+LONGEST_WAIT_IN_ONE_RUN_S = 30
+MOST_THROTTLES_IN_ONE_RUN = 3
 _LOOK_AGAIN_S = 0.5
-_GONE = 410
+_DATABASE_REST_S = 5
 
 
-def next_try_at(error: FetchError, failures_before: int, now: datetime) -> datetime | None:
-    """Only 410 Gone ends the trying: any other refusal may be a mistake that the user can mend."""
-    if error.status == _GONE:
-        return None
-    back_off_s = min(FIRST_RETRY_S * 2 ** min(failures_before, 20), LONGEST_RETRY_S)
-    return now + timedelta(seconds=max(back_off_s, error.retry_after_s or 0))
-
-
-class Courier:
+class Courier(ABC):
     def __init__(
-        self, destination: DestinationSettings, store: Store, http: HttpClient, now: Clock
+        self, settings: Settings, destination: DestinationSettings, store: Store, now: Clock
     ) -> None:
-        self._destination, self._store, self._http, self._now = destination, store, http, now
+        self._settings, self._destination = settings, destination
+        self._store, self._now = store, now
         self._wake = asyncio.Event()
-        self._stopping = False
-        self._throttled_until = now()
+        self._stopping = self._once_each = False
+        self._tried: set[str] = set()
+        self._throttles = 0
         self.sent = 0
 
     def wake(self) -> None:
@@ -52,50 +48,73 @@ class Courier:
         self.wake()
 
     async def run(self, *, once_each: bool = False) -> None:
-        tried: set[str] = set()
-        while True:
+        self._once_each = once_each
+        patience_s = LONGEST_WAIT_IN_ONE_RUN_S if once_each else 0
+        while self._throttles < MOST_THROTTLES_IN_ONE_RUN:
             self._wake.clear()
             stopping = self._stopping
             try:
-                batch = await self._deliver_due(skip=tried, obey_throttle=not once_each)
+                wait_s = await self.step()
             except StoreError as error:
                 log.error("Cannot use the outbox", error=str(error))
-                batch = []
-                await asyncio.sleep(5)
-            if once_each:
-                tried.update(batch)
-            if batch:
-                continue
-            if stopping:
+                wait_s = None
+                await asyncio.sleep(_DATABASE_REST_S)
+            if stopping and (wait_s is None or wait_s > patience_s):
                 return
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), _LOOK_AGAIN_S)
+            if wait_s != 0:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(min(wait_s or _LOOK_AGAIN_S, _LOOK_AGAIN_S)):
+                        await self._wake.wait()
 
-    async def _deliver_due(self, skip: Collection[str], obey_throttle: bool) -> list[str]:
-        """Try the next few alerts, and return their ids."""
-        if obey_throttle and self._now() < self._throttled_until:
-            return []
-        name = self._destination.name
-        due = await self._store.read(outbox.due, name, self._now(), AT_ONCE, skip)
-        await asyncio.gather(*map(self._deliver, due))
-        return [delivery.signal.id for delivery in due]
+    @abstractmethod
+    async def step(self) -> float | None:
+        """Do the next thing that is due, and return 0.
 
-    async def _deliver(self, delivery: Delivery) -> None:
-        where = {"signal": delivery.signal.id, "destination": delivery.destination}
-        try:
-            await send_signal(self._http, self._destination, delivery.signal)
-        except FetchError as error:
-            again_at = next_try_at(error, delivery.attempts, self._now())
-            if error.retry_after_s:
-                self._throttled_until = self._now() + timedelta(seconds=error.retry_after_s)
-            await self._store.write(outbox.record_failure, delivery, str(error), again_at)
-            if again_at is None:
-                log.error("Alert refused for good", error=str(error), **where)
-            elif not delivery.attempts:
-                log.warning(
-                    "Alert not delivered; it stays in the outbox", error=str(error), **where
-                )
-        else:
-            await self._store.write(outbox.record_sent, delivery, self._now())
-            self.sent += 1
-            log.info("Alert delivered", **where)
+        If the service must first be left alone, return for how many seconds; if nothing is due,
+        None.
+        """
+
+    @property
+    def _last_chance(self) -> bool:
+        return self._once_each and self._stopping
+
+    async def _record(self, work: Callable[[Connection], None]) -> None:
+        """What has been sent but not recorded would be sent again, so this does not give up."""
+        while True:
+            try:
+                return await self._store.write(work)
+            except StoreError as error:
+                if self._stopping:
+                    raise
+                log.error("Cannot record a delivery", error=str(error))
+                await asyncio.sleep(_DATABASE_REST_S)
+
+    def _note_sent(self, together: Sequence[Delivery]) -> None:
+        self.sent += sum(each.is_signal for each in together)
+        for each in together:
+            what = "Alert" if each.is_signal else each.kind.capitalize()
+            log.info(f"{what} delivered", id=each.id, destination=each.destination)
+
+    def _failure(
+        self, together: Sequence[Delivery], error: FetchError
+    ) -> Callable[[Connection], None]:
+        """Note a failed try, and return the work that records it."""
+        now, rejected = self._now(), isinstance(error, RejectedError)
+        # Nobody knows yet which of them the service objects to, so each gets its own turn.
+        splits = rejected and len(together) > 1
+        if self._once_each and error.retry_after_s:
+            self._throttles += 1
+        elif self._once_each and not splits:
+            self._tried.update(each.id for each in together)
+        again_at = [now if splits else pacing.next_try_at(error, d.attempts, now) for d in together]
+        where = {"id": together[0].id, "destination": self._destination.name, "error": str(error)}
+        if None in again_at:
+            log.error("Alert refused for good", **where)
+        elif not all(each.attempts for each in together):
+            log.warning("Alert not delivered; it stays in the outbox", **where)
+
+        def record(connection: Connection) -> None:
+            for each, at in zip(together, again_at, strict=True):
+                outbox.record_failure(connection, each, str(error), at, rejected=rejected)
+
+        return record

@@ -1,12 +1,25 @@
 """Who is told about a signal."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Literal
 
-from newsd.config.settings import DestinationSettings
+from newsd.config.destinations import DestinationSettings
+from newsd.core.errors import ConfigError, InputError
+from newsd.core.item import Item
 from newsd.core.signal import Signal, Timing
+from newsd.core.urgency import Urgency
+from newsd.store.outbox import Delivery
+from newsd.store.tables.alerts import DeliveryKind, DeliveryState
+from newsd.watchlist.symbols import normalise_symbol
 
 MAX_OUTAGE = timedelta(days=3)
+
+Groups = Mapping[str, Collection[str]]
+"""The tickers of each watchlist group, under its name in lower case."""
+Adjustment = Literal["muted", "raised"]
+"""How the user's own feedback changes a delivery to a person."""
 
 
 def timing_of(
@@ -20,7 +33,78 @@ def timing_of(
     return Timing.LATE if missed and age <= MAX_OUTAGE else Timing.OLD
 
 
-def destinations_for(signal: Signal, destinations: Sequence[DestinationSettings]) -> list[str]:
-    if not signal.timing.may_alert:
-        return []
-    return [each.name for each in destinations if signal.urgency.rank >= each.min_urgency.rank]
+def route(
+    signal: Signal,
+    destination: DestinationSettings,
+    groups: Groups,
+    now: datetime,
+    adjustment: Adjustment | None = None,
+) -> Delivery | None:
+    """What this destination is owed for the signal, if anything."""
+    item = signal.item
+    if not signal.timing.may_alert or signal.repeat_of_told:
+        return None
+    if not _follows(destination, item, groups) or not _wants_its_kind(destination, signal):
+        return None
+    delivery = Delivery(
+        id=signal.id,
+        destination=destination.name,
+        kind=DeliveryKind.SIGNAL,
+        title=item.title,
+        queued_at=now,
+        next_try_at=now,
+        urgency=signal.urgency,
+        tickers=item.touches,
+        hard_rule=bool(signal.hard_rule),
+        late=signal.late,
+        updates_story=bool(signal.story_update),
+        has_summary=signal.summary_en is not None,
+    )
+    if destination.is_person:
+        delivery = _for_a_person(delivery, destination, adjustment)
+    return delivery if delivery.urgency.rank >= destination.threshold.rank else None
+
+
+def check_routes(destinations: Sequence[DestinationSettings], sources: Collection[str]) -> None:
+    """A misspelt filter would match nothing, and its silence would pass for no news."""
+    for number, destination in enumerate(destinations, 1):
+        try:
+            for ticker in destination.tickers:
+                normalise_symbol(ticker)
+        except InputError as error:
+            raise ConfigError(f"destinations[{number}].tickers: {error}") from None
+        if unknown := [name for name in destination.sources if name not in sources]:
+            raise ConfigError(
+                f"destinations[{number}].sources: no source has the name or kind {unknown[0]!r}; "
+                f"there are {', '.join(sorted(sources)) or 'none'}"
+            )
+
+
+def _follows(destination: DestinationSettings, item: Item, groups: Groups) -> bool:
+    is_choosy = bool(destination.tickers or destination.groups)
+    if item.facts.market_wide or not item.touches:
+        if destination.market_wide or (destination.market_wide is None and not is_choosy):
+            return True
+        if not item.touches:
+            return False
+    followed = set(map(normalise_symbol, destination.tickers))
+    followed.update(*(groups.get(name.lower(), ()) for name in destination.groups))
+    return not is_choosy or not followed.isdisjoint(item.touches)
+
+
+def _wants_its_kind(destination: DestinationSettings, signal: Signal) -> bool:
+    types, sources = destination.signal_types, destination.sources
+    from_there = signal.item.source in sources or signal.item.source_kind in sources
+    return (not types or signal.signal_type in types) and (not sources or from_there)
+
+
+def _for_a_person(
+    delivery: Delivery, destination: DestinationSettings, adjustment: Adjustment | None
+) -> Delivery:
+    if adjustment == "raised" and not delivery.urgency.is_alert:
+        return replace(delivery, urgency=Urgency.ALERT, reason=adjustment)
+    if adjustment == "muted" and delivery.urgency.is_alert and not delivery.must_get_through:
+        return replace(delivery, state=DeliveryState.FOR_DIGEST, reason=adjustment)
+    if destination.digests and not delivery.urgency.is_alert:
+        return replace(delivery, state=DeliveryState.FOR_DIGEST)
+    return delivery

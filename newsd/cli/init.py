@@ -82,16 +82,10 @@ def _write_privately(path: Path, text: str) -> None:
 def _send_test_alert(settings: "Settings") -> None:
     import asyncio
 
-    from newsd.alerts.webhook import send_test
-    from newsd.net.client import HttpClient
-    from newsd.net.hosts import HostPolicy
-
-    async def send() -> None:
-        async with HttpClient(HostPolicy(settings.network.allow_hosts)) as http:
-            await send_test(http, settings.destinations[0])
+    from newsd.alerts.channels.catalogue import send_test
 
     try:
-        asyncio.run(send())
+        asyncio.run(send_test(settings.destinations[0], settings.network.allow_hosts))
     except FetchError as error:
         raise NewsdError(f"the config is saved, but the test alert failed: {error}") from None
     print("The test alert was delivered.")

@@ -9,6 +9,7 @@ import typer
 
 from newsd import __version__
 from newsd.cli import (
+    alerts,
     analyze,
     demo,
     doctor,
@@ -57,6 +58,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(evaluate.app, name="eval")
+app.add_typer(alerts.app, name="alerts")
 app.add_typer(watch.app, name="watch")
 app.add_typer(sources.app, name="sources")
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Change or show the watchlist.")
 
 Tickers = Annotated[list[str], typer.Argument(metavar="TICKER...")]
+GroupOption = Annotated[
+    list[str] | None, typer.Option(help="A group that destinations can follow. Repeatable.")
+]
 
 
 @app.command()
@@ -27,6 +30,7 @@ def add(
     alias: Annotated[
         list[str] | None, typer.Option(help="Another name or a brand to match. Repeatable.")
     ] = None,
+    group: GroupOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -39,7 +43,7 @@ def add(
         raise InputError("--name and --alias describe one company, so give one ticker")
     aliases = tuple(filter(None, map(one_line, alias or ())))
     watches = [Watch(ticker=t, name=one_line(name or "") or None, aliases=aliases) for t in symbols]
-    _add(setup, watches, [], as_json=as_json)
+    _add(setup, _grouped(watches, group), [], as_json=as_json)
 
 
 @app.command()
@@ -72,21 +76,30 @@ def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> No
         names, added = _names(setup, database), database.read(watchlist.watches)
     if as_json:
         shares = {t: {"shares": w.shares} for t, w in added.items() if w.shares is not None}
-        print_json([{"ticker": t, "name": name, **shares.get(t, {})} for t, name in names.items()])
+        groups = {t: {"groups": w.groups} for t, w in added.items() if w.groups}
+        print_json(
+            [
+                {"ticker": t, "name": name, **shares.get(t, {}), **groups.get(t, {})}
+                for t, name in names.items()
+            ]
+        )
         return
     from newsd.cli.display import out, table
 
-    grid = table("ticker", "name", "also matches", "shares")
+    grid = table("ticker", "name", "also matches", "groups", "shares")
     for ticker, name in names.items():
         watch = added.get(ticker, watchlist.Watch(ticker=ticker))
         held = "" if watch.shares is None else f"{watch.shares:,.10g}"
-        grid.add_row(ticker, name or "(unknown)", ", ".join(watch.aliases), held)
+        grid.add_row(
+            ticker, name or "(unknown)", ", ".join(watch.aliases), ", ".join(watch.groups), held
+        )
     out.print(grid if names else "The watchlist is empty. Add to it with: newsd watch add NVDA")
 
 
 @app.command("import")
 def import_file(
     file: Annotated[Path, typer.Argument(help="A list of tickers, or a broker's export.")],
+    group: GroupOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -104,7 +117,30 @@ def import_file(
     watches = [
         Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares) for h in found.holdings
     ]
-    _add(setup, watches, [(each.text, each.reason) for each in found.skipped], as_json=as_json)
+    _add(
+        setup,
+        _grouped(watches, group),
+        [(each.text, each.reason) for each in found.skipped],
+        as_json=as_json,
+    )
+
+
+@app.command()
+def ungroup(
+    group: Annotated[str, typer.Argument(metavar="GROUP")],
+    tickers: Tickers,
+    config: ConfigOption = None,
+) -> None:
+    """Take these companies out of a group, and go on watching them."""
+    from newsd.store import watchlist
+
+    setup, symbols, name = start(config), parse_tickers(tickers), _group_name(group)
+    with open_database(setup) as database:
+        members = database.read(watchlist.groups).get(name, set())
+        if strangers := [ticker for ticker in symbols if ticker not in members]:
+            raise InputError(f"{strangers[0]} is not in the group {name}")
+        database.write(watchlist.ungroup, symbols, name)
+    print(f"Took {', '.join(symbols)} out of {name}")
 
 
 def parse_tickers(typed: Iterable[str]) -> list[str]:
@@ -114,6 +150,19 @@ def parse_tickers(typed: Iterable[str]) -> list[str]:
     if not words:
         raise InputError("no ticker was given")
     return list(dict.fromkeys(map(normalise_symbol, words)))
+
+
+def _group_name(typed: str) -> str:
+    from newsd.core.text import one_line
+
+    if not (name := one_line(typed).lower()):
+        raise InputError("a group needs a name")
+    return name
+
+
+def _grouped(watches: "Sequence[Watch]", groups: Sequence[str] | None) -> "list[Watch]":
+    names = tuple(map(_group_name, groups or ()))
+    return [watch.model_copy(update={"groups": names}) for watch in watches]
 
 
 def _add(

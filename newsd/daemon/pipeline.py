@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from newsd.agents.case import Case
 from newsd.agents.evidence import Background
 from newsd.agents.local.coverage import Coverage
-from newsd.alerts.routing import destinations_for
+from newsd.alerts.queueing import queue_alerts
 from newsd.core.errors import StoreError
 from newsd.core.item import Item
 from newsd.core.reply import Reply
@@ -22,7 +22,7 @@ from newsd.daemon.judge import Job, Judge, NoAnswerError
 from newsd.daemon.repeats import settle
 from newsd.daemon.setup import Setup
 from newsd.daemon.watching import Watching
-from newsd.store import inbox, items, ledger, outbox, signals, sources, stories
+from newsd.store import inbox, items, ledger, signals, sources, stories
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
@@ -159,9 +159,7 @@ def _publish(
     signal = as_later_word(signal, stories.tiers_told(connection, item.story_id), change)
     if not signals.add(connection, signal):
         return None
-    if not signal.repeat_of_told:
-        destinations = destinations_for(signal, setup.settings.destinations)
-        outbox.queue(connection, signal, destinations, setup.now())
+    queue_alerts(connection, setup.settings, signal, setup.now())
     inbox.move(connection, item.id, state)
     settle(connection, stored.repeats or item.id)
     return signal

@@ -9,7 +9,7 @@ from typing import Any
 
 import structlog
 
-from newsd.alerts.courier import Courier
+from newsd.alerts.couriers import couriers_for
 from newsd.core.errors import NewsdError, StoreError
 from newsd.core.market import market_session
 from newsd.core.signal import Signal, Timing
@@ -18,6 +18,7 @@ from newsd.daemon.dispatcher import Dispatcher, items_at_once
 from newsd.daemon.health_log import HealthLog
 from newsd.daemon.intake import Intake
 from newsd.daemon.judge import Judge, open_judge
+from newsd.daemon.lookout import Lookout
 from newsd.daemon.notify import notify, watchdog_interval_s
 from newsd.daemon.pipeline import Pipeline
 from newsd.daemon.poller import Poller
@@ -70,10 +71,8 @@ class Service:
         self._dispatcher = Dispatcher(store, pipeline, setup.now, width, self._announce)
         self._intake = Intake(setup, store, self._watching, self._dispatcher.wake)
         self._poller = Poller(setup, store, http, self._watching, self._intake)
-        self._couriers = [
-            Courier(destination, store, http, setup.now)
-            for destination in setup.settings.destinations
-        ]
+        self._couriers = couriers_for(setup.settings, store, http, setup.now)
+        self._lookout = Lookout(setup, store, http)
         self._prices = PriceJob(
             setup.settings.prices, store, http, setup.now, lambda: self._watching.watchlist.tickers
         )
@@ -95,6 +94,7 @@ class Service:
             await schedule.start()
             watchdog = tasks.create_task(self._feed_watchdog())
             pricing = tasks.create_task(self._prices.run_forever())
+            lookout = tasks.create_task(self._lookout.run_forever())
             notify("READY=1")
             log.info("Watching", tickers=len(self._watching.watchlist.tickers))
             try:
@@ -103,6 +103,7 @@ class Service:
                 notify("STOPPING=1")
                 log.info("Stopping")
                 watchdog.cancel()
+                lookout.cancel()
                 pricing.cancel()
                 await schedule.stop()
 
@@ -111,6 +112,7 @@ class Service:
         await self._store.write(items.forget_unmatched, self._setup.now() - KEEP_UNMATCHED)
         async with self._working(once=True):
             await self._unless_stopped(self._poll_each_once())
+        await self._unless_stopped(self._lookout.beat())
         if "prices" in self._setup.settings.model_fields_set:
             await self._unless_stopped(self._prices.run_round())
 
@@ -120,8 +122,7 @@ class Service:
         await self._watching.refresh()
         await asyncio.to_thread(market_session, self._setup.now())  # loads the calendar
         await self._store.write(inbox.make_all_due)
-        if once:
-            await self._store.write(outbox.make_all_due, self._setup.now())
+        await self._store.write(outbox.make_all_due, self._setup.now())
         try:
             async with asyncio.TaskGroup() as tasks:
                 scoring = tasks.create_task(self._dispatcher.run())
@@ -129,6 +130,8 @@ class Service:
                 yield tasks
                 self._dispatcher.stop_when_empty() if once else self._dispatcher.stop()
                 await self._drain([scoring], DRAIN_ITEMS_S, self._dispatcher.stop)
+                if once:
+                    await self._lookout.check()
                 for courier in self._couriers:
                     courier.stop()
                 await self._drain(sending, DRAIN_ALERTS_S)

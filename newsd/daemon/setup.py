@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from newsd.alerts.routing import check_routes
 from newsd.config.load import Config, blaming, load_config
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock, clock_starting_at, system_clock
@@ -59,6 +60,7 @@ def setup_from(config: Config, now: Clock = system_clock) -> Setup:
     settings = config.settings
     with blaming(config.path):
         sources = resolve_sources(settings)
+        check_routes(settings.destinations, {n for s in sources for n in (s.name, s.kind.name)})
         try:
             tickers = tuple(dict.fromkeys(map(normalise_symbol, settings.watchlist)))
         except InputError as error:

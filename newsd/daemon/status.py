@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from newsd.alerts.checkup import destination_warnings
 from newsd.core.item import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten
@@ -58,6 +59,8 @@ def status_of(connection: Connection, setup: Setup) -> Status:
     backlog = outbox.backlog(connection)
     set_aside = inbox.count(connection, ItemState.SET_ASIDE)
     warnings = [*_setup_warnings(setup, states), *_delivery_warnings(setup, backlog)]
+    watched = {company.ticker for company in companies}
+    warnings += destination_warnings(setup.settings, watched, watchlist.groups(connection))
     if not companies:
         warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
     cursors = {source.name: sources.cursors(connection, source.name) for source in setup.sources}

@@ -1,25 +1,55 @@
-"""Alerts and whether each destination has received them."""
+"""Alerts, digests and notices, and whether each destination has received them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, case, func, select, update
 
 from newsd.core.signal import Signal
+from newsd.core.urgency import Urgency
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.sql import insert_missing
-from newsd.store.tables.alerts import OUTBOX, DeliveryState
+from newsd.store.sql import in_chunks, insert_missing
+from newsd.store.tables.alerts import OUTBOX, DeliveryKind, DeliveryState
 from newsd.store.tables.news import SIGNALS
 
-_WAITING = OUTBOX.c.state == DeliveryState.WAITING
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Delivery:
-    signal: Signal
+    """A row of the outbox; `OutboxRow` explains the fields."""
+
+    id: str
     destination: str
-    attempts: int
+    kind: DeliveryKind
+    title: str
+    queued_at: datetime
+    next_try_at: datetime
+    body: str | None = None
+    state: DeliveryState = DeliveryState.WAITING
+    urgency: Urgency = Urgency.ALERT
+    tickers: tuple[str, ...] = ()
+    hard_rule: bool = False
+    late: bool = False
+    updates_story: bool = False
+    reason: str | None = None
+    attempts: int = 0
+    last_error: str | None = None
+    rejected: bool = False
+    parts_sent: int = 0
+    sent_at: datetime | None = None
+    sent_in: str | None = None
+    edit_reference: str | None = None
+    has_summary: bool = False
+
+    @property
+    def is_signal(self) -> bool:
+        return self.kind is DeliveryKind.SIGNAL
+
+    @property
+    def must_get_through(self) -> bool:
+        """Neither quiet hours, a snooze nor a mute may keep it back."""
+        return self.urgency is Urgency.FLASH or self.hard_rule
 
 
 @dataclass(frozen=True)
@@ -28,67 +58,186 @@ class Backlog:
     state: str
     count: int
     last_error: str | None
+    most_attempts: int
+    last_queued_at: datetime
 
 
-def queue(
-    connection: Connection, signal: Signal, destinations: Sequence[str], now: datetime
-) -> None:
-    alert = {
-        "signal_id": signal.id,
-        "state": DeliveryState.WAITING,
-        "urgency_rank": signal.urgency.rank,
-        "queued_at": now,
-        "next_try_at": now,
-        "attempts": 0,
-    }
-    insert_missing(connection, OUTBOX, [{**alert, "destination": name} for name in destinations])
+_STORED = [field.name for field in fields(Delivery) if field.name in OUTBOX.c]
+_ALL = select(OUTBOX, SIGNALS.c.summary_en.is_not(None).label("has_summary")).outerjoin(SIGNALS)
+_HERE = _ALL.where(OUTBOX.c.destination == bindparam("destination"))
+_IS_WAITING = OUTBOX.c.state == DeliveryState.WAITING
+_UNDELIVERED = OUTBOX.c.state.in_((DeliveryState.WAITING, DeliveryState.FAILED))
+_IS_REFUSED = _UNDELIVERED & OUTBOX.c.last_error.is_not(None)
+_RANK = case({tier.value: tier.rank for tier in Urgency}, value=OUTBOX.c.urgency)
+_WAITING = (
+    _HERE.where(_IS_WAITING, OUTBOX.c.next_try_at <= bindparam("due_by"))
+    .where(OUTBOX.c.id.not_in(bindparam("skip", expanding=True)))
+    .order_by(_RANK.desc(), OUTBOX.c.attempts, OUTBOX.c.queued_at, OUTBOX.c.id)
+    .limit(bindparam("limit"))
+)
+_TOLD = _HERE.where(
+    OUTBOX.c.sent_at.between(bindparam("start"), bindparam("end")),
+    OUTBOX.c.kind == DeliveryKind.SIGNAL,
+    ~OUTBOX.c.sent_in.startswith(DeliveryKind.DIGEST),
+)
+# A range, as not every database uses an index for IS NOT NULL.
+_EDITABLE = _ALL.where(OUTBOX.c.edit_reference > "")
 
 
-def due(
-    connection: Connection, destination: str, now: datetime, limit: int, skip: Collection[str]
+def queue(connection: Connection, deliveries: Sequence[Delivery]) -> int:
+    """Add those whose ids are new to their destinations, and say how many that was."""
+    rows = [
+        {name: getattr(each, name) for name in _STORED}
+        | {"signal_id": each.id if each.is_signal else None}
+        for each in deliveries
+    ]
+    return insert_missing(connection, OUTBOX, rows)
+
+
+def waiting(
+    connection: Connection, destination: str, due_by: datetime, limit: int, skip: Sequence[str] = ()
 ) -> list[Delivery]:
-    query = (
-        WITH_ITEM.add_columns(OUTBOX.c.attempts)
-        .join(OUTBOX, OUTBOX.c.signal_id == SIGNALS.c.id)
-        .where(_WAITING, OUTBOX.c.destination == destination, OUTBOX.c.next_try_at <= now)
-        .where(OUTBOX.c.signal_id.not_in(skip))
-        .order_by(OUTBOX.c.urgency_rank.desc(), OUTBOX.c.attempts, OUTBOX.c.queued_at)
-        .limit(limit)
+    """The most urgent first."""
+    values = {"destination": destination, "due_by": due_by, "limit": limit, "skip": list(skip)}
+    return _deliveries(connection, _WAITING, values)
+
+
+def told(
+    connection: Connection, destination: str, start: datetime, end: datetime
+) -> list[Delivery]:
+    """The alerts that interrupted this destination in that time."""
+    return _deliveries(connection, _TOLD, {"destination": destination, "start": start, "end": end})
+
+
+def editable(connection: Connection, destination: str) -> list[Delivery]:
+    return [each for each in _deliveries(connection, _EDITABLE) if each.destination == destination]
+
+
+def for_next_digest(connection: Connection, destination: str) -> list[Delivery]:
+    query = _HERE.where(OUTBOX.c.state == DeliveryState.FOR_DIGEST, OUTBOX.c.sent_in.is_(None))
+    return _deliveries(connection, query, {"destination": destination})
+
+
+def newest(
+    connection: Connection,
+    limit: int | None,
+    *,
+    destination: str | None = None,
+    states: Sequence[DeliveryState] = (),
+    ids: Sequence[str] = (),
+) -> list[Delivery]:
+    query = _ALL.where(*_chosen(destination, ids), OUTBOX.c.state.in_(states or DeliveryState))
+    return _deliveries(connection, query.order_by(OUTBOX.c.queued_at.desc()).limit(limit))
+
+
+def refused(connection: Connection, destination: str | None, ids: Sequence[str]) -> list[Delivery]:
+    return _deliveries(connection, _ALL.where(*_chosen(destination, ids), _IS_REFUSED))
+
+
+def signals_of(connection: Connection, deliveries: Sequence[Delivery]) -> dict[str, Signal]:
+    found = (
+        signal_from(row)
+        for chunk in in_chunks([each.id for each in deliveries if each.is_signal])
+        for row in connection.execute(WITH_ITEM.where(SIGNALS.c.id.in_(chunk))).mappings()
     )
-    rows = connection.execute(query).mappings()
-    return [Delivery(signal_from(row), destination, row["attempts"]) for row in rows]
+    return {signal.id: signal for signal in found}
 
 
-def make_all_due(connection: Connection, now: datetime) -> None:
-    connection.execute(update(OUTBOX).where(_WAITING).values(next_try_at=now))
+def change(connection: Connection, deliveries: Sequence[Delivery], /, **values: object) -> None:
+    """Set these columns on deliveries that share a destination."""
+    for chunk in in_chunks(deliveries):
+        chosen = _chosen(chunk[0].destination, [each.id for each in chunk])
+        connection.execute(update(OUTBOX).where(*chosen).values(**values))
 
 
-def record_sent(connection: Connection, delivery: Delivery, now: datetime) -> None:
-    _record_attempt(connection, delivery, state=DeliveryState.SENT, sent_at=now, last_error=None)
+def record_sent(
+    connection: Connection,
+    together: Sequence[Delivery],
+    now: datetime,
+    edit_reference: str | None = None,
+) -> None:
+    """These went in one message, and so did whatever a digest among them carried."""
+    first, sent = together[0], {"state": DeliveryState.SENT, "sent_at": now, "last_error": None}
+    how = {"sent_in": first.id, "edit_reference": edit_reference, "next_try_at": now}
+    change(connection, together, attempts=OUTBOX.c.attempts + 1, **sent, **how)
+    if first.kind is DeliveryKind.DIGEST:
+        carried = (OUTBOX.c.sent_in == first.id, OUTBOX.c.destination == first.destination)
+        connection.execute(update(OUTBOX).where(*carried).values(**sent))
 
 
 def record_failure(
-    connection: Connection, delivery: Delivery, error: str, next_try_at: datetime | None
+    connection: Connection,
+    delivery: Delivery,
+    error: str,
+    next_try_at: datetime | None,
+    *,
+    rejected: bool = False,
 ) -> None:
     """With no next try the delivery has failed for good."""
     outcome = {"next_try_at": next_try_at} if next_try_at else {"state": DeliveryState.FAILED}
-    _record_attempt(connection, delivery, last_error=error, **outcome)
+    cause = {"last_error": error, "rejected": rejected or delivery.rejected}
+    change(connection, [delivery], attempts=OUTBOX.c.attempts + 1, **cause, **outcome)
+
+
+def make_all_due(connection: Connection, now: datetime) -> None:
+    """At a start, as whatever was wrong may have been mended in the config."""
+    connection.execute(update(OUTBOX).where(_IS_WAITING).values(next_try_at=now, rejected=False))
+
+
+def retry(
+    connection: Connection, now: datetime, destination: str | None = None, ids: Sequence[str] = ()
+) -> int:
+    """Give a fresh start to what has failed or is waiting to be tried again. Returns how many."""
+    return connection.execute(
+        update(OUTBOX)
+        .where(*_chosen(destination, ids), _IS_REFUSED)
+        .values(state=DeliveryState.WAITING, next_try_at=now, attempts=0, rejected=False)
+    ).rowcount
 
 
 def backlog(connection: Connection) -> list[Backlog]:
     """What has not arrived, by destination."""
+    column = OUTBOX.c
     query = (
-        select(OUTBOX.c.destination, OUTBOX.c.state, func.count(), func.max(OUTBOX.c.last_error))
-        .where(OUTBOX.c.state.in_((DeliveryState.WAITING, DeliveryState.FAILED)))
-        .group_by(OUTBOX.c.destination, OUTBOX.c.state)
+        select(column.destination, column.state, func.count(), func.max(column.last_error))
+        .add_columns(func.max(column.attempts), func.max(column.queued_at))
+        .where(_UNDELIVERED)
+        .group_by(column.destination, column.state)
     )
     return [Backlog(*row) for row in connection.execute(query)]
 
 
-def _record_attempt(connection: Connection, delivery: Delivery, **values: object) -> None:
-    connection.execute(
-        update(OUTBOX)
-        .where(OUTBOX.c.signal_id == delivery.signal.id)
-        .where(OUTBOX.c.destination == delivery.destination)
-        .values(attempts=OUTBOX.c.attempts + 1, **values)
+def last_sent_at(connection: Connection, destination: str) -> datetime | None:
+    query = select(func.max(OUTBOX.c.sent_at)).where(OUTBOX.c.destination == destination)
+    latest: datetime | None = connection.scalar(query)
+    return latest
+
+
+def messages_since(connection: Connection, destination: str, start: datetime) -> int:
+    """How many alert messages went, counting a roll-up once."""
+    query = select(func.count()).where(
+        OUTBOX.c.destination == destination,
+        OUTBOX.c.sent_at >= start,
+        OUTBOX.c.sent_in == OUTBOX.c.signal_id,
     )
+    return connection.scalar(query) or 0
+
+
+def _chosen(destination: str | None, ids: Sequence[str]) -> list[ColumnElement[bool]]:
+    conditions = [OUTBOX.c.destination == destination] if destination else []
+    return [*conditions, OUTBOX.c.id.in_(ids)] if ids else conditions
+
+
+def _deliveries(connection: Connection, query: Any, values: Any = None) -> list[Delivery]:
+    return list(map(_delivery, connection.execute(query, values).mappings()))
+
+
+def _delivery(row: RowMapping) -> Delivery:
+    values = {name: row[name] for name in _STORED}
+    values |= {
+        "kind": DeliveryKind(row["kind"]),
+        "state": DeliveryState(row["state"]),
+        "urgency": Urgency(row["urgency"]),
+        "tickers": tuple(row["tickers"]),
+    }
+    return Delivery(**values, has_summary=bool(row["has_summary"]))

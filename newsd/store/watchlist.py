@@ -14,6 +14,8 @@ class Watch(Record):
     ticker: str
     name: str | None = None
     aliases: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    """In lower case."""
     shares: float | None = None
 
 
@@ -33,6 +35,21 @@ def add(connection: Connection, additions: Sequence[Watch]) -> list[str]:
 def remove(connection: Connection, tickers: Sequence[str]) -> None:
     for chunk in in_chunks(tickers):
         connection.execute(delete(WATCHLIST).where(WATCHLIST.c.ticker.in_(chunk)))
+
+
+def groups(connection: Connection) -> dict[str, set[str]]:
+    """The tickers in each group."""
+    members: dict[str, set[str]] = {}
+    for ticker, names in connection.execute(select(WATCHLIST.c.ticker, WATCHLIST.c.groups)):
+        for name in names:
+            members.setdefault(name, set()).add(ticker)
+    return members
+
+
+def ungroup(connection: Connection, tickers: Sequence[str], group: str) -> None:
+    for watch in map(watches(connection).__getitem__, tickers):
+        kept = [name for name in watch.groups if name != group]
+        upsert(connection, WATCHLIST, [{**watch.model_dump(), "groups": kept}])
 
 
 def replace_listings(connection: Connection, listings: Sequence[Listing]) -> None:
@@ -55,5 +72,6 @@ def _merge(old: Watch, new: Watch) -> Watch:
         ticker=new.ticker,
         name=new.name or old.name,
         aliases=tuple(dict.fromkeys(old.aliases + new.aliases)),
+        groups=tuple(dict.fromkeys(old.groups + new.groups)),
         shares=old.shares if new.shares is None else new.shares,
     )

@@ -1,0 +1,129 @@
+"""Signals, as a person reads them on a phone."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from urllib.parse import quote
+
+from newsd.aggregation.merge import top_answer
+from newsd.aggregation.templates import plain_summary
+from newsd.alerts import phrases
+from newsd.alerts.message import MAX_TITLE_CHARS, Line, Message
+from newsd.config.destinations import Language
+from newsd.core.signal import Signal
+from newsd.core.text import one_line, shorten
+from newsd.core.urgency import Urgency
+
+MOST_TOLD_IN_FULL = 3
+"""A longer roll-up gives headlines alone."""
+
+_HEADLINE_CHARS = 400
+_LISTED_HEADLINE_CHARS = 200
+_WHY_CHARS = 500
+_LABEL_CHARS = 40
+_MAX_URL_CHARS = 2000
+_MAX_TICKERS = 5
+_MARKS = {Urgency.FLASH: "🔴", Urgency.ALERT: "🟠", Urgency.DIGEST: "🔵", Urgency.FYI: "⚪"}
+
+
+def alert_message(
+    signals: Sequence[Signal], language: Language, now: datetime, reasons: Mapping[str, str | None]
+) -> Message:
+    """One alert, or several rolled into one."""
+    urgency = max((signal.urgency for signal in signals), key=lambda tier: tier.rank)
+    tickers = _listed((t for signal in signals for t in signal.item.touches), language)
+    title = f"{_MARKS[urgency]} {phrases.tier(urgency, language)} · {tickers}"
+    if len(signals) == 1:
+        headline = _tidy(signals[0].item.title, _HEADLINE_CHARS)
+        source = source_line(signals[0], language, now, reasons.get(signals[0].id))
+        lines = [*_explanation(signals[0], language), source]
+    else:
+        title += f" · {phrases.SEVERAL.say(language, count=len(signals))}"
+        headline, lines = "", list(_roll_up(signals, language, now, reasons))
+    title = shorten(title, MAX_TITLE_CHARS)
+    return Message(title=title, headline=headline, lines=tuple(lines), urgency=urgency)
+
+
+def source_line(
+    signal: Signal,
+    language: Language,
+    now: datetime,
+    reason: str | None,
+    text: str = "",
+    marks: Iterable[str] = (),
+) -> Line:
+    """Who said it and when, and whatever should temper the reader's trust."""
+    item = signal.item
+    flags = {
+        phrases.HARD_RULE: signal.hard_rule,
+        phrases.LATE: signal.late,
+        phrases.DEGRADED: signal.degraded,
+    }
+    remarks = [
+        phrases.ago((now - item.published_at).total_seconds(), language),
+        *(phrase.say(language) for phrase, applies in flags.items() if applies),
+        *marks,
+        *([phrases.REASONS[reason].say(language)] if reason else []),
+    ]
+    return Line(
+        text=text,
+        label=_tidy(item.publisher or "", _LABEL_CHARS) or _tidy(item.source, _LABEL_CHARS),
+        url=_safe_url(item.url),
+        remark=" · ".join(remarks),
+    )
+
+
+def listed_headline(signal: Signal) -> str:
+    return _tidy(signal.item.title, _LISTED_HEADLINE_CHARS)
+
+
+def _roll_up(
+    signals: Sequence[Signal], language: Language, now: datetime, reasons: Mapping[str, str | None]
+) -> Iterator[Line]:
+    for signal in signals:
+        about = f"{_MARKS[signal.urgency]} {_listed(signal.item.touches, language)}"
+        text = f"{about}: {listed_headline(signal)}"
+        entry = source_line(signal, language, now, reasons.get(signal.id), text)
+        yield entry.model_copy(update={"spaced": True})
+        in_full = len(signals) <= MOST_TOLD_IN_FULL
+        yield from (_explanation if in_full else what_changed)(signal, language)
+
+
+def _explanation(signal: Signal, language: Language) -> Iterator[Line]:
+    yield from what_changed(signal, language)
+    # The plain summary quotes the headline, which the reader has just read.
+    plain = plain_summary(signal)
+    why_en = signal.summary_en if signal.summary_en != plain.en else None
+    why_zh = signal.summary_zh if signal.summary_zh != plain.zh else None
+    if language != "zh" and (why := why_en or _leading_reason(signal)):
+        yield Line(text=_tidy(why, _WHY_CHARS))
+    if language != "en":
+        yield Line(text=_tidy(why_zh or f"{plain.zh.partition('。')[0]}。", _WHY_CHARS))
+
+
+def what_changed(signal: Signal, language: Language) -> Iterator[Line]:
+    if signal.story_update:
+        change = _tidy(signal.story_update, _LISTED_HEADLINE_CHARS)
+        yield Line(text=f"{phrases.UPDATE.say(language)}: {change}")
+
+
+def _leading_reason(signal: Signal) -> str:
+    answers = [answer for result in signal.agents_breakdown if (answer := result.answer)]
+    return top_answer(answers).reasoning if answers else signal.reasoning
+
+
+def _listed(tickers: Iterable[str], language: Language) -> str:
+    distinct = list(dict.fromkeys(tickers))
+    more = f" +{len(distinct) - _MAX_TICKERS}" if len(distinct) > _MAX_TICKERS else ""
+    return one_line(", ".join(distinct[:_MAX_TICKERS])) + more or phrases.MARKET.say(language)
+
+
+def _tidy(text: str, max_chars: int) -> str:
+    return shorten(one_line(text), max_chars)
+
+
+def _safe_url(url: str | None) -> str | None:
+    """A web address with no character that could end a link in any channel's markup."""
+    if not url or not url.lower().startswith(("http://", "https://")):
+        return None
+    encoded = quote(one_line(url), safe="%/:?#@!$&+,;=*")
+    return encoded if len(encoded) <= _MAX_URL_CHARS else None

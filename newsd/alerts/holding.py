@@ -1,0 +1,124 @@
+"""When a person is interrupted, and with what. Nothing here drops an alert; it only waits."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from newsd.config.destinations import DestinationSettings
+from newsd.core.urgency import Urgency
+from newsd.store.outbox import Delivery
+
+LONGEST_FLASH_RUN = timedelta(minutes=10)
+
+
+class Why(StrEnum):
+    RETRY = "retry"
+    QUIET_HOURS = "quiet hours"
+    SNOOZED = "snoozed"
+    SUMMARY = "summary"
+    BURST = "burst"
+    FOLLOW_UP = "follow-up"
+
+
+# These holds only save an interruption, so they end as soon as a message is going anyway.
+_RIDES_ALONG = (Why.RETRY, Why.BURST, Why.FOLLOW_UP)
+# A run that is about to end has no later message to wait for.
+_ENDS_WITH_THE_RUN = (Why.SUMMARY, Why.BURST, Why.FOLLOW_UP)
+
+
+class Hold(NamedTuple):
+    until: datetime
+    why: Why
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that decides whether a delivery to one destination may go now."""
+
+    destination: DestinationSettings
+    now: datetime
+    told: Sequence[Delivery] = ()
+    """The alerts sent to it within `memory_of(destination)`."""
+    snoozes: Mapping[str, datetime] = field(default_factory=dict)
+    summaries_come: bool = True
+    last_chance: bool = False
+
+    def hold_on(self, delivery: Delivery) -> Hold | None:
+        """The last to end of whatever keeps it back."""
+        return max(self._holds(delivery), default=None)
+
+    def is_snoozed(self, delivery: Delivery) -> bool:
+        tickers = () if delivery.must_get_through else delivery.tickers
+        return bool(tickers) and all(ticker in self.snoozes for ticker in tickers)
+
+    def is_follow_up(self, delivery: Delivery) -> bool:
+        return any(hold.why is Why.FOLLOW_UP for hold in self._holds(delivery))
+
+    def next_alerts(self, waiting: Sequence[Delivery]) -> list[Delivery]:
+        """The alerts for one message, in the order they are read; none if none is due."""
+        holds = [(each, {h.why for h in self._holds(each)}) for each in waiting if each.is_signal]
+        due = in_reading_order([each for each, whys in holds if not whys])
+        if all(each.rejected for each in due):
+            return due[:1]
+        company = [each for each, whys in holds if whys.issubset(_RIDES_ALONG)]
+        return in_reading_order([each for each in company if not each.rejected])
+
+    def _holds(self, delivery: Delivery) -> list[Hold]:
+        lifted = _ENDS_WITH_THE_RUN if self.last_chance else ()
+        return [h for h in self._reasons(delivery) if h.until > self.now and h.why not in lifted]
+
+    def _reasons(self, delivery: Delivery) -> Iterator[Hold]:
+        destination = self.destination
+        yield Hold(delivery.next_try_at, Why.RETRY)
+        if delivery.is_signal and self.summaries_come and not delivery.has_summary:
+            patience = timedelta(seconds=destination.wait_for_summary_s)
+            yield Hold(delivery.queued_at + patience, Why.SUMMARY)
+        if not destination.is_person:
+            return
+        if self._quiet_ends_at and not delivery.must_get_through:
+            yield Hold(self._quiet_ends_at, Why.QUIET_HOURS)
+        if self.is_snoozed(delivery):
+            yield Hold(min(self.snoozes[ticker] for ticker in delivery.tickers), Why.SNOOZED)
+        if delivery.is_signal:
+            yield from self._roll_up_holds(delivery)
+
+    def _roll_up_holds(self, alert: Delivery) -> Iterator[Hold]:
+        burst = timedelta(seconds=self.destination.burst_s)
+        if alert.late and not alert.must_get_through:
+            # It is hours old already, and the rest of the outage's news is just behind it.
+            yield Hold(alert.queued_at + burst, Why.BURST)
+        as_loud = [
+            (each.sent_at, each.tickers)
+            for each in self.told
+            if each.sent_at and each.urgency.rank >= alert.urgency.rank
+        ]
+        if not as_loud:
+            return
+        burst_ends_at = max(sent_at for sent_at, _ in as_loud) + burst
+        if alert.queued_at <= burst_ends_at:
+            yield Hold(burst_ends_at, Why.BURST)
+        elif alert.tickers and not alert.hard_rule and not alert.updates_story:
+            last_told = {ticker: at for at, tickers in sorted(as_loud) for ticker in tickers}
+            run = timedelta(minutes=self.destination.follow_up_min)
+            if alert.urgency is Urgency.FLASH:
+                run = min(run, LONGEST_FLASH_RUN)
+            if all(ticker in last_told for ticker in alert.tickers):
+                yield Hold(min(last_told[t] for t in alert.tickers) + run, Why.FOLLOW_UP)
+
+    @cached_property
+    def _quiet_ends_at(self) -> datetime | None:
+        quiet = self.destination.quiet_hours
+        return quiet.end_of(self.now, self.destination.zone) if quiet else None
+
+
+def memory_of(destination: DestinationSettings) -> timedelta:
+    """How long an alert that was sent can hold another back."""
+    return timedelta(seconds=max(destination.follow_up_min * 60, destination.burst_s))
+
+
+def in_reading_order(alerts: Sequence[Delivery]) -> list[Delivery]:
+    """The newest leads, as it is the reason that the phone rang."""
+    return sorted(alerts, key=lambda a: (a.urgency.rank, a.queued_at, a.id), reverse=True)

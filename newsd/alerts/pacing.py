@@ -1,0 +1,49 @@
+"""How soon a service may be called again: its rate, its throttling, and our back-off."""
+
+from datetime import datetime, timedelta
+
+from newsd.alerts.channels.base import TOO_MANY_REQUESTS, Rate, RejectedError
+from newsd.core.errors import FetchError
+from newsd.net.response import MAX_RETRY_AFTER_S
+from newsd.store.paces import Pace
+
+FIRST_RETRY_S = 1
+LONGEST_RETRY_S = 300
+MOST_REJECTIONS = 10
+_GONE = 410
+
+
+def wait_s(pace: Pace, rate: Rate, now: datetime) -> float:
+    """No wait outlasts what could have been asked, so a clock set back silences nothing."""
+    waits = [0.0]
+    if pace.rested_at and pace.rested_at <= now + rate.gap * rate.burst:
+        waits.append((pace.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
+    if pace.throttled_until and pace.throttled_until <= now + timedelta(seconds=MAX_RETRY_AFTER_S):
+        waits.append((pace.throttled_until - now).total_seconds())
+    return max(waits)
+
+
+def after_call(pace: Pace, rate: Rate, now: datetime, asked_wait_s: float = 0) -> Pace:
+    """`now` is when the answer came, so that the service never sees two calls too close."""
+    owed = min(max(pace.rested_at or now, now), now + rate.gap * (rate.burst - 1))
+    throttled_until = now + timedelta(seconds=asked_wait_s) if asked_wait_s else None
+    return Pace(owed + rate.gap, throttled_until)
+
+
+def throttle_s(error: FetchError, failures_before: int) -> float:
+    """How long everything for this destination must wait."""
+    if error.retry_after_s:
+        return error.retry_after_s
+    return back_off_s(failures_before) if error.status == TOO_MANY_REQUESTS else 0
+
+
+def next_try_at(error: FetchError, failures_before: int, now: datetime) -> datetime | None:
+    """None ends the trying. Most refusals never do, as the user may yet mend their cause."""
+    hopeless = isinstance(error, RejectedError) and failures_before + 1 >= MOST_REJECTIONS
+    if error.status == _GONE or hopeless:
+        return None
+    return now + timedelta(seconds=max(error.retry_after_s or 0, back_off_s(failures_before)))
+
+
+def back_off_s(failures_before: int) -> float:
+    return min(FIRST_RETRY_S * 2.0 ** min(failures_before, 20), LONGEST_RETRY_S)

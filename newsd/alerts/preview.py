@@ -1,0 +1,94 @@
+"""What a destination would have been sent, by the couriers' own rules on a simulated clock."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from newsd.aggregation.merge import merge_answers
+from newsd.alerts.digest import slots_around
+from newsd.alerts.holding import Situation, memory_of
+from newsd.alerts.routing import Groups, route
+from newsd.config.destinations import DestinationSettings
+from newsd.config.settings import Settings
+from newsd.core.signal import Signal
+from newsd.store.outbox import Delivery
+from newsd.store.tables.alerts import DeliveryState
+
+
+class WouldSend(NamedTuple):
+    at: datetime
+    is_digest: bool
+    carries: Sequence[Delivery]
+
+
+def rescored(signal: Signal, settings: Settings) -> Signal:
+    """The recorded answers, merged under these weights, lanes and urgency rule."""
+    answers = [
+        answer
+        for result in signal.agents_breakdown
+        if (answer := result.answer) and settings.lane(result.agent_id).enabled
+    ]
+    if not answers:
+        return signal
+    return signal.model_copy(update=vars(merge_answers(answers, settings, signal.item.facts)))
+
+
+def simulate(
+    signals: Iterable[Signal], destination: DestinationSettings, groups: Groups, end: datetime
+) -> list[WouldSend]:
+    """Signals come oldest first. Every message is taken at once, however long it is."""
+    arrivals = deque(filter(None, (route(s, destination, groups, s.created_at) for s in signals)))
+    if not destination.is_person:
+        return [WouldSend(each.queued_at, False, [each]) for each in arrivals]
+    return list(_Person(destination).live_through(arrivals, end)) if arrivals else []
+
+
+class _Person:
+    def __init__(self, destination: DestinationSettings) -> None:
+        self._destination = destination
+        self._waiting: list[Delivery] = []
+        self._for_digest: list[Delivery] = []
+        self._told: list[Delivery] = []
+
+    def live_through(self, arrivals: deque[Delivery], end: datetime) -> Iterator[WouldSend]:
+        now = arrivals[0].queued_at
+        digest_at = self._next_digest_at(now)
+        while now <= end:
+            while arrivals and arrivals[0].queued_at <= now:
+                waits = arrivals[0].state is DeliveryState.WAITING
+                (self._waiting if waits else self._for_digest).append(arrivals.popleft())
+            if digest_at and digest_at <= now:
+                yield from self._digest(now)
+                digest_at = self._next_digest_at(now)
+            yield from self._alerts(now)
+            holds = map(self._situation(now).hold_on, self._waiting)
+            moments = [*(hold.until for hold in holds if hold), *filter(None, [digest_at])]
+            moments += [arrivals[0].queued_at] if arrivals else []
+            if not moments:
+                return
+            now = min(moments)
+
+    def _alerts(self, now: datetime) -> Iterator[WouldSend]:
+        while alerts := self._situation(now).next_alerts(self._waiting):
+            self._waiting = [each for each in self._waiting if each not in alerts]
+            self._told += [replace(each, sent_at=now) for each in alerts]
+            yield WouldSend(now, False, alerts)
+
+    def _digest(self, now: datetime) -> Iterator[WouldSend]:
+        follow_ups = list(filter(self._situation(now).is_follow_up, self._waiting))
+        self._waiting = [each for each in self._waiting if each not in follow_ups]
+        carries, self._for_digest = self._for_digest + follow_ups, []
+        quiet = self._destination.quiet_hours
+        if carries:
+            quiet_ends_at = quiet.end_of(now, self._destination.zone) if quiet else None
+            yield WouldSend(quiet_ends_at or now, True, carries)
+
+    def _situation(self, now: datetime) -> Situation:
+        since = now - memory_of(self._destination)
+        self._told = [each for each in self._told if each.sent_at and each.sent_at >= since]
+        return Situation(self._destination, now, self._told, summaries_come=False)
+
+    def _next_digest_at(self, now: datetime) -> datetime | None:
+        return slots_around(self._destination, now)[1].at if self._destination.digests else None

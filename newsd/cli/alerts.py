@@ -1,0 +1,258 @@
+"""`newsd alerts`."""
+
+import re
+from datetime import timedelta
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    LimitOption,
+    open_database,
+    print_json,
+    start,
+)
+from newsd.cli.watch import Tickers, parse_tickers
+from newsd.core.errors import FetchError, InputError
+
+if TYPE_CHECKING:
+    from newsd.config.destinations import DestinationSettings
+    from newsd.daemon.deliveries import DeliveryReport, Preview
+    from newsd.daemon.doctor import Check
+    from newsd.daemon.setup import Setup
+
+app = typer.Typer(no_args_is_help=True, help="See, retry, test, preview and snooze alerts.")
+
+LONGEST_SNOOZE = timedelta(days=366)
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")
+_STATE_STYLES = {"sent": "green", "failed": "bold red", "waiting": "yellow"}
+
+Names = Annotated[
+    list[str] | None, typer.Argument(metavar="[DESTINATION]...", help="All, if none is named.")
+]
+DestinationOption = Annotated[str | None, typer.Option(metavar="NAME", help="Only this one.")]
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    FOR_DIGEST = "for_digest"
+    SENT = "sent"
+    FAILED = "failed"
+
+
+@app.command("list")
+def list_deliveries(
+    state: Annotated[list[State] | None, typer.Option(help="Only these. Repeatable.")] = None,
+    failed: Annotated[bool, typer.Option("--failed", help="Only what was refused.")] = False,
+    destination: DestinationOption = None,
+    limit: LimitOption = 20,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show deliveries, newest first, and why any is waiting."""
+    from newsd.daemon.deliveries import recent_deliveries
+    from newsd.store.tables.alerts import DeliveryState
+
+    setup = start(config)
+    states = [DeliveryState(s) for s in state or ([State.WAITING, State.FAILED] if failed else [])]
+    with open_database(setup) as database:
+        most = None if failed else limit or None
+        found = database.read(recent_deliveries, setup, most, destination, states)
+    found = [each for each in found if each.last_error or not failed][: limit or None]
+    print_json(found) if as_json else _show_deliveries(found)
+
+
+@app.command()
+def retry(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="All, if none is given.")
+    ] = None,
+    destination: DestinationOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Try refused deliveries again: now, or through the daemon if it is running."""
+    import asyncio
+
+    from newsd.daemon.deliveries import deliver_now, destinations_named
+    from newsd.store import outbox
+    from newsd.store.lock import daemon_lock, daemon_pid
+
+    setup = start(config)
+    destinations = destinations_named(setup, [destination] if destination else [])
+    with open_database(setup) as database:
+        for id_ in ids or ():
+            if not database.read(outbox.newest, 1, destination=destination, ids=[id_]):
+                raise InputError(f"no delivery has the id {id_[:60]!r}; see: newsd alerts list")
+        retried = database.write(outbox.retry, setup.now(), destination, ids or ())
+        by_daemon = daemon_pid(setup.database_path) is not None
+        if retried and not by_daemon:
+            with daemon_lock(setup.database_path):
+                asyncio.run(deliver_now(setup, database, destinations))
+        left = database.read(outbox.refused, destination, ids or ())
+    undelivered = None if by_daemon else len(left)
+    if as_json:
+        print_json({"retried": retried, "undelivered": undelivered})
+    elif not retried:
+        print("Nothing has been refused, so there is nothing to retry.")
+    elif by_daemon:
+        print(f"The running daemon will try {retried} again now.")
+    else:
+        print(f"Delivered {max(retried - len(left), 0)} of {retried}.")
+        for line in dict.fromkeys(f"{each.destination}: {each.last_error}" for each in left):
+            print(line)
+    if undelivered:
+        raise typer.Exit(1)
+
+
+@app.command()
+def test(names: Names = None, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Send a test message now, whatever the routing and the quiet hours say."""
+    import asyncio
+
+    from newsd.cli.doctor import conclude
+    from newsd.daemon.deliveries import destinations_named
+
+    setup = start(config)
+    destinations = destinations_named(setup, names or ())
+
+    async def try_each() -> "list[Check]":
+        return await asyncio.gather(*(_try(setup, each) for each in destinations))
+
+    conclude(asyncio.run(try_each()), [], as_json=as_json)
+
+
+@app.command()
+def preview(
+    names: Names = None,
+    days: Annotated[int, typer.Option(min=1, max=366, help="How far to look back.")] = 7,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what this config would have sent over the last days. Sends nothing."""
+    from newsd.daemon.deliveries import destinations_named, previews
+
+    setup = start(config)
+    destinations = destinations_named(setup, names or ())
+    with open_database(setup) as database:
+        found = database.read(previews, setup, destinations, days)
+    if as_json:
+        print_json(found)
+        return
+    for destination, each in zip(destinations, found, strict=True):
+        _show_preview(each, destination, days)
+
+
+@app.command()
+def snooze(
+    tickers: Annotated[list[str] | None, typer.Argument(metavar="[TICKER]...")] = None,
+    duration: Annotated[str, typer.Option("--for", help="Like 90m, 4h, 2d or 1w.")] = "1d",
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Send these tickers' alerts to the digest for a while. With none, show what is snoozed."""
+    from newsd.daemon.watching import watched_companies
+    from newsd.store import snoozes
+
+    setup, length = start(config), _parse_duration(duration)
+    if tickers:
+        symbols = parse_tickers(tickers)
+        with open_database(setup) as database:
+            watched = {each.ticker for each in database.read(watched_companies, setup.tickers)}
+            if unknown := [ticker for ticker in symbols if ticker not in watched]:
+                raise InputError(f"{unknown[0]} is not on the watchlist")
+            database.write(snoozes.start, symbols, setup.now() + length)
+    _show_snoozes(setup, as_json=as_json)
+
+
+@app.command()
+def unsnooze(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """End a snooze early."""
+    from newsd.store import snoozes
+
+    setup, symbols = start(config), parse_tickers(tickers)
+    with open_database(setup) as database:
+        database.write(snoozes.end, symbols)
+    _show_snoozes(setup, as_json=as_json)
+
+
+async def _try(setup: "Setup", destination: "DestinationSettings") -> "Check":
+    from newsd.alerts.channels.catalogue import send_test
+    from newsd.daemon.doctor import Check
+
+    try:
+        await send_test(destination, setup.settings.network.allow_hosts)
+    except FetchError as error:
+        return Check(name=destination.name, ok=False, detail=setup.redact(str(error)))
+    return Check(name=destination.name, ok=True, detail=f"delivered by {destination.kind}")
+
+
+def _parse_duration(text: str) -> timedelta:
+    found = _DURATION.fullmatch(text.strip().lower())
+    length = timedelta(**{_UNITS[found[2][0]]: float(found[1])}) if found else timedelta()
+    if not timedelta() < length <= LONGEST_SNOOZE:
+        raise InputError("--for must be a length of time up to a year, like 90m, 4h, 2d or 1w")
+    return length
+
+
+def _show_snoozes(setup: "Setup", *, as_json: bool) -> None:
+    from newsd.cli.display import local_time
+    from newsd.store import snoozes
+
+    with open_database(setup) as database:
+        active = sorted(database.read(snoozes.active, setup.now()).items())
+    if as_json:
+        print_json([{"ticker": ticker, "until": until} for ticker, until in active])
+    else:
+        lines = (f"{ticker} is snoozed until {local_time(until)}" for ticker, until in active)
+        print("\n".join(lines) or "Nothing is snoozed.")
+
+
+def _show_deliveries(deliveries: "list[DeliveryReport]") -> None:
+    from rich.text import Text
+
+    from newsd.cli.display import local_time, out, say, tier
+    from newsd.core.text import count_of, one_line
+
+    for each in deliveries:
+        state = Text(each.state.replace("_", " "), style=_STATE_STYLES.get(each.state, "dim"))
+        what = tier(each.urgency) if each.kind == "signal" else each.kind
+        where = f"{local_time(each.queued_at)}  {each.destination}  "
+        out.print(Text.assemble(where, state, "  ", what, " ", one_line(each.title)))
+        details = [
+            each.id,
+            each.due_at and f"due {local_time(each.due_at)}",
+            each.reason,
+            each.sent_in not in (None, each.id) and f"with {each.sent_in}",
+            each.last_error and f"{count_of(each.attempts, 'attempt')}: {each.last_error}",
+        ]
+        say(f"  {' · '.join(detail for detail in details if isinstance(detail, str))}", "dim")
+    if not deliveries:
+        say("No deliveries.")
+
+
+def _show_preview(found: "Preview", destination: "DestinationSettings", days: int) -> None:
+    from rich.text import Text
+
+    from newsd.cli.display import out, say, tier
+    from newsd.core.text import count_of, one_line
+
+    say(
+        f"{found.destination}: {count_of(found.interruptions, 'alert message')} and "
+        f"{count_of(found.digests, 'digest')} in {count_of(days, 'day')} "
+        f"({found.interruptions_sent} really sent)",
+        "bold",
+    )
+    for message in found.messages:
+        when = f"  {message.at.astimezone(destination.zone):%a %m-%d %H:%M}  "
+        if message.kind == "digest":
+            say(f"{when}digest of {count_of(len(message.signals), 'signal')}", "dim")
+            continue
+        for signal in message.signals:
+            about = one_line(f"{','.join(signal.tickers)} {signal.title}")
+            out.print(Text.assemble(when, tier(signal.urgency), " ", about))
+            when = "+ ".rjust(len(when))
