@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from newsd.core.errors import InputError
 from newsd.core.item import Item
@@ -18,6 +18,7 @@ DATA = Path(__file__).parent / "data"
 DATASETS = Path(__file__).resolve().parents[2] / "shared" / "datasets"
 TRAIN = ("impact-sp500/train-2017-2020", "impact-sp500/train-2021-2024")
 DEV = "impact-sp500/dev"
+UNUSUAL_SIGMAS = 2
 ALERT_GRADE = 2
 """Grades are 0 routine, 1 moderate, 2 major or one step away, 3 major at the company itself."""
 
@@ -38,6 +39,12 @@ class Example:
         return self.grade >= ALERT_GRADE
 
 
+class RealHeadlines(NamedTuple):
+    labelled: list[Example]
+    unlabelled: list[Example]
+    """A fixed sample of the rest, graded 0."""
+
+
 @dataclass(frozen=True, slots=True)
 class Priced:
     """A real headline, and what its stock did."""
@@ -46,7 +53,12 @@ class Priced:
     ticker_day: tuple[str, str]
     is_clean: bool
     """Published outside trading hours and not a report of the move itself."""
-    moved: bool
+    sigmas: float
+    """The day's move against the market, either way, in the stock's standard deviations."""
+
+    @property
+    def moved(self) -> bool:
+        return self.sigmas >= UNUSUAL_SIGMAS
 
 
 def make_item(title: str, tickers: tuple[str, ...], at: datetime) -> Item:
@@ -77,7 +89,7 @@ def priced(datasets: Path, name: str) -> Iterator[Priced]:
             item=make_item(record["headline"], (record["ticker"],), at),
             ticker_day=(record["ticker"], record["trading_day"]),
             is_clean=not (record["market_open"] or record["reports_move"]),
-            moved=abs(record["z"]) >= 2,
+            sigmas=abs(record["z"]),
         )
 
 
@@ -85,18 +97,21 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def labelled(datasets: Path, file: str = "labels.tsv") -> list[Example]:
-    """Real headlines with model-made grades. Only their hashes are kept here."""
-    lines = (DATA / file).read_text(encoding="utf-8").splitlines()
+def real(datasets: Path, unlabelled_one_in: int) -> RealHeadlines:
+    """Training headlines with their model-made grades, which are kept here by hash alone."""
+    lines = (DATA / "labels.tsv").read_text(encoding="utf-8").splitlines()
     grades = dict(line.split("\t") for line in lines if not line.startswith("#"))
-    examples = []
+    found, seen = RealHeadlines([], []), set()
     for name in (*TRAIN, "topic-tweets/train"):
         for record in records(datasets, name):
             text = record.get("headline") or record["text"]
-            if grade := grades.pop(text_hash(text), None):
+            key = text_hash(text)
+            if key not in seen and (key in grades or int(key, 16) % unlabelled_one_in == 0):
+                seen.add(key)
                 at = datetime.fromisoformat(record.get("published_at", "2022-07-15T12:00Z"))
-                examples.append(Example(make_item(text, (), at), {}, int(grade)))
-    return examples
+                example = Example(make_item(text, (), at), {}, int(grades.get(key, 0)))
+                (found.labelled if key in grades else found.unlabelled).append(example)
+    return found
 
 
 def invented(path: Path) -> Iterator[Example]:

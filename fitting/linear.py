@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from newsd.agents.local.models import BIAS, UNITS
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 class Design:
@@ -32,6 +33,6 @@ class Design:
 
 
 def regress(
-    matrix: csr_matrix, truth: Sequence[bool] | NDArray[np.bool_], weight: Floats, c: float
+    matrix: csr_matrix | Floats, truth: Sequence[bool] | Flags, weight: Floats, c: float
 ) -> LogisticRegression:
     return LogisticRegression(C=c, max_iter=400).fit(matrix, truth, sample_weight=weight)

@@ -1,5 +1,6 @@
 """Weighs rules, wording, stated facts and coverage into one view, which the lanes then divide."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -14,7 +15,7 @@ from newsd.agents.local.reading import Reading, read
 from newsd.agents.local.rules import Event
 from newsd.core.item import SOCIAL_KINDS, Item
 from newsd.core.lanes import SignalType
-from newsd.core.urgency import ALERT_FROM, FLASH_FROM
+from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 
 # Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
 _DOUBTFUL_BELOW = 0.08
@@ -22,6 +23,9 @@ _GRAVE_FROM = 0.55
 _GRAVE_SENTENCE_FROM = 0.30
 
 _UNDER_ALERT = ALERT_FROM - 0.01
+_UNDER_DIGEST = DIGEST_FROM - 0.01
+_MODERATE_FROM = 0.40
+_UNSURE_SHARE = 0.1
 _DOUBTED_IMPACT = 0.48
 _SOCIAL_CAP = 0.45
 _ROLE_CAPS = {Role.COMMENTATOR: 0.20, Role.BYSTANDER: 0.25, Role.RIVAL: 0.45, Role.PARTNER: 0.50}
@@ -83,9 +87,44 @@ def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement
     if not item.tickers or judgement.event.reach == "economy":
         return judgement
     note = Note.of(title, item.published_at, models.heat(title, item.tickers))
-    return _with_market(
-        judgement, models.move_chance(circumstances(note, coverage, item.published_at))
+    chance = models.move_chance(circumstances(note, coverage, item.published_at), item.tickers[0])
+    return replace(judgement, impact=_graded(judgement, chance, coverage), move_chance=chance)
+
+
+def _graded(judgement: Judgement, chance: float, coverage: Coverage) -> float:
+    """The impact, given how often such news moved the stock. A grave event stays an alert."""
+    impact, by_history = judgement.impact, impact_of_chance(chance)
+    if impact >= ALERT_FROM:
+        if judgement.reading.self_is_buyer and judgement.event.type is SignalType.MERGER:
+            impact = ALERT_FROM
+        elif not _is_firm(judgement, coverage):
+            impact = ALERT_FROM + (impact - ALERT_FROM) * _UNSURE_SHARE
+        return max(impact, by_history)
+    if chance >= _RESULTS_ALERT_FROM and _is_surprise(judgement):
+        return by_history
+    ceiling = _UNDER_DIGEST if judgement.caveat and impact < DIGEST_FROM else _UNDER_ALERT
+    floor = DIGEST_FROM + (impact - DIGEST_FROM) / 4 if impact >= _MODERATE_FROM else 0
+    return min(max(0.9 * by_history + 0.1 * impact, floor), ceiling)
+
+
+def impact_of_chance(chance: float) -> float:
+    """A chance of an unusual move, on the lanes' scale. An ordinary day's is about 7%."""
+    return 0.84 * math.sqrt(chance)
+
+
+def _is_firm(judgement: Judgement, coverage: Coverage) -> bool:
+    """A first report, on which the rules and the wording agree."""
+    return (
+        judgement.basis is not Basis.WORDING
+        and judgement.gravity >= _GRAVE_FROM
+        and not judgement.reading.omits_self
+        and not coverage.repeats
     )
+
+
+def _is_surprise(judgement: Judgement) -> bool:
+    event = judgement.event
+    return event.type in _RESULTS_TYPES and event.direction != 0 and not judgement.caveat
 
 
 def _from_headline(title: Reading) -> Judgement:
@@ -159,26 +198,6 @@ def _for_role(judgement: Judgement, role: Role) -> Judgement:
         return judgement
     spreads = role is Role.PARTNER and event.reach == "chain"
     return _capped(judgement, _ONE_STEP_AWAY if spreads else _ROLE_CAPS[role], role.value)
-
-
-def _with_market(judgement: Judgement, chance: float) -> Judgement:
-    """Grade the impact by how often such news moved the stock. Only results change tier by it."""
-    impact = judgement.impact
-    if impact >= FLASH_FROM:
-        impact += (1 - impact) * chance / 2
-    elif impact >= ALERT_FROM:
-        share = 0.5 * chance + 0.5 * (impact - ALERT_FROM) / (FLASH_FROM - ALERT_FROM)
-        impact = ALERT_FROM + (FLASH_FROM - ALERT_FROM) * share
-    elif chance >= _RESULTS_ALERT_FROM and _is_surprise(judgement):
-        impact = ALERT_FROM + (chance - _RESULTS_ALERT_FROM) / 2
-    else:
-        impact = min(max(0.08 + 0.5 * chance + 0.15 * impact, impact * 0.8), _UNDER_ALERT)
-    return replace(judgement, impact=impact, move_chance=chance)
-
-
-def _is_surprise(judgement: Judgement) -> bool:
-    event = judgement.event
-    return event.type in _RESULTS_TYPES and event.direction != 0 and not judgement.caveat
 
 
 def _capped(judgement: Judgement, cap: float, caveat: str) -> Judgement:

@@ -29,7 +29,8 @@ class Role(Enum):
 _ROLE_PATTERNS = {
     Role.COMMENTATOR: (
         "^ + SELF + RERATE",
-        "^ + SELF SPEAKER",
+        "^ + SELF + SPEAKER",
+        "^ + SELF + report|index|researchers + finds|shows|says|uncover|find",
         "^ + SELF + ADVISES",
         "SELF + to|hired|tapped + ADVISES",
         "hires|taps SELF > ADVISES",
@@ -47,6 +48,11 @@ _ROLE_PATTERNS = {
     Role.RIVAL: ("SELF + RELATION", "RELATION + to|of + SELF"),
     Role.PARTNER: ("^ + SELF + SUPPLIER", "SUPPLIER + to|of + SELF"),
 }
+_BUYER_PATTERNS = (
+    "^ + SELF acquire|acquires|buy|buys|purchase|bids|acquiring|buying",
+    "^ + SELF DEAL + for|of",
+    "acquired|bought + by + SELF",
+)
 
 
 @lru_cache(maxsize=4096)
@@ -94,6 +100,15 @@ def role_in(passage: Passage, own: frozenset[Name]) -> Role:
         return Role.PARTNER if own and led_by_another else Role.SUBJECT
     found = _roles().search(passage)
     return found[0][0] if found and len(passage.tags[SELF]) == 1 else Role.SUBJECT
+
+
+def is_buyer(passage: Passage) -> bool:
+    return len(passage.tags.get(SELF, ())) == 1 and bool(_buying().search(passage))
+
+
+@cache
+def _buying() -> PatternIndex[None]:
+    return PatternIndex((text, None) for text in _BUYER_PATTERNS)
 
 
 @cache

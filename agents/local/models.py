@@ -15,6 +15,7 @@ from newsd.core.lanes import SignalType
 WORDING_FILE = "wording.json.gz"
 MOVE_FILE = "move.json.gz"
 BIAS = "(bias)"
+NO_HABIT = (0.0, 0.0)
 UNITS = 1000
 """Weights are whole numbers of thousandths, so a sum is exact in any order."""
 
@@ -35,14 +36,15 @@ def heat(reading: Reading, tickers: tuple[str, ...]) -> float:
     return logistic(_sum(_load(MOVE_FILE)["text"], reading.move_features(tickers)))
 
 
-def move_chance(circumstances: Sequence[float]) -> float:
-    """The same chance, given also the hour and the coverage so far."""
+def move_chance(circumstances: Sequence[float], ticker: str) -> float:
+    """The same chance, given also the hour, the coverage so far and how this stock takes news."""
     model = _load(MOVE_FILE)
+    features = (*circumstances, *model.get("habits", {}).get(ticker, NO_HABIT))
     total: int = model[BIAS]
     for node in model["trees"]:
         while type(node) is list:
             index, threshold, low, high = node
-            node = low if circumstances[index] <= threshold else high
+            node = low if features[index] <= threshold else high
         total += node
     return logistic(total / UNITS)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from newsd.agents.local.coverage import Coverage
-from newsd.agents.local.judgement import Basis, Judgement
+from newsd.agents.local.judgement import Basis, Judgement, impact_of_chance
 from newsd.agents.local.official import REMINDER
 from newsd.core import lanes
 from newsd.core.item import SOCIAL_KINDS, Item
@@ -18,6 +18,8 @@ _OFFICIALS = ("AUTHORITY", "COURT", "CENTRAL_BANK", "CRIMINAL", "DRUG_AGENCY", "
 _MACRO_TOPICS = ("INDICATOR", "CENTRAL_BANK", "RATE_MOVE", "TARIFF", "OIL_CARTEL")
 _PUBLIC_TYPES = (SignalType.POLICY_CHANGE, SignalType.MACRO_EVENT)
 _BURST_FROM = 3.0
+_LONE_VOICE_CAP = 0.73
+"""Low enough that price history alone cannot lift the lanes' mean to an alert."""
 _MAX_NAME_CHARS = 40
 _SOURCES = {
     Basis.FACTS: "Stated by the source",
@@ -76,10 +78,17 @@ def _sectorscan(brief: Brief) -> Opinion:
     reason = f"{tone} for {_subject(brief)}; " + (
         f"may reach suppliers, customers and {peers}." if spreads else f"little for {peers}."
     )
-    if judgement.move_chance is not None:
-        reason += f" Chance of an unusual move, going by past news: {judgement.move_chance:.0%}."
     impact = judgement.impact if spreads else _muted(judgement.impact, 0.9)
+    if (chance := judgement.move_chance) is not None:
+        reason += f" Chance of an unusual move, going by past news: {chance:.0%}."
+        if judgement.impact >= DIGEST_FROM:
+            impact = max(impact, min(_stock_impact(chance), _LONE_VOICE_CAP))
     return Opinion(_type(judgement), impact, max(_confidence(judgement) - 0.05, 0.6), reason)
+
+
+def _stock_impact(chance: float) -> float:
+    """Past even odds, price history says more than a results headline does."""
+    return impact_of_chance(chance) + max(chance - 0.45, 0) / 2
 
 
 def _macromind(brief: Brief) -> Opinion:

@@ -12,6 +12,7 @@ Capitals name a class, anything else is one exact word, and `^` is the start of 
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
@@ -28,7 +29,10 @@ _ANYWHERE = 1000.0
 _GAPS = {"+": 0.0, " ": 4.0, "~": 5.0, ">": _ANYWHERE}
 # In "cuts costs and keeps forecast" the second verb, not the first, owns the forecast.
 _BARRIERS = ("LINK", "KEEP", "RAISE", "CUT", "BEAT")
-_WIDTHS = {",": 2.0, "and": 1.5}
+# Qualifiers pile up in "withdraws previously issued fiscal 2026 adjusted EPS guidance".
+_QUALIFIERS = """previously issued provided prior earlier own fiscal full year #year fy annual first
+second third fourth quarter adjusted adj non gaap eps financial"""
+_WIDTHS = {",": 2.0, "and": 1.5, **dict.fromkeys(_QUALIFIERS.split(), 0.3)}
 
 T = TypeVar("T")
 
@@ -157,6 +161,7 @@ def _orders(part: str) -> list[list[_Step]]:
     return [steps, [_Step(second.names, 0.0), _Step(first.names, second.gap)]]
 
 
+@cache
 def alternatives(source: str) -> frozenset[str]:
     """The names in `A|b|C`. One that could never match is a mistake in a table, and is refused."""
     names = frozenset(filter(None, source.split("|")))

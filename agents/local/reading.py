@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from newsd.agents.local.mentions import Name, Role, own_names, read_passage, role_in
+from newsd.agents.local.mentions import Name, Role, is_buyer, own_names, read_passage, role_in
 from newsd.agents.local.patterns import FIRM, SELF, START, Passage
 from newsd.agents.local.rules import Finding, Findings, apply_rules
 from newsd.core.item import Item
@@ -18,10 +18,16 @@ class Reading:
     passage: Passage
     findings: Findings
     role: Role
+    omits_self: bool
+    """The item's company has a known name, and this does not use it."""
 
     @property
     def top(self) -> Finding | None:
         return self.findings.events[0] if self.findings.events else None
+
+    @property
+    def self_is_buyer(self) -> bool:
+        return is_buyer(self.passage)
 
     def mentions(self, *classes: str) -> bool:
         return not self.passage.names.isdisjoint(classes)
@@ -63,4 +69,5 @@ def read(text: str, item: Item, names: Mapping[str, str]) -> Reading:
 @lru_cache(maxsize=256)
 def read_text(text: str, own: frozenset[Name], year: int) -> Reading:
     passage = read_passage(text, own, year)
-    return Reading(passage, apply_rules(passage), role_in(passage, own))
+    omits_self = bool(own) and SELF not in passage.names
+    return Reading(passage, apply_rules(passage), role_in(passage, own), omits_self)

@@ -28,6 +28,7 @@ class Event(Record):
     tentative: bool = False
     when: tuple[str, ...] = ()
     unless: str = ""
+    not_of: str = ""
 
 
 class Frame(Record):
@@ -41,7 +42,7 @@ class Frame(Record):
     spares: bool = False
     kinds: tuple[SignalType, ...] = ()
     when: tuple[str, ...] = ()
-    unless: str = ""
+    unless: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +69,12 @@ def apply_rules(passage: Passage) -> Findings:
     frames = [
         (frame, match)
         for frame, match in _frames().search(passage)
-        if not (frame.unless and _exception(frame.unless).search(passage))
+        if not (frame.unless and _exceptions(frame.unless).search(passage))
     ]
     frames.sort(key=lambda found: found[0].cap)
     best: dict[str, Finding] = {}
-    for (event, exceptions), match in _events().search(passage):
-        if exceptions.isdisjoint(passage.names):
+    for event, match in _events().search(passage):
+        if not _is_ruled_out(event, match, passage):
             frame = next((f for f, at in frames if _covers(f, at, event, match, passage)), None)
             finding = Finding(event, frame)
             if event.name not in best or finding.impact > best[event.name].impact:
@@ -88,6 +89,13 @@ def apply_rules(passage: Passage) -> Findings:
         events=tuple(sorted(best.values(), key=lambda f: (-f.impact, -f.event.impact))),
         frames=tuple({frame.name: frame for frame, _ in frames}.values()),
         opening_frame=next(opening, None),
+    )
+
+
+def _is_ruled_out(event: Event, match: Match, passage: Passage) -> bool:
+    others = alternatives(event.not_of) & passage.names
+    return not alternatives(event.unless).isdisjoint(passage.names) or any(
+        passage.tags[name][0][0] < match.core[-1][1] for name in others
     )
 
 
@@ -108,11 +116,9 @@ def _overlaps(span: Span, others: tuple[Span, ...]) -> bool:
 
 
 @cache
-def _events() -> PatternIndex[tuple[Event, frozenset[str]]]:
+def _events() -> PatternIndex[Event]:
     events = (Event(name=name, **table) for name, table in read_tables("events.toml").items())
-    return PatternIndex(
-        (source, (event, alternatives(event.unless))) for event in events for source in event.when
-    )
+    return PatternIndex((source, event) for event in events for source in event.when)
 
 
 @cache
@@ -122,5 +128,5 @@ def _frames() -> PatternIndex[Frame]:
 
 
 @cache
-def _exception(source: str) -> PatternIndex[None]:
-    return PatternIndex([(source, None)])
+def _exceptions(sources: tuple[str, ...]) -> PatternIndex[None]:
+    return PatternIndex((source, None) for source in sources)

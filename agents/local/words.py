@@ -19,6 +19,7 @@ _SPELLINGS = tuple(
         (r"\bphase[ -]?(?:2|ii|two)[ab]?\b", "phase2"),
         (r"\bphase[ -]?(?:1|i|one)[ab]?\b", "phase1"),
         (r"\bchapter (7|11|15)\b", r"chapter\1"),
+        (r"\bpre-(?=announc|market|packag)", "pre"),
         (r"\b10-k\b", "annual report"),
         (r"\b10-q\b", "quarterly report"),
         (r"'(?:s|re|m|ve|ll|d)\b|(?<=inc)\.|(?<=corp)\.", ""),
@@ -52,6 +53,7 @@ _COUNT = (2, 100, 1e4, 5e5), ("#one", "#tiny", "#few", "#many", "#vast")
 _BASIS_POINTS = (75,), ("#bp", "#bigbp")
 SIZES = frozenset((*_MONEY[1], *_PERCENT[1], *_COUNT[1], *_BASIS_POINTS[1], "#year", "#past"))
 
+_FISCAL_YEAR = re.compile(r"fy\d+")
 _YEARS_UNTIL_HISTORY = 4
 _NUMBER_WORDS = {
     "one": "#one",
@@ -73,7 +75,7 @@ def split_words(text: str, year: int = 0) -> list[str]:
         if number:
             words.append(_size(currency, number, scale.lower(), unit.lower(), year))
         elif (lower := word.lower()) not in _SILENT:
-            words.append(_NUMBER_WORDS.get(lower, word))
+            words.append("fy" if _FISCAL_YEAR.fullmatch(lower) else _NUMBER_WORDS.get(lower, word))
     return words
 
 
