@@ -10,7 +10,7 @@ from newsd.core.item import Record
 from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Claim, Reading
-from newsd.stories.remainder import may_undo, unexplained_words
+from newsd.stories.remainder import twist_in, unexplained_words
 from newsd.stories.report import Report
 from newsd.stories.units import Unit
 
@@ -45,14 +45,14 @@ def change_in(new: Report, told: Sequence[Report], closest: Report) -> Change | 
     reversal = (
         (not is_copy and _reversal(new.title, known, closest.title))
         or (has_own_text and _reversal_in_summary(new.lead, known, closest))
-        or (may_undo(unexplained, new.title, closest.title) and _says_more(unexplained))
+        or (not is_copy and _twist(unexplained, new.title, closest.title))
     )
     reason = (
         reversal
         or (added and f"adds {', '.join(added)}")
         or (new.authority > max(report.authority for report in told) and "a more official source")
         or (not is_copy and _new_fact(new.title, known, closest.title))
-        or (unexplained and _says_more(unexplained))
+        or (unexplained and f"says more: “{_quoted(unexplained)}”")
         or (has_own_text and _new_in_summary(new, known, closest))
     )
     if not reason:
@@ -63,7 +63,9 @@ def change_in(new: Report, told: Sequence[Report], closest: Report) -> Change | 
 def _reversal(new: Reading, known: Known, closest: Reading) -> str | None:
     for unit in new.units:
         if unit.role is Role.SETBACK and not _setback_is_known(unit.key, new, known):
-            return f"a {unit.key}: “{_quoted([unit])}”"
+            is_passing = unit.key in new.asides and unit.key not in _UNDOINGS
+            if not is_passing:
+                return f"a {unit.key}: “{_quoted([unit])}”"
     # What was denied or called off is now stated plainly.
     for title in (closest, known.titles[-1]):
         dropped = title.setbacks - title.asides
@@ -78,8 +80,17 @@ def _reversal(new: Reading, known: Known, closest: Reading) -> str | None:
     for earlier, later in (("profit", "loss"), ("loss", "profit")):
         if later in new.topics - known.keys and earlier in known.keys - new.topics:
             return f"a {later}, where earlier a {earlier}"
-    swapped = {(act, target, actor) for act, actor, target in new.roles - closest.roles}
-    return "the parties have changed places" if swapped & closest.roles else None
+    return _changed_roles(new, closest)
+
+
+def _changed_roles(new: Reading, old: Reading) -> str | None:
+    for deed in new.roles.keys() & old.roles.keys():
+        (doers, targets), (old_doers, old_targets) = new.roles[deed], old.roles[deed]
+        # "Lilly wins approval for Zepbound" is not the reverse of "FDA approves Lilly drug".
+        is_mutual = deed != "approval" or targets & old_doers
+        if doers & old_targets and not doers & old_doers and is_mutual:
+            return "the parties have changed places"
+    return None
 
 
 def _setback_is_known(key: str, new: Reading, known: Known) -> bool:
@@ -93,12 +104,12 @@ def _setback_is_known(key: str, new: Reading, known: Known) -> bool:
 
 def _contrary(claim: Claim, titles: Sequence[Reading]) -> Claim | None:
     """The story's last word on the same matter, if it went another way."""
-    for title in reversed(titles):
-        related = [other for other in title.claims if claim.bears_on(other)]
-        exact = [other for other in related if other.subject == claim.subject] or related
-        if exact:
-            return None if any(o.way == claim.way for o in exact) else min(exact, key=_describe)
-    return None
+    related = [[other for other in title.claims if claim.bears_on(other)] for title in titles]
+    exact = [[other for other in each if other.subject == claim.subject] for each in related]
+    last_word = next(filter(None, reversed(exact)), None) or [o for each in related for o in each]
+    if claim.way == "match" or any(other.way in (claim.way, "match") for other in last_word):
+        return None
+    return min(last_word, key=_describe, default=None)
 
 
 def _describe(claim: Claim) -> str:
@@ -113,7 +124,8 @@ def _new_fact(new: Reading, known: Known, closest: Reading) -> str | None:
     if _figures_changed_places(new, closest):
         return "the same figures in other places"
     for claim in sorted(new.claims - known.claims, key=_describe):
-        is_colour = claim.subject and claim.subject <= new.asides
+        topics = [lexicon().topics[key] for key in claim.subject & new.asides]
+        is_colour = topics and all(topic.background for topic in topics) and claim.way != "miss"
         if not is_colour and not any(
             c.way == claim.way and claim.bears_on(c) for c in known.claims
         ):
@@ -194,8 +206,9 @@ def _new_in_summary(new: Report, known: Known, closest: Report) -> str | None:
     return None
 
 
-def _says_more(units: Sequence[Unit]) -> str:
-    return f"says more: “{_quoted(units)}”"
+def _twist(unexplained: Sequence[Unit], new: Reading, old: Reading) -> str | None:
+    words = twist_in(unexplained, new, old)
+    return f"may undo it: “{_quoted(words)}”" if words else None
 
 
 def _quoted(units: Sequence[Unit]) -> str:

@@ -47,6 +47,7 @@ class Topic:
     single: bool = False
     measured: bool = False
     grave: bool = False
+    background: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +56,14 @@ class Lexicon:
     senses: Mapping[Phrase, tuple[Sense, ...]]
     openings: frozenset[Phrase]
     """Every phrase that a longer one begins with."""
+    implies: Mapping[str, list[str]]
+    undone_by: Mapping[str, list[str]]
 
 
 @cache
 def lexicon() -> Lexicon:
     lists = tomllib.loads(files("newsd.stories").joinpath("lexicon.toml").read_text("utf-8"))
+    implies, undone_by = lists.pop("implies"), lists.pop("undone_by")
     entries, topics = [], {}
     for key, table in lists.pop("topic").items():
         entries.append((Sense(Role.TOPIC, key), table.pop("words")))
@@ -82,7 +86,7 @@ def lexicon() -> Lexicon:
     # A form that is listed keeps its own meaning: "rating" is not a form of "rate".
     senses = {phrase: tuple(found) for phrase, found in (inflected | listed).items()}
     openings = frozenset(phrase[:end] for phrase in senses for end in range(1, len(phrase)))
-    return Lexicon(topics, senses, openings)
+    return Lexicon(topics, senses, openings, implies, undone_by)
 
 
 @lru_cache(maxsize=20_000)

@@ -6,87 +6,94 @@ from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Reading
 from newsd.stories.report import Report
-from newsd.stories.sameness import share_a_figure
+from newsd.stories.sameness import common_events, share_a_figure
 from newsd.stories.units import Unit
-from newsd.watchlist.context import common_words
 
 _MAX_NEW_WORDS_IN_A_REASON = 3
 _MAX_WORDS_IN_A_TWIST = 3
-_TELLING = (Role.TOPIC, Role.STEP, Role.NAME, Role.WORD)
+_TELLING = (Role.SETBACK, Role.TOPIC, Role.STEP, Role.NAME, Role.WORD)
 
 
 def unexplained_words(report: Report, known: Known, closest: Report) -> list[Unit]:
     new, old = report.title, closest.title
-    said = known.keys.union(*[told.companies.words for told in known.told])
+    implied = [lexicon().implies.get(key, ()) for title in known.titles for key in title.weights]
+    said = known.keys.union(*implied, *[told.companies.words for told in known.told])
     fresh = [
         (index, unit)
         for index, unit in enumerate(new.units)
         if unit.key not in said and unit.role in _TELLING
     ]
     colour = {unit.key for _, unit in fresh if unit.key in new.asides and _is_colour(unit)}
-    if len(colour) > _MAX_NEW_WORDS_IN_A_REASON:
+    if sum(new.weights[key] for key in colour) > _MAX_NEW_WORDS_IN_A_REASON + len(
+        new.names & colour
+    ):
         colour = set()
     return [
         unit
         for index, unit in fresh
-        if unit.key not in colour and not _goes_with_the_news(index, new, old)
+        if unit.key not in colour and not _only_describes(index, new, old)
     ]
 
 
-def may_undo(unexplained: Sequence[Unit], new: Reading, old: Reading) -> bool:
-    """The story's own words and a short remark on them, as in "the merger talks fizzle".
+def twist_in(unexplained: Sequence[Unit], new: Reading, old: Reading) -> list[Unit]:
+    """The words, if any, by which a headline may undo the earlier one.
 
-    No list holds every way to say that something is off, so the shape has to do.
+    No list holds every way to say that something is off, so the shape has to do as well: the
+    story's own words and a short remark on them, as in "the merger talks fizzle".
     """
-    remark = [u for u in unexplained if u.role is Role.WORD and u.key not in new.asides]
-    return (
-        0 < sum(new.weights[unit.key] for unit in remark) <= _MAX_WORDS_IN_A_TWIST
-        and "results" not in new.events
-        and "comment" not in new.markers
-        and bool(new.events & old.events)
-        and any(_may_be_a_verb(unit) or unit is new.units[-1] for unit in remark)
-    )
+    undoers = {key for done in old.weights for key in lexicon().undone_by.get(done, ())}
+    stated = [unit for unit in new.units if unit.key not in new.asides]
+    if undoing := [
+        unit
+        for unit in stated
+        if unit.key in undoers and (unit in unexplained or unit.role is Role.DIRECTION)
+    ]:
+        return undoing
+    if new.events & {"results", "rating"} or "comment" in new.markers:
+        return []
+    restates = bool(common_events(new, old))
+    if not restates and not share_a_figure(new, old):
+        return []
+    # Nothing measured went up or down in "lifts ban" or "drops probe".
+    if not old.claims and any(
+        not claim.subject or "tariff" in claim.subject for claim in new.claims
+    ):
+        return [unit for unit in stated if unit.role is Role.DIRECTION]
+    remark = [
+        unit
+        for unit in stated
+        if unit.role is Role.WORD and unit in unexplained and unit.key not in new.modifiers
+    ]
+    is_short = sum(new.weights[unit.key] for unit in remark) <= _MAX_WORDS_IN_A_TWIST
+    return remark if is_short and (restates or not new.events) else []
 
 
 def _is_colour(unit: Unit) -> bool:
     if unit.role is Role.TOPIC:
-        return not lexicon().topics[unit.key].grave
-    return unit.role is not Role.STEP
+        return lexicon().topics[unit.key].background
+    return unit.role not in (Role.STEP, Role.SETBACK)
 
 
-def _goes_with_the_news(index: int, new: Reading, old: Reading) -> bool:
-    """Whether a word that the story has not used is one that any report of it might."""
+def _only_describes(index: int, new: Reading, old: Reading) -> bool:
+    """Whether a new word fills out the same event. In another's place it may mean the opposite."""
     unit = new.units[index]
-    if unit.role is Role.TOPIC:
-        return _is_implied(unit.key, old)
-    if unit.role is Role.STEP:
-        return unit.key == "approval" and bool(new.events & {"buyback", "dividend", "split"})
-    # It must add to a restated event. In place of another word, it may mean the opposite.
-    replaces = any(
-        other.role is unit.role and other.key not in new.weights and other.key not in old.asides
-        for other in old.units
-    )
-    if replaces or not new.events & old.events:
+    same_figure = share_a_figure(new, old)
+    if not (common_events(new, old) or same_figure or old.weights.keys() <= new.weights.keys()):
         return False
+    dropped = [
+        at
+        for at, other in enumerate(old.units)
+        if other.role in (Role.NAME, Role.WORD)
+        and other.key not in new.weights
+        and other.key not in old.asides
+    ]
     if unit.role is Role.NAME:
         beside = new.units[max(index - 2, 0) : index + 3]
-        return share_a_figure(new, old) or any(other.kind == "officer" for other in beside)
-    following = new.units[index + 1 : index + 2]
-    describes = bool(following) and following[0].key in old.weights
-    return describes and unit.key.isascii() and not _may_be_a_verb(unit)
+        replaces = any(old.units[at].role is Role.NAME for at in dropped)
+        return not replaces and (same_figure or any(other.kind == "officer" for other in beside))
+    replaces = any(_next_key(old, at) == _next_key(new, index) for at in dropped)
+    return unit.key in new.modifiers and not replaces
 
 
-def _is_implied(topic: str, old: Reading) -> bool:
-    if topic == "results":
-        return "results" in old.events
-    return topic in ("profit", "revenue") and bool(old.topics & {"results", "outlook"})
-
-
-def _may_be_a_verb(unit: Unit) -> bool:
-    stem, words = unit.key, common_words()
-    return (
-        unit.text.lower() not in words
-        or unit.text.lower().endswith(("s", "ed", "ing"))
-        or f"{stem}ed" in words
-        or f"{stem}{stem[-1]}ed" in words
-    )
+def _next_key(reading: Reading, index: int) -> str | None:
+    return reading.units[index + 1].key if index + 1 < len(reading.units) else None

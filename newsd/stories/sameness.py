@@ -44,7 +44,7 @@ def likeness(new: Report, old: Report) -> float:
     same_subject = bool(new.subjects & old.subjects)
     if same_subject and _same_event(new, old, gap, overlap):
         return 1.0 + overlap / 2
-    if ours.events and theirs.events and not ours.events & theirs.events:
+    if ours.events and theirs.events and not common_events(ours, theirs):
         return overlap if same_subject and _shared_anchors(new, old) and overlap >= 0.5 else 0.0
     if "rating" in ours.events | theirs.events:
         return 0.0
@@ -74,14 +74,16 @@ def _is_roundup(report: Report) -> bool:
 
 def _same_event(new: Report, old: Report, gap: timedelta, overlap: float) -> bool:
     ours, theirs = new.title, old.title
-    events = ours.events & theirs.events
+    events = common_events(ours, theirs)
     if not events:
         return False
     anchors = _shared_anchors(new, old)
     if "rating" in events:
         # Each broker's call is its own story.
-        ways = {claim.way for claim in ours.claims} & {claim.way for claim in theirs.claims}
-        one_unsigned = not (ours.names and theirs.names) and bool(ways - {"keep"})
+        same_call = any(
+            c.way != "keep" and "rating" in c.subject for c in ours.claims & theirs.claims
+        )
+        one_unsigned = same_call and not (ours.names and theirs.names)
         return gap <= _SAME_DAY and (bool(ours.names & theirs.names) or one_unsigned)
     if anchors:
         return True
@@ -90,6 +92,17 @@ def _same_event(new: Report, old: Report, gap: timedelta, overlap: float) -> boo
     return _is_single(events) or (
         overlap >= _ALIKE_GIVEN_EVENT and _share_more_than(events, ours, theirs)
     )
+
+
+def common_events(ours: Reading, theirs: Reading) -> set[str]:
+    """A takeover is also a deal, so either may stand for the other."""
+    implies = lexicon().implies
+    return {
+        one
+        for one in ours.events
+        for other in theirs.events
+        if one == other or one in implies.get(other, ()) or other in implies.get(one, ())
+    }
 
 
 def _share_more_than(events: set[str], ours: Reading, theirs: Reading) -> bool:
@@ -124,10 +137,11 @@ def _differ_in_particulars(new: Report, old: Report) -> bool:
     if ours.companies - theirs.companies and theirs.companies - ours.companies:
         return True
     if share_a_figure(ours, theirs):
-        return (
-            _other_names(new, old)
-            and not ours.names & theirs.names
-            and not new.subjects & old.subjects
+        other_subject = not ours.names & theirs.names and not new.subjects & old.subjects
+        # Round percentages recur: 25% on cars is not 25% on steel.
+        by_chance = all(figure.unit == "%" for figure in ours.figures)
+        return (other_subject and _other_names(new, old)) or (
+            by_chance and _one_word_swapped(new, old)
         )
     if _shared_anchors(new, old):
         return _one_word_swapped(new, old)

@@ -11,10 +11,11 @@ from newsd.stories.tokens import MARKS, split_words
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.context import common_words
 from newsd.watchlist.legal_names import without_legal_form
-from newsd.watchlist.tokens import is_chinese
+from newsd.watchlist.tokens import MINOR_WORDS, is_chinese
 from newsd.watchlist.vocabulary import vocabulary
 
 _YEAR = re.compile(r"(?:fy)?(20[0-4]\d)|fy(\d\d)")
+_NEVER_CAPITALISED = MINOR_WORDS | {"not", "be", "it", "de", "da", "plc"}
 _BREAK = (Sense(Role.MARKER, "break"),)
 
 
@@ -63,7 +64,7 @@ def units_of(text: str, companies: Companies) -> list[Unit]:
     tokens = split_words(in_digits(text))
     words = tuple(map(str.lower, tokens))
     # Capitals mark names only where ordinary words go without them.
-    capitals_tell = sum(len(token) > 3 and token.islower() for token in tokens) >= 2
+    capitals_tell = any(t.islower() and t.isalpha() and t not in _NEVER_CAPITALISED for t in tokens)
     units: list[Unit] = []
     start = 0
     while start < len(words):
