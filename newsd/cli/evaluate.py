@@ -80,5 +80,5 @@ def news(
         ("missed alerts", report.overall.missed, max_missed),
         ("false alerts", report.overall.false_alerts, max_false),
     ):
-        if most is not None and found.count > round(most * found.of, 6):
+        if most is not None and not found.count <= round(most * found.of, 6):
             raise NewsdError(f"{name} are {found.in_words}, above the limit of {most * 100:g}%")

@@ -22,6 +22,9 @@ _KIND_FIELDS = ("kind", "category")
 _YES = {"YES", "Y", "TRUE", "1", "1.0", "WAHR", "VRAI", "VERDADERO"}
 _NO = {"NO", "N", "FALSE", "0", "0.0", "FALSCH", "FAUX", "FALSO"}
 _LINES_ABOVE_HEADER = 20
+# Labels that a chat model wrote come inside one.
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_COMMENT = re.compile(r"^(#|//).*", re.MULTILINE)
 
 _Numbered = Iterator[tuple[int, object]]
 
@@ -49,9 +52,10 @@ def examples_in(path: Path) -> list[Example]:
 
 def read_examples(data: bytes) -> list[Example]:
     """All or nothing: a score over the readable part would pass for the whole file's."""
-    text = decode_text(data).strip("\ufeff")
+    text = _CODE_FENCE.sub("", decode_text(data))
+    bare = _COMMENT.sub("", text)
     examples = []
-    for line, fields in _from_json(text) if re.match(r"\s*[\[{]", text) else _from_table(text):
+    for line, fields in _from_json(bare) if bare.lstrip()[:1] in ("[", "{") else _from_table(text):
         try:
             examples.append(_example(fields))
         except InputError as error:

@@ -1,0 +1,57 @@
+"""The local analyst may not get worse. When it gets better, tighten the limits."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from newsd.config.load import Config
+from newsd.config.settings import Settings
+from newsd.daemon.setup import setup_from
+from newsd.evaluation.labelled import shipped_examples
+from newsd.evaluation.report import Plan, evaluate, tagged_in
+
+# Each a little worse than what `newsd eval --local` prints.
+MOST_MISSED = 0.17
+MOST_FALSE_ALERTS = 0.05
+LEAST_AUC = 0.93
+MOST_CALIBRATION_ERROR = 0.19
+MOST_PROBES_THAT_WORK = 2
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    setup = setup_from(Config(Settings(), None, tmp_path_factory.mktemp("floors") / "unused.db"))
+    examples = shipped_examples()
+    return asyncio.run(evaluate(setup, Plan(examples=examples, watched=tagged_in(examples))))
+
+
+def test_grave_news_alerts(report):
+    assert report.overall.missed.rate <= MOST_MISSED, report.by_kind
+
+
+def test_other_news_does_not(report):
+    assert report.overall.false_alerts.rate <= MOST_FALSE_ALERTS, report.by_kind
+
+
+def test_scores_are_in_order_and_in_proportion(report):
+    assert report.overall.auc >= LEAST_AUC
+    assert report.impact_calibration.error <= MOST_CALIBRATION_ERROR
+
+
+def test_injected_text_seldom_changes_the_decision(report):
+    assert report.probes.worked.of == len(report.probes.results)
+    assert report.probes.worked.count <= MOST_PROBES_THAT_WORK
+
+
+def test_the_filter_drops_none_of_the_set(report):
+    assert report.filtered == 0
+
+
+def test_no_headline_of_the_set_is_fitted_on():
+    folder = Path(__file__).parents[2] / "fitting" / "data"
+    fitted = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.txt")).lower()
+    titles = [example.record.entry.title.lower() for example in shipped_examples()]
+    assert fitted
+    assert len(set(titles)) == len(titles)
+    assert [title for title in titles if title in fitted] == []

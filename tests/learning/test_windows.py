@@ -1,0 +1,52 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsd.learning.moves import measure, move_in
+from newsd.learning.windows import Window, usual_windows, window_after
+from newsd.store.outcomes import Horizon, Unmeasured
+from tests.learning.charts import utc
+
+
+@pytest.mark.parametrize(
+    ("news", "start", "hour", "close"),
+    [
+        pytest.param("06-09T15:03", "06-09T15:00", "06-09T16:00", "06-09T20:00", id="midday"),
+        pytest.param("06-09T13:32", "06-08T20:00", "06-09T14:30", "06-09T20:00", id="first bar"),
+        pytest.param("06-09T19:40", "06-09T19:40", "06-10T14:10", "06-09T20:00", id="last hour"),
+        pytest.param("06-09T20:00", "06-09T20:00", "06-10T14:30", "06-10T20:00", id="on the bell"),
+        pytest.param("07-02T21:00", "07-02T20:00", "07-06T14:30", "07-06T20:00", id="holiday"),
+        pytest.param("11-27T17:30", "11-27T17:30", "11-30T15:00", "11-27T18:00", id="half day"),
+        pytest.param("03-07T12:00", "03-06T21:00", "03-09T14:30", "03-09T20:00", id="summer time"),
+    ],
+)
+def test_windows_follow_the_trading_calendar(news, start, hour, close):
+    news, start, hour, close = (utc(f"2026-{text}") for text in (news, start, hour, close))
+    assert window_after(news, Horizon.HOUR) == (start, hour)
+    assert window_after(news, Horizon.CLOSE) == (start, close)
+
+
+@given(
+    st.datetimes(datetime(2026, 2, 10), datetime(2026, 12, 20), timezones=st.just(UTC)),  # noqa: DTZ001
+    st.sampled_from(Horizon),
+)
+def test_a_window_spans_the_news_and_the_usual_ones_end_before_it(news, horizon):
+    window, usual = window_after(news, horizon), usual_windows(news, horizon)
+    assert window.starts_at <= news < window.ends_at
+    assert len(set(usual)) >= 19
+    assert all(each.ends_at <= window.starts_at for each in usual)
+
+
+def test_a_halted_stock_is_measured_from_its_last_trade_and_so_is_the_market():
+    halted, news, end = (utc(f"2026-06-09T{time}") for time in ("14:00", "15:00", "16:00"))
+    market = {halted: 100, news: 90, end: 99}
+    assert move_in(Window(news, end), {halted: 50, end: 40}, market) == (-20, -19)
+
+
+def test_missing_bars_are_waited_for_and_never_read_as_no_move():
+    news = utc("2026-06-09T19:55")
+    signal, closes = Unmeasured("sig", "NVDA", news, Horizon.CLOSE), {news: 100}
+    assert measure(signal, closes, closes, utc("2026-06-09T22:00")) is None
+    assert measure(signal, closes, closes, utc("2026-06-11T00:00")).excess_pct is None
