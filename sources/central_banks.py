@@ -16,8 +16,12 @@ _STATEMENT_TITLES = re.compile(
 )
 
 
+def is_statement(entry: Entry) -> bool:
+    return bool(_STATEMENT_TITLES.match(entry.title))
+
+
 def marked_if_statement(entry: Entry) -> Entry:
-    return market_wide(entry) if _STATEMENT_TITLES.match(entry.title) else entry
+    return market_wide(entry) if is_statement(entry) else entry
 
 
 def market_wide(entry: Entry) -> Entry:

@@ -6,12 +6,22 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from newsd.core.entry import Measurement
-from newsd.store.sql import upsert
+from newsd.store.sql import in_chunks, upsert
 from newsd.store.tables.sources import MEASUREMENTS
 
 
 def save(connection: Connection, measurements: Sequence[Measurement]) -> None:
-    upsert(connection, MEASUREMENTS, [each.model_dump() for each in measurements])
+    """Several sources report one figure, so an older value never replaces a newer."""
+    held_at: dict[tuple[str, str], datetime] = {}
+    for subjects in in_chunks(list({each.subject for each in measurements})):
+        query = select(MEASUREMENTS).where(MEASUREMENTS.c.subject.in_(subjects))
+        held_at |= {(row.subject, row.name): row.at for row in connection.execute(query)}
+    newest = {
+        (each.subject, each.name): each.model_dump()
+        for each in sorted(measurements, key=lambda each: each.at)
+        if each.at >= held_at.get((each.subject, each.name), each.at)
+    }
+    upsert(connection, MEASUREMENTS, list(newest.values()))
 
 
 def as_of(connection: Connection, subjects: Sequence[str], moment: datetime) -> list[Measurement]:

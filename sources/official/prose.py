@@ -1,0 +1,163 @@
+"""The figures in an agency's own sentences. Wording that is not recognised gives no figure."""
+
+import re
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from newsd.sources import indicators
+from newsd.sources.indicators import Indicator, Print
+
+Reader = Callable[[str], Iterator[Print]]
+
+_MAX_CHARS = 6000
+_UP = r"rose|rises|increase[sd]|advance[sd]|grew|grows|climb(?:s|ed)|jump(?:s|ed)|up"
+_DOWN = r"fell|falls|decrease[sd]|decline[sd]|drop(?:s|ped)|contract(?:s|ed)|down"
+_MOVED = rf"(?:(?:was|is|also|edge[sd]|move[sd]|inche[sd]) )?\b(?:{_UP}|(?P<down>{_DOWN}))"
+_PERCENT = r"(?P<size>\d{1,3}(?:\.\d{1,2})?) ?(?:%|percent\b)"
+_CHANGE = re.compile(
+    rf"(?:{_MOVED} (?:by |at an annual rate of )?{_PERCENT}|(?:(?:was|is) )?unchanged)"
+    r"(?: (?:over|for) the (?:last |past )?"
+    r"(?:(?P<yearly>12[ -]months?|year)|(?P<other>\w+ months)))?",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"\.(?:\s|$)")
+_JOBS = r"(?P<size>\d{1,3}(?:,\d{3})+|\d{1,2}\.\d(?= million))"
+_PAYROLLS = re.compile(
+    rf"payroll employment (?:{_MOVED} (?:by )?|[a-z ]{{0,40}}\((?:\+|(?P<minus>[-−]))){_JOBS}",
+    re.IGNORECASE,
+)
+_UNEMPLOYMENT = re.compile(
+    rf"unemployment rate(?:[^.;]|\.\d){{0,60}}?(?<![\d.]){_PERCENT}", re.IGNORECASE
+)
+_OPENINGS = re.compile(r"job openings[^.;]{0,60}? (?:at|to) (\d{1,2}\.\d) million", re.IGNORECASE)
+
+# The Fed writes 3-3/4, sometimes with a hyphen that does not break.
+_RATE = r"(?:\d{1,2}[-‑–])?\d/[248]|\d{1,2}(?:\.\d{1,2})?"
+_FED_DECISION = re.compile(
+    r"decided (?:today )?to (?:(?P<hold>maintain|keep|leave)|(?P<cut>lower|reduce|cut)|raise"
+    r"|increase) the target range for the federal funds rate "
+    rf"(?:by (?:(?P<step>{_RATE}) percentage points?|\d+ basis points),? )?"
+    rf"(?:unchanged )?(?:at|to) (?:{_RATE}) to (?P<top>{_RATE}) percent"
+)
+_ECB_DECISION = re.compile(
+    r"interest rates? on the ([^.]{20,200}?) will [^.]{0,40}?"
+    r"(-?\d\.\d\d)%, (-?\d\.\d\d)%,? and (-?\d\.\d\d)%"
+)
+_ECB_RATES = {"deposit": indicators.ECB_DEPOSIT, "refinancing": indicators.ECB_REFINANCING}
+
+
+def _changes(
+    text: str, subject: str, monthly: Indicator, yearly: Indicator | None = None
+) -> Iterator[Print]:
+    """From sentences like “`subject` rose 0.2 percent, and 2.7 percent over the year”."""
+    found: dict[Indicator, float] = {}
+    for mention in re.finditer(f"(?:{subject}) ", text, re.IGNORECASE):
+        sentence = _SENTENCE_END.split(text[mention.end() :], maxsplit=1)[0]
+        if not _CHANGE.match(sentence):
+            continue
+        for change in _CHANGE.finditer(sentence):
+            if change["yearly"] and yearly:
+                found.setdefault(yearly, _signed(change))
+            elif change.start() == 0 and not (change["yearly"] or change["other"]):
+                found.setdefault(monthly, _signed(change))
+    return (Print(each, found[each]) for each in (monthly, yearly) if each and each in found)
+
+
+def _signed(change: re.Match[str]) -> float:
+    size = float((change["size"] or "0").replace(",", ""))
+    return -size if change["down"] else size
+
+
+def _consumer_prices(text: str) -> Iterator[Print]:
+    everything = r"CPI for all items|All Urban Consumers(?: \(CPI-U\))?|all items index"
+    yield from _changes(text, everything, indicators.CPI_MONTHLY, indicators.CPI_YEARLY)
+    core = r"less food and energy(?: index)?"
+    yield from _changes(text, core, indicators.CORE_CPI_MONTHLY, indicators.CORE_CPI_YEARLY)
+
+
+def _producer_prices(text: str) -> Iterator[Print]:
+    return _changes(text, "final demand", indicators.PPI_MONTHLY, indicators.PPI_YEARLY)
+
+
+def _growth(text: str) -> Iterator[Print]:
+    return _changes(
+        text, r"real (?:gross domestic product(?: \(GDP\))?|GDP)", indicators.GDP_GROWTH
+    )
+
+
+def _spending_prices(text: str) -> Iterator[Print]:
+    """BEA gives the month and then the year, in the same words."""
+    month, _, year = text.partition("From the same month one year ago")
+    core = "Excluding food and energy, the PCE price index"
+    everything = r"(?<!energy, )the PCE price index(?: for \w+)?"
+    yield from _changes(month, core, indicators.CORE_PCE_MONTHLY)
+    yield from _changes(year, core, indicators.CORE_PCE_YEARLY)
+    yield from _changes(month, everything, indicators.PCE_MONTHLY)
+    yield from _changes(year, everything, indicators.PCE_YEARLY)
+
+
+def _employment(text: str) -> Iterator[Print]:
+    if jobs := _PAYROLLS.search(text):
+        change = _signed(jobs) * (1e6 if "." in jobs["size"] else 1)
+        yield Print(indicators.PAYROLLS, round(-change if jobs["minus"] else change))
+    if rate := _UNEMPLOYMENT.search(text):
+        yield Print(indicators.UNEMPLOYMENT, float(rate["size"]))
+
+
+def _job_openings(text: str) -> Iterator[Print]:
+    if found := _OPENINGS.search(text):
+        yield Print(indicators.JOB_OPENINGS, round(float(found[1]) * 1e6))
+
+
+def _fed_decision(text: str) -> Iterator[Print]:
+    if found := _FED_DECISION.search(text):
+        top = _rate(found["top"])
+        previous = top if found["hold"] else None
+        if found["step"]:
+            previous = top + _rate(found["step"]) * (1 if found["cut"] else -1)
+        yield Print(indicators.FED_TARGET, top, previous)
+
+
+def _rate(text: str) -> float:
+    return float(sum(map(Fraction, re.split("[-‑–]", text))))
+
+
+def _ecb_decision(text: str) -> Iterator[Print]:
+    """Three rates are named and then three values given. Their order has changed before."""
+    if found := _ECB_DECISION.search(text):
+        names = re.findall("deposit|refinancing|marginal", found[1])
+        values = dict(zip(names, map(float, found.groups()[1:]), strict=False))
+        if len(names) == len(values) == 3:
+            yield from (Print(rate, values[name]) for name, rate in _ECB_RATES.items())
+
+
+_READERS: dict[str, Reader] = {
+    r"^(?:CPI|consumer price)": _consumer_prices,
+    r"^(?:PPI|producer price)": _producer_prices,
+    r"payroll employment|^(?:the )?employment situation": _employment,
+    r"job openings": _job_openings,
+    r"^(?:GDP|gross domestic product)": _growth,
+    r"^personal income and outlays": _spending_prices,
+    r"FOMC statement": _fed_decision,
+    r"^monetary policy decisions": _ecb_decision,
+}
+# The agencies word their regional releases just like the national ones.
+_PARTIAL = re.compile(
+    r"\b(?:(?<!united )states?|count(?:y|ies)|metro\w*|areas?|veterans|puerto rico|guam"
+    r"|american samoa|islands)\b",
+    re.IGNORECASE,
+)
+
+
+def covers_only_a_part(title: str) -> bool:
+    """Of the country or its people. BEA appends by-products to a national title, after a `;`."""
+    return bool(_PARTIAL.search(re.split(r"(?<=\d{4})[;,]|Estimate\),", title)[0]))
+
+
+def prints_in(title: str, text: str) -> list[Print]:
+    """The release's figures, with the one that markets watch first."""
+    if not covers_only_a_part(title):
+        for pattern, reader in _READERS.items():
+            if re.search(pattern, title, re.IGNORECASE):
+                return list(reader(f"{title}. {text[:_MAX_CHARS]}"))
+    return []

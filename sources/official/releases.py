@@ -1,0 +1,85 @@
+"""An agency's feed: which releases concern every holder, and the figures that they carry."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from newsd.core.clock import NEW_YORK, as_utc
+from newsd.core.entry import CalendarEvent, Entry, Measurement
+from newsd.net.response import Response
+from newsd.sources.central_banks import is_statement, market_wide
+from newsd.sources.feed import FeedEntry, parse_feed
+from newsd.sources.indicators import Indicator, Print, against_calendar, describe_all
+from newsd.sources.official.prose import covers_only_a_part, prints_in
+from newsd.sources.text import clean_url
+
+_MARKET_WIDE = re.compile(
+    r"\b(?:fomc|federal open market|monetary policy (?:decision|statement)"
+    r"|(?<!setting )(?:interest|policy|funds) rates?|(?:cuts|raises|lowers|holds) rates"
+    r"|emergency|swap (?:line|arrangement)|(?:lending|funding|liquidity) (?:facilit|program)"
+    r"|(?:consumer|producer) price|cpi\b|ppi\b|gdp\b|gross domestic product|payroll"
+    r"|employment situation|unemployment rate|job openings|personal income and outlays)",
+    re.IGNORECASE,
+)
+_BLS_RELEASE_TIMES = (time(8, 30), time(10))
+_BLS_STAMPS_EARLY_BY = timedelta(hours=1)
+# Longer than a quarter: beyond it, the feed's last release is not the previous period's.
+_LONGEST_PERIOD = timedelta(days=100)
+
+
+def read_releases(response: Response) -> list[Entry]:
+    from_bls = b"bls.gov" in response.body[:2000]
+    return [_release(found, from_bls) for found in parse_feed(response.body, response.charset)]
+
+
+def with_figures(
+    entries: Sequence[Entry], calendar: Sequence[CalendarEvent], now: datetime
+) -> tuple[list[Entry], list[Measurement]]:
+    """The entries, oldest first, and the latest value of each indicator among them."""
+    latest: dict[Indicator, Measurement] = {}
+    told = []
+    for entry in sorted(entries, key=lambda entry: entry.published_at or now):
+        at = min(entry.published_at or now, now)
+        prints = [
+            _after(latest.get(found.indicator), against_calendar(found, at, calendar), at)
+            for found in prints_in(entry.title, entry.summary)
+        ]
+        latest |= {found.indicator: found.measured(at) for found in prints}
+        told.append(_carrying(entry, prints) if prints else entry)
+    return told, list(latest.values())
+
+
+def bls_release_time(stamp: datetime) -> datetime:
+    """BLS stamps an entry when it is staged, up to an hour before anyone may read it."""
+    day = stamp.astimezone(NEW_YORK).date()
+    releases = (as_utc(datetime.combine(day, at, NEW_YORK)) for at in _BLS_RELEASE_TIMES)
+    return next((at for at in releases if stamp <= at < stamp + _BLS_STAMPS_EARLY_BY), stamp)
+
+
+def _release(found: FeedEntry, from_bls: bool) -> Entry:
+    entry, link = found.entry, found.fields.get("link", "")
+    if link.startswith("www."):  # as BEA sometimes writes it
+        entry = replace(entry, url=clean_url(f"https://{link}"))
+    if from_bls and entry.published_at:
+        entry = replace(entry, published_at=bls_release_time(entry.published_at))
+    concerns_all = _MARKET_WIDE.search(entry.title) and not covers_only_a_part(entry.title)
+    return market_wide(entry) if concerns_all or is_statement(entry) else entry
+
+
+def _after(last: Measurement | None, found: Print, at: datetime) -> Print:
+    if found.previous is None and last and timedelta() < at - last.at <= _LONGEST_PERIOD:
+        return replace(found, previous=last.figures["actual"])
+    return found
+
+
+def _carrying(entry: Entry, prints: Sequence[Print]) -> Entry:
+    figures = prints[0].figures
+    if is_statement(entry):
+        # A decision is judged by what it says, not as a data release with an `actual`.
+        figures = {f"rate_{name}": value for name, value in figures.items()}
+    return replace(
+        entry,
+        summary=f"{describe_all(prints)} {entry.summary}".strip(),
+        facts=entry.facts.model_copy(update={"market_wide": True, "figures": figures}),
+    )
