@@ -1,0 +1,116 @@
+"""Reddit's newest posts: the keyless Atom feed, or the API for those who have credentials."""
+
+import asyncio
+import base64
+from collections.abc import AsyncIterator, Mapping
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from newsd.config.values import ApiKey, Count, Line, WebAddress
+from newsd.core.errors import FetchError
+from newsd.net.response import Response
+from newsd.sources.documents import expecting, looks_like_json, parse_json
+from newsd.sources.kind import Batch, Kind
+from newsd.sources.poll import Poll
+from newsd.sources.social.posts import Page, Post, read_feed_page
+from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions, WindowHours
+from newsd.sources.social.rounds import read_talk
+from newsd.sources.text import clean_summary, clean_title, clean_url
+
+_SUBREDDITS = "wallstreetbets+stocks+investing+StockMarket"
+FEED = f"https://www.reddit.com/r/{_SUBREDDITS}/new/.rss?limit=100"
+API = f"https://oauth.reddit.com/r/{_SUBREDDITS}/new?limit=100&raw_json=1"
+
+_SMALLEST_FULL_PAGE = 25
+_REQUESTS_AT_ONCE = 5
+
+
+class RedditOptions(TalkOptions):
+    window_h: WindowHours = 6
+    min_posts: Count = 5
+    requests_per_h: Count = 60
+    """For an address that searches for `{symbol}`."""
+    client_id: Line | None = None
+    client_secret: ApiKey | None = None
+    token_url: WebAddress = "https://www.reddit.com/api/v1/access_token"
+
+    @model_validator(mode="after")
+    def _whole_credentials(self) -> Self:
+        if (self.client_id is None) != (self.client_secret is None):
+            raise ValueError("client_id and client_secret go together")
+        return self
+
+
+def read_posts(response: Response) -> Page:
+    if not looks_like_json(response.body):
+        return read_feed_page(response, _SMALLEST_FULL_PAGE)
+    listing = parse_json(response.body)
+    with expecting("a Reddit listing"):
+        rows = [child["data"] for child in listing["data"]["children"]]
+        # A pinned post can be months old, and would pass for the page's reach.
+        posts = [_post(row) for row in rows if not row.get("stickied")]
+        return Page(posts, len(rows) >= _SMALLEST_FULL_PAGE)
+
+
+def _post(row: Mapping[str, Any]) -> Post:
+    author = row.get("author") or ""
+    return Post(
+        id=str(row.get("name") or row["id"]),
+        at=datetime.fromtimestamp(row["created_utc"], UTC),
+        author="" if author == "[deleted]" else str(author),
+        title=clean_title(row["title"]),
+        text=clean_summary(row.get("selftext") or ""),
+        url=clean_url(f"https://www.reddit.com/{(row.get('permalink') or '').lstrip('/')}"),
+    )
+
+
+async def _authorisation(poll: Poll, options: RedditOptions) -> dict[str, str]:
+    """A token is bought for each poll, so that none is ever stored."""
+    if options.client_secret is None:
+        return {}
+    login = f"{options.client_id}:{options.client_secret.get_secret_value()}"
+    response = await poll.request(
+        options.token_url,
+        method="POST",
+        headers={
+            "Authorization": f"Basic {base64.b64encode(login.encode()).decode()}",
+            "Content-Type": "application/x-www-form-urlencoded",
+        },
+        body=b"grant_type=client_credentials",
+    )
+    if response.status == 401:
+        raise FetchError("Reddit refused client_id and client_secret", status=401)
+    response.raise_for_status()
+    with expecting("a Reddit token"):
+        return {"Authorization": f"Bearer {parse_json(response.body)['access_token']}"}
+
+
+async def _poll(poll: Poll) -> AsyncIterator[Batch]:
+    options = poll.source.options_as(RedditOptions)
+    headers = await _authorisation(poll, options)
+
+    async def fetch(url: str) -> Page:
+        response = await poll.request(url, headers=headers)
+        response.raise_for_status()
+        return await asyncio.to_thread(read_posts, response)
+
+    url = API if headers and poll.source.url == FEED else poll.source.url
+    async for batch in read_talk(
+        poll, url, fetch, requests_per_h=options.requests_per_h, at_once=_REQUESTS_AT_ONCE
+    ):
+        yield batch
+
+
+REDDIT = Kind(
+    name="reddit",
+    poll=_poll,
+    url=FEED,
+    every_s=300,
+    requests_per_s=1,
+    options=RedditOptions,
+    starts_paused=True,
+    stale_after_h=STALE_AFTER_H,
+    blocked_wait_s=900,
+)
