@@ -1,5 +1,6 @@
 """`newsd sources`."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,8 +13,9 @@ from newsd.core.errors import InputError
 if TYPE_CHECKING:
     from newsd.daemon.setup import Setup
     from newsd.sources.kind import Source
+    from newsd.sources.opml import Feed
 
-app = typer.Typer(no_args_is_help=True, help="List, pause, resume and try the sources.")
+app = typer.Typer(no_args_is_help=True, help="List, pause, resume, try and import sources.")
 
 Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
 
@@ -65,12 +67,60 @@ def test(
     conclude(asyncio.run(try_sources(setup, chosen, companies)), [], as_json=as_json)
 
 
+@app.command("import")
+def import_feeds(
+    file: Annotated[Path, typer.Argument(help="A feed reader's OPML export; - for stdin.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Change nothing.")] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add the feeds in an OPML file to the config."""
+    from newsd.cli.display import say
+    from newsd.config.editing import add_sources
+    from newsd.config.paths import usual_config_path
+    from newsd.core.text import count_of
+    from newsd.sources.catalogue import default_sources_toml
+    from newsd.sources.opml import plan_import
+
+    setup = start(config)
+    names, urls = [each.name for each in setup.sources], [each.url for each in setup.sources]
+    plan = plan_import(_feeds_in(file), names, urls)
+    path = setup.config_path or usual_config_path()
+    if plan.tables and not dry_run:
+        add_sources(path, plan.tables, default_sources_toml())
+    if as_json:
+        # A private feed's address holds its token, so addresses go only into the config.
+        added = [{"name": table["name"], "kind": table["kind"]} for table in plan.tables]
+        print_json({"added": added, "skipped": plan.skipped})
+        return
+    for table in plan.tables:
+        say(f"{'Would add' if dry_run else 'Added'} {table['name']} ({table['kind']})")
+    for feed in plan.skipped:
+        say(f"Skipped {feed['title']}: {feed['reason']}")
+    if plan.tables and not dry_run:
+        say(f"Wrote {count_of(len(plan.tables), 'source')} to {path}; restart newsd to poll them.")
+
+
 @app.command()
 def defaults(config: ConfigOption = None) -> None:
     """Print the default sources as TOML, to copy into a config and add to."""
     from newsd.sources.catalogue import default_sources_toml
 
     print(f"\n{default_sources_toml()}", end="")
+
+
+def _feeds_in(file: Path) -> "list[Feed]":
+    from newsd.core.files import read_file, read_stream
+    from newsd.sources.opml import MAX_OPML_BYTES, read_opml
+
+    if str(file) == "-":
+        name, data = "standard input", read_stream(sys.stdin.buffer, MAX_OPML_BYTES, "the input")
+    else:
+        name, data = str(file), read_file(file, MAX_OPML_BYTES)
+    try:
+        return read_opml(data)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _set_paused(names: Sequence[str], config: Path | None, *, paused: bool) -> None:
