@@ -114,6 +114,16 @@ def upgrade() -> None:
     op.create_index("ix_items_state_rank", "items", ["state", "rank"], unique=False)
     op.create_index(op.f("ix_items_story_id"), "items", ["story_id"], unique=False)
     op.create_table(
+        "licence",
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("granted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("lanes", sa.JSON(), nullable=False),
+        sa.Column("withdrawn_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("withdrawn_because", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("holder"),
+    )
+    op.create_table(
         "listings",
         sa.Column("ticker", sa.String(), nullable=False),
         sa.Column("cik", sa.Integer(), nullable=False),

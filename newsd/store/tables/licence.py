@@ -1,0 +1,24 @@
+"""The orchestrator's leave to skip lanes."""
+
+from datetime import datetime
+
+from sqlalchemy import JSON
+from sqlmodel import Field, SQLModel
+
+from newsd.store.tables import table_of
+
+
+class LicenceRow(SQLModel, table=True):
+    """There is one row at most: the latest licence, standing or withdrawn."""
+
+    __tablename__ = "licence"
+
+    holder: str = Field(primary_key=True)
+    granted_at: datetime
+    terms: dict[str, str] = Field(sa_type=JSON)
+    lanes: list[str] = Field(sa_type=JSON)
+    withdrawn_at: datetime | None
+    withdrawn_because: str | None
+
+
+LICENCE = table_of(LicenceRow)
