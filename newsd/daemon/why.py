@@ -53,7 +53,8 @@ def _explain(connection: Connection, setup: Setup, stored: StoredItem) -> Explan
 def _arrival(stored: StoredItem) -> Iterator[str]:
     item = stored.item
     delay = describe_duration((item.first_seen_at - item.published_at).total_seconds())
-    yield f"Seen on {item.source} at {item.first_seen_at:%Y-%m-%d %H:%M} UTC, {delay} after its date."
+    seen = f"{item.first_seen_at:%Y-%m-%d %H:%M} UTC"
+    yield f"Seen on {item.source} at {seen}, {delay} after its date."
     if stored.state is ItemState.UNMATCHED:
         yield f"Not matched: {stored.note or 'it names no company on the watchlist'}."
     elif item.tickers:
@@ -68,8 +69,8 @@ def _arrival(stored: StoredItem) -> Iterator[str]:
 def _progress(stored: StoredItem, signal: Signal | None) -> Iterator[str]:
     story = stored.item.story_id
     if stored.state is ItemState.REPEAT and signal:
-        first = signal.item
-        yield f'A repeat of {story}, "{first.title}" ({first.source}), so not analysed or sent again.'
+        first = f'"{signal.item.title}" ({signal.item.source})'
+        yield f"A repeat of {story}, so it shares the signal of {first}."
     elif stored.state is ItemState.FOLLOWING:
         yield f"A repeat of {story}, waiting for that story's signal."
     elif stored.state is ItemState.INBOX:

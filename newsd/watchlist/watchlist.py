@@ -83,7 +83,8 @@ class Watchlist:
             self._by_cik[cik].append(ticker)
         given = _given_names(entry)
         for key in {registrant_key(name) for name in [*given, company.name if company else ""]}:
-            if key:
+            # Two filers can share a name, so it is no cue once SEC's own map has spoken.
+            if key and not entry.cik:
                 self._by_registrant[key].append(ticker)
 
         for name in company.names if company else ():

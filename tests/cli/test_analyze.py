@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+from tests.fakes.feeds import rss
+
+GRAVE = "Nvidia withdraws its full-year forecast as orders collapse"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps({"headline": GRAVE}).encode(),
+        f"Title;Ticker\r\n{GRAVE};nvda\r\n".encode("utf-16"),
+        rss(GRAVE).encode(),
+    ],
+    ids=["JSON Lines", "CSV from Excel", "RSS"],
+)
+def test_each_format_is_read_and_nothing_is_sent(newsd, server, tmp_path, content):
+    newsd.configure(destinations=[{"name": "ops", "url": server.serve("/hook", "")}])
+    (tmp_path / "news").write_bytes(content)
+    [line] = newsd("analyze", tmp_path / "news", "--json").lines()
+    newsd.run_once()
+
+    assert (line["title"], line["matched"]) == (GRAVE, ["NVDA"])
+    assert line["signal"]["urgency"] in ("ALERT", "FLASH")
+    assert server.requests == []
+
+
+def test_a_bad_record_is_reported_in_its_place_and_the_rest_go_on(newsd):
+    text = f'{{"title": "A bakery opens"}}\n{{"title": \n{{"title": "{GRAVE}"}}\n'
+    dropped, bad, scored = newsd("analyze", "-", "--json", stdin=text.encode(), status=2).lines()
+
+    assert (dropped["signal"], bad["line"], bool(scored["signal"])) == (None, 2, True)
+
+
+def test_given_tickers_count_as_matched_and_the_items_time_is_the_clock(newsd):
+    record = {"title": "Results are in", "ticker": "xyz", "published_at": "2019-07-03T17:30:00Z"}
+    [line] = newsd.analyze(record)
+
+    assert line["signal"]["item"]["tickers"] == ["XYZ"]
+    assert line["signal"]["market_session"] == "post"
+
+
+def test_no_store_writes_nothing_and_a_stored_record_is_paid_for_once(newsd, model):
+    newsd.configure(llm=model.settings())
+    newsd.analyze(GRAVE, flags=["--no-store"])
+    assert not newsd.database.exists()
+
+    assert newsd.analyze(GRAVE) == newsd.analyze(GRAVE)
+    assert len(model.calls) == 12
+
+
+def test_a_headline_cannot_drive_the_terminal(newsd):
+    title = "Nvidia [bold red]cuts[/] \x1b]0;owned\x07 :smile: forecast"
+    shown = newsd("analyze", "-", stdin=json.dumps({"title": title}).encode()).out
+    shown += newsd("signals").out + newsd("items").out + newsd("why", "Nvidia").out
+
+    assert "[bold red]cuts[/]" in shown and ":smile:" in shown
+    assert "\x1b" not in shown and "\x07" not in shown

@@ -1,0 +1,130 @@
+"""One story, told once; and `newsd why`, which says so."""
+
+import pytest
+
+from tests.fakes.feeds import rss, story
+from tests.fakes.model import lane
+
+FIRST = "Nvidia withdraws full-year forecast as orders collapse"
+COPY = "Nvidia withdraws its full-year forecast as orders collapse - report"
+DENIAL = "Nvidia denies it withdraws full-year forecast as orders collapse"
+
+
+@pytest.fixture(autouse=True)
+def two_feeds_and_a_webhook(newsd, server, model):
+    newsd.configure(
+        sources=[{"name": n, "kind": "rss", "url": server.serve(f"/{n}", rss())} for n in "ab"],
+        destinations=[{"name": "ops", "url": server.serve("/hook", "")}],
+        llm=model.settings(),
+    )
+
+
+def sent(server):
+    return [post.json()["signal"] for post in server.asked("/hook") if "signal" in post.json()]
+
+
+def hear(newsd, server, feed, *stories):
+    server.serve(f"/{feed}", rss(*stories))
+    newsd.run_once()
+
+
+def test_copies_that_arrive_together_cost_one_analysis_and_one_alert(newsd, server, model):
+    server.serve("/a", rss(FIRST))
+    hear(newsd, server, "b", COPY)
+
+    assert (len(model.calls), len(sent(server))) == (6, 1)
+    assert len({item["story_id"] for item in newsd.items()}) == 1
+    assert (len(newsd.items()), newsd.status()["inbox"]) == (2, 0)
+
+
+def test_a_story_is_remembered_over_a_restart(newsd, server, model):
+    hear(newsd, server, "a", FIRST)
+    hear(newsd, server, "b", COPY)
+
+    assert (len(model.calls), len(sent(server))) == (6, 1)
+    [found] = newsd("why", "collapse - report", "--json").json()
+    assert (found["outcome"], found["signal"]["item"]["title"]) == ("repeat", FIRST)
+    assert "Sent to ops" in found["steps"][-1]
+
+
+def test_with_stories_off_each_copy_alerts(newsd, server):
+    newsd.configure(stories={"enabled": False})
+    hear(newsd, server, "a", FIRST, COPY)
+
+    assert len(sent(server)) == 2
+
+
+def test_a_denial_alerts_again_and_says_what_changed(newsd, server):
+    hear(newsd, server, "a", story(FIRST, age_min=9))
+    hear(newsd, server, "b", DENIAL)
+
+    first, second = sent(server)
+    assert first["item"]["story_id"] == second["item"]["story_id"]
+    assert first["story_update"] is None and second["story_update"]
+
+
+def test_a_signal_too_old_to_send_spares_no_live_copy(newsd, server):
+    hear(newsd, server, "a", story(FIRST, age_min=200))
+    hear(newsd, server, "b", COPY)
+
+    assert [signal["item"]["title"] for signal in sent(server)] == [COPY]
+    assert "too old" in newsd("why", FIRST).out
+
+
+def test_a_signal_made_by_analyze_spares_no_live_copy(newsd, server):
+    newsd.analyze(FIRST)
+    hear(newsd, server, "b", COPY)
+
+    assert len(sent(server)) == 1
+
+
+@pytest.mark.parametrize(("impact", "alerts"), [(0.7, 1), (0.95, 2)])
+def test_after_a_degraded_signal_a_copy_is_analysed_and_sent_only_if_higher(
+    newsd, server, model, impact, alerts
+):
+    model.script = lambda call: "Garbage." if call.caller == "macromind" else None
+    hear(newsd, server, "a", FIRST)
+    model.script, model.impact = lambda call: None, impact
+    hear(newsd, server, "b", COPY)
+    calls = len(model.calls)
+    hear(newsd, server, "a", f"{FIRST} - sources")
+
+    assert (len(newsd.signals()), len(sent(server)), len(model.calls)) == (2, alerts, calls)
+
+
+def test_copies_wait_for_a_lead_that_has_no_answer(newsd, server, model):
+    newsd.configure(llm=model.settings(fallback="none"))
+    model.script = lambda call: "Garbage."
+    hear(newsd, server, "a", story(FIRST, age_min=5), COPY)
+    assert newsd.status()["inbox"] == 2
+
+    model.script = lambda call: (
+        lane(0.7) if call.caller not in ("summary", "orchestrator") else None
+    )
+    newsd.run_once()
+    assert (newsd.status()["inbox"], len(sent(server))) == (0, 1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-store"]])
+def test_in_analyze_a_duplicate_carries_its_storys_signal(newsd, model, flags):
+    first, copy, other = newsd.analyze(FIRST, COPY, "Apple opens a shop in Lima", flags=flags)
+
+    assert [line["duplicate"] for line in (first, copy, other)] == [False, True, False]
+    assert (copy["story_id"], copy["signal"]) == (first["story_id"], first["signal"])
+    assert (copy["title"], len(model.calls)) == (COPY, 12)
+
+
+def test_a_story_goes_on_from_one_analyze_to_the_next(newsd):
+    [first], [copy] = newsd.analyze(FIRST), newsd.analyze(COPY)
+    assert (copy["duplicate"], copy["story_id"]) == (True, first["story_id"])
+
+
+def test_why_finds_an_item_by_id_link_or_words(newsd, server, model):
+    model.impact = 0.2
+    hear(newsd, server, "a", "Nvidia’s chief visits a school", "A bakery wins 100% of the prizes")
+    [item] = newsd.items()
+
+    for text in (item["id"], f"{item['url']}?utm_source=x", "nvidia's CHIEF"):
+        assert "FYI is below every destination" in newsd("why", text).out
+    assert "Not matched" in newsd("why", "100%").out
+    assert "no source carried it" in newsd("why", "%", "zebra", status=1).err

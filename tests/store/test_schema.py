@@ -1,0 +1,37 @@
+import importlib
+import pkgutil
+
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlmodel import SQLModel
+
+from newsd.store import tables
+from newsd.store.database import Database
+from newsd.store.schema import HEAD, alembic_config
+
+
+def test_the_migrations_equal_the_models(tmp_path):
+    for module in pkgutil.iter_modules(tables.__path__):
+        importlib.import_module(f"{tables.__name__}.{module.name}")
+
+    def is_modelled(name, kind, _):
+        """Full-text indexes are virtual tables, which no model can describe."""
+        return kind != "table" or not name.startswith(("signal_text", "passage_text"))
+
+    def differences(connection):
+        context = MigrationContext.configure(connection, opts={"include_name": is_modelled})
+        newest = ScriptDirectory.from_config(alembic_config(connection)).get_current_head()
+        return newest, compare_metadata(context, SQLModel.metadata)
+
+    with Database(tmp_path / "new.db") as database:
+        assert database.read(differences) == (HEAD, [])
+
+
+def test_another_programs_file_is_left_alone(newsd):
+    newsd.sql("CREATE TABLE recipes (name TEXT)")
+    assert "another program" in newsd("status", status=2).err
+
+    newsd.database.write_text("Dear diary," * 100)
+    assert "not a database" in newsd("status", status=2).err
+    assert newsd.database.read_text().startswith("Dear diary")
