@@ -15,7 +15,7 @@ from newsd.llm.errors import Cause
 from newsd.sources.coverage import uncovered_tickers
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
-from newsd.store import inbox, ledger, outbox, signals, sources
+from newsd.store import inbox, ledger, outbox, signals, sources, watchlist
 from newsd.store.ledger import Spend
 from newsd.store.lock import daemon_pid
 from newsd.store.outbox import Backlog
