@@ -1,32 +1,50 @@
-"""The local analyst's figures: clear cases, the dev stream, and speed.
+"""The local analyst's figures, taken from the output of `newsd analyze --no-store --json`.
 
-python -m benchmarks.analyst [--cases FILE] [--no-stream] [--errors]
+python -m benchmarks.analyst [--cases FILE] [--errors] [--stream SET | --no-stream]
 """
 
 import argparse
-import time
-from collections.abc import Mapping, Sequence
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from fitting import corpus
-from newsd.agents.local.analyst import assess
-from newsd.agents.local.coverage import Coverage, CoverageTracker
-from newsd.aggregation.merge import Merged, merge_answers
-from newsd.config.settings import Settings
-from newsd.core.item import Item
-from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.urgency import Urgency
 
 HELD_OUT = corpus.DATA / "held_out.txt"
-_SETTINGS = Settings()
+# Far enough apart that no case is another's coverage, or part of its story.
+_BETWEEN_CASES = timedelta(days=14)
+_MARKET_FUND = "SPY"
 
 Scored = tuple[float, bool]
+Line = dict[str, Any]
 
 
-def signal(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Merged:
-    """The merged view of the four lanes that run by default."""
-    answers = [a for lane, a in assess(item, coverage, names).items() if lane != SENTIMENTPULSE]
-    return merge_answers(answers, _SETTINGS, item.facts)
+def analyze(records: Iterable[tuple[str, str, datetime]]) -> list[Line]:
+    """What a new installation makes of each title, ticker and time."""
+    text = "\n".join(
+        json.dumps({"title": title, "ticker": ticker, "published_at": at.isoformat()})
+        for title, ticker, at in records
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(folder) / "newsd.toml"
+        config.write_text(f'database = "sqlite:///{folder}/newsd.db"\n')
+        command = ["analyze", "-", "--no-store", "--json", "--config", str(config)]
+        output = subprocess.check_output(
+            [sys.executable, "-m", "newsd", *command], input=text.encode()
+        )
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def alerts(line: Line) -> bool:
+    return Urgency(line["signal"]["urgency"]).is_alert
 
 
 def auc(scored: Sequence[Scored]) -> float:
@@ -45,45 +63,47 @@ def top_precision(scored: Sequence[Scored], share: float) -> float:
 
 
 def report_cases(path: Path, show_errors: bool) -> None:
+    examples = list(corpus.invented(path))
+    items = (example.item for example in examples)
+    lines = analyze(
+        (item.title, (*item.tickers, _MARKET_FUND)[0], item.published_at + number * _BETWEEN_CASES)
+        for number, item in enumerate(items)
+    )
     alerted: dict[bool, list[bool]] = {True: [], False: []}
-    for example in corpus.invented(path):
-        merged = signal(example.item, Coverage(), example.names)
-        alerted[example.is_grave].append(merged.urgency.is_alert)
-        if show_errors and merged.urgency.is_alert != example.is_grave:
+    for example, line in zip(examples, lines, strict=True):
+        alerted[example.is_grave].append(alerts(line))
+        if show_errors and alerts(line) != example.is_grave:
             kind = "missed" if example.is_grave else "false alert"
-            print(f"{kind}: {example.item.title} ({merged.reasoning.split(' | ')[0]})")
+            print(f"{kind}: {line['title']} ({line['signal']['reasoning'].split(' | ')[0]})")
     for is_grave, name in ((True, "grave"), (False, "routine")):
         if found := alerted[is_grave]:
-            print(
-                f"{name} cases that alert: {sum(found)}/{len(found)}, {sum(found) / len(found):.1%}"
-            )
+            share = sum(found) / len(found)
+            print(f"{name} cases that alert: {sum(found)}/{len(found)}, {share:.1%}")
 
 
 def report_stream(datasets: Path, name: str) -> None:
     records = sorted(corpus.priced(datasets, name), key=lambda record: record.item.published_at)
-    tracker = CoverageTracker()
+    cpu_before_s = _children_cpu_s()
+    lines = analyze((r.item.title, r.item.tickers[0], r.item.published_at) for r in records)
+    cpu_s = _children_cpu_s() - cpu_before_s
+
+    stories = {line["story_id"] for line in lines}
+    alerting = {line["story_id"] for line in lines if alerts(line)}
     best: dict[tuple[str, str], Scored] = {}
-    alerts = 0
-    for record in records:
-        merged = signal(record.item, tracker.observe(record.item), {})
-        alerts += merged.urgency.is_alert
+    for record, line in zip(records, lines, strict=True):
         if record.is_clean:
-            scored = (merged.impact_score, record.moved)
+            scored = (line["signal"]["impact_score"], record.moved)
             best[record.ticker_day] = max(scored, best.get(record.ticker_day, scored))
     days = list(best.values())
-    print(f"{name}: {alerts / len(records):.1%} of {len(records):,} records alert")
+    print(f"{name}: {len(alerting) / len(stories):.1%} of {len(stories):,} stories alert")
     print(f"{len(days):,} ticker-days, {top_precision(days, 1):.1%} of which moved")
     print(f"AUC {auc(days):.3f}, precision in the top 5% {top_precision(days, 0.05):.3f}")
-    _report_speed([record.item for record in records[:5_000]])
+    print(f"{len(records):,} records, {len(records) / cpu_s:,.0f} a second of CPU with start-up")
 
 
-def _report_speed(items: Sequence[Item]) -> None:
-    tracker = CoverageTracker()
-    started = time.process_time()
-    for item in items:
-        assess(item, tracker.observe(item), {})
-    each_ms = (time.process_time() - started) / len(items) * 1000
-    print(f"observe and assess: {each_ms:.2f} ms of CPU an item")
+def _children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def main() -> None:

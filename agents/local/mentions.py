@@ -28,7 +28,7 @@ class Role(Enum):
 
 _ROLE_PATTERNS = {
     Role.COMMENTATOR: (
-        "^ + SELF + RERATE",
+        "^ + SELF + upgrades|downgrades",
         "^ + SELF + SPEAKER",
         "^ + SELF + report|index|researchers + finds|shows|says|uncover|find",
         "^ + SELF + ADVISES",
