@@ -9,6 +9,7 @@ from newsd.alerts.checkup import destination_warnings
 from newsd.core.item import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten
+from newsd.daemon.licensing import licence_warnings
 from newsd.daemon.setup import Setup
 from newsd.daemon.watching import watched_companies
 from newsd.llm.errors import Cause
@@ -61,6 +62,7 @@ def status_of(connection: Connection, setup: Setup) -> Status:
     warnings = [*_setup_warnings(setup, states), *_delivery_warnings(setup, backlog)]
     watched = {company.ticker for company in companies}
     warnings += destination_warnings(setup.settings, watched, watchlist.groups(connection))
+    warnings += licence_warnings(connection, setup.settings)
     if not companies:
         warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
     cursors = {source.name: sources.cursors(connection, source.name) for source in setup.sources}
@@ -126,8 +128,6 @@ def _setup_warnings(setup: Setup, states: Mapping[str, SourceState]) -> Iterator
         yield f"SEC is off, so no filings are watched: {why}"
     if not any(source.is_active(states.get(source.name)) for source in setup.sources):
         yield "No source is active, so no news is read"
-    if setup.settings.orchestrator.mode == "active":
-        yield "The orchestrator stays in shadow mode: this version never skips a lane"
 
 
 def _delivery_warnings(setup: Setup, backlog: Sequence[Backlog]) -> Iterator[str]:

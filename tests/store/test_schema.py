@@ -17,7 +17,7 @@ def test_the_migrations_equal_the_models(tmp_path):
 
     def is_modelled(name, kind, _):
         """Full-text indexes are virtual tables, which no model can describe."""
-        return kind != "table" or not name.startswith(("signal_text", "passage_text"))
+        return kind != "table" or "_fts" not in name
 
     def differences(connection):
         context = MigrationContext.configure(connection, opts={"include_name": is_modelled})
