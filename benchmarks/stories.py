@@ -3,6 +3,7 @@
 SHARED is the folder that holds `datasets`; the default is ../shared.
 """
 
+import gc
 import sys
 import time
 from collections import defaultdict
@@ -84,6 +85,7 @@ def report_cost(records: Sequence[Record], names: dict[str, str]) -> None:
     """Time the last items in an index that has seen all before them, and in one that has not."""
     in_order = sorted(records, key=lambda record: record["published_at"])
     items = [item_of(*each) for each in enumerate(in_order)]
+    gc.freeze()  # or the collector's walks over the data set are timed too
     aged, young = StoryIndex(), StoryIndex()
     earlier, last = items[:-COST_SLICE], items[-COST_SLICE:]
     for item in earlier:

@@ -10,8 +10,9 @@ from newsd.core.item import Record
 from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Claim, Reading
-from newsd.stories.remainder import twist_in, unexplained_words
+from newsd.stories.remainder import left_out, twist_in, unexplained_words
 from newsd.stories.report import Report
+from newsd.stories.tokens import split_words
 from newsd.stories.units import Unit
 
 # A smaller move in the shares is a reaction to the news. One this large is news itself.
@@ -45,6 +46,7 @@ def change_in(new: Report, told: Sequence[Report], closest: Report) -> Change | 
     reversal = (
         (not is_copy and _reversal(new.title, known, closest.title))
         or (has_own_text and _reversal_in_summary(new.lead, known, closest))
+        or (not is_copy and _reordering(new, closest))
         or (not is_copy and _twist(unexplained, new.title, closest.title))
     )
     reason = (
@@ -53,6 +55,7 @@ def change_in(new: Report, told: Sequence[Report], closest: Report) -> Change | 
         or (new.authority > max(report.authority for report in told) and "a more official source")
         or (not is_copy and _new_fact(new.title, known, closest.title))
         or (unexplained and f"says more: “{_quoted(unexplained)}”")
+        or (not is_copy and _omission(new.title, known))
         or (has_own_text and _new_in_summary(new, known, closest))
     )
     if not reason:
@@ -69,16 +72,16 @@ def _reversal(new: Reading, known: Known, closest: Reading) -> str | None:
     # What was denied or called off is now stated plainly.
     for title in (closest, known.titles[-1]):
         dropped = title.setbacks - title.asides
-        restates = (
-            new.events & title.events or "approval" in new.weights or "success" in new.weights
-        )
+        restates = new.events >= title.events or not {"approval", "success"}.isdisjoint(new.weights)
         if dropped and restates and not new.setbacks:
             return f"no longer a {min(dropped)}"
     for claim in sorted(new.claims, key=_describe):
-        if contrary := _contrary(claim, known.titles):
+        if contrary := _contrary(claim, new, known.titles):
             return f"{_describe(claim)}, where earlier {_describe(contrary)}"
+    is_in_the_red = any(figure.value < 0 for figure in known.figures)  # "EPS of -$0.14"
     for earlier, later in (("profit", "loss"), ("loss", "profit")):
-        if later in new.topics - known.keys and earlier in known.keys - new.topics:
+        has_turned = later in new.topics - known.keys and earlier in known.keys - new.topics
+        if has_turned and not is_in_the_red:
             return f"a {later}, where earlier a {earlier}"
     return _changed_roles(new, closest)
 
@@ -87,10 +90,31 @@ def _changed_roles(new: Reading, old: Reading) -> str | None:
     for deed in new.roles.keys() & old.roles.keys():
         (doers, targets), (old_doers, old_targets) = new.roles[deed], old.roles[deed]
         # "Lilly wins approval for Zepbound" is not the reverse of "FDA approves Lilly drug".
-        is_mutual = deed != "approval" or targets & old_doers
+        is_mutual = targets & old_doers or doers & new.details.get("place", set())
         if doers & old_targets and not doers & old_doers and is_mutual:
             return "the parties have changed places"
     return None
+
+
+def _reordering(new: Report, old: Report) -> str | None:
+    """ "Acme woos Beta" and "Beta woos Acme" differ, whatever the verb means."""
+    if len(new.wording) != len(old.wording) or not new.title.units:
+        return None
+    ours, theirs = ([word.lower() for word in split_words(each.text)] for each in (new, old))
+    is_joint = not {"and", ",", ":", "-"}.isdisjoint(ours[:4]) or "partnership" in new.title.topics
+    if (
+        sorted(ours) == sorted(theirs)
+        and ours[0] != theirs[0]
+        and _opens_with_a_party(new, old)
+        and not is_joint
+    ):
+        return "the parties have changed places"
+    return None
+
+
+def _opens_with_a_party(*reports: Report) -> bool:
+    firsts = [unit for report in reports for unit in report.title.units[:1]]
+    return all(u.role in (Role.COMPANY, Role.NAME, Role.WORD) or u.kind == "place" for u in firsts)
 
 
 def _setback_is_known(key: str, new: Reading, known: Known) -> bool:
@@ -102,12 +126,15 @@ def _setback_is_known(key: str, new: Reading, known: Known) -> bool:
     )
 
 
-def _contrary(claim: Claim, titles: Sequence[Reading]) -> Claim | None:
+def _contrary(claim: Claim, new: Reading, titles: Sequence[Reading]) -> Claim | None:
     """The story's last word on the same matter, if it went another way."""
     related = [[other for other in title.claims if claim.bears_on(other)] for title in titles]
     exact = [[other for other in each if other.subject == claim.subject] for each in related]
-    last_word = next(filter(None, reversed(exact)), None) or [o for each in related for o in each]
-    if claim.way == "match" or any(other.way in (claim.way, "match") for other in last_word):
+    last_word = next(filter(None, reversed(exact)), None)
+    # "Profit beats, revenue misses" qualifies a plain "beats estimates" and does not reverse it.
+    ways = {claim.way} if last_word else {each.way for each in new.claims}
+    last_word = last_word or [other for each in related for other in each]
+    if claim.way == "match" or any(other.way in {*ways, "match"} for other in last_word):
         return None
     return min(last_word, key=_describe, default=None)
 
@@ -119,16 +146,17 @@ def _describe(claim: Claim) -> str:
 
 def _new_fact(new: Reading, known: Known, closest: Reading) -> str | None:
     for figure in new.figures:
-        if not known.has(figure):
+        was_a_baseline = figure not in new.baselines and any(
+            map(figure.agrees_with, closest.baselines)
+        )
+        if was_a_baseline or not known.has(figure):
             return f"a new figure: {figure.text}"
     if _figures_changed_places(new, closest):
         return "the same figures in other places"
     for claim in sorted(new.claims - known.claims, key=_describe):
         topics = [lexicon().topics[key] for key in claim.subject & new.asides]
         is_colour = topics and all(topic.background for topic in topics) and claim.way != "miss"
-        if not is_colour and not any(
-            c.way == claim.way and claim.bears_on(c) for c in known.claims
-        ):
+        if not is_colour and not known.implies(claim):
             return f"adds that {_describe(claim)}"
     unsure = ["tentative" in title.markers for title in known.titles]
     if "tentative" in new.markers:
@@ -136,6 +164,8 @@ def _new_fact(new: Reading, known: Known, closest: Reading) -> str | None:
             return "now only a possibility"
     elif all(unsure) and new.weights:
         return "no longer only a possibility"
+    if "comment" not in new.markers and all("comment" in title.markers for title in known.titles):
+        return "a report, where earlier only comment"
     return _new_detail(new, known) or _new_move(new, known)
 
 
@@ -182,7 +212,7 @@ def _reversal_in_summary(lead: Reading, known: Known, closest: Report) -> str | 
         if unit.role is Role.SETBACK and unit.key in _UNDOINGS - known.keys:
             return f"a {unit.key} in the summary: “{_quoted([unit])}”"
     for claim in sorted(lead.claims, key=_describe):
-        if claim.subject and (contrary := _contrary(claim, [closest.lead, *known.titles])):
+        if claim.subject and (contrary := _contrary(claim, lead, [closest.lead, *known.titles])):
             return f"{_describe(claim)}, where earlier {_describe(contrary)}"
     return None
 
@@ -204,6 +234,11 @@ def _new_in_summary(new: Report, known: Known, closest: Report) -> str | None:
         if 2 * shared < sum(lead.weights.values()) and closest.summary:
             return "the same headline over another text"
     return None
+
+
+def _omission(new: Reading, known: Known) -> str | None:
+    gaps = [left_out(new, title) for title in known.titles]
+    return f"no longer says “{_quoted(gaps[-1])}”" if all(gaps) else None
 
 
 def _twist(unexplained: Sequence[Unit], new: Reading, old: Reading) -> str | None:

@@ -32,7 +32,7 @@ _IN_WORDS = {
     "half a percentage point": "50bp",
 }
 # Rounding never hides more than this: $68.7B is $69B, but $2.4B is not $2B.
-_MAX_ROUNDING = 0.03
+_MAX_ROUNDING = 0.016
 
 
 def _any_of(words: Iterable[str]) -> str:

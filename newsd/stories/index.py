@@ -75,7 +75,7 @@ class StoryIndex:
         told = story.told if closest.report in story.told else [closest.report, *story.told]
         change = change_in(report, told, closest.report)
         if change is None:
-            return Placement(story_id=story.id, repeats=closest.report.id)
+            return Placement(story_id=story.id, repeats=_best_source(report, told).id)
         self._hold(report, keys, story.id)
         return Placement(story_id=story.id, change=change)
 
@@ -123,12 +123,27 @@ class StoryIndex:
 
 
 def _keys(report: Report) -> list[_Key]:
+    """What an item is found under: its wording, and each of its terms within each ticker."""
+    if report.is_roundup:
+        return [("=", report.wording)]
     title = report.title
     terms = dict.fromkeys([*title.weights, *sorted(title.events)])
     if title.share_move:
         terms["results"] = None  # the likeliest cause
     scopes = sorted(report.tickers)[:_SCOPES] or [""]
     return [("=", report.wording), *[(scope, term) for scope in scopes for term in terms]]
+
+
+def _best_source(repeat: Report, told: list[Report]) -> Report:
+    """The analysed item whose signal best stands for the repeat: the one that says most of it."""
+
+    def coverage(earlier: Report) -> tuple[bool, int, int]:
+        ours, theirs = repeat.title, earlier.title
+        ways = {claim.way for claim in ours.claims} & {claim.way for claim in theirs.claims}
+        terms = ours.weights.keys() & theirs.weights.keys()
+        return repeat.wording == earlier.wording, len(ways), len(terms)
+
+    return max(told, key=coverage)
 
 
 def _may_join(report: Report, story: _Story) -> bool:

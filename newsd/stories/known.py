@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from newsd.stories.figures import Figure
+from newsd.stories.reading import Claim
 from newsd.stories.report import Report
 
 _SUMMARIES_READ = 3
@@ -22,6 +23,9 @@ class Known:
 
     def details(self, kind: str) -> set[str]:
         return {key for title in self.titles for key in title.details.get(kind, ())}
+
+    def implies(self, claim: Claim) -> bool:
+        return any(told.way == claim.way and claim.bears_on(told) for told in self.claims)
 
     def has(self, figure: Figure) -> bool:
         return any(map(figure.agrees_with, self.figures))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from newsd.stories import grammar
 from newsd.stories.figures import Figure
-from newsd.stories.grammar import AGAINST_FORECAST, clauses, in_context, modifiers, roles
+from newsd.stories.grammar import AGAINST_FORECAST
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.units import Companies, Unit, units_of
 
@@ -56,12 +57,16 @@ class Reading:
     setbacks: set[str] = field(default_factory=set)
     details: dict[str, set[str]] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
+    baselines: list[Figure] = field(default_factory=list)
+    """Those of the figures that are forecasts or earlier values."""
     claims: set[Claim] = field(default_factory=set)
     roles: dict[str, tuple[set[str], set[str]]] = field(default_factory=dict)
     """By deed, who did it and to whom."""
     markers: set[str] = field(default_factory=set)
     asides: set[str] = field(default_factory=set)
     """The keys that appear only in the reason given for the news."""
+    verb_first: bool = False
+    """Its subject is followed at once by a listed verb."""
     share_move: str = ""
     share_move_pct: float = 0.0
 
@@ -69,21 +74,34 @@ class Reading:
 def read(text: str, companies: Companies) -> Reading:
     reading = Reading()
     stated: set[str] = set()
-    for clause, is_reason in clauses(units_of(text, companies)):
+    for clause, is_reason in grammar.clauses(units_of(text, companies)):
         # In "Acme falls as deal unravels" the reason is the news.
         is_aside = is_reason and bool(reading.events or reading.claims or reading.setbacks)
-        clause = in_context(clause)
+        clause = grammar.in_context(clause)
         if not is_aside:
-            reading.markers.update([unit.key for unit in clause if unit.role is Role.MARKER])
-            reading.modifiers.update(modifiers(clause))
-            reading.roles.update(roles(clause))
+            _note_grammar(reading, clause)
         clause = _note_claims(reading, [u for u in clause if u.role is not Role.MARKER], is_aside)
         for unit in clause:
             _note(reading, unit, is_aside)
         (reading.asides if is_aside else stated).update([unit.key for unit in clause])
     reading.asides -= stated
+    if "?" in text:
+        reading.markers.add("comment")
     _settle_events(reading)
     return reading
+
+
+def _note_grammar(reading: Reading, clause: Sequence[Unit]) -> None:
+    reading.markers.update([unit.key for unit in clause if unit.role is Role.MARKER])
+    if "roundup" in reading.markers:
+        return  # half of a feed, and never compared part by part
+    if not reading.units:
+        reading.verb_first = grammar.opens_with_its_verb(clause)
+    if grammar.is_a_prospect(clause):
+        reading.markers.add("tentative")
+    reading.modifiers.update(grammar.modifiers(clause))
+    reading.roles.update(grammar.roles(clause))
+    reading.baselines += grammar.baselines(clause)
 
 
 def _note_claims(reading: Reading, clause: list[Unit], is_aside: bool) -> list[Unit]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from newsd.stories.grammar import may_be_a_verb
 from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Reading
@@ -35,6 +36,30 @@ def unexplained_words(report: Report, known: Known, closest: Report) -> list[Uni
     ]
 
 
+def left_out(new: Reading, old: Reading) -> list[Unit]:
+    """The verb of the earlier headline, if this one goes without it.
+
+    "Acme to take on 500 staff" has no word that "Acme to cut 500 staff" does not account for.
+    """
+    if "results" in old.events:
+        return []  # a release has many parts, and each outlet picks its own
+    stated = [unit for unit in old.units if unit.key not in old.asides]
+    if old.claims and not new.claims and not new.events & {"rating"}:
+        return [unit for unit in stated if unit.role is Role.DIRECTION]
+    if old.verb_first:
+        is_restated = common_events(new, old) or not old.events or new.share_move
+        return [] if is_restated else [unit for unit in stated if unit.role is Role.TOPIC]
+    return [
+        unit
+        for unit in stated
+        if unit.role is Role.WORD
+        and unit.key not in new.weights
+        and unit.key not in old.modifiers
+        and unit.key.isascii()
+        and may_be_a_verb(unit)
+    ]
+
+
 def twist_in(unexplained: Sequence[Unit], new: Reading, old: Reading) -> list[Unit]:
     """The words, if any, by which a headline may undo the earlier one.
 
@@ -49,23 +74,22 @@ def twist_in(unexplained: Sequence[Unit], new: Reading, old: Reading) -> list[Un
         if unit.key in undoers and (unit in unexplained or unit.role is Role.DIRECTION)
     ]:
         return undoing
-    if new.events & {"results", "rating"} or "comment" in new.markers:
+    is_elsewhere = bool(new.events) and not common_events(new, old)
+    if is_elsewhere or new.events & {"results", "rating"} or "comment" in new.markers:
         return []
-    restates = bool(common_events(new, old))
-    if not restates and not share_a_figure(new, old):
-        return []
-    # Nothing measured went up or down in "lifts ban" or "drops probe".
-    if not old.claims and any(
-        not claim.subject or "tariff" in claim.subject for claim in new.claims
-    ):
+    # Nothing measured went up in "lifts ban", and nothing had been cut before "scales down".
+    if not old.claims and any(not claim.subject or claim.way == "fall" for claim in new.claims):
         return [unit for unit in stated if unit.role is Role.DIRECTION]
     remark = [
         unit
-        for unit in stated
-        if unit.role is Role.WORD and unit in unexplained and unit.key not in new.modifiers
+        for before, unit in zip([None, *stated], stated, strict=False)
+        if unit.role is Role.WORD
+        and unit in unexplained
+        and unit.key not in new.modifiers
+        and not (before and before.figure and not before.figure.unit)  # what was counted
     ]
     is_short = sum(new.weights[unit.key] for unit in remark) <= _MAX_WORDS_IN_A_TWIST
-    return remark if is_short and (restates or not new.events) else []
+    return remark if is_short and not new.verb_first and not new.share_move else []
 
 
 def _is_colour(unit: Unit) -> bool:

@@ -14,7 +14,7 @@ from newsd.stories.units import companies_named
 _MAX_TITLE_CHARS = 400
 _MAX_LEAD_CHARS = 300
 _MAX_COMPANIES = 8
-_NOT_WORDING = re.compile(r"[^\w$€£¥%.+-]+|[.-](?!\d)")
+_NOT_WORDING = re.compile(r"[^\w$€£¥%.+-]+|[.-](?![\d$€£¥])")
 
 
 class Authority(IntEnum):
@@ -44,8 +44,10 @@ class Report:
         if item.publisher:
             title = title.removesuffix(f" - {item.publisher}").removesuffix(f" | {item.publisher}")
         self.wording = _NOT_WORDING.sub("", title.casefold()) or title
+        self.text = title
         self.title = read(title, self.companies)
         self.subjects = _subjects(self.title)
+        self.is_roundup = "roundup" in self.title.markers and bool(self.tickers)
 
     @cached_property
     def lead(self) -> Reading:

@@ -16,6 +16,9 @@ _REACTION = timedelta(hours=8)
 # They are party to too many stories to mark out one.
 _REGULATORS = frozenset({"DOJ", "FAA", "FDA", "FTC", "SEC"})
 
+# Outlets describe these in many ways, and a company has one at a time.
+_ONE_AT_A_TIME = frozenset({"jobs", "departure", "outage", "breach", "bankruptcy"})
+
 _ALIKE = 0.6
 _ALIKE_GIVEN_EVENT = 0.3
 _ENOUGH_SHARED = 2.0
@@ -35,7 +38,7 @@ def likeness(new: Report, old: Report) -> float:
             has_company or new.tickers == old.tickers
         )
         return 2.0 if is_copy else 0.0
-    if _is_roundup(new) or _is_roundup(old) or _differ_in_particulars(new, old):
+    if new.is_roundup or old.is_roundup or _differ_in_particulars(new, old):
         return 0.0
 
     shared = ours.weights.keys() & theirs.weights.keys()
@@ -66,10 +69,6 @@ def _separate_documents(new: Report, old: Report, gap: timedelta) -> bool:
         return False
     both_say = new.title.claims and old.title.claims and new.wording != old.wording
     return not both_say or gap > _SAME_RELEASE
-
-
-def _is_roundup(report: Report) -> bool:
-    return "roundup" in report.title.markers and bool(report.tickers)
 
 
 def _same_event(new: Report, old: Report, gap: timedelta, overlap: float) -> bool:
@@ -191,12 +190,17 @@ def _one_word_swapped(new: Report, old: Report) -> bool:
     if [len(units) for units in differing] != [1, 1]:
         return False
     (here,), (there,) = differing
-    is_excuse = here.key in ours.asides and bool(ours.events & {"jobs", "departure"})
-    return {here.role, there.role} <= {Role.NAME, Role.WORD, Role.THING} and not is_excuse
+    roles = {here.role, there.role}
+    if ours.events & _ONE_AT_A_TIME:
+        return roles == {Role.NAME}
+    return roles <= {Role.NAME, Role.WORD, Role.THING}
 
 
 def _is_reaction(ours: Reading, theirs: Reading) -> bool:
-    """A move in the shares just after results, with no other cause given, is about the results."""
+    """A move in the shares with no cause given belongs to fresh results, or to the same move."""
+    is_bare_move = bool(ours.share_move) and not ours.weights
+    if is_bare_move and theirs.share_move and not theirs.weights:
+        return True
     return (
         bool(ours.share_move) and not ours.events and not ours.names and "results" in theirs.events
     )

@@ -22,6 +22,7 @@ _INITIALS = re.compile(r"\b([A-Za-z])\.([A-Za-z])\b\.?")
 _CONTRACTION = re.compile(r"\b(?:won|can)'t|n't", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"'s\b", re.IGNORECASE)
 _SHORT_FORM = re.compile(r"\b(Inc|Corp|Co|Ltd|Adj|Jos|St|Jr|vs|No)\.", re.IGNORECASE)
+_TIME_SERVED = re.compile(r"\bafter (?:nearly |over )?\d+[ -](?:year|decade)s?\b", re.IGNORECASE)
 _WIRE_PREFIX = re.compile(r"^(?:UPDATE|WRAPUP|RPT|REFILE) ?\d*\s?[-:]")
 
 MARKS = frozenset(",;:?|-.")
@@ -34,4 +35,4 @@ def split_words(text: str) -> list[str]:
         text = _POSSESSIVE.sub("", _CONTRACTION.sub(" not", text))
     if "." in text:
         text = _SHORT_FORM.sub(r"\1", _INITIALS.sub(r"\1\2", text))
-    return _TOKEN.findall(_WIRE_PREFIX.sub("", text))
+    return _TOKEN.findall(_TIME_SERVED.sub("after", _WIRE_PREFIX.sub("", text)))

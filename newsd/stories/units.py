@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from newsd.stories.figures import Figure, in_digits, read_figure
-from newsd.stories.lexicon import Phrase, Role, Sense, lexicon, stem
+from newsd.stories.lexicon import Lexicon, Phrase, Role, Sense, lexicon, stem
 from newsd.stories.tokens import MARKS, split_words
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.context import common_words
@@ -46,13 +46,16 @@ def companies_named(named: tuple[tuple[str, str], ...]) -> Companies:
         listed = [_phrase(name) for name in (company.names if company else ())]
         own = [*listed[:1], _phrase(without_legal_form(given)) if given else ()]
         for phrase in filter(None, listed):
-            brand = "" if is_chinese(phrase[0]) or phrase[0] == ticker.lower() else phrase[0]
+            is_brand = not is_chinese(phrase[0]) and phrase[0] not in (ticker.lower(), listed[0][0])
+            brand = phrase[0] if is_brand else ""
             senses[phrase] = Sense(Role.COMPANY, ticker, brand)
         for phrase in filter(None, own):
             # "Norwegian Cruise Line" is also "Norwegian Cruise" and "Norwegian".
             shortest = 1 if (phrase[0],) not in lexicon().senses else min(2, len(phrase))
             for end in range(len(phrase) if is_chinese(phrase[0]) else shortest, len(phrase) + 1):
                 senses[phrase[:end]] = Sense(Role.COMPANY, ticker)
+        for phrase in filter(None, own):
+            senses.setdefault(("".join(phrase),), Sense(Role.COMPANY, ticker))  # ExxonMobil
         senses.setdefault((ticker.lower(),), Sense(Role.COMPANY, ticker))
     phrases: dict[str, list[tuple[Phrase, Sense]]] = {}
     for phrase in sorted(senses, key=len, reverse=True):
@@ -66,16 +69,17 @@ def units_of(text: str, companies: Companies) -> list[Unit]:
     # Capitals mark names only where ordinary words go without them.
     capitals_tell = any(t.islower() and t.isalpha() and t not in _NEVER_CAPITALISED for t in tokens)
     units: list[Unit] = []
-    start = 0
+    lists, start = lexicon(), 0
     while start < len(words):
-        end, senses = _listed_phrase(words, start)
+        end, senses = _listed_phrase(words, start, lists)
         if words[start] in companies.phrases:
             name_end, company = _company(tokens, words, start, companies)
             if company and name_end >= end:
                 end, senses = name_end, (company,)
         if senses:
-            text = " ".join(tokens[start:end])
-            units += [Unit(*sense, text) for sense in senses]
+            spelt = " ".join(tokens[start:end])
+            for role, key, kind in senses:
+                units.append(Unit(role, key, kind, spelt))
         else:
             opens = start == 0 or words[start - 1] in MARKS
             units.append(_unlisted(tokens[start], words[start], capitals_tell and not opens, units))
@@ -87,11 +91,10 @@ def _phrase(name: str) -> Phrase:
     return tuple(word.lower() for word in split_words(in_digits(name)) if word not in MARKS)
 
 
-def _listed_phrase(words: Phrase, start: int) -> tuple[int, tuple[Sense, ...]]:
+def _listed_phrase(words: Phrase, start: int, lists: Lexicon) -> tuple[int, tuple[Sense, ...]]:
     """The longest listed phrase that begins at `start`: where it ends and what it means."""
     if words[start] in MARKS:
         return start + 1, _BREAK
-    lists = lexicon()
     found: tuple[int, tuple[Sense, ...]] = start + 1, ()
     for end in range(start + 1, len(words) + 1):
         phrase = words[start:end]
