@@ -155,7 +155,17 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
     download = await poll.download(poll.source.url)
     response = download.response
     events = await asyncio.to_thread(read_schedule, response.body) if response else None
-    yield replace(download.batch, events=events)
+    schedule = poll.cursors.get("schedule", {})
+    if events:
+        schedule = {"ends_at": max(event.due_at for event in events).isoformat()}
+    # A calendar is fresh for as long as it has events to come, however rarely it changes.
+    ends_at = parse_date(schedule.get("ends_at"))
+    yield replace(
+        download.batch,
+        events=events,
+        cursors={**download.batch.cursors, "schedule": schedule},
+        newest_at=min(ends_at, poll.now()) if ends_at else None,
+    )
 
 
 ECON_CALENDAR = Kind(
@@ -165,5 +175,6 @@ ECON_CALENDAR = Kind(
     every_s=3600,
     options=CalendarOptions,
     blocked_wait_s=900,
+    stale_after_h=7 * 24,
     paced_over_restarts=True,
 )

@@ -76,6 +76,13 @@ def test_a_refusal_is_reported_and_the_last_schedule_still_reminds(newsd, server
     assert len(newsd.items()) == 1
 
 
+def test_a_calendar_is_stale_once_its_events_have_run_out(newsd, server):
+    calendars(newsd, server, [row("CPI m/m")])
+    for day, health in (("05-01", "ok"), ("06-01", "ok"), ("07-01", "stale")):
+        newsd.run_once(clock=f"2026-{day}T00:00:00Z")
+        assert newsd.status(clock=f"2026-{day}T00:00:00Z")["sources"][0]["health"] == health
+
+
 def test_ics_as_other_programs_write_it():
     events = read_schedule(
         b"\xef\xbb\xbf\n"

@@ -168,7 +168,8 @@ def test_the_defaults_need_no_key_and_only_sec_and_bls_a_contact():
     assert off == {"sec", "bls-calendar", "bls-cpi", "bls-jobs", "bls-ppi"}
 
     known = resolve_sources(parse_settings('contact = "Ada ada@example.com"', {}))
-    assert {s.name for s in known if not s.is_active(None)} == {"reddit", "stocktwits", "youtube"}
+    paused = {source.name for source in known if not source.is_active(None)}
+    assert paused == {"prnewswire", "reddit", "stocktwits", "youtube"}
     assert {s.name for s in known if s.user_agent == "Ada ada@example.com"} == off
 
 
