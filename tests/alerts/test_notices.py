@@ -1,0 +1,134 @@
+"""Silence means no news: the user hears once of trouble, and once of its end."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from newsd.alerts import notices
+from newsd.core.signal import LaneResult
+from tests.fakes.channels import Ntfy
+from tests.fakes.feeds import rss, story
+from tests.fakes.records import an_answer
+from tests.fakes.server import Answer
+from tests.harness import eventually
+
+GRAVE = "Nvidia withdraws its full-year forecast as orders collapse"
+
+
+@pytest.fixture
+def ntfy(newsd, server):
+    ntfy = Ntfy(server)
+    newsd.configure(
+        sources=[{"name": "feed", "kind": "rss", "url": server.serve("/feed", rss())}],
+        destinations=[ntfy.settings(), {"name": "ops", "url": server.serve("/hook", "")}],
+    )
+    return ntfy
+
+
+def said(service):
+    return [text.split("\n", 1)[1] for text in service.texts if "service notice" in text]
+
+
+def later(**length):
+    return (datetime.now(UTC) + timedelta(**length)).isoformat()
+
+
+def test_a_dead_source_is_told_once_and_so_is_its_recovery(newsd, server, ntfy):
+    server.serve("/feed", Answer(status=500))
+    told = []
+    for _ in range(6):
+        newsd.run_once(status=1)
+        told.append(len(said(ntfy)))
+    server.serve("/feed", rss())
+    newsd.run_once()
+    newsd.run_once()
+
+    assert told == [0, 0, 0, 0, 1, 1]
+    down, back = said(ntfy)
+    assert "feed is down" in down and "500" in down and "feed has recovered" in back
+    assert not server.asked("/hook")
+
+
+def test_a_source_that_stays_stale_is_told(newsd, server, ntfy):
+    url = server.serve("/feed", rss(story("Old news", age_min=600)))
+    newsd.configure(sources=[{"name": "feed", "kind": "rss", "url": url, "stale_after_h": 2}])
+    newsd.run_once()
+    assert not said(ntfy)
+    newsd.run_once(clock=later(minutes=20))
+    assert ["feed is stale" in text for text in said(ntfy)] == [True]
+
+
+def test_items_that_no_model_answers_are_told(newsd, server, ntfy, model):
+    server.serve("/feed", rss(GRAVE))
+    model.script = lambda call: Answer(status=401)
+    newsd.configure(llm=model.settings(fallback="none"))
+    newsd.run_once()
+    newsd.run_once(clock=later(minutes=3))
+    model.script = lambda call: None
+    newsd.run_once(clock=later(minutes=6))
+
+    failing, back = said(ntfy)
+    assert "1 item cannot be scored" in failing and "model has recovered" in back
+
+
+def scored(error=None):
+    answer = an_answer("signalscope", 0.1)
+    result = LaneResult.of(answer, backend="local" if error else "llm", latency_ms=1, error=error)
+    return {"tier": "FYI", "degraded": bool(error), "agents_breakdown": [result]}
+
+
+@pytest.mark.parametrize(
+    ("errors", "words"),
+    [
+        (["timeout: slow"] * 6, ["model is failing", "model has recovered"]),
+        (["over_budget: $2 spent"] * 6, ["budget is spent", "within its budget"]),
+        (["timeout: slow", None] * 3, []),
+    ],
+)
+async def test_a_failing_model_and_a_spent_budget(room, phone, model, errors, words):
+    await room.open(phone.settings(), llm=model.settings())
+    for error in [*errors, None, None, None]:
+        room.publish(**scored(error))
+        await room.lookout.check()
+        await room.wait(minutes=1)
+    assert len(said(phone)) == len(words)
+    assert all(word in text for word, text in zip(words, said(phone), strict=True))
+
+
+async def test_a_webhook_hears_only_if_it_asks_or_nobody_else_can(room, server, phone):
+    async def hears(key, *destinations):
+        server.requests.clear()
+        await room.open(*destinations)
+        for _ in range(2):
+            room.database.write(notices.trouble, room.settings, key, "It broke.", room.now)
+        await room.wait(seconds=5)
+        return [(r.json()["type"], r.json()["status"]) for r in server.asked("/hook")]
+
+    hook = {"name": "ops", "url": server.serve("/hook", "")}
+    assert await hears("a", hook, phone.settings()) == []
+    assert await hears("b", hook | {"notices": True}, phone.settings()) == [("notice", "trouble")]
+    assert await hears("c", hook) == [("notice", "trouble")]
+    assert await hears("d", hook | {"notices": False}) == []
+
+
+async def test_troubles_that_start_together_are_one_message(room, phone):
+    await room.open(phone.settings())
+    for key in "abc":
+        room.database.write(notices.trouble, room.settings, key, f"{key} broke.", room.now)
+    await room.wait(seconds=5)
+    assert [text.count("broke") for text in phone.texts] == [3]
+
+
+def test_the_daemon_beats_and_a_stuck_destination_delays_no_other(newsd, server, ntfy):
+    server.serve("/feed", rss(GRAVE))
+    stuck = server.serve("/stuck", Answer(delay_s=600))
+    newsd.configure(
+        alerts={"heartbeat_url": server.serve("/beat", ""), "heartbeat_every_s": 0.1},
+        destinations=[
+            {"name": "stuck", "kind": "slack", "url": stuck, "timeout_s": 600},
+            ntfy.settings(),
+        ],
+    )
+    newsd.start()
+    eventually(lambda: ntfy.messages and server.asked("/stuck") and len(server.asked("/beat")) > 2)
+    assert GRAVE in ntfy.texts[0] and newsd.status()["outbox"] in (1, 2)
