@@ -103,7 +103,7 @@ def report_cost(records: Sequence[Record], names: dict[str, str]) -> None:
     print(f"cost: the last {COST_SLICE:,} headlines of impact-sp500 dev, CPU time")
     for index, seen in ((young, COST_SLICE), (aged, len(earlier))):
         ms = 1000 * spent[index] / COST_SLICE
-        print(f"  after {seen:6,} items: {ms:.3f} ms an item, {len(index):,} held")
+        print(f"  after {seen:6,} items: {ms:.3f} ms an item, {index.size:,} held")
     print(f"  the older index takes {spent[aged] / spent[young]:.2f} times as long")
 
 

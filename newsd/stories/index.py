@@ -9,7 +9,7 @@ from itertools import chain
 from newsd.core.item import Item, Record
 from newsd.stories.changes import Change, change_in
 from newsd.stories.lexicon import lexicon
-from newsd.stories.report import Report, stands_alone
+from newsd.stories.report import Authority, Report, stands_alone
 from newsd.stories.sameness import MAX_GAP, likeness
 
 __all__ = ["LOOKBACK", "Change", "Placement", "StoryIndex"]
@@ -40,7 +40,7 @@ class Placement(Record):
 class _Story:
     id: str
     told: list[Report] = field(default_factory=list)
-    has_filing: bool = False
+    has_official_word: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +58,8 @@ class StoryIndex:
         self._by_key: dict[_Key, list[_Held]] = {}
         self._stories: dict[str, _Story] = {}
 
-    def __len__(self) -> int:
+    @property
+    def size(self) -> int:
         return len(self._held)
 
     def place(self, item: Item, names: Mapping[str, str]) -> Placement:
@@ -97,7 +98,7 @@ class StoryIndex:
     def _hold(self, report: Report, keys: list[_Key], story_id: str) -> None:
         story = self._stories.setdefault(story_id, _Story(story_id))
         story.told = [*story.told[1 - _TOLD_PER_STORY :], report]
-        story.has_filing |= report.is_filing
+        story.has_official_word |= report.authority is Authority.OFFICIAL
         held = _Held(report, story, keys)
         self._held.append(held)
         for key in keys:
@@ -147,9 +148,9 @@ def _best_source(repeat: Report, told: list[Report]) -> Report:
 
 
 def _may_join(report: Report, story: _Story) -> bool:
-    """A story's second alert must outrank its first, so a second grave event gets its own."""
-    if report.is_filing and story.has_filing:
+    if report.is_document and story.has_official_word:
         return False
+    # A story's second alert must outrank its first, so a second grave event gets its own.
     topics, title = lexicon().topics, report.title
     grave = {topics[key].family for key in title.topics - title.asides if topics[key].grave}
     told = (topics[key].family for each in story.told for key in each.title.topics)

@@ -10,6 +10,15 @@ from newsd.stories.grammar import AGAINST_FORECAST
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.units import Companies, Unit, units_of
 
+PAST_TENSE = {
+    "rise": "rose",
+    "fall": "fell",
+    "keep": "held",
+    "beat": "beat forecasts",
+    "miss": "missed forecasts",
+    "match": "matched forecasts",
+}
+
 _WAY = {"raise": "rise", "cut": "fall"}
 _WEIGHTS = {
     Role.NAME: 2.0,
@@ -29,6 +38,10 @@ class Claim(NamedTuple):
 
     subject: frozenset[str]
     way: str
+
+    def __str__(self) -> str:
+        subject = " ".join(sorted(self.subject, key=lambda topic: (topic == "outlook", topic)))
+        return f"{subject.replace('_', ' ') or 'it'} {PAST_TENSE[self.way]}"
 
     def bears_on(self, other: "Claim") -> bool:
         same_scale = (self.way in AGAINST_FORECAST) == (other.way in AGAINST_FORECAST)
@@ -89,6 +102,21 @@ def read(text: str, companies: Companies) -> Reading:
         reading.markers.add("comment")
     _settle_events(reading)
     return reading
+
+
+def common_events(ours: Reading, theirs: Reading) -> set[str]:
+    """Those of `ours` that `theirs` has too. A takeover is also a deal, so either will do."""
+    implies = lexicon().implies
+    return {
+        one
+        for one in ours.events
+        for other in theirs.events
+        if one == other or one in implies.get(other, ()) or other in implies.get(one, ())
+    }
+
+
+def share_a_figure(ours: Reading, theirs: Reading) -> bool:
+    return any(one.agrees_with(other) for one in ours.figures for other in theirs.figures)
 
 
 def _note_grammar(reading: Reading, clause: Sequence[Unit]) -> None:

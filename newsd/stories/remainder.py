@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from newsd.stories.grammar import may_be_a_verb
 from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
-from newsd.stories.reading import Reading
+from newsd.stories.reading import Reading, common_events, share_a_figure
 from newsd.stories.report import Report
-from newsd.stories.sameness import common_events, share_a_figure
 from newsd.stories.units import Unit
 
 _MAX_NEW_WORDS_IN_A_REASON = 3

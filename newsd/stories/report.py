@@ -34,8 +34,7 @@ class Report:
         self.published_at: datetime = item.published_at
         self.seen_at: datetime = item.first_seen_at
         self.tickers = frozenset(item.tickers)
-        self.is_filing = item.source_kind == "sec" or bool(item.facts.form)
-        self.authority = Authority.OFFICIAL if self.is_filing else _authority(item)
+        self.authority = _authority(item)
         self.summary = item.summary[:_MAX_LEAD_CHARS]
         self.companies = companies_named(
             tuple((ticker, names.get(ticker) or "") for ticker in item.tickers[:_MAX_COMPANIES])
@@ -47,6 +46,10 @@ class Report:
         self.text = title
         self.title = read(title, self.companies)
         self.subjects = _subjects(self.title)
+        # Filings and statements have titles by formula, so two alike may still be two.
+        self.is_document = _is_filing(item) or (
+            self.authority is Authority.OFFICIAL and not self.title.claims
+        )
         self.is_roundup = "roundup" in self.title.markers and bool(self.tickers)
 
     @cached_property
@@ -55,8 +58,13 @@ class Report:
         return read(self.summary, self.companies)
 
 
+def _is_filing(item: Item) -> bool:
+    return item.source_kind == "sec" or bool(item.facts.form)
+
+
 def _authority(item: Item) -> Authority:
-    if item.source_kind in ("official", "econ_calendar") or item.facts.market_wide:
+    is_release = item.source_kind in ("official", "econ_calendar") or item.facts.market_wide
+    if is_release or _is_filing(item):
         return Authority.OFFICIAL
     return Authority.COMPANY if item.source_kind == "press_release" else Authority.PRESS
 

@@ -1,11 +1,11 @@
 """Are two items about one event?"""
 
 from datetime import timedelta
+from functools import cached_property
 
 from newsd.stories.lexicon import Role, lexicon
-from newsd.stories.reading import Reading
+from newsd.stories.reading import Reading, common_events, share_a_figure
 from newsd.stories.report import Authority, Report
-from newsd.stories.units import Unit
 
 MAX_GAP = timedelta(hours=48)
 # Beyond this, only shared particulars link two items, as the next day has its own news.
@@ -15,192 +15,171 @@ _REACTION = timedelta(hours=8)
 
 # They are party to too many stories to mark out one.
 _REGULATORS = frozenset({"DOJ", "FAA", "FDA", "FTC", "SEC"})
-
 # Outlets describe these in many ways, and a company has one at a time.
 _ONE_AT_A_TIME = frozenset({"jobs", "departure", "outage", "breach", "bankruptcy"})
 
-_ALIKE = 0.6
-_ALIKE_GIVEN_EVENT = 0.3
-_ENOUGH_SHARED = 2.0
+# The share of two headlines' terms that must be common to both, by what else links them.
+_OVERLAP_ALONE = 0.6
+_OVERLAP_ACROSS_EVENTS = 0.5
+_OVERLAP_WITH_A_CUE = 0.3
+_MIN_SHARED_WEIGHT = 2.0
 
 
 def likeness(new: Report, old: Report) -> float:
     """Zero for different events. Otherwise, the higher the surer."""
     gap = abs(new.published_at - old.published_at)
-    if gap > MAX_GAP or _separate_documents(new, old, gap):
+    if gap > MAX_GAP or _are_separate_releases(new, old, gap):
         return 0.0
-    ours, theirs = new.title, old.title
     if new.wording == old.wording:
-        # A daily column keeps its title, and so do many companies' notices.
-        is_particular = ours.figures or (ours.events and "roundup" not in ours.markers)
-        has_company = new.tickers & old.tickers or ours.companies or theirs.companies or ours.names
-        is_copy = (gap <= _SAME_DAY or is_particular) and (
-            has_company or new.tickers == old.tickers
-        )
-        return 2.0 if is_copy else 0.0
-    if new.is_roundup or old.is_roundup or _differ_in_particulars(new, old):
+        return 4.0 if _is_a_copy(new, old, gap) else 0.0
+    if new.is_roundup or old.is_roundup:
         return 0.0
-
-    shared = ours.weights.keys() & theirs.weights.keys()
-    weight = sum([ours.weights[key] for key in shared])
-    overlap = 2 * weight / (sum(ours.weights.values()) + sum(theirs.weights.values()) or 1)
-    same_subject = bool(new.subjects & old.subjects)
-    if same_subject and _same_event(new, old, gap, overlap):
-        return 1.0 + overlap / 2
-    if ours.events and theirs.events and not common_events(ours, theirs):
-        return overlap if same_subject and _shared_anchors(new, old) and overlap >= 0.5 else 0.0
-    if "rating" in ours.events | theirs.events:
-        return 0.0
-    if (
-        same_subject
-        and gap <= _SAME_DAY
-        and _shared_anchors(new, old)
-        and overlap >= _ALIKE_GIVEN_EVENT
-    ):
-        return overlap
-    if overlap >= _ALIKE and weight >= _ENOUGH_SHARED * (1 if same_subject else 2):
-        return overlap
-    return 0.1 if same_subject and gap <= _REACTION and _is_reaction(ours, theirs) else 0.0
+    pair = _Pair(new, old, gap)
+    if pair.is_one_event():
+        score = 2 + pair.overlap
+    elif pair.is_worded_alike():
+        score = 1 + pair.overlap
+    else:
+        score = 1.0 if pair.is_a_reaction() else 0.0
+    return 0.0 if not score or pair.differs_in_particulars() else score
 
 
-def _separate_documents(new: Report, old: Report, gap: timedelta) -> bool:
-    """Statements share their titles, so two are one event only if both say what was decided."""
+def _are_separate_releases(new: Report, old: Report, gap: timedelta) -> bool:
     if not new.authority == old.authority == Authority.OFFICIAL:
         return False
-    both_say = new.title.claims and old.title.claims and new.wording != old.wording
-    return not both_say or gap > _SAME_RELEASE
+    return new.is_document or old.is_document or new.wording == old.wording or gap > _SAME_RELEASE
 
 
-def _same_event(new: Report, old: Report, gap: timedelta, overlap: float) -> bool:
-    ours, theirs = new.title, old.title
-    events = common_events(ours, theirs)
-    if not events:
-        return False
-    anchors = _shared_anchors(new, old)
-    if "rating" in events:
-        # Each broker's call is its own story.
-        same_call = any(
-            c.way != "keep" and "rating" in c.subject for c in ours.claims & theirs.claims
+def _is_a_copy(new: Report, old: Report, gap: timedelta) -> bool:
+    """Given one wording. A daily column keeps its title, and companies share titles of notices."""
+    title = new.title
+    is_dated = bool(title.figures or (title.events and not new.is_roundup))
+    says_whose = bool(title.companies or old.title.companies or title.names)
+    same_tickers = new.tickers == old.tickers or bool(new.tickers & old.tickers)
+    return (gap <= _SAME_DAY or is_dated) and (says_whose or same_tickers)
+
+
+class _Pair:
+    def __init__(self, new: Report, old: Report, gap: timedelta) -> None:
+        self.new, self.old, self.gap = new, old, gap
+        self.ours, self.theirs = ours, theirs = new.title, old.title
+        self.same_subject = not new.subjects.isdisjoint(old.subjects)
+        self.events = common_events(ours, theirs)
+        self.shared = sum([ours.weights[key] for key in ours.weights if key in theirs.weights])
+        whole = sum(ours.weights.values()) + sum(theirs.weights.values())
+        self.overlap = 2 * self.shared / whole if whole else 0.0
+
+    @cached_property
+    def is_anchored(self) -> bool:
+        """A figure or a second party in common is seldom chance."""
+        return bool(
+            (self.ours.names & self.theirs.names) - self.new.subjects - _REGULATORS
+            or len(self.ours.companies & self.theirs.companies) > 1
+            or share_a_figure(self.ours, self.theirs)
         )
-        one_unsigned = same_call and not (ours.names and theirs.names)
-        return gap <= _SAME_DAY and (bool(ours.names & theirs.names) or one_unsigned)
-    if anchors:
-        return True
-    if gap > _SAME_DAY:
-        return overlap >= _ALIKE
-    return _is_single(events) or (
-        overlap >= _ALIKE_GIVEN_EVENT and _share_more_than(events, ours, theirs)
-    )
+
+    def is_one_event(self) -> bool:
+        """The same subject and the same kind of event, near in time."""
+        if not self.same_subject or not self.events:
+            return False
+        if "rating" in self.events:
+            return self.gap <= _SAME_DAY and self._is_one_brokers_call()
+        if self.is_anchored:
+            return True
+        if self.gap > _SAME_DAY:
+            return self.overlap >= _OVERLAP_ALONE
+        if _is_single(self.events):
+            return True
+        # Two lawsuits are two stories, unless something else is shared or one headline is bare.
+        ours, theirs = (each.weights.keys() - self.events for each in (self.ours, self.theirs))
+        return self.overlap >= _OVERLAP_WITH_A_CUE and bool(ours & theirs or not ours or not theirs)
+
+    def is_worded_alike(self) -> bool:
+        if self.overlap < _OVERLAP_WITH_A_CUE or "rating" in self.ours.events | self.theirs.events:
+            return False
+        has_cue = self.same_subject and self.is_anchored
+        if self.ours.events and self.theirs.events and not self.events:
+            return has_cue and self.overlap >= _OVERLAP_ACROSS_EVENTS
+        if has_cue and self.gap <= _SAME_DAY:
+            return True
+        enough = _MIN_SHARED_WEIGHT * (1 if self.same_subject else 2)
+        return self.overlap >= _OVERLAP_ALONE and self.shared >= enough
+
+    def is_a_reaction(self) -> bool:
+        """A move in the shares with no cause given belongs to fresh results, or to that move."""
+        ours, theirs = self.ours, self.theirs
+        if not (ours.share_move and self.same_subject and self.gap <= _REACTION):
+            return False
+        if theirs.share_move and not ours.weights and not theirs.weights:
+            return True
+        return "results" in theirs.events and not ours.events and not ours.names
+
+    def differs_in_particulars(self) -> bool:
+        """The same kind of event with another party, place, product or officer is another."""
+        ours, theirs = self.ours, self.theirs
+        if self.same_subject and ours.events == theirs.events == {"results"}:
+            return False
+        if _exclude_each_other(ours, theirs):
+            return True
+        if share_a_figure(ours, theirs):
+            # Round percentages recur: 25% on cars is not 25% on steel.
+            if all(figure.unit == "%" for figure in ours.figures) and self._has_one_word_swapped():
+                return True
+            no_party_shared = not self.same_subject and not ours.names & theirs.names
+            return no_party_shared and self._names_others()
+        if self._has_one_word_swapped():
+            return True
+        return not self.is_anchored and (self._names_others() or self._describes_others())
+
+    def _is_one_brokers_call(self) -> bool:
+        if self.ours.names and self.theirs.names:
+            return bool(self.ours.names & self.theirs.names)
+        calls = self.ours.claims & self.theirs.claims
+        return any("rating" in call.subject and call.way != "keep" for call in calls)
+
+    def _names_others(self) -> bool:
+        return bool(
+            _particulars(self.new, self.old) & self.ours.names
+            and _particulars(self.old, self.new) & self.theirs.names
+        )
+
+    def _describes_others(self) -> bool:
+        """Each has words that the other lacks. With two figures or a common event, that tells."""
+        ours, theirs = _particulars(self.new, self.old), _particulars(self.old, self.new)
+        if self.ours.figures and self.theirs.figures:
+            return bool(ours and theirs)
+        both_state = ours - self.ours.asides and theirs - self.theirs.asides
+        return bool(both_state) and not _is_single(self.events)
+
+    def _has_one_word_swapped(self) -> bool:
+        """As "lung cancer trial" against "breast cancer trial": the rest is alike by formula."""
+        differing = self.ours.weights.keys() ^ self.theirs.weights.keys()
+        if len(differing) != 2 or len(self.ours.weights) != len(self.theirs.weights):
+            return False
+        roles = {unit.role for unit in self.ours.units + self.theirs.units if unit.key in differing}
+        if self.ours.events & _ONE_AT_A_TIME:
+            return roles == {Role.NAME}
+        return roles <= {Role.NAME, Role.WORD, Role.THING}
 
 
-def common_events(ours: Reading, theirs: Reading) -> set[str]:
-    """A takeover is also a deal, so either may stand for the other."""
-    implies = lexicon().implies
-    return {
-        one
-        for one in ours.events
-        for other in theirs.events
-        if one == other or one in implies.get(other, ()) or other in implies.get(one, ())
-    }
-
-
-def _share_more_than(events: set[str], ours: Reading, theirs: Reading) -> bool:
-    """Two lawsuits are two stories, unless something else is shared or one headline is bare."""
-    our_rest, their_rest = ours.weights.keys() - events, theirs.weights.keys() - events
-    return bool(our_rest & their_rest) or not our_rest or not their_rest
-
-
-def _shared_anchors(new: Report, old: Report) -> bool:
-    """A figure or a second party in common is seldom chance."""
-    ours, theirs = new.title, old.title
-    return bool(
-        (ours.names & theirs.names) - new.subjects - _REGULATORS
-        or len(ours.companies & theirs.companies) > 1
-        or share_a_figure(ours, theirs)
-    )
-
-
-def share_a_figure(ours: Reading, theirs: Reading) -> bool:
-    return any(one.agrees_with(other) for one in ours.figures for other in theirs.figures)
-
-
-def _differ_in_particulars(new: Report, old: Report) -> bool:
-    """The same kind of event with another party, place, product or officer is another event."""
-    ours, theirs = new.title, old.title
-    if ours.events == theirs.events == {"results"} and new.subjects & old.subjects:
-        return False
+def _exclude_each_other(ours: Reading, theirs: Reading) -> bool:
     for kind in ("place", "officer"):
         here, there = ours.details.get(kind), theirs.details.get(kind)
         if here and there and not here & there:
             return True
-    if ours.companies - theirs.companies and theirs.companies - ours.companies:
-        return True
-    if share_a_figure(ours, theirs):
-        other_subject = not ours.names & theirs.names and not new.subjects & old.subjects
-        # Round percentages recur: 25% on cars is not 25% on steel.
-        by_chance = all(figure.unit == "%" for figure in ours.figures)
-        return (other_subject and _other_names(new, old)) or (
-            by_chance and _one_word_swapped(new, old)
-        )
-    if _shared_anchors(new, old):
-        return _one_word_swapped(new, old)
-    if _other_names(new, old) or _one_word_swapped(new, old):
-        return True
-    # Neither names what the other does. With two figures, or a common sort of event, that tells.
-    only_ours, only_theirs = _particulars(new, old), _particulars(old, new)
-    if ours.figures and theirs.figures:
-        return bool(only_ours and only_theirs)
-    stated = {u.key for u in only_ours} - ours.asides and {
-        u.key for u in only_theirs
-    } - theirs.asides
-    return bool(stated) and not _is_single(ours.events & theirs.events)
+    return bool(ours.companies - theirs.companies and theirs.companies - ours.companies)
 
 
-def _particulars(report: Report, other: Report) -> list[Unit]:
+def _particulars(report: Report, other: Report) -> set[str]:
     """The names, places and unlisted words of one headline that the other lacks."""
-    return [
-        unit
+    keys = {
+        unit.key
         for unit in report.title.units
-        if (unit.role in (Role.NAME, Role.WORD) or unit.kind == "place")
-        and unit.key not in other.title.weights
-        and unit.key not in other.companies.words
-        and unit.key != "US"
-    ]
-
-
-def _other_names(new: Report, old: Report) -> bool:
-    return bool(
-        new.title.names - old.title.weights.keys() - old.companies.words
-        and old.title.names - new.title.weights.keys() - new.companies.words
-    )
+        if unit.role in (Role.NAME, Role.WORD) or unit.kind == "place"
+    }
+    return keys - other.title.weights.keys() - other.companies.words - {"US"}
 
 
 def _is_single(events: set[str]) -> bool:
     topics = lexicon().topics
     return any(event in topics and topics[event].single for event in events)
-
-
-def _one_word_swapped(new: Report, old: Report) -> bool:
-    """As "lung cancer trial" against "breast cancer trial": the rest is alike by formula."""
-    ours, theirs = new.title, old.title
-    differing = [
-        [unit for unit in one.units if unit.key in one.weights and unit.key not in other.weights]
-        for one, other in ((ours, theirs), (theirs, ours))
-    ]
-    if [len(units) for units in differing] != [1, 1]:
-        return False
-    (here,), (there,) = differing
-    roles = {here.role, there.role}
-    if ours.events & _ONE_AT_A_TIME:
-        return roles == {Role.NAME}
-    return roles <= {Role.NAME, Role.WORD, Role.THING}
-
-
-def _is_reaction(ours: Reading, theirs: Reading) -> bool:
-    """A move in the shares with no cause given belongs to fresh results, or to the same move."""
-    is_bare_move = bool(ours.share_move) and not ours.weights
-    if is_bare_move and theirs.share_move and not theirs.weights:
-        return True
-    return (
-        bool(ours.share_move) and not ours.events and not ours.names and "results" in theirs.events
-    )

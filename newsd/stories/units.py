@@ -16,6 +16,8 @@ from newsd.watchlist.vocabulary import vocabulary
 
 _YEAR = re.compile(r"(?:fy)?(20[0-4]\d)|fy(\d\d)")
 _NEVER_CAPITALISED = MINOR_WORDS | {"not", "be", "it", "de", "da", "plc"}
+_BETWEEN_CHARACTERS = re.compile("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
+_MAX_QUOTED = 6
 _BREAK = (Sense(Role.MARKER, "break"),)
 
 
@@ -138,3 +140,9 @@ def _unlisted(token: str, word: str, capitals_tell: bool, before: Sequence[Unit]
 
 def _is_ordinary(word: str) -> bool:
     return word in common_words() or (word,) in lexicon().senses
+
+
+def quoted(units: Sequence[Unit]) -> str:
+    """The first few words as they were written, for a reason that a person will read."""
+    text = " ".join(list(dict.fromkeys(unit.text for unit in units))[:_MAX_QUOTED])
+    return f"“{_BETWEEN_CHARACTERS.sub('', text)}”"
