@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import (
     ConfigDict,
     Field,
+    SecretStr,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -19,6 +20,7 @@ from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
 from newsd.config.orchestrator import OrchestratorSettings as OrchestratorSettings
 from newsd.config.values import (
     Amount,
+    ApiKey,
     Contact,
     Line,
     Seconds,
@@ -78,10 +80,40 @@ class PriceSettings(Section):
         return url
 
 
+class FactSettings(Section):
+    enabled: bool = True
+    url: WebAddress = "https://data.sec.gov/api/xbrl/companyfacts/CIK{cik}.json"
+    filings_url: WebAddress = "https://data.sec.gov/submissions/CIK{cik}.json"
+    archive_url: WebAddress = "https://www.sec.gov/Archives/edgar/data"
+
+
+class AskSettings(Section):
+    model: Line | None = None
+    embeddings: Line | None = None
+
+
 class WebSettings(Section):
     enabled: bool = True
     host: Line = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8700
+    token: ApiKey | None = None
+    names: list[Line] = Field(default_factory=list)
+    """The host names, besides localhost, by which browsers may reach it."""
+    stuck_after_s: Seconds = 300
+
+    @field_validator("token")
+    @classmethod
+    def _hard_to_guess(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is not None and len(token.get_secret_value()) < 16:
+            raise ValueError("must be 16 characters or more; make one with: openssl rand -hex 24")
+        return token
+
+    @field_validator("names")
+    @classmethod
+    def _bare_names(cls, names: list[str]) -> list[str]:
+        if any("/" in name or ":" in name for name in names):
+            raise ValueError("must list bare host names, with no scheme, port or path")
+        return names
 
 
 class NetworkSettings(Section):
@@ -112,6 +144,8 @@ class Settings(Section):
     """None means the default sources."""
     destinations: list[DestinationSettings] = Field(default_factory=list)
     prices: PriceSettings = PriceSettings()
+    facts: FactSettings = FactSettings()
+    ask: AskSettings = AskSettings()
     web: WebSettings = WebSettings()
     network: NetworkSettings = NetworkSettings()
 
@@ -127,7 +161,7 @@ class Settings(Section):
     def secrets(self) -> Iterator[str]:
         """Every value that must never be logged or stored."""
         keys = [section.api_key for section in (self.llm, self.tavily) if section]
-        keys.append(self.alerts.heartbeat_url)
+        keys += [self.alerts.heartbeat_url, self.web.token]
         for destination in self.destinations:
             yield from destination.secrets()
         yield from (key.get_secret_value() for key in keys if key)

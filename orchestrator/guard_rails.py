@@ -18,17 +18,24 @@ PINS = {
 }
 
 
-def required_lanes(source_kind: str) -> tuple[str, ...]:
-    return (POLICYRADAR, *PINS.get(source_kind, ()))
+def required_lanes(
+    source_kind: str, enabled: Sequence[str], extra_pins: Collection[str] = ()
+) -> tuple[str, ...]:
+    """The enabled lanes that run whatever is picked."""
+    pinned = {POLICYRADAR, *PINS.get(source_kind, ()), *extra_pins}
+    # The orchestrator knows nothing of a lane that the user added, so it cannot skip one.
+    return tuple(lane for lane in enabled if lane in pinned or lane not in LANE_NAMES)
 
 
 def within_guard_rails(
-    chosen: Collection[str] | None, source_kind: str, enabled: Sequence[str]
+    chosen: Collection[str] | None,
+    source_kind: str,
+    enabled: Sequence[str],
+    extra_pins: Collection[str] = (),
 ) -> tuple[str, ...]:
     """The lanes to run. `chosen` is None when the orchestrator failed."""
     if chosen is None:
         return tuple(enabled)
-    wanted = {*chosen, *required_lanes(source_kind)}
-    # The orchestrator knows nothing of a lane that the user added, so it cannot skip one.
-    picked = tuple(lane for lane in enabled if lane in wanted or lane not in LANE_NAMES)
+    wanted = {*chosen, *required_lanes(source_kind, enabled, extra_pins)}
+    picked = tuple(lane for lane in enabled if lane in wanted)
     return picked if len(picked) >= MIN_LANES else tuple(enabled)

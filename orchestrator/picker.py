@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from newsd.agents.case import Case
+from newsd.agents.panel import Hearing
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
-from newsd.llm.question import UNTRUSTED_TEXT_RULE, Ledger, Question, closed_object, present
+from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, closed_object, present
 from newsd.llm.slots import Priority
-from newsd.orchestrator.guard_rails import required_lanes, within_guard_rails
+from newsd.orchestrator.plan import Plan
 from newsd.orchestrator.router import route
 
 CALLER = "orchestrator"
-SHADOW = "shadow"
 
 _CHOICES = {
     "signalscope": "what happened, to whom, and how large it is",
@@ -23,7 +23,7 @@ _CHOICES = {
     "sentimentpulse": "retail mood and surges in talk",
 }
 _LANE_LIST = "\n".join(f"- {lane}: {subject}" for lane, subject in _CHOICES.items())
-_INSTRUCTIONS = f"""\
+INSTRUCTIONS = f"""\
 You are the orchestrator of a news desk. Choose which analysts must read an item:
 {_LANE_LIST}
 
@@ -37,44 +37,35 @@ Reply with one JSON object and nothing else: {{"agents": ["<analyst>", "<analyst
 _SCHEMA = closed_object(agents={"type": "array", "items": {"type": "string", "enum": [*_CHOICES]}})
 
 
-def pick_locally(case: Case, recent: Sequence[PastSignal], enabled: Sequence[str]) -> Pick:
-    chosen = route(case.item, case.session, recent)
-    return Pick(mode=SHADOW, picked=within_guard_rails(chosen, case.item.source_kind, enabled))
+def pick_locally(case: Case, recent: Sequence[PastSignal], plan: Plan) -> Pick:
+    return plan.pick(route(case.item, case.session, recent))
 
 
 class Picker:
     def __init__(self, models: ModelClient, model: str | None) -> None:
         self._models, self._model = models, model
 
-    async def pick(
-        self,
-        case: Case,
-        recent: Sequence[PastSignal],
-        enabled: Sequence[str],
-        ledger: Ledger,
-        rank: float,
-    ) -> Pick:
-        kind = case.item.source_kind
+    async def pick(self, hearing: Hearing, recent: Sequence[PastSignal], plan: Plan) -> Pick:
         evidence = {
-            "market_session": case.session,
+            "market_session": hearing.case.session,
             "earlier_signals": [past.model_dump(mode="json") for past in recent],
-            "reading_it_anyway": [lane for lane in required_lanes(kind) if lane in enabled],
+            "reading_it_anyway": plan.required,
         }
+        lanes_wait = bool(plan.skippable)
         question = Question(
             caller=CALLER,
             model=self._model,
-            instructions=_INSTRUCTIONS,
-            material=present(case.item, evidence),
+            instructions=INSTRUCTIONS,
+            material=present(hearing.case.item, evidence),
             schema=_SCHEMA,
-            priority=Priority(can_wait=True, rank=rank),
+            priority=Priority(can_wait=not lanes_wait, rank=hearing.rank),
+            important=lanes_wait and hearing.important,
         )
         try:
-            chosen, _, _ = await self._models.ask(question, ledger, read_choice)
+            chosen, _, _ = await self._models.ask(question, hearing.ledger, read_choice)
         except ModelError as error:
-            return Pick(
-                mode=SHADOW, picked=within_guard_rails(None, kind, enabled), error=str(error)
-            )
-        return Pick(mode=SHADOW, picked=within_guard_rails(chosen, kind, enabled))
+            return plan.pick(None, str(error))
+        return plan.pick(chosen)
 
 
 def read_choice(reply: Reply) -> list[str]:

@@ -2,42 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
+from datetime import datetime
 
-from newsd.aggregation.merge import merge_answers
 from newsd.config.settings import Settings
-from newsd.core.lanes import LaneAnswer
-from newsd.core.signal import Signal
-from newsd.core.text import count_of
-from newsd.core.urgency import Urgency
+from newsd.core.recording import Bill, Recording
+from newsd.orchestrator.bound import upper_95
+from newsd.orchestrator.comparison import Comparison, compare
+from newsd.orchestrator.picker import CALLER
+from newsd.orchestrator.pin_search import PinSearch
+from newsd.orchestrator.report import Counts, KindCounts, Outcome, Report, outcome_of, verdict_on
+from newsd.orchestrator.terms import fingerprint_of
 
 MAX_EXAMPLES = 5
+_FREE = Bill(usd=0)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One signal, from every lane that ran and from the picked lanes alone."""
-
-    signal_id: str
-    title: str
-    source_kind: str
-    full: Urgency
-    picked: Urgency
-    skipped: tuple[str, ...]
-    lanes_run: int
-    is_real_test: bool
-
-    @property
-    def downgraded(self) -> bool:
-        return self.full.is_alert and self.picked.rank < self.full.rank
-
-    @property
-    def upgraded(self) -> bool:
-        return self.picked.rank > self.full.rank
+def replay(recordings: Iterable[Recording], settings: Settings, min_alerts: int) -> Report:
+    """Takes recordings oldest first. Makes no model call; keeps counts and a few examples."""
+    findings = _Findings(settings)
+    for recording in recordings:
+        findings.add(recording)
+    return findings.report(min_alerts)
 
 
 @dataclass
-class Tally:
+class _Tally:
     signals: int = 0
     alerts: int = 0
     tested_alerts: int = 0
@@ -45,77 +35,103 @@ class Tally:
     upgraded: int = 0
     calls: int = 0
     calls_saved: int = 0
+    tokens_saved: int = 0
+    usd_saved: float = 0
+    unpriced_calls_saved: int = 0
+    trials: int = 0
+    """The tested alerts, and any other that fell: a failure always counts against the bound."""
 
-    def add(self, comparison: Comparison, calls_saved: int) -> None:
+    def add(self, comparison: Comparison, saved: Iterable[Bill]) -> None:
         self.signals += 1
-        self.alerts += comparison.full.is_alert
-        self.tested_alerts += comparison.full.is_alert and comparison.is_real_test
-        self.downgraded += comparison.downgraded
+        self.calls += len(comparison.lanes)
         self.upgraded += comparison.upgraded
-        self.calls += comparison.lanes_run
-        self.calls_saved += calls_saved
+        if comparison.full.is_alert:
+            self.alerts += 1
+            self.tested_alerts += comparison.is_real_test
+            self.downgraded += comparison.downgraded
+            self.trials += comparison.is_real_test or comparison.downgraded
+        for bill in saved:
+            self.calls_saved += 1
+            self.tokens_saved += bill.tokens
+            self.usd_saved += bill.usd or 0
+            self.unpriced_calls_saved += bill.usd is None
+
+    def counts(self) -> Counts:
+        worked_out = {
+            "usd_saved": round(self.usd_saved, 8),
+            "downgrade_rate_upper_95": round(upper_95(self.downgraded, self.trials), 6),
+        }
+        return Counts.model_validate(asdict(self) | worked_out)
 
 
-@dataclass
-class Report:
-    min_alerts: int
-    total: Tally = field(default_factory=Tally)
-    by_source_kind: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    by_skipped_lane: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    downgrades: list[Comparison] = field(default_factory=list)
-    upgrades: list[Comparison] = field(default_factory=list)
+class _Findings:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._fingerprint = settings, fingerprint_of(settings)
+        self._total = _Tally()
+        self._by_kind: defaultdict[str, _Tally] = defaultdict(_Tally)
+        self._by_lane: defaultdict[str, _Tally] = defaultdict(_Tally)
+        self._downgrades: list[Comparison] = []
+        self._upgrades: list[Comparison] = []
+        self._search = PinSearch(settings)
+        self._first_at: datetime | None = None
+        self._last_at: datetime | None = None
+        self._ignored = self._current_alerts = self._pick_tokens = 0
+        self._current_lanes: set[str] = set()
+        self._pick_usd = 0.0
 
-    @property
-    def passed(self) -> bool:
-        return not self.total.downgraded and self.total.tested_alerts >= self.min_alerts
+    def add(self, recording: Recording) -> None:
+        if recording.skipped_lanes:
+            self._ignored += 1
+            return
+        self._first_at, self._last_at = self._first_at or recording.created_at, recording.created_at
+        comparison = compare(recording, self._settings)
+        saved = {lane: recording.bills.get(lane, _FREE) for lane in comparison.skipped}
+        self._by_kind[recording.source_kind].add(comparison, saved.values())
+        if not self._settings.orchestrator.covers(recording.source_kind):
+            return
+        self._total.add(comparison, saved.values())
+        for lane, bill in saved.items():
+            self._by_lane[lane].add(comparison, [bill])
+        self._search.add(recording, comparison)
+        pick_bill = recording.bills.get(CALLER, _FREE)
+        self._pick_tokens += pick_bill.tokens
+        self._pick_usd += pick_bill.usd or 0
+        if comparison.full.is_alert and comparison.is_real_test and self._is_current(recording):
+            self._current_alerts += 1
+            self._current_lanes.update(comparison.lanes)
+        if len(self._downgrades) < MAX_EXAMPLES and comparison.downgraded:
+            self._downgrades.append(comparison)
+        if len(self._upgrades) < MAX_EXAMPLES and comparison.upgraded:
+            self._upgrades.append(comparison)
 
-    @property
-    def verdict(self) -> str:
-        total = self.total
-        if total.downgraded:
-            alerts = count_of(total.alerts, "alert")
-            return f"skipping would have lowered {total.downgraded} of {alerts}"
-        tested = f"{count_of(total.tested_alerts, 'alert')} really tested the picks"
-        if self.passed:
-            return f"{tested}, and none fell"
-        return f"too little evidence: {tested}, and {self.min_alerts} must"
+    def report(self, min_alerts: int) -> Report:
+        total = self._total.counts()
+        return Report(
+            **vars(total),
+            passed=outcome_of(total, min_alerts) is Outcome.PASS,
+            verdict=verdict_on(total, min_alerts),
+            min_alerts=min_alerts,
+            first_at=self._first_at,
+            last_at=self._last_at,
+            ignored=self._ignored,
+            current_alerts=self._current_alerts,
+            current_lanes=tuple(sorted(self._current_lanes)),
+            pick_tokens=self._pick_tokens,
+            pick_usd=round(self._pick_usd, 8),
+            by_source_kind={kind: self._kind(kind, min_alerts) for kind in sorted(self._by_kind)},
+            by_skipped_lane={lane: self._by_lane[lane].counts() for lane in sorted(self._by_lane)},
+            downgrade_examples=self._downgrades,
+            upgrade_examples=self._upgrades,
+            advice=self._search.advice() if total.downgraded else None,
+            trade_offs=self._search.trade_offs(),
+        )
 
+    def _kind(self, kind: str, min_alerts: int) -> KindCounts:
+        counts = self._by_kind[kind].counts()
+        covered = self._settings.orchestrator.covers(kind)
+        return KindCounts(**vars(counts), outcome=outcome_of(counts, min_alerts), covered=covered)
 
-def replay(signals: Iterable[Signal], settings: Settings, min_alerts: int) -> Report:
-    """Makes no model call, and keeps only counts and a few examples."""
-    report = Report(min_alerts)
-    for signal in signals:
-        comparison = compare(signal, settings)
-        report.total.add(comparison, len(comparison.skipped))
-        report.by_source_kind[comparison.source_kind].add(comparison, len(comparison.skipped))
-        for lane in comparison.skipped:
-            report.by_skipped_lane[lane].add(comparison, 1)
-        if comparison.downgraded and len(report.downgrades) < MAX_EXAMPLES:
-            report.downgrades.append(comparison)
-        if comparison.upgraded and len(report.upgrades) < MAX_EXAMPLES:
-            report.upgrades.append(comparison)
-    return report
-
-
-def compare(signal: Signal, settings: Settings) -> Comparison:
-    """Both sides are computed afresh, so a change of weights is not blamed on the pick."""
-
-    def urgency_from(answers: list[LaneAnswer]) -> Urgency:
-        if not answers:
-            return Urgency.FYI
-        return merge_answers(answers, settings, signal.item.facts).urgency
-
-    pick = signal.orchestrator
-    ran = [result.agent_id for result in signal.agents_breakdown]
-    skipped = tuple(lane for lane in ran if pick and lane not in pick.picked)
-    answers = [answer for result in signal.agents_breakdown if (answer := result.answer)]
-    return Comparison(
-        signal_id=signal.id,
-        title=signal.item.title,
-        source_kind=signal.item.source_kind,
-        full=urgency_from(answers),
-        picked=urgency_from([answer for answer in answers if answer.agent_id not in skipped]),
-        skipped=skipped,
-        lanes_run=len(ran),
-        is_real_test=bool(pick and not pick.error and not signal.degraded and not signal.hard_rule),
-    )
+    def _is_current(self, recording: Recording) -> bool:
+        """A pick made under a pin says nothing of what is picked once that pin is taken away."""
+        pins = self._settings.orchestrator.pins_for(recording.source_kind)
+        return recording.fingerprint == self._fingerprint and set(recording.extra_pins) <= set(pins)

@@ -67,6 +67,10 @@ def _lanes(signal: Signal) -> Table:
             why.append(f" [{result.error}]", style="magenta")
         confidence = "" if result.confidence_score is None else f"{result.confidence_score:.2f}"
         grid.add_row(lane_name(result.agent_id), _bar(result), confidence, result.backend, why)
+    for lane in signal.skipped_lanes:
+        grid.add_row(
+            lane_name(lane), "skipped", "", "", "The orchestrator left it out.", style="dim"
+        )
     return grid
 
 

@@ -1,78 +1,174 @@
 """`newsd replay`."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.orchestrator.replay import Report
+    from datetime import datetime
+
+    from newsd.core.recording import Recording
+    from newsd.daemon.licensing import Ruling
+    from newsd.daemon.setup import Setup
+    from newsd.orchestrator.report import Report
+
+_Period = tuple["datetime | None", "datetime | None"]
+_TRIAL = "The licence is untouched: only a replay of the whole database, as configured, changes it."
 
 
 def replay(
     min_alerts: Annotated[
         int, typer.Option(min=0, help="How many alerts must have really tested the picks.")
     ] = 100,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="From 30d ago, or a UTC date or time.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Up to then; a date includes that day.")
+    ] = None,
+    pin: Annotated[
+        list[str] | None, typer.Option(metavar="KIND=LANE", help="What if this were pinned too?")
+    ] = None,
+    weight: Annotated[
+        list[str] | None, typer.Option(metavar="LANE=N", help="What if a lane had this weight?")
+    ] = None,
+    urgency_rule: Annotated[
+        str | None, typer.Option(metavar="RULE", help="What if it were corroborated, or mean?")
+    ] = None,
+    source_kind: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="What if only this kind skipped?")
+    ] = None,
+    import_from: Annotated[
+        Path | None,
+        typer.Option("--import", metavar="FILE", help="Replay an export; - is standard input."),
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the recordings as JSON Lines.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the report as one HTML file.")
+    ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check whether skipping unpicked lanes would have lowered an alert."""
-    from newsd.cli.display import progress_bar
-    from newsd.orchestrator.replay import replay as replay_signals
-    from newsd.store import signals
+    """Check whether skipping unpicked lanes would have lowered an alert.
+
+    A pass with no period, what-if or import licenses the orchestrator's active mode.
+    """
+    from newsd.daemon.licensing import Ruling, refuse_misspelt_kinds, rule_on
+    from newsd.orchestrator.page import report_page
+    from newsd.orchestrator.what_if import read_period, supposing
+    from newsd.store import licence
 
     setup = start(config)
-    with open_database(setup) as database, progress_bar() as bar:
-        total = database.read(signals.count_with_picks)
-        report = database.read(
-            lambda connection: replay_signals(
-                bar.track(signals.with_picks(connection), total, description="Replaying"),
-                setup.settings,
-                min_alerts,
-            )
-        )
-    print_json(_as_json(report)) if as_json else _show(report)
+    period = read_period(since, until, setup.now())
+    supposed = supposing(
+        setup.settings,
+        pins=pin or (),
+        weights=weight or (),
+        urgency_rule=urgency_rule,
+        source_kinds=source_kind or (),
+    )
+    setup = replace(setup, settings=supposed)
+    refuse_misspelt_kinds(setup)
+    _refuse_overwriting([export, html], [import_from, setup.database_path, setup.config_path])
+
+    if any((since, until, pin, weight, urgency_rule, source_kind, import_from)):
+        report = _replay(setup, period, min_alerts, import_from, export)
+        ruling = Ruling(False, _TRIAL)
+    else:
+        with open_database(setup) as database:
+            at_the_start = database.read(licence.latest)
+            report = _replay(setup, period, min_alerts, None, export)
+            ruling = database.write(rule_on, setup, report, at_the_start)
+
+    print_json(dict(report) | asdict(ruling)) if as_json else _show(report, ruling)
+    if html:
+        what_ifs = [
+            *(f"What if pinned: {each}" for each in pin or ()),
+            *(f"What if weighted: {each}" for each in weight or ()),
+            f"Urgency rule: {supposed.aggregation.urgency_rule}.",
+        ]
+        with _writing(html) as file:
+            file.write(report_page(report, [*what_ifs, ruling.licence]))
     if not report.passed:
         raise typer.Exit(1)
 
 
-def _as_json(report: "Report") -> dict[str, object]:
-    return {
-        "passed": report.passed,
-        "verdict": report.verdict,
-        **asdict(report.total),
-        "min_alerts": report.min_alerts,
-        "by_source_kind": report.by_source_kind,
-        "by_skipped_lane": report.by_skipped_lane,
-        "downgrade_examples": report.downgrades,
-        "upgrade_examples": report.upgrades,
-    }
+def _replay(
+    setup: "Setup", period: _Period, min_alerts: int, source: Path | None, export: Path | None
+) -> "Report":
+    from newsd.cli.display import progress_bar
+    from newsd.orchestrator.exchange import exporting, imported
+    from newsd.orchestrator.replay import replay as replay_recordings
+    from newsd.store import recordings
+
+    def run(found: "Iterable[Recording]", total: int | None) -> "Report":
+        with ExitStack() as stack:
+            if export:
+                found = exporting(found, stack.enter_context(_writing(export)))
+            tracked = stack.enter_context(progress_bar()).track(
+                found, total, description="Replaying"
+            )
+            return replay_recordings(tracked, setup.settings, min_alerts)
+
+    if source is None:
+        with open_database(setup) as database:
+            total = database.read(recordings.count, *period)
+            return database.read(lambda link: run(recordings.between(link, *period), total))
+    if str(source) == "-":
+        with imported(sys.stdin.buffer, "standard input", *period) as found:
+            return run(found, None)
+    try:
+        stream = source.open("rb")
+    except OSError as error:
+        raise InputError(f"{source}: cannot be read: {error.strerror}") from None
+    with stream, imported(stream, str(source), *period) as found:
+        return run(found, None)
 
 
-def _show(report: "Report") -> None:
+def _refuse_overwriting(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if str(path) == "-":
+            raise InputError("standard output carries the report; give a file to write to")
+        if path.resolve() in taken:
+            raise InputError(f"{path}: this replay already uses that file; choose another")
+        taken.add(path.resolve())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[TextIO]:
+    try:
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def _show(report: "Report", ruling: "Ruling") -> None:
     from newsd.cli.display import out, say, table
-    from newsd.core.lanes import lane_name
+    from newsd.orchestrator import wording
 
-    by_lane = {lane_name(lane): tally for lane, tally in report.by_skipped_lane.items()}
-    groups = {"source kind": report.by_source_kind | {"all": report.total}, "skipped lane": by_lane}
-    for heading, tallies in groups.items():
-        grid = table(heading, "signals", "alerts", "downgraded", "upgraded", "calls saved")
-        for name, each in tallies.items():
-            counts = (each.signals, each.alerts, each.downgraded, each.upgraded, each.calls_saved)
-            grid.add_row(name, *(f"{count:,}" for count in counts))
-        if tallies:
-            out.print(grid, "")
-    for example in (*report.downgrades, *report.upgrades):
-        without = ", ".join(map(lane_name, example.skipped))
-        change = f"{example.full} → {example.picked} without {without}"
-        say(
-            f"{change}: {example.title} ({example.source_kind})",
-            "red" if example.downgraded else "",
-        )
-    total = report.total
-    if total.calls:
-        say(f"Skipping would save {total.calls_saved:,} of {total.calls:,} lane calls.")
-    word, colour = ("PASS", "green") if report.passed else ("FAIL", "red")
-    say(f"{word}: {report.verdict}.", f"bold {colour}")
+    for headings, rows in wording.grids(report):
+        grid = table(*headings)
+        for row in rows:
+            grid.add_row(*row)
+        out.print(grid, "")
+    for example in (*report.downgrade_examples, *report.upgrade_examples):
+        say(wording.example(example), "red" if example.downgraded else "")
+    for finding in wording.findings(report):
+        say(finding)
+    for suggestion in wording.suggestions(report):
+        say(f"\n{suggestion.text}\n")
+        say(suggestion.config, "cyan")
+    say(wording.headline(report), "bold green" if report.passed else "bold red")
+    say(ruling.licence)

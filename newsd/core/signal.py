@@ -130,7 +130,13 @@ class Signal(Record):
     repeat_of_told: bool = False
     """Its story was already sent at this tier, so it is not sent."""
     agents_breakdown: tuple[LaneResult, ...]
+    skipped_lanes: tuple[str, ...] = ()
+    """Enabled, but left out by the orchestrator in active mode."""
     orchestrator: Pick | None = None
+    fingerprint: str | None = None
+    """Of the prompts and models in use, so that `replay` knows what its evidence is about."""
+    extra_pins: tuple[str, ...] = ()
+    """The lanes that the config pinned for this kind of source at the time."""
 
     def with_summary(self, summary: Summary) -> Self:
         return self.model_copy(update={"summary_en": summary.en, "summary_zh": summary.zh})

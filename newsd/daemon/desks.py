@@ -13,13 +13,15 @@ from newsd.core.meter import MemoryMeter
 from newsd.core.signal import PastSignal, Signal
 from newsd.daemon.evidence import background_of
 from newsd.daemon.judge import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
+from newsd.daemon.licensing import trial_licence_after
 from newsd.daemon.pipeline import Outcome, Pipeline
 from newsd.daemon.repeats import store_items
 from newsd.daemon.setup import Setup
 from newsd.daemon.watching import Watching, watched_companies
-from newsd.store import inbox, items, meters, sources
+from newsd.store import inbox, items, licence, meters, sources
 from newsd.store.database import Database
 from newsd.store.items import StoredItem
+from newsd.store.licence import Licence
 from newsd.store.signals import RECENT_LIMIT, RECENT_WINDOW
 from newsd.store.writer import Store
 from newsd.stories.sharing import spares
@@ -66,8 +68,15 @@ class _StoredDesk:
 
 class _ScratchDesk:
     def __init__(
-        self, judge: Judge, reach: Reach, lanes: Sequence[str], evidence: Database | None
+        self,
+        setup: Setup,
+        judge: Judge,
+        reach: Reach,
+        lanes: Sequence[str],
+        evidence: Database | None,
+        held: Licence | None,
     ) -> None:
+        self._setup, self._licence = setup, held
         self._judge, self._lanes, self._evidence, self.reach = judge, lanes, evidence, reach
         self._past: defaultdict[str, deque[PastSignal]] = defaultdict(
             lambda: deque(maxlen=RECENT_LIMIT)
@@ -100,11 +109,13 @@ class _ScratchDesk:
             lanes=self._lanes,
             recent=recent,
             background=self._evidence.read(background_of, item) if self._evidence else Background(),
+            licence=self._licence,
         )
         try:
             signal = self._by_lead[lead_id] = await self._judge.decide(job, UnkeptJournal())
         except NoAnswerError as error:
             return Outcome(None, str(error))
+        self._licence = trial_licence_after(signal, self._licence, self._setup)
         past = PastSignal(
             published_at=item.published_at,
             title=item.title,
@@ -138,8 +149,10 @@ async def scratch_desk(setup: Setup) -> AsyncIterator[Desk]:
             used = database.read(meters.readings, setup.now().date())
         judge = await stack.enter_async_context(open_judge(setup, MemoryMeter(used)))
         yield _ScratchDesk(
+            setup,
             judge,
             setup.reach_of(companies),
             setup.enabled_lanes(states),
             database if setup.settings.llm else None,
+            database.read(licence.latest) if database else None,
         )

@@ -19,11 +19,16 @@ from newsd.core.errors import NewsdError
 from newsd.core.meter import Meter
 from newsd.core.reply import Reply
 from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
+from newsd.daemon.licensing import Gate, refuse_misspelt_kinds
 from newsd.daemon.setup import Setup
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
 from newsd.llm.question import Ledger
 from newsd.orchestrator.picker import Picker, pick_locally
+from newsd.orchestrator.plan import Plan, plan_for
+from newsd.orchestrator.skipping import consult_picked
+from newsd.orchestrator.terms import fingerprint_of
+from newsd.store.licence import Licence
 
 # From this local score an item may spend the share of the budget kept for big news.
 IMPORTANT_FROM = 0.5
@@ -70,6 +75,7 @@ class Job:
     lanes: Sequence[str]
     recent: Sequence[PastSignal]
     background: Background = field(default_factory=Background)
+    licence: Licence | None = None
     signal: Signal | None = None
     """What an earlier try got as far as writing."""
 
@@ -85,15 +91,13 @@ class Judge:
     def __init__(self, setup: Setup, staff: ModelStaff | None) -> None:
         self._setup, self._settings, self._staff = setup, setup.settings, staff
         self._picks = setup.settings.orchestrator.mode != "off"
+        self._gate, self._fingerprint = Gate(setup.settings), fingerprint_of(setup.settings)
 
     async def decide(self, job: Job, journal: Journal) -> Signal:
         """Carry the item from wherever it stands to its end."""
         if self._staff and job.timing is not Timing.OLD:
             return await self._decide_with_models(self._staff, job, journal)
-        signal = job.signal or self._signal(job, local_results(job.case, job.lanes))
-        # With a model configured, the local router's picks would only muddy the model's replay.
-        if self._picks and not self._staff and not job.signal:
-            signal = signal.with_pick(pick_locally(job.case, job.recent, job.lanes))
+        signal = job.signal or self._score_locally(job)
         if self._settings.summary.enabled and signal.summary_en is None:
             signal = signal.with_summary(summary := plain_summary(signal))
             if job.signal:
@@ -101,21 +105,29 @@ class Judge:
         await (journal.finished() if job.signal else journal.signal_ready(signal, finished=True))
         return signal
 
+    def _score_locally(self, job: Job) -> Signal:
+        # With a model configured, the local router's picks would only muddy the model's replay.
+        if self._staff or not self._picks:
+            return self._signal(job, local_results(job.case, job.lanes))
+        plan = self._plan(job)
+        pick = pick_locally(job.case, job.recent, plan)
+        lanes = [lane for lane in plan.enabled if lane not in plan.skipped_by(pick)]
+        return self._signal(job, local_results(job.case, lanes), plan).with_pick(pick)
+
     async def _decide_with_models(self, staff: ModelStaff, job: Job, journal: Journal) -> Signal:
-        lanes = [lane.agent_id for lane in job.signal.agents_breakdown] if job.signal else job.lanes
-        # The lanes start first, so that they are first in line for the model.
-        hearing = _hearing(job, journal)
-        consulting = staff.panel.consult(hearing, () if job.signal else lanes)
-        picking = None
+        hearing, plan, picking = _hearing(job, journal), self._plan(job), None
+        # Whatever the alert waits for starts first, so that it is first in line for the model.
+        in_full = () if job.signal or plan.skippable else job.lanes
+        consulting: Awaitable[list[LaneResult]] = staff.panel.consult(hearing, in_full)
         if self._picks and not (job.signal and job.signal.orchestrator):
-            pick = staff.picker.pick(job.case, job.recent, lanes, journal, job.rank)
-            picking = asyncio.ensure_future(pick)
+            picking = asyncio.ensure_future(staff.picker.pick(hearing, job.recent, plan))
         try:
-            signal = job.signal or self._signal(job, await consulting)
-            if not job.signal:
-                if self._wants_second_pass(signal):
-                    results = await staff.panel.reconsider(hearing, signal.agents_breakdown)
-                    signal = self._signal(job, results)
+            if (signal := job.signal) is None:
+                if picking and plan.skippable:
+                    consulting = consult_picked(staff.panel, hearing, plan, picking)
+                signal = await self._settle(staff, job, hearing, plan, await consulting)
+                if picking and plan.skippable and picking.done():
+                    signal = signal.with_pick(picking.result())
                 await journal.signal_ready(signal, finished=False)
             summary, picked = await asyncio.gather(
                 self._summarise(staff, signal, job, journal), _record_pick(picking, signal, journal)
@@ -131,6 +143,19 @@ class Judge:
         signal = signal.with_summary(summary) if summary else signal
         return signal.with_pick(picked) if picked else signal
 
+    def _plan(self, job: Job) -> Plan:
+        lanes = [lane.agent_id for lane in job.signal.agents_breakdown] if job.signal else job.lanes
+        licence = self._gate.admit(job.licence)
+        return plan_for(job.case.item, lanes, self._settings.orchestrator, licence)
+
+    async def _settle(
+        self, staff: ModelStaff, job: Job, hearing: Hearing, plan: Plan, drafts: list[LaneResult]
+    ) -> Signal:
+        signal = self._signal(job, drafts, plan)
+        if self._wants_second_pass(signal):
+            return self._signal(job, await staff.panel.reconsider(hearing, drafts), plan)
+        return signal
+
     def _wants_second_pass(self, draft: Signal) -> bool:
         when = self._settings.llm.second_pass if self._settings.llm else "off"
         return when == "always" or (when == "alerts" and draft.urgency.is_alert)
@@ -144,7 +169,7 @@ class Judge:
         await journal.summary_ready(signal, summary)
         return summary
 
-    def _signal(self, job: Job, results: Sequence[LaneResult]) -> Signal:
+    def _signal(self, job: Job, results: Sequence[LaneResult], plan: Plan | None = None) -> Signal:
         item, timing = job.case.item, job.timing
         answers = [answer for result in results if (answer := result.answer)]
         if not answers:
@@ -154,6 +179,7 @@ class Judge:
             # It may have grown late in the inbox, while the daemon or its model was down.
             fresh = timing_of(item.published_at, now, None, self._settings.alerts.max_age_h)
             timing = Timing.LIVE if fresh is Timing.LIVE else Timing.LATE
+        ran = {result.agent_id for result in results}
         return Signal(
             id=signal_id_for(item.id),
             item=item,
@@ -164,6 +190,9 @@ class Judge:
             late=timing is Timing.LATE,
             hard_rule=hard_rule_for(item.facts),
             agents_breakdown=tuple(results),
+            skipped_lanes=tuple(lane for lane in plan.skippable if lane not in ran) if plan else (),
+            fingerprint=self._fingerprint if plan else None,
+            extra_pins=plan.extra_pins if plan else (),
             **vars(merge_answers(answers, self._settings, item.facts)),
         )
 
@@ -179,7 +208,7 @@ def _hearing(job: Job, ledger: Ledger) -> Hearing:
 async def _record_pick(
     picking: Awaitable[Pick] | None, signal: Signal, journal: Journal
 ) -> Pick | None:
-    if picking is None:
+    if picking is None or signal.orchestrator:
         return None
     pick = await picking
     await journal.pick_ready(signal, pick)
@@ -189,6 +218,7 @@ async def _record_pick(
 @asynccontextmanager
 async def open_judge(setup: Setup, meter: Meter) -> AsyncIterator[Judge]:
     settings = setup.settings
+    refuse_misspelt_kinds(setup)
     if settings.llm is None:
         yield Judge(setup, None)
         return

@@ -19,11 +19,13 @@ from newsd.core.signal import PastSignal, Pick, Signal, Summary
 from newsd.core.source_state import SourceState
 from newsd.daemon.evidence import background_of
 from newsd.daemon.judge import Job, Judge, NoAnswerError
+from newsd.daemon.licensing import audit
 from newsd.daemon.repeats import settle
 from newsd.daemon.setup import Setup
 from newsd.daemon.watching import Watching
-from newsd.store import inbox, items, ledger, signals, sources, stories
+from newsd.store import inbox, items, ledger, licence, signals, sources, stories
 from newsd.store.items import StoredItem
+from newsd.store.licence import Licence
 from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
 from newsd.stories.index import Change
@@ -53,6 +55,7 @@ class _Progress:
     recent: list[PastSignal]
     source_states: dict[str, SourceState]
     background: Background
+    licence: Licence | None
 
 
 class Pipeline:
@@ -101,6 +104,7 @@ class Pipeline:
             lanes=self._setup.enabled_lanes(progress.source_states),
             recent=progress.recent,
             background=progress.background,
+            licence=progress.licence,
             signal=progress.signal,
         )
 
@@ -127,7 +131,7 @@ class _StoredJournal:
             self.on_signal(written)
 
     async def pick_ready(self, signal: Signal, pick: Pick) -> None:
-        await self.store.write(signals.set_pick, signal.id, pick)
+        await self.store.write(_record_pick, self.setup, signal, pick)
         log.info("Orchestrator picked", signal=signal.id, **pick.model_dump(exclude_none=True))
 
     async def summary_ready(self, signal: Signal, summary: Summary) -> None:
@@ -147,6 +151,7 @@ def _progress_of(connection: Connection, item_id: str, for_a_model: bool) -> _Pr
         recent=signals.recent_on(connection, stored.item),
         source_states=sources.states(connection),
         background=background_of(connection, stored.item) if for_a_model else Background(),
+        licence=licence.latest(connection),
     )
 
 
@@ -160,9 +165,15 @@ def _publish(
     if not signals.add(connection, signal):
         return None
     queue_alerts(connection, setup.settings, signal, setup.now())
+    audit(connection, setup, signal)
     inbox.move(connection, item.id, state)
     settle(connection, stored.repeats or item.id)
     return signal
+
+
+def _record_pick(connection: Connection, setup: Setup, signal: Signal, pick: Pick) -> None:
+    signals.set_pick(connection, signal.id, pick)
+    audit(connection, setup, signal.with_pick(pick))
 
 
 def set_aside(connection: Connection, stored: StoredItem, why: str) -> None:

@@ -1,10 +1,9 @@
 """Signals."""
 
 import json
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, select, update
 
 from newsd.core.item import Item
 from newsd.core.signal import PastSignal, Pick, Signal, Summary
@@ -79,12 +78,6 @@ def newest(connection: Connection, limit: int | None) -> list[Signal]:
     return [signal_from(row) for row in connection.execute(query).mappings()]
 
 
-def with_picks(connection: Connection) -> Iterator[Signal]:
-    """Every signal that has a pick, oldest first, one at a time."""
-    query = WITH_ITEM.where(SIGNALS.c.orchestrator.is_not(None)).order_by(SIGNALS.c.created_at)
-    return map(signal_from, connection.execute(query).mappings())
-
-
 def recent_on(connection: Connection, item: Item) -> list[PastSignal]:
     """The last few signals on the item's tickers in the day before it."""
     end: datetime = item.published_at
@@ -107,7 +100,3 @@ def signal_from(row: RowMapping) -> Signal:
             "orchestrator": row["orchestrator"] and json.loads(row["orchestrator"]),
         }
     )
-
-
-def count_with_picks(connection: Connection) -> int:
-    return connection.scalar(select(func.count(SIGNALS.c.orchestrator))) or 0

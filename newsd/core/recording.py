@@ -1,0 +1,61 @@
+"""As much of a signal as is needed to score it again from fewer lanes."""
+
+from typing import Annotated, Self
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from newsd.core.item import Facts, Record
+from newsd.core.lanes import LaneAnswer
+from newsd.core.signal import Pick, Signal
+
+_Quantity = Annotated[int, Field(ge=0, le=10**12)]
+
+
+class Bill(Record):
+    """All that one caller paid for on one item, retries and second passes included."""
+
+    tokens: _Quantity = 0
+    usd: Annotated[float, Field(ge=0, le=1e9)] | None = None
+    """None when the model's price is not known."""
+
+
+class Recording(Record):
+    id: str
+    created_at: AwareDatetime
+    title: str
+    source_kind: str
+    facts: Facts = Facts()
+    degraded: bool = False
+    fingerprint: str | None = None
+    extra_pins: tuple[str, ...] = ()
+    orchestrator: Pick
+    lanes: tuple[str, ...]
+    """Those that ran, whether or not they answered."""
+    skipped_lanes: tuple[str, ...] = ()
+    answers: tuple[LaneAnswer, ...]
+    bills: dict[str, Bill] = Field(default_factory=dict)
+    """By lane id, and under `orchestrator` for the pick."""
+
+    @model_validator(mode="after")
+    def _one_answer_a_lane(self) -> Self:
+        answered = {answer.agent_id for answer in self.answers}.intersection(self.lanes)
+        if len(answered) < len(self.answers) or len(set(self.lanes)) < len(self.lanes):
+            raise ValueError("each answer must come from a different one of its lanes")
+        return self
+
+    @classmethod
+    def of(cls, signal: Signal, pick: Pick) -> Self:
+        return cls(
+            id=signal.id,
+            created_at=signal.created_at,
+            title=signal.item.title,
+            source_kind=signal.item.source_kind,
+            facts=signal.item.facts,
+            degraded=signal.degraded,
+            fingerprint=signal.fingerprint,
+            extra_pins=signal.extra_pins,
+            orchestrator=pick,
+            lanes=tuple(result.agent_id for result in signal.agents_breakdown),
+            skipped_lanes=signal.skipped_lanes,
+            answers=tuple(filter(None, (result.answer for result in signal.agents_breakdown))),
+        )

@@ -1,0 +1,153 @@
+"""Which extra pins would have saved the alerts that fell, and at what price.
+
+A lane added to a mean can lower it as well as raise it, so every set of pins is tried. That is
+cheap: there are at most sixteen sets, and what is pinned on one kind of source touches no other.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import tomlkit
+
+from newsd.config.settings import Settings
+from newsd.core.lanes import LANE_NAMES
+from newsd.core.recording import Recording
+from newsd.orchestrator.comparison import Comparison, falls, urgency_from
+from newsd.orchestrator.report import PinAdvice, Pins, TradeOff
+
+EARLIER_SHARE = 2 / 3
+_MAX_STRETCHES = 128
+
+Lanes = tuple[str, ...]
+
+
+class _Risk(NamedTuple):
+    """All that the search needs of an alert. Many alerts have the same, so they are counted."""
+
+    source_kind: str
+    skipped: Lanes
+    falls_with: frozenset[Lanes]
+    """Each set of the skipped lanes that, if it had run too, would have let the alert fall."""
+
+    def falls(self, pins: Collection[str]) -> bool:
+        return tuple(lane for lane in self.skipped if lane in pins) in self.falls_with
+
+
+class PinSearch:
+    """Takes recordings oldest first, in memory that does not grow with their number."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._skips: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._stretches: list[Counter[_Risk]] = [Counter()]
+        self._alerts_per_stretch = 1
+
+    def add(self, recording: Recording, comparison: Comparison) -> None:
+        skips = self._skips[comparison.source_kind]
+        for lane in comparison.skipped:
+            skips[lane] += 1
+        if comparison.full.is_alert:
+            self._open_stretch()[self._risk(recording, comparison)] += 1
+
+    def advice(self) -> PinAdvice:
+        cut = round(len(self._stretches) * EARLIER_SHARE)
+        earlier, later = _joined(self._stretches[:cut]), _joined(self._stretches[cut:])
+        pins, pins_for_all = self._fewest_pins(earlier), self._fewest_pins(earlier + later)
+        still_lost = sum(_lost(later, kind, pins.get(kind, ())) for kind in self._skips)
+        advised = pins_for_all if still_lost else pins
+        return PinAdvice(
+            pins=pins,
+            earlier_alerts=earlier.total(),
+            later_alerts=later.total(),
+            later_downgraded=still_lost,
+            pins_for_all=pins_for_all,
+            calls_saved=sum(self._saved(kind, advised.get(kind, ())) for kind in self._skips),
+            config=_as_config(self._settings.orchestrator.pins, advised),
+        )
+
+    def trade_offs(self) -> list[TradeOff]:
+        risks, best = _joined(self._stretches), [TradeOff(calls_saved=0, alerts_lost=0, pins={})]
+        for kind in sorted(self._skips):
+            options = _unbeaten(self._options(kind, risks))
+            best = _unbeaten(
+                TradeOff(
+                    calls_saved=so_far.calls_saved + option.calls_saved,
+                    alerts_lost=so_far.alerts_lost + option.alerts_lost,
+                    pins=so_far.pins | option.pins,
+                )
+                for so_far in best
+                for option in options
+            )
+        return best
+
+    def _risk(self, recording: Recording, comparison: Comparison) -> _Risk:
+        skipped = comparison.skipped
+        picked = tuple(lane for lane in comparison.lanes if lane not in skipped)
+        falls_with = frozenset(
+            extra
+            for extra in _subsets(skipped)
+            if extra != skipped
+            and falls(comparison.full, urgency_from(picked + extra, recording, self._settings))
+        )
+        return _Risk(comparison.source_kind, skipped, falls_with)
+
+    def _open_stretch(self) -> Counter[_Risk]:
+        """Stretches of equal length keep the order of time. When too many, they pair up."""
+        if self._stretches[-1].total() >= self._alerts_per_stretch:
+            if len(self._stretches) == _MAX_STRETCHES:
+                pairs = zip(self._stretches[::2], self._stretches[1::2], strict=True)
+                self._stretches = [one + other for one, other in pairs]
+                self._alerts_per_stretch *= 2
+            self._stretches.append(Counter())
+        return self._stretches[-1]
+
+    def _fewest_pins(self, risks: Counter[_Risk]) -> Pins:
+        """Of sets of equal size, the one that leaves the most calls saved."""
+        chosen: Pins = {}
+        for kind in sorted(self._skips):
+            safe = (option for option in self._options(kind, risks) if not option.alerts_lost)
+            chosen |= min(safe, key=lambda one: (_pin_count(one), -one.calls_saved)).pins
+        return chosen
+
+    def _options(self, kind: str, risks: Counter[_Risk]) -> Iterator[TradeOff]:
+        for pins in _subsets([lane for lane in LANE_NAMES if lane in self._skips[kind]]):
+            yield TradeOff(
+                calls_saved=self._saved(kind, pins),
+                alerts_lost=_lost(risks, kind, pins),
+                pins={kind: pins} if pins else {},
+            )
+
+    def _saved(self, kind: str, pins: Collection[str]) -> int:
+        return sum(count for lane, count in self._skips[kind].items() if lane not in pins)
+
+
+def _lost(risks: Counter[_Risk], kind: str, pins: Collection[str]) -> int:
+    return sum(n for risk, n in risks.items() if risk.source_kind == kind and risk.falls(pins))
+
+
+def _joined(stretches: Iterable[Counter[_Risk]]) -> Counter[_Risk]:
+    return sum(stretches, Counter())
+
+
+def _subsets(lanes: Sequence[str]) -> Iterator[Lanes]:
+    for size in range(len(lanes) + 1):
+        yield from combinations(lanes, size)
+
+
+def _pin_count(option: TradeOff) -> int:
+    return sum(map(len, option.pins.values()))
+
+
+def _unbeaten(options: Iterable[TradeOff]) -> list[TradeOff]:
+    kept: list[TradeOff] = []
+    for option in sorted(options, key=lambda one: (one.alerts_lost, -one.calls_saved)):
+        if not kept or option.calls_saved > kept[-1].calls_saved:
+            kept.append(option)
+    return kept
+
+
+def _as_config(present: Mapping[str, Sequence[str]], extra: Pins) -> str:
+    pins = {kind: [*present.get(kind, ()), *extra.get(kind, ())] for kind in {**present, **extra}}
+    return tomlkit.dumps({"orchestrator": {"pins": pins}})
