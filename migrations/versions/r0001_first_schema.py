@@ -111,6 +111,7 @@ def upgrade() -> None:
     op.create_index("ix_items_kind_time", "items", ["source_kind", "published_at"], unique=False)
     op.create_index(op.f("ix_items_published_at"), "items", ["published_at"], unique=False)
     op.create_index(op.f("ix_items_repeats"), "items", ["repeats"], unique=False)
+    op.create_index("ix_items_source_time", "items", ["source", "published_at"], unique=False)
     op.create_index("ix_items_state_rank", "items", ["state", "rank"], unique=False)
     op.create_index(op.f("ix_items_story_id"), "items", ["story_id"], unique=False)
     op.create_table(
@@ -260,6 +261,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_signals_created_at"), "signals", ["created_at"], unique=False)
+    op.create_index(
+        "ix_signals_grade", "signals", ["urgency", "signal_type", "item_id", "id"], unique=False
+    )
     op.create_index(op.f("ix_signals_item_id"), "signals", ["item_id"], unique=True)
     op.create_table(
         "outbox",

@@ -30,6 +30,7 @@ class ItemRow(SQLModel, table=True):
     __table_args__ = (
         Index("ix_items_state_rank", "state", "rank"),
         Index("ix_items_kind_time", "source_kind", "published_at"),
+        Index("ix_items_source_time", "source", "published_at"),
     )
 
     id: str = Field(primary_key=True)
@@ -90,6 +91,7 @@ class LedgerRow(SQLModel, table=True):
 
 class SignalRow(SQLModel, table=True):
     __tablename__ = "signals"
+    __table_args__ = (Index("ix_signals_grade", "urgency", "signal_type", "item_id", "id"),)
 
     id: str = Field(primary_key=True)
     item_id: str = Field(foreign_key="items.id", ondelete="CASCADE", unique=True, index=True)
