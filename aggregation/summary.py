@@ -51,7 +51,6 @@ class Summariser:
             material=present(signal.item, evidence),
             schema=_SCHEMA,
             priority=Priority(can_wait=True, rank=rank),
-            important=signal.urgency.is_alert,
         )
         try:
             written, _, _ = await self._models.ask(question, ledger, read_summary)

@@ -73,19 +73,21 @@ async def try_sources(
 
 
 async def _try_source(poll: Poll, setup: Setup) -> Check:
-    name, found = f"source {poll.source.name}", 0
+    name, found, problem = f"source {poll.source.name}", 0, None
     if poll.source.off:
         return Check(name=name, ok=False, detail=poll.source.off)
     try:
         async for batch in poll.source.kind.poll(poll):
-            found += len(batch.entries) + len(batch.events or ())
+            found += len(batch.entries) + len(batch.events or ()) + len(batch.measurements)
+            problem = batch.problem or problem
     except FetchError as error:
         return Check(name=name, ok=False, detail=setup.redact(str(error)), remedy=_remedy(error))
     except Exception as error:
         return Check(
             name=name, ok=False, detail=f"newsd could not read it ({type(error).__name__})"
         )
-    return Check(name=name, ok=True, detail=f"answered with {count_of(found, 'item')}")
+    but = f", but {setup.redact(problem)}" if problem else ""
+    return Check(name=name, ok=True, detail=f"answered with {count_of(found, 'item')}{but}")
 
 
 def _remedy(error: FetchError) -> str:

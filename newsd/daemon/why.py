@@ -26,6 +26,11 @@ _FATES: dict[ItemState, Fate] = {
     ItemState.DONE: "scored",
     ItemState.SET_ASIDE: "set_aside",
 }
+_UNSENT = {
+    DeliveryState.WAITING: "Waiting to go to {}",
+    DeliveryState.FOR_DIGEST: "Held for the next digest to {}",
+    DeliveryState.FAILED: "Could not be sent to {}",
+}
 
 
 class Explanation(Record):
@@ -89,11 +94,13 @@ def _score(signal: Signal) -> str:
 
 def _deliveries(connection: Connection, signal: Signal) -> Iterator[str]:
     for row in connection.execute(select(OUTBOX).where(OUTBOX.c.signal_id == signal.id)):
+        to = row.destination + (f" ({row.reason})" if row.reason else "")
         if row.state == DeliveryState.SENT:
-            yield f"Sent to {row.destination} at {row.sent_at:%Y-%m-%d %H:%M} UTC."
+            yield f"Sent to {to} at {row.sent_at:%Y-%m-%d %H:%M} UTC."
         else:
-            cause = f": {row.last_error}" if row.last_error else ""
-            yield f"For {row.destination}: {row.state}{cause}."
+            yield _UNSENT[row.state].format(to) + (
+                f": {row.last_error}." if row.last_error else "."
+            )
 
 
 def _why_not_sent(signal: Signal, setup: Setup) -> str:
@@ -106,6 +113,6 @@ def _why_not_sent(signal: Signal, setup: Setup) -> str:
         return "Not sent: its story had already been told at this tier or higher."
     if not destinations:
         return "Not sent: there is no destination."
-    if all(signal.urgency.rank < each.min_urgency.rank for each in destinations):
+    if all(signal.urgency.rank < each.threshold.rank for each in destinations):
         return f"Not sent: {signal.urgency} is below every destination's min_urgency."
     return "Not sent: no destination's filters took it at the time."

@@ -57,6 +57,9 @@ def test_a_variable_cannot_add_keys():
 def test_every_example_in_the_starter_config_is_valid():
     text = files("newsd.config").joinpath("default.toml").read_text("utf-8")
     uncommented = re.sub(r"^# (?=\[|\w+ = )", "", text, flags=re.MULTILINE)
-    environment = dict.fromkeys(re.findall(r"\$\{(\w+)\}", text), "whsec_c2VjcmV0")
+    environment = {
+        name: "https://example.com/" if name.endswith("_URL") else "whsec_c2VjcmV0"
+        for name in re.findall(r"\$\{(\w+)\}", text)
+    }
 
     assert parse_settings(uncommented, environment).llm
