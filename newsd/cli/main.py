@@ -11,10 +11,12 @@ from newsd import __version__
 from newsd.cli import (
     alerts,
     analyze,
+    ask,
     demo,
     doctor,
     drift,
     evaluate,
+    facts,
     init,
     listings,
     replay,
@@ -47,6 +49,7 @@ for command in (
     listings.signals,
     listings.items,
     why.why,
+    ask.ask,
     status.status,
     doctor.doctor,
     replay.replay,
@@ -60,6 +63,7 @@ for command in (
 app.add_typer(evaluate.app, name="eval")
 app.add_typer(alerts.app, name="alerts")
 app.add_typer(watch.app, name="watch")
+app.add_typer(facts.app, name="facts")
 app.add_typer(sources.app, name="sources")
 
 

@@ -65,10 +65,10 @@ def present(item: Item, evidence: Mapping[str, object]) -> str:
         "title": item.title,
         "text": shorten(item.summary, MAX_ARTICLE_CHARS),
     }
-    return f"<evidence>\n{_as_data(evidence)}\n</evidence>\n<item>\n{_as_data(news)}\n</item>"
+    return f"<evidence>\n{as_data(evidence)}\n</evidence>\n<item>\n{as_data(news)}\n</item>"
 
 
-def _as_data(value: object) -> str:
+def as_data(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).replace("<", "\\u003c")
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from newsd.core.item import Record
 from newsd.store.sql import upsert
+from newsd.store.tables.news import ITEMS
 from newsd.store.tables.research import FACTS, FILERS, PASSAGES, SCALES
 
 
@@ -123,3 +124,20 @@ def scale_on(connection: Connection, ticker: str, day: date) -> Scale | None:
     """The last full year's figures, as they had been filed by `day`."""
     row = connection.execute(_SCALE, {"ticker": ticker, "day": day}).mappings().first()
     return Scale.model_validate(row) if row else None
+
+
+def reports_since(
+    connection: Connection, forms: tuple[str, ...], start: datetime
+) -> dict[str, datetime]:
+    """When each company last filed one of these forms, going by the news."""
+    query = (
+        select(ITEMS.c.tickers, ITEMS.c.facts, ITEMS.c.published_at)
+        .where(ITEMS.c.published_at >= start, ITEMS.c.source_kind == "sec")
+        .order_by(ITEMS.c.published_at)
+    )
+    return {
+        ticker: row.published_at
+        for row in connection.execute(query)
+        if (row.facts.get("form") or "").startswith(forms)
+        for ticker in row.tickers
+    }

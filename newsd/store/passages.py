@@ -47,3 +47,9 @@ def of_filings(connection: Connection, ticker: str, period_ends: Sequence[date])
         .order_by(PASSAGES.c.id)
     )
     return [Passage.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def addresses(connection: Connection, ticker: str) -> set[str | None]:
+    return set(
+        connection.scalars(select(PASSAGES.c.url).where(PASSAGES.c.ticker == ticker).distinct())
+    )

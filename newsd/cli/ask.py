@@ -1,0 +1,46 @@
+"""`newsd ask`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+
+if TYPE_CHECKING:
+    from newsd.research.ask.answer import Answer
+
+
+def ask(
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="English or Chinese.")],
+    conversation: Annotated[
+        str | None, typer.Option(metavar="ID", help="Follow up on the answer with this id.")
+    ] = None,
+    local: Annotated[
+        bool, typer.Option("--local", help="Use no model, even if one is set.")
+    ] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask about a company's figures, filings or alerts.
+
+    A fragment such as "And in 2023?" follows the last question.
+    """
+    import asyncio
+
+    from newsd.daemon.asking import open_asker
+    from newsd.store.writer import Store
+
+    setup = start(config)
+
+    async def answered() -> "Answer":
+        async with Store(database) as store, open_asker(setup, store, local=local) as asker:
+            return await asker.ask(" ".join(question), conversation, resume=True)
+
+    with open_database(setup) as database:
+        answer = asyncio.run(answered())
+    if as_json:
+        print_json(answer)
+        return
+    print(answer.answer)
+    for number, citation in enumerate(answer.citations, 1):
+        print(f"  [{number}] {citation.title}", *filter(None, [citation.url]), sep="\n      ")

@@ -1,0 +1,1 @@
+"""Questions about companies, answered from what they filed and what newsd has seen."""

@@ -1,0 +1,1 @@
+"""`newsd ask`: rules read the question, and code supplies every figure."""

@@ -1,0 +1,57 @@
+"""What a question gets back."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from newsd.core.item import Record
+from newsd.research.facts.citing import Citation
+
+
+class AnswerKind(StrEnum):
+    FIGURE = "figure"
+    TEXT = "text"
+    NOT_KNOWN = "not_known"
+    QUESTION = "question"
+    """newsd asks back."""
+
+
+class Answer(Record):
+    answer: str
+    value: int | float | None = None
+    """Unscaled. Always from a look-up or a calculator, never from prose or a model."""
+    unit: str | None = None
+    citations: tuple[Citation, ...] = ()
+    kind: AnswerKind
+    conversation: str = ""
+    """Give it with the next question, to follow up on this one."""
+    tokens: int = 0
+
+
+class Text(NamedTuple):
+    en: str
+    zh: str
+
+    def said(self, in_chinese: bool) -> str:
+        return self.zh if in_chinese else self.en
+
+
+class NoAnswerError(Exception):
+    """Ends the work on a question, with what to tell the user."""
+
+    def __init__(self, text: Text, kind: AnswerKind, *, is_wording: bool = False) -> None:
+        super().__init__(text.en)
+        self.text, self.kind = text, kind
+        self.is_wording = is_wording
+        """The rules did not follow the question, so a model might."""
+
+    def answer(self, in_chinese: bool) -> Answer:
+        return Answer(answer=self.text.said(in_chinese), kind=self.kind)
+
+
+def not_known(en: str, zh: str, *, is_wording: bool = False) -> NoAnswerError:
+    text = Text(f"Not known: {en}", f"未知：{zh}")
+    return NoAnswerError(text, AnswerKind.NOT_KNOWN, is_wording=is_wording)
+
+
+def ask_back(en: str, zh: str, *, is_wording: bool = False) -> NoAnswerError:
+    return NoAnswerError(Text(en, zh), AnswerKind.QUESTION, is_wording=is_wording)

@@ -1,0 +1,162 @@
+"""Which companies a question names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from newsd.research.ask.words import CHINESE, Words, plain
+from newsd.watchlist.companies import known_companies, known_company
+from newsd.watchlist.legal_names import display_name, without_legal_form
+from newsd.watchlist.vocabulary import vocabulary
+
+# The table lists names and products together. These stand for the whole company.
+_FORMER_NAMES = {"google", "facebook", "coke", "square"}
+_MAX_NAME_WORDS = 8
+_MAX_CHINESE_NAME_CHARS = 10
+_TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+_LEGAL_FORM = re.compile(
+    r"(\W*(inc|corp|corporation|company|co|ltd|limited|plc|holdings?|group)\b)*"
+)
+_SYMBOL = re.compile(
+    r"(?<![A-Za-z0-9&/])(\$?)([A-Za-z]{1,5}|\d{4,6})([. ][A-Z]{1,2}\b)?(?![A-Za-z&/])"
+)
+
+
+@dataclass
+class Mentions:
+    places: list[tuple[int, str]] = field(default_factory=list)
+    products: list[str] = field(default_factory=list)
+    """Such as "iPhone", which names Apple but only a part of it."""
+    candidates: list[str] = field(default_factory=list)
+    """The companies that share a name in the question."""
+
+    @property
+    def tickers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(ticker for _, ticker in sorted(self.places)))
+
+
+class Directory:
+    """The user's own companies, whose names are matched generously, and the well-known ones."""
+
+    def __init__(self, own: Mapping[str, Iterable[str]]) -> None:
+        self._own = {ticker: [name for name in names if name] for ticker, names in own.items()}
+        self._symbols = {ticker: company.ticker for ticker, company in known_companies().items()}
+        for ticker in reversed(self._own):
+            company = known_company(ticker)
+            self._symbols |= dict.fromkeys(company.listings if company else (), ticker)
+        self._symbols |= {ticker: ticker for ticker in self._own}
+        self._names: dict[str, list[str]] = {}
+        self._products: dict[str, str] = {}
+        self._add_known()
+        self._add_own()
+
+    def name_of(self, ticker: str, *, in_chinese: bool = False) -> str:
+        company = known_company(ticker)
+        names = company.names if company else map(display_name, self._own.get(ticker, ()))
+        ranked = sorted(names, key=lambda name: bool(CHINESE.search(name)) != in_chinese)
+        return ranked[0] if ranked else ticker
+
+    def take_certain(self, words: Words, found: Mentions) -> None:
+        """Before anything else is read, so that "General Dynamics" and NET are not figures."""
+        self._take_names(words, found, generously=False)
+        self._take_symbols(words, found, generously=False)
+
+    def take_likely(self, words: Words, found: Mentions) -> None:
+        """From the words that turned out to mean nothing else."""
+        self._take_names(words, found, generously=True)
+        self._take_symbols(words, found, generously=True)
+
+    def _add_known(self) -> None:
+        for company in known_companies().values():
+            ticker, main = self._symbols[company.ticker], _key(company.name)
+            for name in company.names:
+                key = _key(name)
+                is_longer_form = key.startswith(main) and ticker not in self._own
+                if (
+                    main.startswith(key)
+                    or is_longer_form
+                    or key in _FORMER_NAMES
+                    or not name.isascii()
+                ):
+                    self._names[key] = [ticker]
+                else:
+                    self._products[key] = ticker
+
+    def _add_own(self) -> None:
+        whole: defaultdict[str, list[str]] = defaultdict(list)
+        starts: defaultdict[str, list[str]] = defaultdict(list)
+        for ticker, names in self._own.items():
+            for name in names:
+                parts = without_legal_form(name).split()
+                whole[_key("".join(parts))].append(ticker)
+                for length in range(1, len(parts)):
+                    starts[_key("".join(parts[:length]))].append(ticker)
+        generic = vocabulary().places | vocabulary().trades
+        shortened = {key: t for key, t in starts.items() if len(key) > 2 and key not in generic}
+        self._names = shortened | self._names | whole
+
+    def _take_names(self, words: Words, found: Mentions, *, generously: bool) -> None:
+        tokens, index = list(_TOKEN.finditer(words.rest)), 0
+        while index < len(tokens):
+            longest = (
+                _MAX_CHINESE_NAME_CHARS if CHINESE.match(tokens[index][0]) else _MAX_NAME_WORDS
+            )
+            for last in reversed(range(index, min(index + longest, len(tokens)))):
+                start, end = tokens[index].start(), tokens[last].end()
+                if self._take_name(words, found, start, end, generously):
+                    index = last
+                    break
+            index += 1
+
+    def _take_name(
+        self, words: Words, found: Mentions, start: int, end: int, generous: bool
+    ) -> bool:
+        if words.rest[start:end] != words.whole[start:end]:
+            return False
+        key, typed = _key(words.whole[start:end]), words.typed[start:end]
+        if generous and key not in self._names and key not in self._products:
+            key = key.removesuffix("s")  # a possessive without its apostrophe
+        is_product = key not in self._names
+        tickers = [self._products[key]] if is_product and key in self._products else []
+        tickers = list(dict.fromkeys(tickers or self._names.get(key, ())))
+        is_own = any(ticker in self._own for ticker in tickers)
+        is_plain_word = typed.islower() and all(w in vocabulary().words for w in typed.split())
+        if not tickers or (is_plain_word and not (generous and is_own and not found.places)):
+            return False
+        if not generous and not is_own and typed.isascii() and " " not in typed:
+            return False
+        if len(tickers) > 1:
+            found.candidates += tickers
+        else:
+            found.places.append((start, tickers[0]))
+        if is_product:
+            found.products.append(typed)
+        legal_form = _LEGAL_FORM.match(words.rest, end)
+        words.cross_out(start, legal_form.end() if legal_form else end)
+        return True
+
+    def _take_symbols(self, words: Words, found: Mentions, *, generously: bool) -> None:
+        for match in _SYMBOL.finditer(words.typed):
+            marked, code, suffix = match.groups("")
+            symbol, end = f"{code}.{suffix[1:]}".upper(), match.end()
+            if symbol not in self._symbols:
+                symbol, end = code.upper(), match.end(2)
+            ticker = self._symbols.get(symbol)
+            if not ticker or words.rest[match.start() : end] != words.whole[match.start() : end]:
+                continue
+            is_word = len(code) < 3 or code.lower() in vocabulary().words
+            stands_out = not code.islower() and code.isupper() and not words.typed.isupper()
+            if generously:
+                is_meant = code.isupper() or (
+                    ticker in self._own and not (is_word and found.places)
+                )
+            else:
+                is_meant = ticker in self._own and len(code) > 1 and (stands_out or "." in symbol)
+            if marked or is_meant:
+                found.places.append((match.start(), ticker))
+                words.cross_out(match.start(), end)
+
+
+def _key(name: str) -> str:
+    return "".join(token for token in _TOKEN.findall(plain(name).lower()) if token != "and")

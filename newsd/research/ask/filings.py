@@ -1,0 +1,131 @@
+"""Answering from the prose of filings: the sentences that best fit, quoted and cited."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from sqlalchemy import Connection
+
+from newsd.core.text import shorten
+from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
+from newsd.research.ask.verifying import is_instruction
+from newsd.research.ask.words import stem, wording
+from newsd.research.facts.citing import Citation, cite_passage
+from newsd.research.facts.report import ANNUAL_FORMS
+from newsd.research.facts.sections import sentences
+from newsd.store import facts, full_text, passages
+from newsd.store.passages import Passage
+
+Similarity = Callable[[str, Sequence[str]], Sequence[float]]
+"""How near in meaning each text is to a question, as a cosine."""
+
+MAX_QUOTES = 3
+MAX_QUOTE_CHARS = 600
+# A passage is offered if it has this share of the question's terms, or is this near in meaning.
+_MIN_COVERAGE = 0.6
+_MIN_SIMILARITY = 0.5
+# The usual constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009).
+_FUSION_K = 60
+
+
+def answer_from_filings(
+    connection: Connection,
+    ticker: str,
+    terms: Sequence[str],
+    year: int | None,
+    similarity: Similarity | None,
+    in_chinese: bool,
+) -> Answer:
+    quotes = search(connection, ticker, terms, year, similarity)
+    if not quotes:
+        raise not_known(
+            f"the filings loaded for {ticker} say nothing of that.",
+            f"已载入的{ticker}财报中没有相关内容。",
+            is_wording=True,
+        )
+    lead = Text(f"From {ticker}'s filings:", f"{ticker}财报原文（英文）：").said(in_chinese)
+    lines = [f"“{quote.quote}” [{number}]" for number, quote in enumerate(quotes, 1)]
+    return Answer(answer="\n".join([lead, *lines]), citations=tuple(quotes), kind=AnswerKind.TEXT)
+
+
+def search(
+    connection: Connection,
+    ticker: str,
+    terms: Sequence[str],
+    year: int | None = None,
+    similarity: Similarity | None = None,
+) -> list[Citation]:
+    held = passages.filings(connection, ticker)
+    if not held:
+        raise not_known(
+            f"no filing's text is loaded for {ticker}. Load one with: newsd facts sync {ticker}",
+            f"尚未载入{ticker}的财报正文。请运行：newsd facts sync {ticker}",
+        )
+    ends = _period_ends(connection, ticker, held, year)
+    by_id = {each.id or 0: each for each in passages.of_filings(connection, ticker, ends)}
+    synonyms = wording()["synonyms"]
+    ideas = [{stem(term), stem(synonyms.get(term, term))} for term in dict.fromkeys(terms)]
+    searched = [*terms, *(synonyms[term] for term in terms if term in synonyms)]
+
+    def coverage(passage: Passage) -> float:
+        return _coverage(ideas, f"{passage.section} {passage.text}")
+
+    by_words = [n for n in full_text.ranked_passages(connection, ticker, searched) if n in by_id]
+    by_words = [n for n in by_words if coverage(by_id[n]) >= _MIN_COVERAGE]
+    by_words.sort(key=lambda n: (-coverage(by_id[n]), -_coverage(ideas, by_id[n].section)))
+    rankings = [by_words]
+    if similarity and by_id and terms:
+        texts = [passage.text for passage in by_id.values()]
+        near = dict(zip(by_id, similarity(" ".join(terms), texts), strict=True))
+        rankings.append(
+            sorted((n for n in near if near[n] >= _MIN_SIMILARITY), key=lambda n: -near[n])
+        )
+    quotes: dict[str, Citation] = {}
+    for passage in (by_id[n] for n in fused(rankings)):
+        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, ideas)):
+            quotes.setdefault(quote[:80], cite_passage(ticker, passage, quote))
+    return list(quotes.values())
+
+
+def fused(rankings: Sequence[Sequence[int]]) -> list[int]:
+    scores: defaultdict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, found in enumerate(ranking, 1):
+            scores[found] += 1 / (_FUSION_K + rank)
+    return sorted(scores, key=lambda found: -scores[found])
+
+
+def _period_ends(
+    connection: Connection, ticker: str, held: Sequence[tuple[str, date]], year: int | None
+) -> list[date]:
+    """The filings of the year asked about; else the last annual report and any since."""
+    annual = [end for form, end in held if form.startswith(ANNUAL_FORMS)]
+    if year is None:
+        return [end for _, end in held if end >= max(annual, default=date.min)]
+    filer = facts.filer(connection, ticker)
+    named = [each for each in filer.years if each.year == year] if filer else []
+    ends = [end for _, end in held for y in named if y.start <= end <= y.quarter_ends[-1]]
+    return [end for end in ends if end in annual] or ends
+
+
+def _coverage(ideas: Sequence[set[str]], text: str) -> float:
+    present = set(map(stem, re.findall(r"[^\W_]+", text.lower())))
+    return sum(not idea.isdisjoint(present) for idea in ideas) / len(ideas) if ideas else 0
+
+
+def _best_sentences(passage: Passage, ideas: Sequence[set[str]]) -> str:
+    """The best sentence, and the next if there is room."""
+    found = [sentence for sentence in sentences(passage.text) if not is_instruction(sentence)]
+    if not found or (
+        len(found) < len(sentences(passage.text)) and not _coverage(ideas, " ".join(found))
+    ):
+        return ""
+    topical = [idea for idea in ideas if not _coverage([idea], passage.section)] or ideas
+    best = max(range(len(found)), key=lambda n: _coverage(topical, found[n]))
+    both = " ".join(found[best : best + 2])
+    return (
+        both
+        if len(both) <= MAX_QUOTE_CHARS and both in passage.text
+        else shorten(found[best], MAX_QUOTE_CHARS)
+    )

@@ -1,0 +1,146 @@
+"""What a question measures at one company: a named figure, a segment's, or any filed concept."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from newsd.research.ask.answer import Text, ask_back, not_known
+from newsd.research.ask.phrasing import dated
+from newsd.research.ask.query import Operation, Query
+from newsd.research.ask.words import CHINESE, glossed, stem
+from newsd.research.facts.books import Books, Figure
+from newsd.research.facts.fiscal import Period
+from newsd.research.facts.metrics import Kind, Metric, metrics, words_of
+from newsd.store import facts
+
+# A concept's name may have these although the question does not.
+_IMPLIED = frozenset(
+    map(stem, "and of for the to in on net expense amount value carrying 1".split())  # noqa: SIM905
+)
+_SEGMENT_WORDS = frozenset(map(stem, ("member", "segment", "division", "region", "and", "of")))
+
+
+@dataclass(frozen=True)
+class Measure:
+    company: Text
+    books: Books
+    metric: Metric
+    whole: Books | None = None
+    """For a segment's share, the company's own books."""
+
+    @property
+    def name(self) -> Text:
+        return Text(f"{self.company.en}'s {self.metric.en}", f"{self.company.zh}的{self.metric.zh}")
+
+    def when(self, period: Period) -> Text:
+        return dated(period, self.books.calendar, at_end=self.metric.is_at_a_date)
+
+    def at(self, period: Period) -> Figure:
+        figure = self.books.figure(self.metric, period)
+        if figure and self.whole:
+            whole = self.whole.figure(self.metric, period)
+            figure = figure.over(whole, "%") if whole else None
+        if figure:
+            return figure
+        name, when, why = self.name, self.when(period), Text("", "")
+        is_fourth_quarter = period.last % 4 == 3 and period.quarters < 4
+        if self.metric.kind is Kind.PER_SHARE and (is_fourth_quarter or period.first % 4):
+            why = Text(
+                " Share figures cannot be added or subtracted across periods.",
+                "每股数据不能跨期间加减。",
+            )
+        raise not_known(
+            f"the filings loaded do not give {name.en} {when.en}.{why.en}",
+            f"已载入的财报中没有{name.zh}在{when.zh}的数据。{why.zh}",
+        )
+
+
+def measures_of(connection: Connection, query: Query, company: Text, books: Books) -> list[Measure]:
+    named = _combined(query, [metrics()[name] for name in query.metrics])
+    if not query.unexplained:
+        if not named:
+            raise ask_back(
+                "Which figure do you mean? For example: revenue, net income or gross margin.",
+                "请问是哪项指标？例如营收、净利润或毛利率。",
+                is_wording=True,
+            )
+        return [Measure(company, books, metric) for metric in named]
+    ticker, words = books.filer.ticker, " ".join(query.unexplained)
+    segment = _segment(facts.segments(connection, ticker), query.unexplained)
+    if segment and len(named) == 1 and query.metrics:
+        is_share = query.operation is Operation.SHARE and len(query.metrics) == 1
+        metric = metrics()[query.metrics[0]] if is_share else named[0]
+        part = " ".join(word for word in words_of(segment) if stem(word) not in _SEGMENT_WORDS)
+        en, zh = (
+            (f"share of {metric.en}", f"{metric.zh}占比") if is_share else (metric.en, metric.zh)
+        )
+        label = words if words.isascii() else part.title()
+        metric = metric.model_copy(update={"en": f"{label} {en}", "zh": f"{words}{zh}"})
+        return [
+            Measure(company, replace(books, segment=segment), metric, books if is_share else None)
+        ]
+    if len(query.metrics) < 2 and (concept := _concept(facts.concepts(connection, ticker), query)):
+        return [Measure(company, books, _as_metric(concept, books))]
+    raise not_known(
+        f"the figures loaded for {company.en} have nothing for “{words}”.",
+        f"已载入的{company.zh}数据中没有与“{words}”对应的项目。",
+        is_wording=True,
+    )
+
+
+def _combined(query: Query, named: list[Metric]) -> list[Metric]:
+    """Figures that the question sets against each other become one."""
+    names, operation = query.metrics, query.operation
+    if operation is Operation.SHARE and len(names) == 1 and named[0].kind is Kind.FLOW:
+        if names != ("revenue",) and len(query.tickers) == 1 == len(query.whens):
+            names, named = (*names, "revenue"), [*named, metrics()["revenue"]]
+    if len(names) < 2:
+        return named
+    first, second = named[:2]
+    if len(names) == 2 and (operation is Operation.SHARE or query.is_margin):
+        en, zh = f"{first.en} as a share of {second.en}", f"{first.zh}占{second.zh}的比例"
+        return [Metric(en=en, zh=zh, kind=Kind.PERCENT, ratio=(names[0], names[1]))]
+    if len(names) == 2 and operation is Operation.RATIO:
+        en, zh = f"ratio of {first.en} to {second.en}", f"{first.zh}与{second.zh}之比"
+        return [Metric(en=en, zh=zh, kind=Kind.MULTIPLE, ratio=(names[0], names[1]))]
+    if operation is Operation.TOTAL and {each.kind for each in named} in (
+        {Kind.FLOW},
+        {Kind.BALANCE},
+    ):
+        en, zh = " plus ".join(m.en for m in named), "加".join(m.zh for m in named)
+        return [Metric(en=en, zh=zh, kind=first.kind, sum=names)]
+    return named
+
+
+def _segment(segments: Iterable[str], unexplained: Iterable[str]) -> str | None:
+    """Only a segment whose name is exactly these words, and the only one that is."""
+
+    def key(words: Iterable[str]) -> str:
+        return "".join(stem(word) for word in words if stem(word) not in _SEGMENT_WORDS)
+
+    typed = " ".join(unexplained).lower()
+    english, rest = glossed(typed) if CHINESE.search(typed) else ([], typed)
+    english = [word for word in english if word != "business"]
+    wanted = key([*english, *rest.split()])
+    found = [name for name in segments if wanted and key(words_of(name)) == wanted]
+    return found[0] if len(found) == 1 else None
+
+
+def _concept(concepts: Iterable[str], query: Query) -> str | None:
+    """The one concept whose name has every telling word of the question, and no other."""
+    said = set(map(stem, query.subject))
+    telling = {stem(word.lower()) for word in (*query.unexplained, *query.metric_words)} - _IMPLIED
+    found = [
+        concept
+        for concept in concepts
+        if telling <= (name := set(map(stem, words_of(concept)))) and name - _IMPLIED <= said
+    ]
+    return found[0] if len(found) == 1 and telling else None
+
+
+def _as_metric(concept: str, books: Books) -> Metric:
+    fact, name = books.facts_of(concept)[0], " ".join(words_of(concept))
+    adds_up = len(fact.unit) == 3 and fact.unit.isupper()
+    kind = Kind.BALANCE if fact.start == fact.end else Kind.FLOW if adds_up else Kind.PER_SHARE
+    return Metric(en=name, zh=name, kind=kind, concepts=(concept,))

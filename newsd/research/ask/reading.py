@@ -1,0 +1,90 @@
+"""Reading a question by rule: companies, then figures, periods and what to do with them."""
+
+import re
+
+from newsd.research.ask.companies import Directory, Mentions
+from newsd.research.ask.leftovers import misfits, unexplained
+from newsd.research.ask.naming import take_figures
+from newsd.research.ask.operations import take_operation
+from newsd.research.ask.query import Operation, Query
+from newsd.research.ask.when import When, take_known_on, take_periods
+from newsd.research.ask.words import Words, pattern, wording
+
+_YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)|fy ?\d\d"
+
+
+def read_question(question: str, directory: Directory) -> Query:
+    words, companies = Words(question), Mentions()
+    directory.take_certain(words, companies)
+    subject = tuple(word[0] for word in words.remaining())
+    known_on = take_known_on(words)
+    figures = take_figures(words)
+    as_first_filed = words.took("first_filed")
+    words.took("restated")
+    step = 4 if words.took("year_on_year") else 1 if words.took("quarter_on_quarter") else None
+    is_about_the_future = words.took("future")
+    whens = take_periods(words)
+    if len(whens) == 1 and whens[0].year and words.says("since"):
+        whens += (When(is_latest=True, quarters=1 if whens[0].part else 4),)
+    asked = take_operation(words, figures, has_step=bool(step))
+    pick = words.took("higher") - words.took("lower")
+    is_compared = words.took("compare")
+    currency = _take_currency(words)
+    words.took("fillers")
+    directory.take_likely(words, companies)
+
+    operation, is_paired = asked.operation, _is_paired(words, companies, len(whens))
+    if operation is Operation.VALUE and is_compared and len(whens) == 2 and not (pick or is_paired):
+        operation = Operation.GROWTH
+    if operation is Operation.PERCENT_DIFFERENCE and step:
+        operation = Operation.GROWTH
+    spans = [figure.span for figure in figures]
+    opens_at = min((start for start, _ in (*spans, *companies.places)), default=0)
+    is_run = len(whens) > 1 and whens[0].is_latest and bool(whens[0].shift)
+    return Query(
+        tickers=companies.tickers,
+        candidates=tuple(companies.candidates),
+        metrics=asked.metrics,
+        is_margin=asked.is_margin,
+        whens=whens,
+        is_range=is_run or (len(whens) == 2 and words.says("range") and not is_paired),
+        is_paired=is_paired,
+        is_compared=is_compared,
+        is_relative_only=words.says("relative_only"),
+        operation=operation,
+        step=step,
+        pick=pick,
+        as_first_filed=as_first_filed,
+        known_on=known_on,
+        currency=currency,
+        is_about_now=words.says("present"),
+        is_about_the_future=is_about_the_future,
+        is_follow_up=words.says("follow_up"),
+        unexplained=(
+            *companies.products,
+            *unexplained(words, spans, opens_at),
+            *misfits(words, asked.metrics),
+        ),
+        subject=subject,
+        metric_words=tuple(
+            word
+            for each in figures
+            for word in re.findall("[a-z]+", words.whole[slice(*each.span)])
+        ),
+    )
+
+
+def _take_currency(words: Words) -> str | None:
+    named = [code for code, said in wording()["currencies"].items() if words.finds(said)]
+    for code in named:
+        words.take(wording()["currencies"][code])
+    return named[0] if named else None
+
+
+def _is_paired(words: Words, companies: Mentions, periods: int) -> bool:
+    """Whether companies and years alternate, as in "Apple in 2024 and Marvell in 2026"."""
+    marks = [(place, "company") for place, _ in companies.places]
+    marks += [(year.start(), "year") for year in pattern(_YEAR).finditer(words.whole)]
+    kinds = [kind for _, kind in sorted(marks)]
+    alternate = all(one != other for one, other in zip(kinds, kinds[1:], strict=False))
+    return 1 < periods == len(companies.tickers) and alternate

@@ -1,0 +1,1 @@
+"""Financial facts: reading XBRL, and finding the right figure for a period."""

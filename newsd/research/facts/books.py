@@ -1,0 +1,221 @@
+"""Finding a figure for a period: as filed if it was, else worked out from what was."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache, reduce
+from typing import Self
+
+from sqlalchemy import Connection
+
+from newsd.research.facts.fiscal import SLACK, Calendar, Period
+from newsd.research.facts.metrics import Kind, Metric, metrics
+from newsd.store import facts as stored
+from newsd.store.facts import Fact, Filer
+
+# A restatement this large in a per-share figure is taken for a stock split.
+_SPLIT_FROM = 1.2
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    unit: str
+    sources: tuple[Fact, ...]
+    first_filed_as: float | None = None
+    """Set if the figure was restated."""
+
+    @property
+    def is_calculated(self) -> bool:
+        return len(self.sources) > 1
+
+    def plus(self, other: "Figure", sign: int = 1) -> "Figure":
+        return Figure(self.value + sign * other.value, self.unit, self.sources + other.sources)
+
+    def over(self, other: "Figure", unit: str) -> "Figure | None":
+        """In `%` or `x`. A ratio to nothing, or to a negative amount, has no meaning."""
+        if other.value <= 0 or other.unit != self.unit:
+            return None
+        value = self.value / other.value * (100 if unit == "%" else 1)
+        return Figure(value, unit, self.sources + other.sources)
+
+
+@dataclass(frozen=True)
+class Books:
+    filer: Filer
+    calendar: Calendar
+    facts_of: Callable[[str], Sequence[Fact]]
+    known_on: date = date.max
+    """Later filings are not looked at."""
+    as_first_filed: bool = False
+    segment: str = ""
+    currency: str | None = None
+    """Other than the one the company reports in."""
+
+    @classmethod
+    def open(cls, connection: Connection, filer: Filer) -> Self:
+        facts_of = cache(lambda concept: stored.of_concept(connection, filer.ticker, concept))
+        return cls(filer, Calendar(filer.years), facts_of)
+
+    def figure(self, metric: Metric, period: Period) -> Figure | None:
+        # Tried afresh for each period, or a concept that was given up would look current.
+        for names in metric.concepts:
+            if found := self._tagged(names.split(), metric.kind, period):
+                return found
+        if metric.sum:
+            return self._sum(metric.sum, period)
+        return self._ratio(metric, period)
+
+    def latest(self, metric: Metric, quarters: int | None) -> Period | None:
+        """The newest run of so many quarters that has the figure. None: the newest fiscal year."""
+        ends = [n for n in self.calendar.reported if quarters or n % 4 == 3]
+        periods = (Period.ending(last, quarters or 4) for last in ends)
+        return next((period for period in periods if self.figure(metric, period)), None)
+
+    @property
+    def last_period_end(self) -> date:
+        return self.calendar.ends[self.calendar.reported[0]] if self.calendar.reported else date.min
+
+    def newest_fact(self, concept: str, on: date | None = None) -> Figure | None:
+        rows = [fact for fact in self._rows([concept]) if on in (None, fact.end)]
+        return _as_figure(max(rows, key=lambda fact: (fact.end, fact.filed))) if rows else None
+
+    def comparable(
+        self, metric: Metric, earlier: Period, later: Period
+    ) -> tuple[Figure, Figure] | None:
+        """Two figures on one footing: a split restates only the last few years' share figures."""
+        old, new = self.figure(metric, earlier), self.figure(metric, later)
+        if not old or not new:
+            return None
+        if "shares" not in old.unit:
+            return old, new
+        rows = self._rows([old.sources[0].concept])
+        last_shown = max(fact.filed for fact in rows if _same_period(fact, old.sources[0]))
+        if not _was_split(rows, last_shown, new.sources[0].filed):
+            return old, new
+        before_split = replace(self, known_on=last_shown).figure(metric, later)
+        return (old, before_split) if before_split else None
+
+    def _sum(self, terms: Sequence[str], period: Period) -> Figure | None:
+        total: Figure | None = None
+        for term in terms:
+            part = self.figure(metrics()[term.strip("-?")], period)
+            if part is None and not term.endswith("?"):
+                return None
+            # Some filers tag one line under two concepts.
+            is_repeat = total and part and any(part.value == fact.value for fact in total.sources)
+            if part and not (is_repeat and term.endswith("?")):
+                total = total.plus(part, -1 if term.startswith("-") else 1) if total else part
+        return total
+
+    def _ratio(self, metric: Metric, period: Period) -> Figure | None:
+        if not metric.ratio:
+            return None
+        above, below = (metrics()[name] for name in metric.ratio)
+        top, bottom = self.figure(above, period), self.figure(below, period)
+        if bottom and metric.averaged:
+            opening = self.figure(below, period.shifted(-period.quarters))
+            bottom = mean([opening, bottom]) if opening else None
+        unit = "%" if metric.kind is Kind.PERCENT else "x"
+        return top.over(bottom, unit) if top and bottom else None
+
+    def _tagged(self, concepts: Sequence[str], kind: Kind, period: Period) -> Figure | None:
+        rows = self._rows(concepts)
+        if not rows:
+            return None
+        if kind is Kind.BALANCE:
+            return self._filed(rows, Period(period.last, period.last), at_end=True)
+        found = self._filed(rows, period)
+        return found or (self._derived(rows, period) if kind is Kind.FLOW else None)
+
+    def _derived(self, rows: Sequence[Fact], period: Period) -> Figure | None:
+        """Fourth quarters, and any quarter's cash flow, are filed only inside longer periods."""
+        year_start = period.last - period.last % 4
+        if period.first < year_start:
+            parts = Period(period.first, year_start - 1), Period(year_start, period.last)
+            return total([self._filed(rows, part) or self._derived(rows, part) for part in parts])
+        if period.first > year_start:
+            spans = Period(year_start, period.last), Period(year_start, period.first - 1)
+            whole, before = (self._to_date(rows, span) for span in spans)
+            if whole and before and _is_restated(whole) != _is_restated(before):
+                # The difference would take in the restatement of every other quarter too.
+                original = replace(self, as_first_filed=True)
+                whole, before = (original._to_date(rows, span) for span in spans)
+            if whole and before:
+                return whole.plus(before, -1)
+        return self._by_quarters(rows, period)
+
+    def _to_date(self, rows: Sequence[Fact], period: Period) -> Figure | None:
+        return self._filed(rows, period) or self._by_quarters(rows, period)
+
+    def _by_quarters(self, rows: Sequence[Fact], period: Period) -> Figure | None:
+        quarters = range(period.first, period.last + 1)
+        return total([self._filed(rows, Period(n, n)) for n in quarters])
+
+    def _filed(self, rows: Sequence[Fact], period: Period, at_end: bool = False) -> Figure | None:
+        dates = self.calendar.dates(period)
+        if not dates:
+            return None
+        start, end = (dates[1], dates[1]) if at_end else dates
+        near = [row for row in rows if abs(row.end - end) <= SLACK >= abs(row.start - start)]
+        if not near:
+            return None
+        closest = min(abs(row.end - end) for row in near)
+        near = [row for row in near if abs(row.end - end) == closest]
+        # A proxy statement repeats net income, often rounded or wrongly scaled.
+        near = [row for row in near if "14" not in row.form] or near
+        first = min(near, key=lambda row: row.filed)
+        standing = first if self.as_first_filed else max(near, key=lambda row: row.filed)
+        same = (row for row in near if row.value == standing.value)
+        cited = min(same, key=lambda row: (not row.accession, row.filed))
+        return _as_figure(cited, None if first.value == standing.value else first.value)
+
+    def _rows(self, concepts: Sequence[str]) -> list[Fact]:
+        """In the order of `concepts`, which settles a tie within one filing."""
+        units = (self.currency or self.filer.currency, "shares", "pure")
+        return [
+            fact
+            for concept in concepts
+            for fact in self.facts_of(concept)
+            if fact.segment == self.segment
+            and fact.filed <= self.known_on
+            and (fact.unit.partition("/")[0] in units or not fact.unit[:3].isupper())
+        ]
+
+
+def total(figures: Sequence[Figure | None]) -> Figure | None:
+    """None unless every part is known."""
+    known = [figure for figure in figures if figure]
+    return reduce(Figure.plus, known) if len(known) == len(figures) else None
+
+
+def mean(figures: Sequence[Figure]) -> Figure:
+    added = reduce(Figure.plus, figures)
+    return replace(added, value=added.value / len(figures))
+
+
+def _as_figure(fact: Fact, first_filed_as: float | None = None) -> Figure:
+    if fact.unit == "pure" and ("Rate" in fact.concept or "Percent" in fact.concept):
+        return Figure(fact.value * 100, "%", (fact,))
+    return Figure(fact.value, fact.unit, (fact,), first_filed_as)
+
+
+def _is_restated(figure: Figure) -> bool:
+    return figure.first_filed_as is not None
+
+
+def _same_period(one: Fact, other: Fact) -> bool:
+    return (one.start, one.end) == (other.start, other.end)
+
+
+def _was_split(rows: Sequence[Fact], after: date, by: date) -> bool:
+    """Whether filings between the two days restated any period by a split's proportion."""
+    shown: dict[tuple[date, date], float] = {}
+    for fact in sorted(rows, key=lambda fact: fact.filed):
+        before = shown.get((fact.start, fact.end))
+        if before and fact.value and after < fact.filed <= by:
+            change = abs(fact.value / before)
+            if max(change, 1 / change) >= _SPLIT_FROM:
+                return True
+        shown[fact.start, fact.end] = fact.value
+    return False

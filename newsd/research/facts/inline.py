@@ -1,0 +1,146 @@
+"""Reading an inline-XBRL filing: its tagged numbers, and its prose by section."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from newsd.core.errors import InputError
+from newsd.core.text import one_line
+from newsd.research.facts.markup import Markup, Tag
+from newsd.research.facts.report import PLAUSIBLE_YEARS, Report, concept_name, read_cik
+from newsd.research.facts.sections import passages_by_section, signed_on
+from newsd.store.facts import Fact
+from newsd.store.passages import Passage
+
+# The latest that an annual report is due, so a guess never shows figures before their time.
+_FILING_DEADLINE = timedelta(days=90)
+# Says only that a segment's figure is before eliminations; the segment is named beside it.
+_NO_NARROWER = "OperatingSegmentsMember"
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_SPELLED = {"no": 0, "none": 0, "nil": 0} | {word: n for n, word in enumerate(_UNITS.split())}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What EDGAR knows about a filing and the document itself does not."""
+
+    accession: str = ""
+    filed: date | None = None
+    url: str | None = None
+
+
+class _Context(NamedTuple):
+    start: date
+    end: date
+    segment: str | None
+    """None for a slice of a slice, which no question names."""
+
+
+def read_inline(text: str, origin: Origin) -> Report:
+    markup = Markup(text)
+    numbers = [tag for tag in markup.tags if tag.kind == "nonfraction"]
+    contexts = _contexts(markup.tags)
+    if not numbers or not contexts:
+        raise InputError("this page holds no inline-XBRL facts; use a filing's primary document")
+    if not markup.is_complete:
+        raise InputError("the filing is cut short: it has no closing tag")
+    cover = {
+        tag.attributes["name"].removeprefix("dei:"): tag
+        for tag in reversed(markup.tags)
+        if tag.kind == "nonnumeric" and tag.attributes.get("name", "").startswith("dei:")
+    }
+    said = {name: tag.text for name, tag in cover.items()}
+    period_end = _period_end(cover.get("DocumentType"), numbers, contexts)
+    form = said.get("DocumentType") or "filing"
+    filed = origin.filed or signed_on(markup.paragraphs, period_end)
+    filed = filed or period_end + _FILING_DEADLINE
+    year = {str(year): year for year in PLAUSIBLE_YEARS}.get(
+        said.get("DocumentFiscalYearFocus", "")
+    )
+    filing = form, year, said.get("DocumentFiscalPeriodFocus")
+
+    units = {tag.attributes.get("id"): _unit(tag) for tag in markup.tags if tag.kind == "unit"}
+    facts, unreadable = {}, 0
+    # A figure is often repeated in the prose, rounded. The most precise copy comes last.
+    for tag in sorted(numbers, key=_precision):
+        context = contexts.get(tag.attributes.get("contextref", ""))
+        unit, value = units.get(tag.attributes.get("unitref")), _value(tag)
+        if not context or not unit or value is None:
+            unreadable += tag.attributes.get("xsi:nil") != "true"
+        elif context.segment is not None:
+            taxonomy, _, name = one_line(tag.attributes.get("name", "")).rpartition(":")
+            key = concept_name(taxonomy, name), context.segment, unit, context.start, context.end
+            facts[key] = Fact(*key, filed, origin.accession, value, *filing)
+    return Report(
+        cik=read_cik(said.get("EntityCentralIndexKey")),
+        name=said.get("EntityRegistrantName", ""),
+        facts=list(facts.values()),
+        passages=[
+            Passage(
+                form=form,
+                period_end=period_end,
+                filed=filed,
+                url=origin.url,
+                section=section,
+                text=passage,
+            )
+            for section, passage in passages_by_section(markup.paragraphs)
+        ],
+        unreadable=unreadable,
+    )
+
+
+def _contexts(tags: list[Tag]) -> dict[str, _Context]:
+    contexts = {}
+    for tag in (tag for tag in tags if tag.kind == "context"):
+        try:
+            texts = tag.texts_of("startdate", "enddate", "instant")
+            days = [date.fromisoformat(text[:10]) for text in texts]
+        except ValueError:
+            continue
+        members = [member.rpartition(":")[2] for member in tag.texts_of("explicitmember")]
+        members = [member for member in members if member != _NO_NARROWER] or members
+        is_too_narrow = len(members) > 1 or tag.texts_of("typedmember") or "" in members
+        if days and all(day.year in PLAUSIBLE_YEARS for day in days):
+            segment = None if is_too_narrow else "".join(members)
+            contexts[tag.attributes.get("id", "")] = _Context(min(days), max(days), segment)
+    return contexts
+
+
+def _period_end(form: Tag | None, numbers: list[Tag], contexts: dict[str, _Context]) -> date:
+    """The cover page's context is the period reported; without one, the commonest context is."""
+    if form and (context := contexts.get(form.attributes.get("contextref", ""))):
+        return context.end
+    uses = Counter(tag.attributes.get("contextref") for tag in numbers)
+    return contexts[max(contexts, key=lambda name: (uses[name], contexts[name].end))].end
+
+
+def _unit(tag: Tag) -> str:
+    return "/".join(measure.rpartition(":")[2] for measure in tag.texts_of("measure"))
+
+
+def _precision(tag: Tag) -> float:
+    decimals = tag.attributes.get("decimals", "")
+    return int(decimals) if re.fullmatch(r"-?\d{1,2}", decimals) else math.inf
+
+
+def _value(tag: Tag) -> float | None:
+    style = tag.attributes.get("format", "").lower().replace("-", "")
+    shown = tag.text.lower()
+    if "zero" in style:
+        return 0
+    if "numwords" in style:
+        shown = str(_SPELLED.get(shown))
+    elif "commadecimal" in style:
+        shown = shown.replace(".", "").replace(",", ".")
+    digits, scale = re.sub(r"[,\s']", "", shown), tag.attributes.get("scale") or "0"
+    if not re.fullmatch(r"(?=\.?\d)\d{0,20}(\.\d*)?", digits) or not re.fullmatch(
+        r"-?\d\d?", scale
+    ):
+        return None
+    value = float(Decimal(digits).scaleb(int(scale)))
+    return -value if tag.attributes.get("sign") == "-" else value

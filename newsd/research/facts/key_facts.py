@@ -1,0 +1,81 @@
+"""A company's main figures at a glance."""
+
+from datetime import date
+
+from sqlalchemy import Connection
+
+from newsd.core.item import Record
+from newsd.research.facts.books import Books
+from newsd.research.facts.citing import Citation, cite
+from newsd.research.facts.fiscal import Period
+from newsd.research.facts.metrics import metrics
+from newsd.store import facts
+
+_SHOWN = (
+    "revenue gross_margin operating_income net_income eps_diluted research free_cash_flow "
+    "cash assets equity"
+)
+
+
+class KeyFigure(Record):
+    metric: str
+    label: str
+    value: float
+    unit: str
+    growth_percent: float | None
+    """On the same period a year before. None for a rate, or from a loss."""
+    citations: tuple[Citation, ...]
+
+
+class KeyPeriod(Record):
+    fiscal_year: int
+    quarter: int | None
+    ended: date
+    figures: tuple[KeyFigure, ...]
+
+
+class KeyFacts(Record):
+    ticker: str
+    name: str
+    year: KeyPeriod | None
+    quarter: KeyPeriod | None
+
+
+def key_facts(connection: Connection, ticker: str) -> KeyFacts | None:
+    """The latest fiscal year and quarter on file. None if the company has no facts."""
+    filer = facts.filer(connection, ticker)
+    if not filer:
+        return None
+    books = Books.open(connection, filer)
+    year, quarter = _latest(books, None), _latest(books, 1)
+    return KeyFacts(ticker=ticker, name=filer.name, year=year, quarter=quarter)
+
+
+def _latest(books: Books, quarters: int | None) -> KeyPeriod | None:
+    periods = (books.latest(metrics()[name], quarters) for name in ("revenue", "net_income"))
+    period = max(filter(None, periods), default=None)
+    if not period:
+        return None
+    return KeyPeriod(
+        fiscal_year=period.year,
+        quarter=period.last % 4 + 1 if quarters else None,
+        ended=books.calendar.ends[period.last],
+        figures=tuple(filter(None, (_figure(books, name, period) for name in _SHOWN.split()))),
+    )
+
+
+def _figure(books: Books, name: str, period: Period) -> KeyFigure | None:
+    metric = metrics()[name]
+    figure = books.figure(metric, period)
+    if not figure:
+        return None
+    pair = None if metric.is_rate else books.comparable(metric, period.shifted(-4), period)
+    growth = pair[1].plus(pair[0], -1).over(pair[0], "%") if pair else None
+    return KeyFigure(
+        metric=name,
+        label=metric.en,
+        value=figure.value,
+        unit=figure.unit,
+        growth_percent=growth.value if growth else None,
+        citations=tuple(cite(books.filer, fact) for fact in figure.sources),
+    )

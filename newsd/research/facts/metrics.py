@@ -1,0 +1,59 @@
+"""The figures that newsd knows by name. `metrics.toml` defines them."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+
+from pydantic import ConfigDict
+
+from newsd.core.item import Record
+
+
+class Kind(StrEnum):
+    FLOW = "flow"
+    """Earned or spent over a period, so periods add up."""
+    BALANCE = "balance"
+    PER_SHARE = "per_share"
+    """Over a period, but not to be added or subtracted: the number of shares changes."""
+    PERCENT = "percent"
+    MULTIPLE = "multiple"
+
+
+class Metric(Record):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    en: str
+    zh: str
+    kind: Kind = Kind.FLOW
+    concepts: tuple[str, ...] = ()
+    sum: tuple[str, ...] = ()
+    ratio: tuple[str, str] | None = None
+    averaged: bool = False
+    is_expense: bool = False
+    said: str = ""
+    hinted: str = ""
+    becomes: dict[str, str] = {}  # noqa: RUF012 - pydantic copies it
+
+    @property
+    def is_rate(self) -> bool:
+        return self.kind in (Kind.PERCENT, Kind.MULTIPLE)
+
+    @property
+    def is_at_a_date(self) -> bool:
+        parts = [metrics()[name] for name in self.ratio or ()]
+        return self.kind is Kind.BALANCE or (bool(parts) and all(p.is_at_a_date for p in parts))
+
+
+@cache
+def metrics() -> Mapping[str, Metric]:
+    text = files("newsd.research.facts").joinpath("metrics.toml").read_text(encoding="utf-8")
+    return {name: Metric.model_validate(entry) for name, entry in tomllib.loads(text).items()}
+
+
+def words_of(concept: str) -> list[str]:
+    """From `aapl:CommercialPaper` come "commercial" and "paper"."""
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", concept.rpartition(":")[2])
+    return [part.lower() for part in parts]
