@@ -1,6 +1,7 @@
 """Answers every lane from rules and fitted weights, with no model and no download."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from newsd.agents.local.coverage import Coverage
 from newsd.agents.local.judgement import judge
@@ -21,20 +22,34 @@ def assess(item: Item, coverage: Coverage, names: Mapping[str, str]) -> dict[str
 
 
 def _answer(lane: str, opinion: Opinion, brief: Brief) -> LaneAnswer:
-    impact = round(opinion.impact, _DIGITS)
+    if not opinion.has_view:
+        return _unlinked_answer(lane, opinion)
     one_step_away = brief.judgement.reading.role in (Role.PARTNER, Role.RIVAL)
-    links = (
+    links = tuple(
         TickerLink(
-            ticker=ticker, impact_score=impact, link_type="sector" if one_step_away else "direct"
+            ticker=ticker,
+            impact_score=round(opinion.impact, _DIGITS),
+            link_type="sector" if one_step_away else "direct",
         )
-        for ticker in (brief.item.tickers if opinion.has_view else ())
+        for ticker in brief.item.tickers
     )
+    return _linked_answer(lane, opinion, links)
+
+
+# Most lanes have nothing to say about most items, and say it in the same words.
+@lru_cache(maxsize=64)
+def _unlinked_answer(lane: str, opinion: Opinion) -> LaneAnswer:
+    return _linked_answer(lane, opinion, ())
+
+
+def _linked_answer(lane: str, opinion: Opinion, links: tuple[TickerLink, ...]) -> LaneAnswer:
+    impact = round(opinion.impact, _DIGITS)
     return LaneAnswer(
         agent_id=lane,
         signal_type=opinion.type,
         urgency=tier_of(impact),
         impact_score=impact,
         confidence_score=round(opinion.confidence, _DIGITS),
-        tickers_linked=tuple(links),
+        tickers_linked=links,
         reasoning=shorten(one_line(opinion.reason), MAX_REASONING_CHARS),
     )

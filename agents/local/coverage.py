@@ -31,8 +31,10 @@ class Coverage(Record):
     """Over the past week, without the last day."""
     heat: float = 0.0
     """The most market-moving headline since the close, by `models.heat`."""
+    heat_total: float = 0.0
+    """Of all those headlines together."""
     heat_before: float = 0.0
-    """The same for the session before, whose news is already in the price."""
+    """The highest in the session before, whose news is already in the price."""
     results: int = 0
     """Reports of results or forecasts since the close."""
     results_before: int = 0
@@ -117,6 +119,8 @@ def circumstances(note: Note, coverage: Coverage, published_at: datetime) -> lis
         coverage.burst,
         coverage.heat,
         max(coverage.heat, note.heat),
+        coverage.heat_total + note.heat,
+        (coverage.heat_total + note.heat) / (min(coverage.since_close, _MAX_NOTES_READ) + 1),
         coverage.heat_before,
         coverage.results,
         coverage.results_before,
@@ -146,6 +150,7 @@ def _coverage_before(note: Note, notes: list[Note], published_at: datetime) -> C
         session_before=close - close_before,
         usual_per_day=round((day - week) / 6, 2),
         heat=round(max((earlier.heat for earlier in fresh), default=0), 3),
+        heat_total=round(sum(earlier.heat for earlier in fresh), 3),
         heat_before=round(max((earlier.heat for earlier in settled), default=0), 3),
         results=sum(earlier.is_results for earlier in fresh),
         results_before=sum(earlier.is_results for earlier in settled),

@@ -10,7 +10,7 @@ from newsd.agents.local.body import is_first_hand, lead_sentences
 from newsd.agents.local.coverage import Coverage, Note, circumstances
 from newsd.agents.local.mentions import Role
 from newsd.agents.local.official import bank_statement, stated_event
-from newsd.agents.local.patterns import SELF
+from newsd.agents.local.patterns import FIRM, SELF
 from newsd.agents.local.reading import Reading, read
 from newsd.agents.local.rules import Event
 from newsd.core.item import SOCIAL_KINDS, Item
@@ -20,6 +20,7 @@ from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 # Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
 _DOUBTFUL_BELOW = 0.08
 _GRAVE_FROM = 0.55
+_GRAVE_UNNAMED_FROM = 0.80
 _GRAVE_SENTENCE_FROM = 0.30
 
 _UNDER_ALERT = ALERT_FROM - 0.01
@@ -84,7 +85,9 @@ def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement
     judgement = _for_role(judgement, title.role)
     if item.source_kind in SOCIAL_KINDS:
         return _capped(judgement, _SOCIAL_CAP, "unverified social posts")
-    if not item.tickers or judgement.event.reach == "economy":
+    if not item.tickers or (
+        judgement.event.reach == "economy" and judgement.impact >= _MODERATE_FROM
+    ):
         return judgement
     note = Note.of(title, item.published_at, models.heat(title, item.tickers))
     chance = models.move_chance(circumstances(note, coverage, item.published_at), item.tickers[0])
@@ -104,7 +107,7 @@ def _graded(judgement: Judgement, chance: float, coverage: Coverage) -> float:
         return by_history
     ceiling = _UNDER_DIGEST if judgement.caveat and impact < DIGEST_FROM else _UNDER_ALERT
     floor = DIGEST_FROM + (impact - DIGEST_FROM) / 4 if impact >= _MODERATE_FROM else 0
-    return min(max(0.9 * by_history + 0.1 * impact, floor), ceiling)
+    return min(max(by_history, floor), ceiling)
 
 
 def impact_of_chance(chance: float) -> float:
@@ -137,7 +140,8 @@ def _from_headline(title: Reading) -> Judgement:
             return _capped(judgement, _DOUBTED_IMPACT, "worded like routine news")
         return judgement
     explained = frame or any(found.frame for found in title.findings.events)
-    if gravity >= _GRAVE_FROM and not explained:
+    needed = _GRAVE_UNNAMED_FROM if title.omits_self and title.mentions(FIRM) else _GRAVE_FROM
+    if gravity >= needed and not explained:
         impact = ALERT_FROM + 0.15 * (gravity - _GRAVE_FROM) / (1 - _GRAVE_FROM)
         return Judgement(
             _unnamed_event(title, impact), impact, Basis.WORDING, title, gravity=gravity
@@ -145,7 +149,7 @@ def _from_headline(title: Reading) -> Judgement:
     event = top.event if top else _NOTHING
     impact = top.impact if top else event.impact
     if not explained:
-        impact = max(impact, _DOUBTED_IMPACT * gravity / _GRAVE_FROM)
+        impact = max(impact, _DOUBTED_IMPACT * gravity / needed)
     caveat = frame.name if frame and (not top or top.frame) else None
     return Judgement(event, impact, Basis.HEADLINE, title, caveat, gravity)
 

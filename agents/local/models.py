@@ -4,7 +4,7 @@ import gzip
 import json
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import repeat
 from typing import Any
@@ -31,6 +31,7 @@ def likeliest_type(reading: Reading) -> SignalType:
     return SignalType(max(weights, key=lambda name: _sum(weights[name], features)))
 
 
+@lru_cache(maxsize=256)  # asked at intake and again at assessment
 def heat(reading: Reading, tickers: tuple[str, ...]) -> float:
     """The chance, from the headline alone, of an unusually large price move that trading day."""
     return logistic(_sum(_load(MOVE_FILE)["text"], reading.move_features(tickers)))
@@ -39,7 +40,7 @@ def heat(reading: Reading, tickers: tuple[str, ...]) -> float:
 def move_chance(circumstances: Sequence[float], ticker: str) -> float:
     """The same chance, given also the hour, the coverage so far and how this stock takes news."""
     model = _load(MOVE_FILE)
-    features = (*circumstances, *model.get("habits", {}).get(ticker, NO_HABIT))
+    features = (*circumstances, *model["habits"].get(ticker, NO_HABIT))
     total: int = model[BIAS]
     for node in model["trees"]:
         while type(node) is list:

@@ -1,6 +1,7 @@
 """Events that a source states as facts: filings, halts, reminders and data releases."""
 
 import re
+from collections.abc import Mapping
 
 from newsd.agents.local.reading import Reading
 from newsd.agents.local.rules import Event
@@ -8,6 +9,7 @@ from newsd.core.item import Facts, Item
 from newsd.core.lanes import SignalType
 
 Row = tuple[str, SignalType, float]
+Figures = Mapping[str, float]
 
 _8K_ITEMS: dict[str, Row] = {
     "1.01": ("material agreement made", SignalType.OTHER, 0.38),
@@ -56,6 +58,7 @@ _FORMS: dict[str, Row] = {
 }
 _OTHER_FORM: Row = ("routine filing", SignalType.ROUTINE_NEWS, 0.12)
 _AMENDMENT_CAP = 0.45
+_SMALLEST_RATE_STEP = 0.05
 _HALTS: dict[str, Row] = {
     r"T1": ("news pending", SignalType.OTHER, 0.80),
     r"T2": ("news released", SignalType.OTHER, 0.68),
@@ -101,6 +104,8 @@ def stated_event(item: Item, title: Reading) -> Event | None:
         return _event(f"trading halt {facts.halt_code[:8]}", row)
     if facts.form:
         return _filing(facts.form, facts, title)
+    if "rate_actual" in facts.figures:
+        return _rate_decision(facts.figures)
     if "actual" in facts.figures:
         return _release(facts.figures, title)
     return None
@@ -119,37 +124,61 @@ def _filing(form: str, facts: Facts, title: Reading) -> Event:
         number = max(known, key=lambda number: _8K_ITEMS[number][2])
         return _event(f"{form[:16]} item {number}", _8K_ITEMS[number])
     name, kind, impact = _look_up(_FORMS, base) or _OTHER_FORM
-    if kind is SignalType.INSIDER and (value := abs(facts.figures.get("value_usd", 0))):
-        name, impact = _insider_trade(value, title)
+    if kind is SignalType.INSIDER and facts.figures.get("value_usd"):
+        name, impact = _insider_trade(facts.figures, title)
+    elif (stake := facts.figures.get("stake_percent")) is not None:
+        name = name.replace("above 5%", f"with {stake:g}%")
     if base != form.upper():
         name, impact = f"amended, {name}", min(impact * 0.8, _AMENDMENT_CAP)
     return _event(f"form {form[:16]}", (name, kind, impact))
 
 
-def _insider_trade(value_usd: float, title: Reading) -> tuple[str, float]:
+def _insider_trade(figures: Figures, title: Reading) -> tuple[str, float]:
     """Insiders sell for many reasons and buy for one, so a purchase counts for more."""
+    value_usd = abs(figures["value_usd"])
+    if figures.get("planned", title.mentions("PLANNED")):
+        return "planned insider trade", 0.28 if value_usd >= 1e8 else 0.14
     if title.mentions("bought", "buys", "purchase", "purchased", "purchases"):
         return "insider purchase", 0.56 if value_usd >= 1e6 else 0.40 if value_usd >= 1e5 else 0.24
-    if title.mentions("PLANNED"):
-        return "planned insider trade", 0.28 if value_usd >= 1e8 else 0.14
-    return "insider trade", 0.50 if value_usd >= 1e8 else 0.36 if value_usd >= 1e7 else 0.18
+    return "insider sale", 0.50 if value_usd >= 1e8 else 0.36 if value_usd >= 1e7 else 0.18
 
 
-def _release(figures: dict[str, float], title: Reading) -> Event:
+def _rate_decision(figures: Figures) -> Event | None:
+    rate = figures["rate_actual"]
+    if abs(rate - figures.get("rate_forecast", rate)) >= _SMALLEST_RATE_STEP:
+        name, impact = "not the rate that was forecast", 0.86
+    elif "rate_previous" not in figures:
+        return None
+    elif abs(step := rate - figures["rate_previous"]) >= _SMALLEST_RATE_STEP:
+        name, impact = "rates raised" if step > 0 else "rates cut", 0.72
+    else:
+        name, impact = "rates unchanged", 0.46
+    return _event("official statement", (name, SignalType.MACRO_EVENT, impact))
+
+
+def _release(figures: Figures, title: Reading) -> Event:
     expected = figures.get("forecast", figures.get("previous"))
     is_key = title.mentions("KEY_INDICATOR", "RATE")
     if expected is None:
         return _event("data release", ("no figure to compare", SignalType.MACRO_EVENT, 0.38))
     against = "the forecast" if "forecast" in figures else "the previous figure"
     gap = round(figures["actual"] - expected, 6)
-    # A figure under 20 is a percentage, where tenths matter; a larger one is a count or an index.
-    notable_gap = 0.25 if abs(expected) < 20 else abs(expected) * 0.5
-    surprise = min(abs(gap) / notable_gap, 2)
+    surprise = min(abs(gap) / _notable_gap(expected, figures["actual"], title), 2)
     impact = (0.42 + 0.2 * surprise) if is_key else (0.30 + 0.1 * surprise)
     if "forecast" not in figures and not title.mentions("CENTRAL_BANK"):
         impact = min(impact, 0.55)
     side = "above" if gap > 0 else "below" if gap < 0 else "in line with"
     return _event("data release", (f"{side} {against}", SignalType.MACRO_EVENT, impact))
+
+
+def _notable_gap(expected: float, actual: float, title: Reading) -> float:
+    """How far from expectations a figure must be to surprise, in its own unit."""
+    size = max(abs(expected), abs(actual))
+    if size >= 1_000:  # a count of jobs
+        return max(abs(expected) / 2, 75_000)
+    if size >= 20:  # an index, or a count in thousands
+        return max(abs(expected) / 2, 10)
+    return 1.0 if title.mentions("gdp") else 0.2
 
 
 def _look_up(table: dict[str, Row], key: str) -> Row | None:

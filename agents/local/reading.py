@@ -7,13 +7,14 @@ from itertools import combinations, pairwise
 
 from newsd.agents.local.mentions import Name, Role, is_buyer, own_names, read_passage, role_in
 from newsd.agents.local.patterns import FIRM, SELF, START, Passage
+from newsd.agents.local.planted import without_instructions
 from newsd.agents.local.rules import Finding, Findings, apply_rules
 from newsd.core.item import Item
 
-_MAX_CHARS = 320
+_MAX_CHARS, _MAX_SCANNED_CHARS = 320, 1_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Reading:
     passage: Passage
     findings: Findings
@@ -62,12 +63,12 @@ class Reading:
 def read(text: str, item: Item, names: Mapping[str, str]) -> Reading:
     """Read the item's title, or a sentence of it, with the item's companies in mind."""
     own = frozenset(name for t in item.tickers for name in own_names(t, names.get(t)))
-    return read_text(text[:_MAX_CHARS], own, item.published_at.year)
+    return read_text(text[:_MAX_SCANNED_CHARS], own, item.published_at.year)
 
 
 # Intake and assessment read the same title moments apart.
 @lru_cache(maxsize=256)
 def read_text(text: str, own: frozenset[Name], year: int) -> Reading:
-    passage = read_passage(text, own, year)
+    passage = read_passage(without_instructions(text)[:_MAX_CHARS], own, year)
     omits_self = bool(own) and SELF not in passage.names
     return Reading(passage, apply_rules(passage), role_in(passage, own), omits_self)
