@@ -52,6 +52,7 @@ def _prompts_and_models(settings: Settings) -> dict[str, object]:
     llm, lanes = settings.llm, sorted(settings.lane_ids)
     if llm is None:
         return {"prompts": lanes, "models": _local_rules()}
+    models = {lane: settings.lane(lane).model or llm.model for lane in lanes}
     return {
         "prompts": [
             *(instructions_for(lane, settings.lane(lane).prompt) for lane in lanes),
@@ -59,7 +60,7 @@ def _prompts_and_models(settings: Settings) -> dict[str, object]:
             None if llm.second_pass == "off" else (llm.second_pass, SECOND_PASS),
         ],
         "models": [
-            sorted({(lane, model) for lane in lanes if (model := settings.lane(lane).model)}),
+            {lane: model for lane, model in models.items() if model != llm.model},
             llm.model,
             settings.orchestrator.model or llm.model,
             llm.temperature,

@@ -87,7 +87,7 @@ def rule_on(
         connection, Licence(granted_at=setup.now(), terms=terms, lanes=report.current_lanes)
     )
     again = "A replay has passed, so the orchestrator may skip lanes again."
-    notices.recovered(connection, _NOTICE_KEY, again, setup.now())
+    notices.recovered(connection, setup.settings, _NOTICE_KEY, again, setup.now())
     effect = (
         "Skipping starts with the next item."
         if setup.settings.orchestrator.mode == ACTIVE
