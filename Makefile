@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint requirements.lock --config-settings editable_mode=compat --editable
 
-.PHONY: run demo test lint lock
+.PHONY: run demo test lint bench lock
 
 run: .venv/.run
 	$(BIN)/newsd run
@@ -21,6 +21,9 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: .venv/.peers
+	$(BIN)/python -m benchmarks.speed
+
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
@@ -36,3 +39,7 @@ $(BIN)/pip:
 .venv/.test .venv/.lint: .venv/.%: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing newsd and its $* tools into .venv"
 	@$(INSTALL) '.[$*]' && touch $@ .venv/.run
+
+# The peers' libraries stay apart from newsd's.
+.venv/.peers: benchmarks/speed/peers.txt .venv/.run
+	@$(BIN)/python -m pip install --quiet --upgrade --target .venv/peers --requirement $< && touch $@

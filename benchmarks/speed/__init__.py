@@ -1,0 +1,1 @@
+"""newsd beside two peers, on one mock model. Run it with `make bench`."""

@@ -1,0 +1,111 @@
+"""Each measure in turn, or those named: python -m benchmarks.speed [latency throughput ...]"""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median, quantiles
+from typing import NamedTuple
+
+from benchmarks.speed import headlines
+from benchmarks.speed.contender import NAMES, warmed_up, write_config
+from benchmarks.speed.world import World
+
+TICKERS = headlines.watchlist(50)
+ROUNDS = 3
+
+
+class Pace(NamedTuple):
+    items_per_s: float
+    cpu_ms_per_item: float
+
+
+async def latency(folder: Path) -> None:
+    print("Feed response to webhook, over one 1 s model call (60 items, one every 0.7 s)")
+    for name in NAMES:
+        async with World(1, 0.7).serving() as world, warmed_up(name, world, folder, TICKERS):
+            for title in headlines.routine(TICKERS, 60, seed=1):
+                world.publish([title])
+                await asyncio.sleep(0.7)
+            await world.until(lambda world=world: len(world.alerted_at) == 60)  # type: ignore[misc]
+        delays = [at - world.served_at[title] for title, at in world.alerted_at.items()]
+        print(f"  {name:10} median {median(delays):.3f}, p95 {quantiles(delays, n=20)[-1]:.3f}")
+
+
+async def throughput(folder: Path) -> None:
+    print(f"Items a second, with a model that answers at once (1,000 items, median of {ROUNDS})")
+    paces: dict[str, list[Pace]] = {name: [] for name in NAMES}
+    for _ in range(ROUNDS):
+        for name in NAMES:
+            paces[name].append(await _pace(name, folder, TICKERS))
+            _forget_everything(folder)
+    ours = median(pace.items_per_s for pace in paces["newsd"])
+    for name, found in paces.items():
+        rate, cpu_ms = map(median, zip(*found, strict=True))
+        print(
+            f"  {name:10} {rate:4.0f}, at {cpu_ms:.1f} ms of CPU each; newsd is {ours / rate:.2f} ×"
+        )
+
+
+async def flash(folder: Path) -> None:
+    async with World(1, 0.1).serving() as world, warmed_up("newsd", world, folder, TICKERS):
+        world.publish(headlines.routine(TICKERS, 1000, seed=2))
+        await world.until(lambda: world.all_served and world.calls > 100)
+        grave = [f"{headlines.named(ticker)} {headlines.GRAVE}" for ticker in TICKERS[1:6]]
+        for title in grave:
+            world.publish([title])
+            await asyncio.sleep(3.2)
+        await world.until(lambda: len(world.alerted_at) == len(grave))
+    slowest = max(world.alerted_at[title] - world.served_at[title] for title in grave)
+    print(f"A FLASH behind 1,000 routine items: {slowest:.2f} round trips (the slowest of 5)")
+
+
+async def memory(folder: Path) -> None:
+    print("Memory and open files, with a model")
+    async with (
+        World(0, 0.1).serving() as world,
+        warmed_up("newsd", world, folder, TICKERS) as daemon,
+    ):
+        for done in range(0, 100_001, 5000):
+            await world.until(lambda done=done: world.calls >= 6 * done * 0.99)  # type: ignore[misc]
+            if done % 25_000 == 0:
+                print(f"  {done:7,} items: {daemon.memory_mb:.0f} MB, {daemon.open_files} files")
+            world.publish(headlines.routine(TICKERS, 5000, seed=done))
+
+
+async def startup(folder: Path) -> None:
+    config = write_config(folder, "http://127.0.0.1:9", TICKERS)
+    for arguments in (["--help"], ["signals", "--config", str(config)]):
+        seconds = median(_seconds_to_run(arguments) for _ in range(7))
+        print(f"newsd {arguments[0]}: {seconds:.2f} s")
+
+
+async def _pace(name: str, folder: Path, tickers: Sequence[str], count: int = 1000) -> Pace:
+    async with World(0, 0.1).serving() as world, warmed_up(name, world, folder, tickers) as running:
+        cpu_before = running.cpu_s
+        world.publish(headlines.routine(tickers, count, seed=3))
+        await world.until(lambda: world.calls >= 6 * count)
+        seconds = world.last_call_at - min(world.served_at.values())
+        return Pace(count / seconds, (running.cpu_s - cpu_before) * 1000 / count)
+
+
+def _forget_everything(folder: Path) -> None:
+    for database in folder.glob("*.db*"):
+        database.unlink()
+
+
+def _seconds_to_run(arguments: Sequence[str]) -> float:
+    started = time.monotonic()
+    subprocess.run([sys.executable, "-m", "newsd", *arguments], check=True, capture_output=True)
+    return time.monotonic() - started
+
+
+MEASURES = {each.__name__: each for each in (latency, throughput, flash, memory, startup)}
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:] or MEASURES:
+        with tempfile.TemporaryDirectory() as scratch:
+            asyncio.run(MEASURES[chosen](Path(scratch)))

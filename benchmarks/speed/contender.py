@@ -1,0 +1,91 @@
+"""Starting newsd or a peer as a process of its own, and watching what it uses. Linux only."""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from benchmarks.speed import headlines
+from benchmarks.speed.peer import POLL_S
+from benchmarks.speed.world import World
+
+IN_FLIGHT = 32
+NAMES = ("newsd", "floor", "langgraph")
+# Where `make bench` puts the peers' libraries, which newsd itself must never see.
+PEER_LIBRARIES = Path(sys.prefix) / "peers"
+
+
+class Running:
+    def __init__(self, pid: int) -> None:
+        self._proc = Path(f"/proc/{pid}")
+
+    @property
+    def cpu_s(self) -> float:
+        user, system = (self._proc / "stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    @property
+    def memory_mb(self) -> float:
+        return int((self._proc / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    @property
+    def open_files(self) -> int:
+        return len(list((self._proc / "fd").iterdir()))
+
+
+def write_config(folder: Path, url: str, tickers: Sequence[str], *, model: bool = True) -> Path:
+    llm = f'llm = {{base_url = "{url}/v1", model = "mock", max_in_flight = {IN_FLIGHT}}}'
+    (folder / "config.toml").write_text(f"""
+database = "sqlite:///newsd.db"
+watchlist = {json.dumps(tickers)}
+{llm if model else ""}
+network.allow_hosts = ["127.0.0.1"]
+prices.enabled = false
+web.port = 0
+destinations = [{{name = "hook", url = "{url}/hook"}}]
+[[sources]]
+name = "feed"
+kind = "rss"
+url = "{url}/feed"
+every_s = {POLL_S}
+requests_per_s = 1000
+""")
+    return folder / "config.toml"
+
+
+@asynccontextmanager
+async def warmed_up(
+    name: str, world: World, folder: Path, tickers: Sequence[str], *, model: bool = True
+) -> AsyncIterator[Running]:
+    """Started, and through one item. The peers copy the requests that newsd made for it."""
+    environment = dict(os.environ)
+    if name == "newsd":
+        config = write_config(folder, world.url, tickers, model=model)
+        arguments = ["newsd", "run", "--json", "--config", str(config)]
+    else:
+        arguments = ["benchmarks.speed.peer", name, world.url, str(folder), str(IN_FLIGHT)]
+        environment["PYTHONPATH"] = str(PEER_LIBRARIES) if name == "langgraph" else ""
+    with (folder / f"{name}.log").open("wb") as log:
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", *arguments, stdout=log, stderr=log, env=environment
+        )
+    try:
+        world.publish([headlines.WARM_UP])
+        await world.until(
+            lambda: (
+                process.returncode is not None or (world.alerted_at and world.calls >= 6 * model)
+            )
+        )
+        if process.returncode is not None:
+            raise RuntimeError((folder / f"{name}.log").read_text())
+        if name == "newsd":
+            (folder / "requests.json").write_text(json.dumps(world.first_requests))
+        world.calls, world.served_at, world.alerted_at = 0, {}, {}
+        yield Running(process.pid)
+    finally:
+        if process.returncode is None:
+            process.terminate()
+        await process.wait()

@@ -1,0 +1,98 @@
+"""A feed, a model and a webhook receiver on loopback. All times are taken here, for everyone."""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from email.utils import formatdate
+from typing import Any
+from xml.sax.saxutils import escape
+
+from aiohttp import web
+
+from benchmarks.speed.headlines import GRAVE
+
+PATIENCE_S = 1800
+_PAGE_ITEMS = 200
+
+
+def _completion(answer: dict[str, object]) -> bytes:
+    message = {"role": "assistant", "content": json.dumps(answer)}
+    choice = {"index": 0, "finish_reason": "stop", "message": message}
+    usage = {"prompt_tokens": 900, "completion_tokens": 80, "total_tokens": 980}
+    return json.dumps({"id": "c", "model": "mock", "choices": [choice], "usage": usage}).encode()
+
+
+def _answer(impact: float) -> bytes:
+    """One body that a lane, the orchestrator and the summary can all read."""
+    scores = {"impact_score": impact, "confidence_score": 0.8, "signal_type": "product"}
+    rest = {"agents": ["signalscope"], "en": "A summary.", "zh": "摘要。"}
+    return _completion({**scores, "reasoning": "Scripted.", "tickers_linked": [], **rest})
+
+
+class World:
+    def __init__(self, model_s: float, routine_impact: float) -> None:
+        self.url = ""
+        self._model_s, self._routine, self._grave = model_s, _answer(routine_impact), _answer(0.9)
+        self._unserved: list[str] = []
+        self.polls = self.calls = 0
+        self.last_call_at = 0.0
+        self.served_at: dict[str, float] = {}
+        self.alerted_at: dict[str, float] = {}
+        self.first_requests: list[dict[str, Any]] = []
+
+    def publish(self, titles: Sequence[str]) -> None:
+        self._unserved += titles
+
+    @property
+    def all_served(self) -> bool:
+        return not self._unserved
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        async with asyncio.timeout(PATIENCE_S):
+            while not condition():  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+
+    async def _feed(self, request: web.Request) -> web.Response:
+        titles, self._unserved = self._unserved[:_PAGE_ITEMS], self._unserved[_PAGE_ITEMS:]
+        items = "".join(
+            f"<item><title>{escape(title)}</title><pubDate>{formatdate()}</pubDate><link>"
+            f"https://news.example/{hashlib.sha256(title.encode()).hexdigest()[:16]}</link></item>"
+            for title in titles
+        )
+        self.polls += 1
+        self.served_at |= dict.fromkeys(titles, time.monotonic())
+        return web.Response(text=f"<rss version='2.0'><channel>{items}</channel></rss>")
+
+    async def _model(self, request: web.Request) -> web.Response:
+        body = await request.read()
+        if len(self.first_requests) < 6:
+            self.first_requests.append(json.loads(body))
+        await asyncio.sleep(self._model_s)
+        self.calls, self.last_call_at = self.calls + 1, time.monotonic()
+        is_grave = GRAVE.encode() in body.rpartition(b"<item>")[2]
+        answer = self._grave if is_grave else self._routine
+        return web.Response(body=answer, content_type="application/json")
+
+    async def _hook(self, request: web.Request) -> web.Response:
+        arrived_at = time.monotonic()
+        if signal := (await request.json()).get("signal"):
+            self.alerted_at.setdefault(signal["item"]["title"], arrived_at)
+        return web.Response()
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator["World"]:
+        app = web.Application()
+        app.router.add_get("/feed", self._feed)
+        app.router.add_post("/v1/chat/completions", self._model)
+        app.router.add_post("/hook", self._hook)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
+            self.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
+            yield self
+        finally:
+            await runner.cleanup()
