@@ -63,7 +63,9 @@ def report_accuracy(records: Sequence[Record], names: dict[str, str]) -> None:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     pairs = list(labelled_pairs(records))
-    vectors = TfidfVectorizer().fit_transform([record["headline"] for record in records])
+    # Runs of characters do better here than words, with or without a stop list.
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5))
+    vectors = vectorizer.fit_transform([record["headline"] for record in records])
     cosine = (vectors @ vectors.T).toarray()
     index = StoryIndex()
     placed = [index.place(item_of(*each), names) for each in enumerate(records)]

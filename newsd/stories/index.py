@@ -24,7 +24,7 @@ _TOLD_PER_STORY = 16
 _SCOPES = 4
 # A file need not be in order of time, so a few items are held whatever their age.
 _ALWAYS_HELD = 2_000
-_MOST_HELD = 20_000
+_MOST_HELD = 10_000  # about 60 MB
 
 _Key = tuple[str, str]
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from enum import IntEnum
 from functools import cached_property
+from itertools import takewhile
 
 from newsd.core.item import SOCIAL_KINDS, Item
 from newsd.stories.lexicon import Role
@@ -73,7 +74,8 @@ def _subjects(title: Reading) -> frozenset[str]:
     """Whom the headline is about. A feed files news of other companies under a ticker too."""
     if title.companies:
         return frozenset(title.companies)
-    for unit in title.units:
+    for start, unit in enumerate(title.units):
         if unit.role in (Role.NAME, Role.WORD) or unit.kind == "place":
-            return frozenset({unit.key})
+            rest = takewhile(lambda each: each.role is Role.NAME, title.units[start + 1 :])
+            return frozenset({unit.key, *(each.key for each in rest)})
     return frozenset()

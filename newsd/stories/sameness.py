@@ -132,8 +132,9 @@ class _Pair:
         return not self.is_anchored and (self._names_others() or self._describes_others())
 
     def _is_one_brokers_call(self) -> bool:
-        if self.ours.names and self.theirs.names:
-            return bool(self.ours.names & self.theirs.names)
+        ours, theirs = self.ours.names - self.new.subjects, self.theirs.names - self.old.subjects
+        if ours and theirs:
+            return bool(ours & theirs)
         calls = self.ours.claims & self.theirs.claims
         return any("rating" in call.subject and call.way != "keep" for call in calls)
 

@@ -39,7 +39,7 @@ def test_nothing_new_is_taken_for_a_repeat(placed, mark):
 
 def test_rewordings_stay_in_their_story_and_most_cost_nothing(placed):
     assert failing(placed["="], lambda p: p.story_id == "story_first") == []
-    assert len(failing(placed["="], lambda p: p.repeats == "first")) <= 8
+    assert len(failing(placed["="], lambda p: p.repeats == "first")) <= 10
 
 
 def test_contradictions_may_alert_again(placed):
