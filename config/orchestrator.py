@@ -1,15 +1,22 @@
 """The orchestrator's settings."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from newsd.config.explain import suggest
 from newsd.config.values import Line, Section
+from newsd.core.item import SOCIAL_KINDS
 from newsd.core.lanes import LANE_NAMES
 
+BUILT_IN_KINDS = SOCIAL_KINDS.union(
+    ("rss", "press_release", "yahoo", "sec", "halts", "econ_calendar", "official")
+)
 
-def known_lane(name: str) -> str:
+
+def _known_lane(name: str) -> str:
     lane = name.strip().lower()
     if lane not in LANE_NAMES:
         raise ValueError(
@@ -22,7 +29,9 @@ def known_lane(name: str) -> str:
 class OrchestratorSettings(Section):
     mode: Literal["shadow", "active", "off"] = "shadow"
     model: Line | None = None
-    pins: dict[Line, list[Annotated[str, AfterValidator(known_lane)]]] = Field(default_factory=dict)
+    pins: dict[Line, list[Annotated[str, AfterValidator(_known_lane)]]] = Field(
+        default_factory=dict
+    )
     """By source kind, the lanes that always run besides the built-in pins."""
     source_kinds: list[Line] | None = None
     """Where skipping is wanted. None means everywhere."""
@@ -32,3 +41,14 @@ class OrchestratorSettings(Section):
 
     def covers(self, source_kind: str) -> bool:
         return self.source_kinds is None or source_kind in self.source_kinds
+
+    def refuse_misspelt_kinds(self, configured: Iterable[str]) -> None:
+        """A record for `analyze` may name any kind, so only a near miss of a real one is wrong."""
+        known = BUILT_IN_KINDS.union(configured)
+        for key, kinds in (("pins", self.pins), ("source_kinds", self.source_kinds or ())):
+            for kind in sorted(set(kinds) - known):
+                if meant := get_close_matches(kind.lower(), known, n=1, cutoff=0.8):
+                    raise ValueError(
+                        f"orchestrator.{key}: there is no source kind {kind!r} "
+                        f"(did you mean {meant[0]}?)"
+                    )

@@ -198,6 +198,11 @@ class Settings(Section):
         return [each.inheriting(info.data.get("alerts", AlertSettings())) for each in destinations]
 
     @model_validator(mode="after")
+    def _orchestrator_names_real_kinds(self) -> Self:
+        self.orchestrator.refuse_misspelt_kinds(source.kind for source in self.sources or ())
+        return self
+
+    @model_validator(mode="after")
     def _some_lane_runs(self) -> Self:
         if not self.lane_ids:
             raise ValueError("lanes: every lane is disabled, so nothing could be scored")

@@ -1,4 +1,4 @@
-"""Recordings as JSON Lines, to be replayed on another machine or after they are pruned."""
+"""Recordings as JSON Lines, to be replayed on another machine."""
 
 import io
 from collections.abc import Iterable, Iterator

@@ -19,6 +19,7 @@ from newsd.orchestrator.report import PinAdvice, Pins, TradeOff
 
 EARLIER_SHARE = 2 / 3
 _MAX_STRETCHES = 128
+_MAX_TRADE_OFFS = 200
 
 Lanes = tuple[str, ...]
 
@@ -53,14 +54,16 @@ class PinSearch:
 
     def advice(self) -> PinAdvice:
         cut = round(len(self._stretches) * EARLIER_SHARE)
-        earlier, later = _joined(self._stretches[:cut]), _joined(self._stretches[cut:])
-        pins, pins_for_all = self._fewest_pins(earlier), self._fewest_pins(earlier + later)
-        still_lost = sum(_lost(later, kind, pins.get(kind, ())) for kind in self._skips)
+        earlier, later = self._stretches[:cut], self._stretches[cut:]
+        pins, pins_for_all = self._fewest_pins(earlier), self._fewest_pins(self._stretches)
+        still_lost = sum(
+            _lost(risks, pins.get(kind, ())) for kind, risks in _by_kind(later).items()
+        )
         advised = pins_for_all if still_lost else pins
         return PinAdvice(
             pins=pins,
-            earlier_alerts=earlier.total(),
-            later_alerts=later.total(),
+            earlier_alerts=sum(map(Counter.total, earlier)),
+            later_alerts=sum(map(Counter.total, later)),
             later_downgraded=still_lost,
             pins_for_all=pins_for_all,
             calls_saved=sum(self._saved(kind, advised.get(kind, ())) for kind in self._skips),
@@ -68,9 +71,9 @@ class PinSearch:
         )
 
     def trade_offs(self) -> list[TradeOff]:
-        risks, best = _joined(self._stretches), [TradeOff(calls_saved=0, alerts_lost=0, pins={})]
+        risks, best = _by_kind(self._stretches), [TradeOff(calls_saved=0, alerts_lost=0, pins={})]
         for kind in sorted(self._skips):
-            options = _unbeaten(self._options(kind, risks))
+            options = _unbeaten(self._options(kind, risks[kind]))
             best = _unbeaten(
                 TradeOff(
                     calls_saved=so_far.calls_saved + option.calls_saved,
@@ -80,6 +83,8 @@ class PinSearch:
                 for so_far in best
                 for option in options
             )
+            while len(best) > _MAX_TRADE_OFFS:
+                best = [*best[:-1:2], best[-1]]
         return best
 
     def _risk(self, recording: Recording, comparison: Comparison) -> _Risk:
@@ -103,11 +108,12 @@ class PinSearch:
             self._stretches.append(Counter())
         return self._stretches[-1]
 
-    def _fewest_pins(self, risks: Counter[_Risk]) -> Pins:
+    def _fewest_pins(self, stretches: Iterable[Counter[_Risk]]) -> Pins:
         """Of sets of equal size, the one that leaves the most calls saved."""
+        risks = _by_kind(stretches)
         chosen: Pins = {}
         for kind in sorted(self._skips):
-            safe = (option for option in self._options(kind, risks) if not option.alerts_lost)
+            safe = (one for one in self._options(kind, risks[kind]) if not one.alerts_lost)
             chosen |= min(safe, key=lambda one: (_pin_count(one), -one.calls_saved)).pins
         return chosen
 
@@ -115,7 +121,7 @@ class PinSearch:
         for pins in _subsets([lane for lane in LANE_NAMES if lane in self._skips[kind]]):
             yield TradeOff(
                 calls_saved=self._saved(kind, pins),
-                alerts_lost=_lost(risks, kind, pins),
+                alerts_lost=_lost(risks, pins),
                 pins={kind: pins} if pins else {},
             )
 
@@ -123,12 +129,16 @@ class PinSearch:
         return sum(count for lane, count in self._skips[kind].items() if lane not in pins)
 
 
-def _lost(risks: Counter[_Risk], kind: str, pins: Collection[str]) -> int:
-    return sum(n for risk, n in risks.items() if risk.source_kind == kind and risk.falls(pins))
+def _lost(risks: Counter[_Risk], pins: Collection[str]) -> int:
+    return sum(count for risk, count in risks.items() if risk.falls(pins))
 
 
-def _joined(stretches: Iterable[Counter[_Risk]]) -> Counter[_Risk]:
-    return sum(stretches, Counter())
+def _by_kind(stretches: Iterable[Counter[_Risk]]) -> defaultdict[str, Counter[_Risk]]:
+    risks: defaultdict[str, Counter[_Risk]] = defaultdict(Counter)
+    for stretch in stretches:
+        for risk, count in stretch.items():
+            risks[risk.source_kind][risk] += count
+    return risks
 
 
 def _subsets(lanes: Sequence[str]) -> Iterator[Lanes]:

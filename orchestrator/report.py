@@ -83,7 +83,7 @@ class Report(Counts):
     upgrade_examples: list[Comparison]
     advice: PinAdvice | None
     trade_offs: list[TradeOff]
-    """The choices of pins that no other beats on both counts, safest first."""
+    """The choices of pins that no other beats on both counts, safest first; 200 at most."""
 
 
 def outcome_of(counts: Counts, min_alerts: int) -> Outcome:

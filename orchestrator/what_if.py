@@ -52,7 +52,9 @@ def supposing(
         kinds = ",".join(source_kinds).lower().split(",")
         tables["orchestrator"]["source_kinds"] = kinds
     try:
-        checked = Settings.model_validate({**tables, "llm": settings.llm})
+        checked = Settings.model_validate(
+            {**tables, "llm": settings.llm, "sources": settings.sources}
+        )
     except ValidationError as error:
         raise InputError(
             f"the what-if options cannot be used: {explain(error, Settings)}"

@@ -89,7 +89,7 @@ def suggestions(report: Report) -> Iterator[Suggestion]:
 
 
 def pins_in_words(pins: Pins) -> str:
-    parts = (f"{' and '.join(map(lane_name, lanes))} on {kind}" for kind, lanes in pins.items())
+    parts = (f"{', '.join(map(lane_name, lanes))} on {kind}" for kind, lanes in pins.items())
     return _plain("; ".join(parts)) or "none"
 
 

@@ -63,7 +63,7 @@ def replay(
 
     A pass with no period, what-if or import licenses the orchestrator's active mode.
     """
-    from newsd.daemon.licensing import Ruling, refuse_misspelt_kinds, rule_on
+    from newsd.daemon.licensing import Ruling, rule_on
     from newsd.orchestrator.page import report_page
     from newsd.orchestrator.what_if import read_period, supposing
     from newsd.store import licence
@@ -78,7 +78,6 @@ def replay(
         source_kinds=source_kind or (),
     )
     setup = replace(setup, settings=supposed)
-    refuse_misspelt_kinds(setup)
     _refuse_overwriting([export, html], [import_from, setup.database_path, setup.config_path])
 
     if any((since, until, pin, weight, urgency_rule, source_kind, import_from)):

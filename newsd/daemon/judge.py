@@ -19,7 +19,7 @@ from newsd.core.errors import NewsdError
 from newsd.core.meter import Meter
 from newsd.core.reply import Reply
 from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
-from newsd.daemon.licensing import Gate, refuse_misspelt_kinds
+from newsd.daemon.licensing import Gate
 from newsd.daemon.setup import Setup
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
@@ -218,7 +218,6 @@ async def _record_pick(
 @asynccontextmanager
 async def open_judge(setup: Setup, meter: Meter) -> AsyncIterator[Judge]:
     settings = setup.settings
-    refuse_misspelt_kinds(setup)
     if settings.llm is None:
         yield Judge(setup, None)
         return

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import structlog
 from sqlalchemy import Connection, event
 
 from newsd.alerts import notices
 from newsd.config.settings import Settings
-from newsd.core.errors import ConfigError
 from newsd.core.recording import Recording
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, shorten
@@ -18,7 +16,6 @@ from newsd.orchestrator.comparison import compare
 from newsd.orchestrator.plan import ACTIVE
 from newsd.orchestrator.report import Report
 from newsd.orchestrator.terms import terms_of, why_unlicensed
-from newsd.sources.catalogue import BUILT_IN
 from newsd.store import licence
 from newsd.store.licence import Licence
 
@@ -114,19 +111,6 @@ def trial_licence_after(signal: Signal, held: Licence | None, setup: Setup) -> L
     if held and not held.withdrawn_at and (why := _downgrade_in(signal, setup.settings)):
         return held.model_copy(update={"withdrawn_at": setup.now(), "withdrawn_because": why})
     return held
-
-
-def refuse_misspelt_kinds(setup: Setup) -> None:
-    """A record may name any kind of source, so only a near miss of a real one is an error."""
-    settings = setup.settings.orchestrator
-    known = {*BUILT_IN, *(source.kind.name for source in setup.sources)}
-    for key, kinds in (("pins", settings.pins), ("source_kinds", settings.source_kinds or ())):
-        for kind in set(kinds) - known:
-            if meant := get_close_matches(kind.lower(), known, n=1, cutoff=0.8):
-                raise ConfigError(
-                    f"orchestrator.{key}: there is no source kind {kind!r} "
-                    f"(did you mean {meant[0]}?)"
-                )
 
 
 def _downgrade_in(signal: Signal, settings: Settings) -> str | None:
