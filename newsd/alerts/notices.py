@@ -5,11 +5,13 @@ Both calls run inside their caller's transaction, and may be repeated for as lon
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from newsd.alerts.phrases import Phrase
+from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.text import one_line, shorten
 from newsd.store import outbox, troubles
@@ -25,7 +27,7 @@ def trouble(
     connection: Connection,
     settings: Settings,
     key: str,
-    text: str,
+    text: str | Phrase,
     now: datetime,
     *,
     patience: timedelta = timedelta(),
@@ -35,48 +37,43 @@ def trouble(
     known = troubles.standing(connection).get(key)
     standing = known or Trouble(key=key, since=now)
     if now - standing.since >= patience:
-        untold = [name for name in _listeners(settings, leave_out) if name not in standing.told]
-        _queue(connection, untold, standing, "trouble", text, now)
-        standing = standing.model_copy(update={"told": (*standing.told, *untold)})
+        untold = [d for d in _listeners(settings, leave_out) if d.name not in standing.told]
+        outbox.queue(connection, [_notice(each, standing, "trouble", text, now) for each in untold])
+        standing = standing.model_copy(update={"told": (*standing.told, *(d.name for d in untold))})
     if standing != known:
         troubles.save(connection, standing)
 
 
-def recovered(connection: Connection, key: str, text: str | None, now: datetime) -> None:
+def recovered(
+    connection: Connection, settings: Settings, key: str, text: str | Phrase | None, now: datetime
+) -> None:
     """Tell those who heard of the trouble. With no text it is only forgotten."""
     if standing := troubles.standing(connection).get(key):
         troubles.forget(connection, key)
+        told = [each for each in settings.destinations if each.name in standing.told]
         if text:
-            _queue(connection, standing.told, standing, "recovered", text, now)
+            outbox.queue(connection, [_notice(d, standing, "recovered", text, now) for d in told])
 
 
-def _listeners(settings: Settings, leave_out: Collection[str]) -> list[str]:
+def _listeners(settings: Settings, leave_out: Collection[str]) -> list[DestinationSettings]:
     """A webhook may expect only signals, so unless it asks it hears only when nobody else can."""
-    willing = [d for d in settings.destinations if d.notices is not False]
-    able = [each for each in willing if each.name not in leave_out]
-    return [each.name for each in [d for d in able if d.notices or d.is_person] or able]
+    able = [d for d in settings.destinations if d.notices is not False and d.name not in leave_out]
+    return [each for each in able if each.notices or each.is_person] or able
 
 
-def _queue(
-    connection: Connection,
-    destinations: Sequence[str],
-    about: Trouble,
-    status: str,
-    text: str,
-    now: datetime,
-) -> None:
-    text = shorten(one_line(text), MAX_NOTICE_CHARS)
+def _notice(
+    destination: DestinationSettings, about: Trouble, status: str, text: str | Phrase, now: datetime
+) -> Delivery:
+    words = text if isinstance(text, str) else text.say(destination.language)
+    words = shorten(one_line(words), MAX_NOTICE_CHARS)
     episode = hashlib.sha256(f"{about.key} {about.since.isoformat()}".encode()).hexdigest()[:20]
-    notices = [
-        Delivery(
-            id=f"notice_{episode}_{list(_MARKS).index(status)}",
-            destination=name,
-            kind=DeliveryKind.NOTICE,
-            title=f"{_MARKS[status]} {text}",
-            body=json.dumps({"key": about.key, "status": status, "text": text}),
-            queued_at=now,
-            next_try_at=now,
-        )
-        for name in destinations
-    ]
-    outbox.queue(connection, notices)
+    return Delivery(
+        # Numbered, so that a trouble sorts before its recovery.
+        id=f"notice_{episode}_{list(_MARKS).index(status)}",
+        destination=destination.name,
+        kind=DeliveryKind.NOTICE,
+        title=f"{_MARKS[status]} {words}",
+        body=json.dumps({"key": about.key, "status": status, "text": words}),
+        queued_at=now,
+        next_try_at=now,
+    )

@@ -12,8 +12,11 @@ class Phrase(NamedTuple):
     zh: str
 
     def say(self, language: Language, **values: object) -> str:
-        wordings = {"en": [self.en], "zh": [self.zh], "both": [self.en, self.zh]}[language]
-        return " / ".join(wording.format(**values) for wording in wordings)
+        en, zh = self.filled(**values) if values else self
+        return {"en": en, "zh": zh, "both": f"{en} / {zh}"}[language]
+
+    def filled(self, **values: object) -> "Phrase":
+        return Phrase(self.en.format(**values), self.zh.format(**values))
 
 
 MARKET = Phrase("Market", "整体市场")
@@ -37,6 +40,33 @@ REASONS = {
     "muted": Phrase("muted by your feedback", "已按你的反馈静音"),
     "raised": Phrase("raised by your feedback", "已按你的反馈提级"),
 }
+
+SOURCE_DOWN = Phrase(
+    "Source {name} is down, so its news is not being read: {why}",
+    "来源 {name} 已中断，收不到它的消息：{why}",
+)
+SOURCE_AILING = {
+    "stale": Phrase("Source {name} is stale: {why}", "来源 {name} 长时间没有更新：{why}"),
+    "partial": Phrase("Source {name} is partly failing: {why}", "来源 {name} 部分失败：{why}"),
+}
+SOURCE_BACK = Phrase("Source {name} has recovered.", "来源 {name} 已恢复。")
+MODEL_DEGRADED = Phrase(
+    "The model is failing, so signals are degraded: {why}", "模型出现故障，分析已降级：{why}"
+)
+MODEL_SILENT = Phrase(
+    "The model is failing, so news is not being scored: {why}", "模型出现故障，消息无法评分：{why}"
+)
+MODEL_BACK = Phrase("The model has recovered.", "模型已恢复。")
+BUDGET_SPENT = Phrase(
+    "The model budget is spent, so the local analyst stands in until midnight UTC.",
+    "模型预算已用完，UTC 零点前改由本地分析器评分。",
+)
+BUDGET_BACK = Phrase("The model is in use again, within its budget.", "模型已在预算内恢复使用。")
+DESTINATION_REFUSING = Phrase(
+    "Destination {name} keeps refusing alerts (see: newsd alerts list): {why}",
+    "推送目标 {name} 持续拒收提醒（查看：newsd alerts list）：{why}",
+)
+DESTINATION_BACK = Phrase("Destination {name} has recovered.", "推送目标 {name} 已恢复。")
 
 _TIERS_ZH = {
     Urgency.FLASH: "快讯",

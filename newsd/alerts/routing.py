@@ -62,6 +62,8 @@ def route(
     )
     if destination.is_person:
         delivery = _for_a_person(delivery, destination, adjustment)
+    if item.facts.reminder and delivery.state is DeliveryState.FOR_DIGEST:
+        return None  # it would be read after the event, and a digest has the calendar itself
     return delivery if delivery.urgency.rank >= destination.threshold.rank else None
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import structlog
 from sqlalchemy import Connection
 
-from newsd.alerts import notices
+from newsd.alerts import notices, phrases
+from newsd.alerts.phrases import Phrase
 from newsd.core.errors import FetchError, StoreError
 from newsd.core.signal import Signal
 from newsd.core.source_state import SourceState
-from newsd.core.text import count_of
 from newsd.daemon.setup import Setup
+from newsd.llm.errors import Cause
 from newsd.net.client import HttpClient
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
@@ -30,8 +31,9 @@ STALE_FOR = timedelta(minutes=15)
 DEGRADED_IN_A_ROW = 3
 MODEL_FAILING_FOR = timedelta(minutes=2)
 MODEL_WELL_FOR = timedelta(minutes=5)
+AFFORDED_IN_A_ROW = 10
 REFUSED_TRIES = 5
-_OVER_BUDGET = "over_budget:"
+_OVER_BUDGET = f"{Cause.OVER_BUDGET}:"
 _OURS = ("source:", "destination:")
 _HEARTBEAT_TIMEOUT_S = 10
 
@@ -41,7 +43,7 @@ class Finding(NamedTuple):
 
     key: str
     is_trouble: bool
-    text: str | None
+    text: Phrase | None
     patience: timedelta = timedelta()
 
 
@@ -51,7 +53,7 @@ def look_for_trouble(connection: Connection, setup: Setup) -> list[Finding]:
     states = sources.states(connection)
     findings = [
         *filter(None, (_about_source(each, states.get(each.name), now) for each in setup.sources)),
-        *_about_the_model(connection, setup, now),
+        *_about_the_model(connection, setup, standing.get("budget"), now),
         *_about_destinations(connection, setup),
     ]
     configured = {f"source:{each.name}" for each in setup.sources}
@@ -64,14 +66,14 @@ def look_for_trouble(connection: Connection, setup: Setup) -> list[Finding]:
 def report(connection: Connection, setup: Setup, findings: list[Finding]) -> None:
     now = setup.now()
     for key, is_trouble, text, patience in findings:
-        words = setup.redact(text or "")
-        if is_trouble:
+        words = text and Phrase(*map(setup.redact, text))
+        if is_trouble and words:
             itself = [key.removeprefix("destination:")] if key.startswith("destination:") else []
             notices.trouble(
                 connection, setup.settings, key, words, now, patience=patience, leave_out=itself
             )
         else:
-            notices.recovered(connection, key, words, now)
+            notices.recovered(connection, setup.settings, key, words, now)
 
 
 class Lookout:
@@ -119,40 +121,41 @@ class Lookout:
 def _about_source(source: Source, state: SourceState | None, now: datetime) -> Finding | None:
     key, health = f"source:{source.name}", health_of(source, state, now)
     if health.word == "ok":
-        return Finding(key, False, f"Source {source.name} has recovered.")
+        return Finding(key, False, phrases.SOURCE_BACK.filled(name=source.name))
     if state is None or not health.needs_attention:
         return Finding(key, False, None)
-    if health.word in ("stale", "partial"):
-        how = "stale" if health.word == "stale" else "partly failing"
-        return Finding(key, True, f"Source {source.name} is {how}: {health.detail}", STALE_FOR)
+    if ailing := phrases.SOURCE_AILING.get(health.word):
+        return Finding(key, True, ailing.filled(name=source.name, why=health.detail), STALE_FOR)
     ban = state.retry_at - state.last_polled_at if state.retry_at and state.last_polled_at else None
     if state.failures >= DEAD_AFTER_FAILURES or (ban and ban >= LONG_BAN):
-        text = f"Source {source.name} is down, so its news is not being read: {state.last_error}"
-        return Finding(key, True, text)
+        return Finding(
+            key, True, phrases.SOURCE_DOWN.filled(name=source.name, why=state.last_error)
+        )
     return None
 
 
-def _about_the_model(connection: Connection, setup: Setup, now: datetime) -> Iterator[Finding]:
+def _about_the_model(
+    connection: Connection, setup: Setup, spent: troubles.Trouble | None, now: datetime
+) -> Iterator[Finding]:
     if setup.settings.llm is None:
         yield from (Finding(key, False, None) for key in ("model", "budget"))
         return
-    recent = live_signals.latest(connection, DEGRADED_IN_A_ROW)
-    stuck, why_stuck = live_signals.unanswered_items(connection)
+    recent = live_signals.latest(connection, AFFORDED_IN_A_ROW)
+    stuck = live_signals.why_unanswered(connection)
     errors = [_error_of(signal) for signal in recent]
-    latest = why_stuck or (errors[0] if errors else None)
-    effect = (
-        f"{count_of(stuck, 'item')} cannot be scored"
-        if stuck
-        else "Alerts are marked degraded, and may miss things"
-    )
+    latest = stuck or (errors[0] if errors else None)
     if latest and _OVER_BUDGET in latest:
-        yield Finding("budget", True, f"The model budget is spent. {effect}.")
-    elif latest and (stuck or (len(errors) == DEGRADED_IN_A_ROW and all(errors))):
-        yield Finding("model", True, f"The model is failing. {effect}: {latest}", MODEL_FAILING_FOR)
+        yield Finding("budget", True, phrases.BUDGET_SPENT)
+    elif latest and (stuck or sum(map(bool, errors[:DEGRADED_IN_A_ROW])) == DEGRADED_IN_A_ROW):
+        effect = phrases.MODEL_SILENT if stuck else phrases.MODEL_DEGRADED
+        yield Finding("model", True, effect.filled(why=latest), MODEL_FAILING_FOR)
     elif recent and not latest:
-        yield Finding("budget", False, "The model is in use again, within its budget.")
-        if not any(s.degraded and now - s.created_at < MODEL_WELL_FOR for s in recent):
-            yield Finding("model", False, "The model has recovered.")
+        # Big news still reaches the model on a reserve, so one answer that day proves nothing.
+        if spent and (recent[0].created_at.date() > spent.since.date() or not any(errors)):
+            yield Finding("budget", False, phrases.BUDGET_BACK)
+        last_few = recent[:DEGRADED_IN_A_ROW]
+        if not any(s.degraded and now - s.created_at < MODEL_WELL_FOR for s in last_few):
+            yield Finding("model", False, phrases.MODEL_BACK)
 
 
 def _error_of(signal: Signal) -> str | None:
@@ -174,9 +177,9 @@ def _about_destinations(connection: Connection, setup: Setup) -> Iterator[Findin
             )
         ]
         if not stuck:
-            yield Finding(key, False, f"Destination {name} has recovered.")
+            yield Finding(key, False, phrases.DESTINATION_BACK.filled(name=name))
         elif any(
             e.state == DeliveryState.FAILED or e.most_attempts >= REFUSED_TRIES for e in stuck
         ):
-            text = f"Destination {name} keeps refusing alerts: {stuck[0].last_error}"
-            yield Finding(key, True, f"{text}. See: newsd alerts list")
+            text = phrases.DESTINATION_REFUSING.filled(name=name, why=stuck[0].last_error)
+            yield Finding(key, True, text)

@@ -24,10 +24,10 @@ def since(connection: Connection, start: datetime) -> Iterator[Signal]:
     return map(signal_from, connection.execute(query).mappings())
 
 
-def unanswered_items(connection: Connection) -> tuple[int, str | None]:
-    """How many items wait in the inbox because no lane answered, and one's reason."""
-    query = select(func.count(), func.max(ITEMS.c.note)).where(
+def why_unanswered(connection: Connection) -> str | None:
+    """If any item waits in the inbox because no lane answered, the reason."""
+    query = select(func.max(ITEMS.c.note)).where(
         ITEMS.c.state == ItemState.INBOX, ITEMS.c.attempts > 0, _LIVE
     )
-    count, why = connection.execute(query).one()
-    return count, why
+    why: str | None = connection.scalar(query)
+    return why

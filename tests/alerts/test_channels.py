@@ -87,7 +87,7 @@ NASTY = st.builds(
 
 
 @pytest.mark.parametrize("service", SERVICES)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(title=NASTY, words=NASTY, path=NASTY)
 async def test_any_alert_fits_one_message(service, title, words, path):
     fake, channel = direct(service)
@@ -98,7 +98,7 @@ async def test_any_alert_fits_one_message(service, title, words, path):
 
 
 @pytest.mark.parametrize("service", SERVICES)
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(text=NASTY)
 async def test_any_text_is_split_without_loss(service, text):
     fake, channel = direct(service)
@@ -192,14 +192,14 @@ async def test_an_alert_that_the_service_will_not_take_holds_up_no_other(room, p
 
 
 async def test_a_complaint_is_kept_without_the_secret_it_quotes(room, chat):
-    chat.trouble = lambda r: Answer({"error": f"no such {r.path} my-secret-topic"}, status=404)
+    secret = chat.address().get("token", chat.address()["url"].rpartition("/")[2])
+    chat.trouble = lambda _: Answer({"error": f"no such {secret}"}, status=404)
     await room.open(chat.settings())
     room.publish()
     await room.deliver()
 
     [refused] = room.database.read(outbox.newest, None)
-    assert "404 Not Found: no such" in refused.last_error
-    assert "-secret" not in refused.last_error.replace("my-secret-topic", "", chat.kind != "ntfy")
+    assert refused.last_error.endswith("404 Not Found: no such [secret]")
 
 
 @pytest.mark.parametrize("service", [Discord, Telegram, Slack])

@@ -49,6 +49,23 @@ def test_a_dead_source_is_told_once_and_so_is_its_recovery(newsd, server, ntfy):
     assert not server.asked("/hook")
 
 
+async def test_the_budget_is_back_with_the_first_answer_of_the_next_day(room, phone, model):
+    await room.open(phone.settings(), llm=model.settings())
+    for error in ("over_budget: spent", None):
+        room.publish(**scored(error))
+        await room.lookout.check()
+        await room.wait(hours=9)
+    assert "within its budget" in said(phone)[1]
+
+
+async def test_a_notice_is_in_the_destinations_language(room, phone, model):
+    await room.open(phone.settings(language="zh"), llm=model.settings())
+    room.publish(**scored("over_budget: $2 spent"))
+    await room.lookout.check()
+    await room.deliver()
+    assert "模型预算已用完" in phone.texts[0]
+
+
 def test_a_source_that_stays_stale_is_told(newsd, server, ntfy):
     url = server.serve("/feed", rss(story("Old news", age_min=600)))
     newsd.configure(sources=[{"name": "feed", "kind": "rss", "url": url, "stale_after_h": 2}])
@@ -68,7 +85,7 @@ def test_items_that_no_model_answers_are_told(newsd, server, ntfy, model):
     newsd.run_once(clock=later(minutes=6))
 
     failing, back = said(ntfy)
-    assert "1 item cannot be scored" in failing and "model has recovered" in back
+    assert "news is not being scored" in failing and "model has recovered" in back
 
 
 def scored(error=None):
@@ -81,7 +98,8 @@ def scored(error=None):
     ("errors", "words"),
     [
         (["timeout: slow"] * 6, ["model is failing", "model has recovered"]),
-        (["over_budget: $2 spent"] * 6, ["budget is spent", "within its budget"]),
+        (["over_budget: spent", None] * 3, ["budget is spent"]),
+        (["over_budget: spent", *[None] * 7], ["budget is spent", "within its budget"]),
         (["timeout: slow", None] * 3, []),
     ],
 )

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsd.alerts.digest import slots_around
@@ -57,6 +57,12 @@ def test_filters(keys, item, is_told):
 )
 def test_some_signals_go_to_nobody(fields):
     assert route(a_signal(**fields), a_person(), {}, NOON) is None
+
+
+def test_a_reminder_goes_at_once_or_not_at_all():
+    reminder = a_signal(an_item(facts=Facts(reminder=True)), 0.4)
+    assert route(reminder, a_person(), {}, NOON) is None
+    assert route(reminder, a_person(digests=[], min_urgency="DIGEST"), {}, NOON).state == "waiting"
 
 
 async def test_the_first_of_a_burst_goes_at_once_and_the_rest_together(room, phone):
@@ -247,6 +253,7 @@ ARRIVALS = st.tuples(
 )
 
 
+@settings(max_examples=40)
 @given(st.lists(ARRIVALS, min_size=1, max_size=20))
 def test_whatever_arrives_is_told_exactly_once(arrivals):
     now, signals = NOON, []

@@ -19,6 +19,13 @@ def local(moment):
     return moment.astimezone(NEW_YORK)
 
 
+def ordinary_news(moment, dice):
+    """The tier of what arrives, if anything does. Every digest gets something to say."""
+    if local(moment).hour in (0, 8, 15):
+        return "DIGEST"
+    return dice.choice(TIERS) if dice.random() < 0.15 else None
+
+
 @pytest.mark.parametrize("thursday", [date(2026, 3, 5), date(2026, 10, 29)], ids=["spring", "fall"])
 async def test_a_week_over_a_change_of_the_clocks(room, server, thursday):
     def at(day, hour, minute=0):
@@ -57,7 +64,7 @@ async def test_a_week_over_a_change_of_the_clocks(room, server, thursday):
         at(3, 3): room.restart,
         at(4, 8, 30): an_alert_while_discord_is_down,
         at(4, 9): room.restart,
-        at(4, 10): room.lookout.check,
+        at(4, 10): lambda: room.lookout.check(),
         at(5, 16, 30): room.restart,
     }
     while (tick := room.now) < at(7, 10):
@@ -65,10 +72,8 @@ async def test_a_week_over_a_change_of_the_clocks(room, server, thursday):
         await room.deliver()
         if tick in events:
             await events[tick]()
-        elif tick < at(7, 8) and local(tick).hour in (0, 8, 15):
-            publish("DIGEST")
-        elif tick < at(7, 8) and dice.random() < 0.15:
-            publish(dice.choice(TIERS))
+        elif tick < at(7, 8) and (tier := ordinary_news(tick, dice)):
+            publish(tier)
             await room.deliver()
         if tick in events or len(server.requests) > before:
             await room.wait(seconds=12, every_s=6)

@@ -21,7 +21,7 @@ _MAX_ANSWER_BYTES = 256 * 1024
 _MAX_COMPLAINT_CHARS = 160
 _ABOUT_THE_CONTENT = (400, 413, 422)
 # Any long piece of an address may be its token.
-_TOKEN_LIKE = re.compile(r"[\w-]{12,}")
+_TOKEN_LIKE = re.compile(r"[\w-]{8,}")
 
 
 class RejectedError(FetchError):
@@ -40,7 +40,10 @@ class Channel(ABC):
 
     def __init__(self, destination: DestinationSettings) -> None:
         self._destination = destination
-        pieces = _TOKEN_LIKE.findall(destination.address.partition("://")[2].partition("/")[2])
+        address = destination.address.partition("://")[2]
+        # Apprise keeps tokens where other addresses have their host.
+        private = address if destination.kind == "apprise" else address.partition("/")[2]
+        pieces = _TOKEN_LIKE.findall(private)
         self._redact = Redactor([*destination.secrets(), *pieces])
 
     @abstractmethod
@@ -94,6 +97,9 @@ class HttpChannel(Channel):
         """The wait that the body asks for, where a service puts it there."""
         return None
 
+    def _is_about_content(self, status: int, answer: Mapping[str, Any]) -> bool:
+        return status in _ABOUT_THE_CONTENT
+
     def _refusal(
         self, response: Response, answer: Mapping[str, Any], what: str, wait_s: float | None
     ) -> FetchError:
@@ -105,7 +111,7 @@ class HttpChannel(Channel):
         asked_s = self._wait_asked_s(response.status, answer)
         if isinstance(asked_s, int | float) and 0 < asked_s < math.inf:
             wait_s = max(wait_s or 0, min(asked_s, MAX_RETRY_AFTER_S))
-        kind = RejectedError if response.status in _ABOUT_THE_CONTENT else FetchError
+        kind = RejectedError if self._is_about_content(response.status, answer) else FetchError
         return kind(what, status=response.status, retry_after_s=wait_s)
 
 

@@ -1,7 +1,7 @@
 """Slack, by an incoming webhook or a bot token. https://docs.slack.dev/reference/block-kit"""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from yarl import URL
@@ -15,6 +15,7 @@ MAX_HEADER_CHARS = 150
 MAX_BLOCKS = 50
 # Slack states no limit for the whole, but refuses far less than 50 full sections.
 MAX_MESSAGE_CHARS = 12_000
+_BAD_CONTENT = ("invalid_blocks", "msg_too_long", "msg_blocks_too_long")
 _FORMATTING = frozenset("*_~`")
 
 
@@ -37,6 +38,9 @@ class Slack(HttpChannel):
     async def edit(self, reference: str, message: Message) -> None:
         channel, _, timestamp = reference.partition(" ")
         await self._api("chat.update", message, channel=channel, ts=timestamp)
+
+    def _is_about_content(self, status: int, answer: Mapping[str, Any]) -> bool:
+        return answer.get("error") in _BAD_CONTENT or super()._is_about_content(status, answer)
 
     async def _api(self, method: str, message: Message, **where: object) -> dict[str, Any]:
         root = URL(self._destination.address.removesuffix("/chat.postMessage"))
