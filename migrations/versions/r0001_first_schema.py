@@ -21,6 +21,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_calendar_due_at"), "calendar", ["due_at"], unique=False)
     op.create_table(
+        "cases",
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("overrides", sa.Boolean(), nullable=False),
+        sa.Column("voted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("tickers", sa.JSON(), nullable=False),
+        sa.Column("story_id", sa.String(), nullable=False),
+        sa.Column("signal_type", sa.String(), nullable=False),
+        sa.Column("urgency", sa.String(), nullable=False),
+        sa.Column("impact_score", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("signal_id"),
+    )
+    op.create_index("ix_cases_kind", "cases", ["signal_type", "verdict", "voted_at"], unique=False)
+    op.create_index(op.f("ix_cases_published_at"), "cases", ["published_at"], unique=False)
+    op.create_table(
         "company_scales",
         sa.Column("ticker", sa.String(), nullable=False),
         sa.Column("filed", sa.Date(), nullable=False),
@@ -103,6 +121,7 @@ def upgrade() -> None:
         sa.Column("rank", sa.Float(), nullable=False),
         sa.Column("local_impact", sa.Float(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("unended_tries", sa.Integer(), server_default="0", nullable=False),
         sa.Column("note", sa.String(), nullable=True),
         sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("claimed_until", sa.DateTime(timezone=True), nullable=True),
@@ -212,6 +231,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
+        "views",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("noted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "watchlist",
         sa.Column("ticker", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=True),
@@ -220,6 +246,14 @@ def upgrade() -> None:
         sa.Column("shares", sa.Float(), nullable=True),
         sa.PrimaryKeyConstraint("ticker"),
     )
+    op.create_table(
+        "case_tickers",
+        sa.Column("ticker", sa.String(), nullable=False),
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["signal_id"], ["cases.signal_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("ticker", "signal_id"),
+    )
+    op.create_index(op.f("ix_case_tickers_signal_id"), "case_tickers", ["signal_id"], unique=False)
     op.create_table(
         "ledger",
         sa.Column("item_id", sa.String(), nullable=False),
@@ -314,6 +348,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("signal_id", "ticker", "horizon"),
     )
     op.create_index(op.f("ix_outcomes_ends_at"), "outcomes", ["ends_at"], unique=False)
+    op.create_table(
+        "proposals",
+        sa.Column("signal_id", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("acted", sa.Boolean(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("signal_id"),
+    )
+    op.create_index(op.f("ix_proposals_made_at"), "proposals", ["made_at"], unique=False)
     op.create_table(
         "signal_texts",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -56,6 +56,8 @@ class ItemRow(SQLModel, table=True):
     rank: float
     local_impact: float
     attempts: int
+    unended_tries: int = Field(sa_column_kwargs={"server_default": "0"})
+    """Tries in a row that began and never ended, as the process died."""
     note: str | None
     retry_at: datetime | None
     claimed_until: datetime | None

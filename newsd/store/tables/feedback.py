@@ -1,0 +1,54 @@
+"""The user's votes, and what newsd made of them."""
+
+from datetime import datetime
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+from newsd.store.tables import table_of
+
+
+class CaseRow(SQLModel, table=True):
+    """One vote. It copies what it needs of its signal, and so outlives it."""
+
+    __tablename__ = "cases"
+    __table_args__ = (Index("ix_cases_kind", "signal_type", "verdict", "voted_at"),)
+
+    signal_id: str = Field(primary_key=True)
+    verdict: str
+    reason: str
+    overrides: bool
+    """It reverses what newsd did by itself."""
+    voted_at: datetime
+    published_at: datetime = Field(index=True)
+    title: str
+    tickers: list[str] = Field(sa_type=JSON)
+    story_id: str
+    signal_type: str
+    urgency: str
+    impact_score: float
+
+
+class CaseTickerRow(SQLModel, table=True):
+    __tablename__ = "case_tickers"
+
+    ticker: str = Field(primary_key=True)
+    signal_id: str = Field(
+        primary_key=True, foreign_key="cases.signal_id", ondelete="CASCADE", index=True
+    )
+
+
+class ProposalRow(SQLModel, table=True):
+    """A change to one signal's delivery: made, or waiting for review."""
+
+    __tablename__ = "proposals"
+
+    signal_id: str = Field(primary_key=True, foreign_key="signals.id", ondelete="CASCADE")
+    made_at: datetime = Field(index=True)
+    acted: bool
+    body: str
+
+
+CASES = table_of(CaseRow)
+CASE_TICKERS = table_of(CaseTickerRow)
+PROPOSALS = table_of(ProposalRow)
