@@ -17,13 +17,14 @@ MAX_LINKS = 20
 
 # Reasoning comes first so that the model has thought before it commits to a number.
 ANSWER_SCHEMA = closed_object(
-    reasoning={"type": "string"},
+    reasoning={"type": "string", "maxLength": MAX_REASONING_CHARS},
     signal_type={"type": "string", "enum": list(SignalType)},
     impact_score={"type": "number", "minimum": 0, "maximum": 1},
     confidence_score={"type": "number", "minimum": 0, "maximum": 1},
     urgency={"type": "string", "enum": list(Urgency)},
     tickers_linked={
         "type": "array",
+        "maxItems": 8,  # a small model can repeat itself until it is cut off
         "items": closed_object(
             ticker={"type": "string"},
             impact_score={"type": "number", "minimum": 0, "maximum": 1},

@@ -13,7 +13,7 @@ from newsd.agents.evidence import Background, Evidence, evidence_for
 from newsd.agents.neighbours import with_neighbours
 from newsd.agents.prompts import SECOND_PASS, instructions_for, version_of
 from newsd.config.settings import Settings
-from newsd.core.lanes import SECTORSCAN, SIGNALSCOPE, LaneAnswer
+from newsd.core.lanes import SECTORSCAN, SIGNALSCOPE, LaneAnswer, SignalType
 from newsd.core.reply import Reply
 from newsd.core.signal import Draft, LaneResult
 from newsd.core.urgency import DIGEST_FROM
@@ -21,6 +21,8 @@ from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.question import Ledger, Question, present
 from newsd.llm.slots import Priority
+
+_NO_EVENT = (SignalType.ROUTINE_NEWS, SignalType.SENTIMENT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +125,10 @@ class Panel:
     async def _witnesses(self, lane: str, hearing: Hearing) -> Sequence[Witness]:
         if lane != SIGNALSCOPE or self._corroborator is None or hearing.ledger.saved(lane):
             return []
-        could_alert = hearing.important or hearing.case.local_impact >= DIGEST_FROM
+        could_alert = hearing.important or any(
+            answer.impact_score >= DIGEST_FROM and answer.signal_type not in _NO_EVENT
+            for answer in hearing.case.local_answers.values()
+        )
         if not could_alert or hearing.case.item.facts.reminder:
             return []
         return await self._corroborator.witnesses(hearing.case.item)

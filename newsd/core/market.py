@@ -1,10 +1,11 @@
 """The US market session at a given moment, from the NYSE trading calendar."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from enum import StrEnum
-from functools import cache
 from typing import NamedTuple
 
+from newsd.core import nyse
 from newsd.core.clock import NEW_YORK
 
 # The span over which the calendar library's holiday rules hold.
@@ -38,19 +39,31 @@ def market_session(moment: datetime) -> MarketSession:
 
 def trading_day(day: date) -> TradingDay | None:
     """That New York date's hours, or None on a weekend or holiday."""
-    return _trading_days(day.year).get(day)
+    return _CALENDAR.year(day.year).get(day)
 
 
-@cache
-def _trading_days(year: int) -> dict[date, TradingDay]:
-    """A year as plain datetimes: asking the library about one moment takes milliseconds."""
-    import pandas_market_calendars
+def load_calendar_apart(year: int) -> None:
+    """For the daemon: load this year now, and from now on keep pandas out of this process."""
+    _CALENDAR.source = nyse.hours_from_a_child
+    _CALENDAR.year(year)
 
-    schedule = pandas_market_calendars.get_calendar("NYSE").schedule(
-        f"{year}-01-01", f"{year}-12-31", start="pre", end="post"
-    )
-    hours = schedule[["pre", "market_open", "market_close", "post"]]
-    return {
-        day.date(): TradingDay(*(stamp.to_pydatetime() for stamp in stamps))
-        for day, *stamps in hours.itertuples()
-    }
+
+class _Calendar:
+    """Whole years as plain datetimes: asking the library about one moment takes milliseconds."""
+
+    def __init__(self) -> None:
+        self.source: Callable[[int, int], nyse.Hours] = nyse.hours_in
+        self._years: dict[int, dict[date, TradingDay]] = {}
+
+    def year(self, year: int) -> dict[date, TradingDay]:
+        if year not in self._years:
+            # Its neighbours cost little more, and are often the next to be asked for.
+            loaded: dict[int, dict[date, TradingDay]] = {year - 1: {}, year: {}, year + 1: {}}
+            for text, stamps in self.source(year - 1, year + 1).items():
+                day = date.fromisoformat(text)
+                loaded[day.year][day] = TradingDay(*map(datetime.fromisoformat, stamps))
+            self._years |= loaded
+        return self._years[year]
+
+
+_CALENDAR = _Calendar()

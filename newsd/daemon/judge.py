@@ -24,6 +24,7 @@ from newsd.daemon.setup import Setup
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
 from newsd.llm.question import Ledger
+from newsd.llm.slots import Limiter
 from newsd.orchestrator.picker import Picker, pick_locally
 from newsd.orchestrator.plan import Plan, plan_for
 from newsd.orchestrator.skipping import consult_picked
@@ -31,7 +32,7 @@ from newsd.orchestrator.terms import fingerprint_of
 from newsd.store.licence import Licence
 
 # From this local score an item may spend the share of the budget kept for big news.
-IMPORTANT_FROM = 0.5
+IMPORTANT_FROM = 0.6
 
 
 class NoAnswerError(NewsdError):
@@ -216,7 +217,7 @@ async def _record_pick(
 
 
 @asynccontextmanager
-async def open_judge(setup: Setup, meter: Meter) -> AsyncIterator[Judge]:
+async def open_judge(setup: Setup, meter: Meter, slots: Limiter | None = None) -> AsyncIterator[Judge]:
     settings = setup.settings
     if settings.llm is None:
         yield Judge(setup, None)
@@ -230,7 +231,7 @@ async def open_judge(setup: Setup, meter: Meter) -> AsyncIterator[Judge]:
         if settings.tavily:
             corroborator = Corroborator(settings.tavily, setup.hosts, meter, setup.now)
             stack.push_async_callback(corroborator.close)
-        models = ModelClient(settings.llm, transport, Budget(settings.llm, meter, setup.now))
+        models = ModelClient(settings.llm, transport, Budget(settings.llm, meter, setup.now), slots)
         staff = ModelStaff(
             Panel(settings, models, corroborator),
             Picker(models, settings.orchestrator.model),

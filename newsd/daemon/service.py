@@ -11,9 +11,10 @@ import structlog
 
 from newsd.alerts.couriers import couriers_for
 from newsd.core.errors import NewsdError, StoreError
-from newsd.core.market import market_session
+from newsd.core.market import load_calendar_apart
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceState, Trouble
+from newsd.daemon.controls import Controls
 from newsd.daemon.dispatcher import Dispatcher, items_at_once
 from newsd.daemon.health_log import HealthLog
 from newsd.daemon.intake import Intake
@@ -64,7 +65,7 @@ class Service:
     def __init__(
         self, setup: Setup, store: Store, http: HttpClient, judge: Judge, listener: SignalListener
     ) -> None:
-        self._setup, self._store, self._listener = setup, store, listener
+        self._setup, self._store = setup, store
         self._watching = Watching(store, setup)
         pipeline = Pipeline(setup, store, self._watching, judge)
         width = items_at_once(setup.settings)
@@ -78,6 +79,7 @@ class Service:
         )
         self._stop_requested = asyncio.Event()
         self._tally = Tally()
+        self.controls = Controls(setup, store, self._watching, self._intake, [listener])
 
     @property
     def tally(self) -> Tally:
@@ -120,7 +122,7 @@ class Service:
     async def _working(self, *, once: bool) -> AsyncIterator[asyncio.TaskGroup]:
         """Inside, items are scored and alerts sent. If either of those dies, so does the daemon."""
         await self._watching.refresh()
-        await asyncio.to_thread(market_session, self._setup.now())  # loads the calendar
+        await asyncio.to_thread(load_calendar_apart, self._setup.now().year)
         await self._store.write(inbox.make_all_due)
         await self._store.write(outbox.make_all_due, self._setup.now())
         try:
@@ -202,7 +204,8 @@ class Service:
             **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
             **({"degraded": True} if new.degraded else {}),
         )
-        self._listener(new)
+        for listener in self.controls.listeners:
+            listener(new)
 
 
 def _told_to_wait(state: SourceState, setup: Setup) -> bool:

@@ -1,6 +1,6 @@
 """From an entry never seen before to an item, its story and its place in the inbox. Pure."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
-from newsd.stories.index import StoryIndex
+from newsd.stories.index import LOOKBACK, StoryIndex
 from newsd.watchlist.reach import Reach, Touch
 from newsd.watchlist.supply_chain import Tie
 from newsd.watchlist.watchlist import Watchlist
@@ -52,12 +52,13 @@ def passes_filter(entry: Entry, tickers: tuple[str, ...]) -> bool:
 
 
 class Triage:
-    def __init__(self, history: Iterable[StoredItem], reach: Reach, *, stories: bool) -> None:
+    def __init__(self, history: Sequence[StoredItem], reach: Reach, *, stories: bool) -> None:
         self._coverage = CoverageTracker()
         self._stories = StoryIndex() if stories else None
+        newest = max((stored.item.first_seen_at for stored in history), default=None)
         for stored in history:
             self._coverage.observe(stored.item)
-            if self._stories:
+            if self._stories and newest and newest - stored.item.first_seen_at <= LOOKBACK:
                 names = names_of(stored.item, reach.watchlist)
                 self._stories.remember(stored.item.as_named(), names, repeats=stored.repeats)
 

@@ -16,7 +16,7 @@ from newsd.llm.budget import Budget
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_of
 from newsd.llm.question import Dialect, Ledger, Question
-from newsd.llm.slots import Slots
+from newsd.llm.slots import Limiter, Slots
 
 T = TypeVar("T")
 
@@ -43,11 +43,11 @@ class _Patience:
 
 class ModelClient:
     def __init__(
-        self, settings: LlmSettings, transport: Transport, budget: Budget | None = None
+        self, settings: LlmSettings, transport: Transport, budget: Budget | None = None, slots: Limiter | None = None
     ) -> None:
         self.settings = settings
         self._transport = transport
-        self._slots = Slots(settings.max_in_flight, settings.requests_per_minute)
+        self._slots = slots or Slots(settings.max_in_flight, settings.requests_per_minute)
         self._budget = budget or Budget(settings, MemoryMeter(), system_clock)
         self._dialects: defaultdict[str, Dialect] = defaultdict(lambda: Dialect(settings))
         self._throttled_until: defaultdict[str, float] = defaultdict(float)

@@ -5,8 +5,8 @@ import heapq
 import itertools
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import NamedTuple
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import NamedTuple, Protocol
 
 
 class Priority(NamedTuple):
@@ -14,6 +14,10 @@ class Priority(NamedTuple):
 
     can_wait: bool
     rank: float
+
+
+class Limiter(Protocol):
+    def hold(self, priority: Priority) -> AbstractAsyncContextManager[None]: ...
 
 
 class Slots:

@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from newsd.core import nyse
 from newsd.core.market import market_session
 
 
@@ -24,3 +25,9 @@ from newsd.core.market import market_session
 )
 def test_the_session_follows_the_trading_calendar(moment, session):
     assert market_session(datetime.fromisoformat(moment)) == session
+
+
+def test_a_child_process_gives_the_same_hours(monkeypatch):
+    here = nyse.hours_in(2026, 2026)
+    monkeypatch.setattr(nyse, "hours_in", None)
+    assert nyse.hours_from_a_child(2026, 2026) == here

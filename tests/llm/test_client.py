@@ -131,3 +131,17 @@ def test_a_summary_with_an_invented_figure_is_replaced(newsd, model):
     signal = newsd.analyze("Nvidia to pay $5 billion fine")[0]["signal"]
     assert "$9" not in signal["summary_en"]
     assert signal["summary_zh"] == summary["zh"]
+
+
+def test_calls_under_a_backlog_are_the_same_calls_and_fail_the_same_way(newsd, model):
+    model.delay_s = 0.02
+    model.script = lambda call: Answer(status=401) if call.title.endswith(" 39") else None
+    newsd.configure(llm=model.settings())
+    *answered, refused = results(newsd, 40)
+
+    assert {result["error"] for result in answered} == {None}
+    assert refused["error"].startswith("no_access")
+    first, last = model.calls[0], model.calls[-1]
+    assert first.body.keys() == last.body.keys()
+    for header in ("authorization", "content-type", "user-agent", "host"):
+        assert first.request.headers[header] == last.request.headers[header]
