@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, PlainValidator
+from pydantic import AfterValidator, PlainSerializer, PlainValidator
 
 _CLOCK_TIME = re.compile(r"(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?", re.IGNORECASE)
 _MARKET_TIME = re.compile(r"(open|close)(?:\s*([+-])\s*(\d{1,3})\s*(?:m|min)?)?", re.IGNORECASE)
@@ -50,7 +50,7 @@ def _clock_time(text: str) -> time | None:
 
 
 def _quiet_hours(value: object) -> QuietHours | None:
-    if value is False or value == "":
+    if value in (None, False, ""):
         return None
     ends = value if isinstance(value, list | tuple) else re.split("[-–—]| to ", str(value))
     times = [each if isinstance(each, time) else _clock_time(str(each)) for each in ends]
@@ -80,6 +80,16 @@ def _check_zone(name: str) -> str:
     return name
 
 
-Quiet = Annotated[QuietHours | None, PlainValidator(_quiet_hours)]
-DigestTime = Annotated[time | MarketTime, PlainValidator(_digest_time)]
+def _as_written(value: QuietHours | MarketTime | time | None) -> str | None:
+    if isinstance(value, QuietHours):
+        return f"{value.start:%H:%M}-{value.end:%H:%M}"
+    if isinstance(value, MarketTime):
+        return f"{value.bell}{value.offset // timedelta(minutes=1):+}"
+    return value and f"{value:%H:%M}"
+
+
+Quiet = Annotated[QuietHours | None, PlainValidator(_quiet_hours), PlainSerializer(_as_written)]
+DigestTime = Annotated[
+    time | MarketTime, PlainValidator(_digest_time), PlainSerializer(_as_written)
+]
 ZoneName = Annotated[str, AfterValidator(_check_zone)]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from newsd.alerts.digest import slots_around
 from newsd.alerts.preview import simulate
 from newsd.alerts.routing import route
-from newsd.config.destinations import DestinationSettings
+from newsd.config.destinations import AlertSettings, DestinationSettings
 from newsd.config.times import QuietHours
 from newsd.core.entry import CalendarEvent
 from newsd.core.item import Facts
@@ -243,6 +243,16 @@ def test_quiet_hours_always_end_within_a_day(day, minute, ends, zone):
     now = datetime.combine(day, time(), UTC) + timedelta(minutes=minute)
     end = QuietHours(*ends).end_of(now, zone)
     assert end is None or now < end <= now + timedelta(hours=25)
+
+
+def test_times_are_read_as_people_write_them():
+    settings = AlertSettings(
+        quiet_hours="10pm – 7:30 AM", digests=["Open - 45 min", "close", "24:00"]
+    )
+    assert settings.model_dump(mode="json", include={"quiet_hours", "digests"}) == {
+        "quiet_hours": "22:00-07:30",
+        "digests": ["open-45", "close+0", "00:00"],
+    }
 
 
 ARRIVALS = st.tuples(
