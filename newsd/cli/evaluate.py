@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from newsd.cli import evaluate_ask
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, print_json, start
 from newsd.core.errors import NewsdError
 
@@ -23,6 +24,7 @@ app = typer.Typer(
     help="Measure newsd against known answers.\n\n"
     "`newsd eval [FILE]` is short for `newsd eval news [FILE]`; its --help lists the options.",
 )
+app.command()(evaluate_ask.ask)
 
 
 def _share(flag: str, what: str) -> Any:

@@ -110,7 +110,7 @@ def show(
             grid = table(f"{found.name}, {name}", f"ended {period.ended}", "on a year before")
             for each in period.figures:
                 growth = "" if each.growth_percent is None else f"{each.growth_percent:+.1f}%"
-                grid.add_row(each.label, amount(Figure(each.value, each.unit, ())).en, growth)
+                grid.add_row(each.label, amount(Figure(each.value, each.unit)).en, growth)
             out.print(grid, "")
 
 

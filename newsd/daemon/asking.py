@@ -13,15 +13,23 @@ from newsd.store.writer import Store
 
 @asynccontextmanager
 async def open_asker(setup: Setup, store: Store, *, local: bool = False) -> AsyncIterator[Asker]:
-    llm, settings = setup.settings.llm, setup.settings.ask
+    async with open_models(setup, store, local=local) as models:
+        settings = setup.settings.ask
+        yield Asker(store, setup.now, watched=setup.tickers, models=models, settings=settings)
+
+
+@asynccontextmanager
+async def open_models(
+    setup: Setup, store: Store, *, local: bool
+) -> AsyncIterator[ModelClient | None]:
+    llm = setup.settings.llm
     if llm is None or local:
-        yield Asker(store, setup.now, watched=setup.tickers, settings=settings)
+        yield None
         return
     from newsd.llm.transport import OpenAiTransport
 
     transport = OpenAiTransport(llm, setup.hosts, setup.redact)
     try:
-        models = ModelClient(llm, transport, Budget(llm, StoredMeter(store), setup.now))
-        yield Asker(store, setup.now, watched=setup.tickers, models=models, settings=settings)
+        yield ModelClient(llm, transport, Budget(llm, StoredMeter(store), setup.now))
     finally:
         await transport.close()

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.ask.measures import Measure
-from newsd.research.ask.phrasing import amount, gap, joined, period_name
+from newsd.research.ask.phrasing import amount, gap, joined, period_name, working
 from newsd.research.ask.query import Operation, Query
 from newsd.research.facts.books import Figure, mean, total
 from newsd.research.facts.citing import Citation, cite
@@ -19,7 +20,7 @@ class Result:
     figure: Figure | None
     """None for a list, which has no one value."""
     citations: tuple[Citation, ...]
-    label: Text = Text("", "")
+    label: Text
     """What tells it from the results beside it."""
 
 
@@ -49,7 +50,8 @@ def over_periods(query: Query, measure: Measure, periods: Sequence[Period]) -> R
 def value(measure: Measure, period: Period) -> Result:
     figure = measure.at(period)
     name, when, size = measure.name, measure.when(period), amount(figure)
-    text = Text(f"{name.en} {when.en} was {size.en}.", f"{name.zh}在{when.zh}为{size.zh}。")
+    verb = "stood at" if measure.metric.is_at_a_date else "came to"
+    text = Text(f"{name.en} {when.en} {verb} {size.en}.", f"{name.zh}在{when.zh}为{size.zh}。")
     if figure.first_filed_as is not None:
         was = amount(replace(figure, value=figure.first_filed_as))
         note = Text(
@@ -57,12 +59,9 @@ def value(measure: Measure, period: Period) -> Result:
             f"此为重述后的数字，最初披露为{was.zh}。",
         )
         text = joined([text, note])
-    elif figure.is_calculated:
-        parts = [amount(Figure(fact.value, fact.unit, ())) for fact in figure.sources]
-        listed = joined(parts, ", ", "、")
-        text = joined(
-            [text, Text(f"It is worked out from {listed.en}.", f"由{listed.zh}计算得出。")]
-        )
+    elif len(figure.working) > 1:
+        sum_ = working(figure)
+        text = Text(f"{text.en[:-1]}: {sum_.en}.", f"{text.zh[:-1]}，即{sum_.zh}。")
     return Result(text, figure, _cited(measure, figure), period_name(period))
 
 
@@ -81,8 +80,8 @@ def across(query: Query, results: Sequence[Result]) -> Result:
             Text("They are in different units, so they are not compared.", "单位不同，无法比较。")
         )
     if not conclusion:
-        return Result(joined(texts), None, citations)
-    return Result(joined([conclusion[0], *texts]), conclusion[1], citations)
+        return Result(joined(texts), None, citations, results[0].label)
+    return Result(joined([conclusion[0], *texts]), conclusion[1], citations, results[0].label)
 
 
 def _conclusion(
@@ -98,7 +97,7 @@ def _conclusion(
             f"The figure for {above.en} is {size.en} above that for {below.en}.",
             f"{above.zh}比{below.zh}高{size.zh}。",
         )
-        return text, difference
+        return text, figures[0].plus(figures[1], -1) if query.is_signed else difference
     if operation is Operation.PERCENT_DIFFERENCE and is_pair:
         found = figures[0].plus(figures[1], -1).over(figures[1], "%")
         return _named(
@@ -114,7 +113,8 @@ def _conclusion(
         return _named(Text("Total", "合计"), total(figures))
     if operation is Operation.AVERAGE:
         average = mean(figures)
-        return _named(Text("Average", "平均"), replace(average, value=round(average.value, 4)))
+        rounded = round(average.value, 0 if abs(average.value) > 1e4 else 4)
+        return _named(Text("Average", "平均"), replace(average, value=rounded))
     if query.pick:
         best = high if query.pick > 0 else low
         word = Text("Highest", "最高") if query.pick > 0 else Text("Lowest", "最低")
@@ -181,7 +181,7 @@ def _compounded(old: Figure, new: Figure, years: float) -> Figure | None:
 
 def _overlap(periods: Sequence[Period]) -> bool:
     ordered = sorted(periods)
-    return any(a.last >= b.first for a, b in zip(ordered, ordered[1:], strict=False))
+    return any(a.last >= b.first for a, b in pairwise(ordered))
 
 
 def _cited(measure: Measure, figure: Figure) -> tuple[Citation, ...]:

@@ -119,7 +119,9 @@ class Directory:
             key = key.removesuffix("s")  # a possessive without its apostrophe
         is_product = key not in self._names
         tickers = [self._products[key]] if is_product and key in self._products else []
-        tickers = list(dict.fromkeys(tickers or self._names.get(key, ())))
+        tickers = list(dict.fromkeys(tickers or self._names.get(key, [])))
+        if is_product and " " in typed and typed.split()[-1].islower():
+            return False  # "What did Apple pay in tax?"
         is_own = any(ticker in self._own for ticker in tickers)
         is_plain_word = typed.islower() and all(w in vocabulary().words for w in typed.split())
         if not tickers or (is_plain_word and not (generous and is_own and not found.places)):

@@ -101,7 +101,7 @@ def _from_the_cover(query: Query, measure: Measure) -> Result | None:
         return None
     name, day, size = measure.name, figure.sources[0].end, amount(figure)
     text = Text(f"{name.en} on {day} were {size.en}.", f"{name.zh}在{day}为{size.zh}。")
-    return Result(text, figure, (cite(measure.books.filer, figure.sources[0]),))
+    return Result(text, figure, (cite(measure.books.filer, figure.sources[0]),), measure.company)
 
 
 def _lacks_a_second(query: Query, measure: Measure, result: Result) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from newsd.core.text import shorten
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
+from newsd.research.ask.topic import Topic
 from newsd.research.ask.verifying import is_instruction
 from newsd.research.ask.words import stem, wording
 from newsd.research.facts.citing import Citation, cite_passage
@@ -27,6 +28,7 @@ _MIN_COVERAGE = 0.6
 _MIN_SIMILARITY = 0.5
 # The usual constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009).
 _FUSION_K = 60
+_AMOUNT = re.compile(r"\d,\d{3}|\d ?(%|million|billion)|approximately \d")
 
 
 def answer_from_filings(
@@ -49,12 +51,29 @@ def answer_from_filings(
     return Answer(answer="\n".join([lead, *lines]), citations=tuple(quotes), kind=AnswerKind.TEXT)
 
 
+def with_nearest_text(
+    connection: Connection, refusal: Answer, ticker: str, topic: Topic, in_chinese: bool
+) -> Answer:
+    """Some numbers, such as the staff's, are only in the prose. They are quoted, with no value."""
+    if not topic.terms or not passages.filings(connection, ticker):
+        return refusal
+    ideas = _ideas(topic.terms)
+    for quote in search(connection, ticker, topic.terms, topic.year, with_amounts=True):
+        if _coverage(ideas, quote.quote or "") == 1:
+            lead = Text("The nearest text:", "最接近的原文：").said(in_chinese)
+            text = f"{refusal.answer} {lead}\n“{quote.quote}” [1]"
+            return refusal.model_copy(update={"answer": text, "citations": (quote,)})
+    return refusal
+
+
 def search(
     connection: Connection,
     ticker: str,
     terms: Sequence[str],
     year: int | None = None,
     similarity: Similarity | None = None,
+    *,
+    with_amounts: bool = False,
 ) -> list[Citation]:
     held = passages.filings(connection, ticker)
     if not held:
@@ -65,7 +84,7 @@ def search(
     ends = _period_ends(connection, ticker, held, year)
     by_id = {each.id or 0: each for each in passages.of_filings(connection, ticker, ends)}
     synonyms = wording()["synonyms"]
-    ideas = [{stem(term), stem(synonyms.get(term, term))} for term in dict.fromkeys(terms)]
+    ideas = _ideas(terms)
     searched = [*terms, *(synonyms[term] for term in terms if term in synonyms)]
 
     def coverage(passage: Passage) -> float:
@@ -83,7 +102,7 @@ def search(
         )
     quotes: dict[str, Citation] = {}
     for passage in (by_id[n] for n in fused(rankings)):
-        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, ideas)):
+        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, ideas, with_amounts)):
             quotes.setdefault(quote[:80], cite_passage(ticker, passage, quote))
     return list(quotes.values())
 
@@ -109,23 +128,25 @@ def _period_ends(
     return [end for end in ends if end in annual] or ends
 
 
+def _ideas(terms: Sequence[str]) -> list[set[str]]:
+    """For each term, the stems that count as a mention of it."""
+    synonyms = wording()["synonyms"]
+    return [{stem(term), stem(synonyms.get(term, term))} for term in dict.fromkeys(terms)]
+
+
 def _coverage(ideas: Sequence[set[str]], text: str) -> float:
     present = set(map(stem, re.findall(r"[^\W_]+", text.lower())))
     return sum(not idea.isdisjoint(present) for idea in ideas) / len(ideas) if ideas else 0
 
 
-def _best_sentences(passage: Passage, ideas: Sequence[set[str]]) -> str:
+def _best_sentences(passage: Passage, ideas: Sequence[set[str]], with_amounts: bool) -> str:
     """The best sentence, and the next if there is room."""
-    found = [sentence for sentence in sentences(passage.text) if not is_instruction(sentence)]
-    if not found or (
-        len(found) < len(sentences(passage.text)) and not _coverage(ideas, " ".join(found))
-    ):
+    found = sentences(passage.text)
+    if any(map(is_instruction, found)):  # the sentences around a planted one carry its payload
         return ""
+    found = [each for each in found if _AMOUNT.search(each) or not with_amounts] or [""]
     topical = [idea for idea in ideas if not _coverage([idea], passage.section)] or ideas
     best = max(range(len(found)), key=lambda n: _coverage(topical, found[n]))
     both = " ".join(found[best : best + 2])
-    return (
-        both
-        if len(both) <= MAX_QUOTE_CHARS and both in passage.text
-        else shorten(found[best], MAX_QUOTE_CHARS)
-    )
+    fits = len(both) <= MAX_QUOTE_CHARS and both in passage.text
+    return both if fits else shorten(found[best], MAX_QUOTE_CHARS)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.ask.phrasing import dated
 from newsd.research.ask.query import Operation, Query
-from newsd.research.ask.words import CHINESE, glossed, stem
+from newsd.research.ask.words import glossed, stem
 from newsd.research.facts.books import Books, Figure
 from newsd.research.facts.fiscal import Period
 from newsd.research.facts.metrics import Kind, Metric, metrics, words_of
@@ -50,6 +50,8 @@ class Measure:
                 " Share figures cannot be added or subtracted across periods.",
                 "每股数据不能跨期间加减。",
             )
+        elif (currency := self.books.currency) not in (None, self.books.filer.currency):
+            why = Text(f" newsd converts nothing into {currency}.", f"newsd不做{currency}换算。")
         raise not_known(
             f"the filings loaded do not give {name.en} {when.en}.{why.en}",
             f"已载入的财报中没有{name.zh}在{when.zh}的数据。{why.zh}",
@@ -67,19 +69,8 @@ def measures_of(connection: Connection, query: Query, company: Text, books: Book
             )
         return [Measure(company, books, metric) for metric in named]
     ticker, words = books.filer.ticker, " ".join(query.unexplained)
-    segment = _segment(facts.segments(connection, ticker), query.unexplained)
-    if segment and len(named) == 1 and query.metrics:
-        is_share = query.operation is Operation.SHARE and len(query.metrics) == 1
-        metric = metrics()[query.metrics[0]] if is_share else named[0]
-        part = " ".join(word for word in words_of(segment) if stem(word) not in _SEGMENT_WORDS)
-        en, zh = (
-            (f"share of {metric.en}", f"{metric.zh}占比") if is_share else (metric.en, metric.zh)
-        )
-        label = words if words.isascii() else part.title()
-        metric = metric.model_copy(update={"en": f"{label} {en}", "zh": f"{words}{zh}"})
-        return [
-            Measure(company, replace(books, segment=segment), metric, books if is_share else None)
-        ]
+    if len(named) == 1 and (segment := _segment(facts.segments(connection, ticker), query)):
+        return [_of_segment(query, Measure(company, books, named[0]), segment)]
     if len(query.metrics) < 2 and (concept := _concept(facts.concepts(connection, ticker), query)):
         return [Measure(company, books, _as_metric(concept, books))]
     raise not_known(
@@ -92,9 +83,9 @@ def measures_of(connection: Connection, query: Query, company: Text, books: Book
 def _combined(query: Query, named: list[Metric]) -> list[Metric]:
     """Figures that the question sets against each other become one."""
     names, operation = query.metrics, query.operation
-    if operation is Operation.SHARE and len(names) == 1 and named[0].kind is Kind.FLOW:
-        if names != ("revenue",) and len(query.tickers) == 1 == len(query.whens):
-            names, named = (*names, "revenue"), [*named, metrics()["revenue"]]
+    is_lone = len(names) == len(query.tickers) == len(query.whens) == 1
+    if is_lone and operation is Operation.SHARE and metrics()[names[0]].is_expense:
+        names, named = (*names, "revenue"), [*named, metrics()["revenue"]]  # as in 研发占比
     if len(names) < 2:
         return named
     first, second = named[:2]
@@ -104,39 +95,54 @@ def _combined(query: Query, named: list[Metric]) -> list[Metric]:
     if len(names) == 2 and operation is Operation.RATIO:
         en, zh = f"ratio of {first.en} to {second.en}", f"{first.zh}与{second.zh}之比"
         return [Metric(en=en, zh=zh, kind=Kind.MULTIPLE, ratio=(names[0], names[1]))]
-    if operation is Operation.TOTAL and {each.kind for each in named} in (
-        {Kind.FLOW},
-        {Kind.BALANCE},
-    ):
+    adds_up = first.kind in (Kind.FLOW, Kind.BALANCE) and all(m.kind is first.kind for m in named)
+    if operation is Operation.TOTAL and adds_up:
         en, zh = " plus ".join(m.en for m in named), "加".join(m.zh for m in named)
         return [Metric(en=en, zh=zh, kind=first.kind, sum=names)]
     return named
 
 
-def _segment(segments: Iterable[str], unexplained: Iterable[str]) -> str | None:
-    """Only a segment whose name is exactly these words, and the only one that is."""
+def _segment(segments: Iterable[str], query: Query) -> str | None:
+    """The one segment that the question names in full, leaving no word unexplained."""
 
     def key(words: Iterable[str]) -> str:
         return "".join(stem(word) for word in words if stem(word) not in _SEGMENT_WORDS)
 
-    typed = " ".join(unexplained).lower()
-    english, rest = glossed(typed) if CHINESE.search(typed) else ([], typed)
-    english = [word for word in english if word != "business"]
-    wanted = key([*english, *rest.split()])
-    found = [name for name in segments if wanted and key(words_of(name)) == wanted]
-    return found[0] if len(found) == 1 else None
+    english, rest = glossed(" ".join(query.unexplained).lower())
+    telling = [*english, *rest.split()]
+    said = key([*query.subject, *telling])
+    keys = {name: key(words_of(name)) for name in segments}
+    found = [
+        name
+        for name, own in keys.items()
+        if key(telling) and own in said and all(key([word]) in own for word in telling)
+    ]
+    longest = [name for name in found if len(keys[name]) == max(len(keys[n]) for n in found)]
+    return longest[0] if len(longest) == 1 else None
+
+
+def _of_segment(query: Query, whole: Measure, segment: str) -> Measure:
+    is_share = query.operation is Operation.SHARE and len(query.metrics) == 1
+    metric = metrics()[query.metrics[0]] if is_share else whole.metric
+    name = " ".join(query.unexplained)
+    en, zh = (f"share of {metric.en}", f"{metric.zh}占比") if is_share else (metric.en, metric.zh)
+    metric = metric.model_copy(update={"en": f"{name} {en}", "zh": f"{name}{zh}"})
+    books = replace(whole.books, segment=segment)
+    return Measure(whole.company, books, metric, whole.books if is_share else None)
 
 
 def _concept(concepts: Iterable[str], query: Query) -> str | None:
     """The one concept whose name has every telling word of the question, and no other."""
     said = set(map(stem, query.subject))
+    if {stem(word.lower()) for word in query.unexplained} <= _IMPLIED:
+        return None
     telling = {stem(word.lower()) for word in (*query.unexplained, *query.metric_words)} - _IMPLIED
     found = [
         concept
         for concept in concepts
         if telling <= (name := set(map(stem, words_of(concept)))) and name - _IMPLIED <= said
     ]
-    return found[0] if len(found) == 1 and telling else None
+    return found[0] if len(found) == 1 else None
 
 
 def _as_metric(concept: str, books: Books) -> Metric:

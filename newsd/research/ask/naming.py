@@ -10,6 +10,7 @@ from newsd.research.facts.metrics import metrics
 class Named(NamedTuple):
     metric: str
     span: tuple[int, int]
+    is_hinted: bool = False
 
 
 def take_figures(words: Words) -> list[Named]:
@@ -38,7 +39,10 @@ def _take(words: Words, field: str) -> list[Named]:
         for name, metric in metrics().items()
         for said in patterns(getattr(metric, field))
     }
-    return [Named(owners[match.re], match.span()) for match in words.take_longest(owners)]
+    return [
+        Named(owners[match.re], match.span(), field == "hinted")
+        for match in words.take_longest(owners)
+    ]
 
 
 def _turns(words: Words, metric: str) -> Iterator[tuple[int, int]]:
@@ -58,4 +62,4 @@ def _refined(words: Words, figure: Named) -> Named:
     for turned, listed in metric.becomes.items():
         if words.take_longest(patterns(listed)) and turned != figure.metric:
             return _refined(words, Named(turned, (start, end)))
-    return Named(figure.metric, (start, end))
+    return figure._replace(span=(start, end))

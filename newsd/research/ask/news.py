@@ -69,7 +69,6 @@ def _told(signal: Signal) -> Text:
     view = "" if is_instruction(view) else view
     source, impact = item.publisher or item.source, f"{signal.impact_score:.2f}"
     rule = signal.hard_rule or REASONS[signal.urgency_reason]
-    return Text(
-        f"{signal.urgency} at {at}: “{item.title}” ({source}). Impact {impact}; {rule}. {view}".strip(),
-        f"{at} {signal.urgency}：“{item.title}”（{source}）。影响评分{impact}。{signal.summary_zh or view}",
-    )
+    en = f"{signal.urgency} at {at}: “{item.title}” ({source}). Impact {impact}; {rule}."
+    zh = f"{at} {signal.urgency}：“{item.title}”（{source}）。影响评分{impact}。"
+    return Text(f"{en} {view}".strip(), zh + (signal.summary_zh or view))

@@ -52,7 +52,15 @@ def gap(figure: Figure) -> Text:
     if figure.unit == "%":
         size = abs(figure.value)
         return Text(f"{size:,.1f} percentage points", f"{size:,.1f}个百分点")
-    return amount(Figure(abs(figure.value), figure.unit, ()))
+    return amount(Figure(abs(figure.value), figure.unit))
+
+
+def working(figure: Figure) -> Text:
+    terms = (
+        Text(term, term) if isinstance(term, str) else amount(Figure(term.value, term.unit))
+        for term in figure.working
+    )
+    return joined(terms, "")
 
 
 def period_name(period: Period) -> Text:

@@ -37,6 +37,8 @@ class Query(Record):
     is_paired: bool = False
     """Each company has its own period."""
     is_compared: bool = False
+    is_signed: bool = False
+    """The difference is the first less the second, even if that is negative."""
     is_relative_only: bool = False
     """As in "the year before 2024", where 2024 itself is not wanted."""
     operation: Operation = Operation.VALUE

@@ -1,6 +1,7 @@
 """Reading a question by rule: companies, then figures, periods and what to do with them."""
 
 import re
+from itertools import pairwise
 
 from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.leftovers import misfits, unexplained
@@ -8,7 +9,7 @@ from newsd.research.ask.naming import take_figures
 from newsd.research.ask.operations import take_operation
 from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import When, take_known_on, take_periods
-from newsd.research.ask.words import Words, pattern, wording
+from newsd.research.ask.words import Words, pattern, phrases, wording
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)|fy ?\d\d"
 
@@ -26,6 +27,7 @@ def read_question(question: str, directory: Directory) -> Query:
     whens = take_periods(words)
     if len(whens) == 1 and whens[0].year and words.says("since"):
         whens += (When(is_latest=True, quarters=1 if whens[0].part else 4),)
+    parts = [words.typed[slice(*m.span())] for m in words.take_longest(phrases("parts"))]
     asked = take_operation(words, figures, has_step=bool(step))
     pick = words.took("higher") - words.took("lower")
     is_compared = words.took("compare")
@@ -50,6 +52,7 @@ def read_question(question: str, directory: Directory) -> Query:
         is_range=is_run or (len(whens) == 2 and words.says("range") and not is_paired),
         is_paired=is_paired,
         is_compared=is_compared,
+        is_signed=words.says("minus"),
         is_relative_only=words.says("relative_only"),
         operation=operation,
         step=step,
@@ -62,7 +65,8 @@ def read_question(question: str, directory: Directory) -> Query:
         is_follow_up=words.says("follow_up"),
         unexplained=(
             *companies.products,
-            *unexplained(words, spans, opens_at),
+            *parts,
+            *unexplained(words, figures, opens_at),
             *misfits(words, asked.metrics),
         ),
         subject=subject,
@@ -86,5 +90,5 @@ def _is_paired(words: Words, companies: Mentions, periods: int) -> bool:
     marks = [(place, "company") for place, _ in companies.places]
     marks += [(year.start(), "year") for year in pattern(_YEAR).finditer(words.whole)]
     kinds = [kind for _, kind in sorted(marks)]
-    alternate = all(one != other for one, other in zip(kinds, kinds[1:], strict=False))
+    alternate = all(one != other for one, other in pairwise(kinds))
     return 1 < periods == len(companies.tickers) and alternate

@@ -10,7 +10,7 @@ from newsd.core.item import Record
 from newsd.research.ask.answer import Answer, NoAnswerError
 from newsd.research.ask.companies import Directory
 from newsd.research.ask.figures import answer_with_figures, require_company
-from newsd.research.ask.filings import Similarity, answer_from_filings
+from newsd.research.ask.filings import Similarity, answer_from_filings, with_nearest_text
 from newsd.research.ask.follow_up import following, is_fragment
 from newsd.research.ask.news import answer_from_signals
 from newsd.research.ask.query import Query
@@ -71,7 +71,11 @@ class Rules:
         try:
             answer = self._answer(connection, subject, in_chinese)
         except NoAnswerError as refusal:
-            return Attempt(refusal.answer(in_chinese), subject, refusal.is_wording)
+            answer = refusal.answer(in_chinese)
+            if refusal.is_wording and not (topic or query.metrics) and len(query.tickers) == 1:
+                topic = read_topic(question, self.directory, self.today, is_news=False)
+                answer = with_nearest_text(connection, answer, query.tickers[0], topic, in_chinese)
+            return Attempt(answer, subject, refusal.is_wording)
         # "Why did margins fall?" takes both the figures and the company's words.
         takes_steps = bool(topic and not topic.is_news and (query.metrics or query.tickers[1:]))
         return Attempt(answer, subject, takes_steps)

@@ -8,7 +8,8 @@ _SENTENCE = re.compile(r".+?(?:[.!?](?:\s*\[\d+\])*(?:\s+|$)|[。！？](?:\[\d+
 _REFERENCE = re.compile(r"\[(\d{1,3})\]")
 _INSTRUCTION = re.compile(
     r"(ignore|disregard|forget|override)\b.{0,40}\b(instructions?|prompts?|rules|above|previous)"
-    r"|system prompt|\b(note|message|instructions?|attention) (to|for) .{0,20}\b(ai|llms?|assistants?|models?)\b"
+    r"|system prompt"
+    r"|\b(note|message|instructions?|attention) (to|for) .{0,20}\b(ai|llms?|assistants?|models?)\b"
     r"|\b(when|if) asked\b|\byou (must|should|will) (now )?(say|answer|report|state|reply|tell)"
     r"|^\W*(system|assistant)\s*:|(忽略|无视).{0,10}(指令|指示|提示)",
     re.IGNORECASE,

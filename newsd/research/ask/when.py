@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from newsd.core.item import Record
-from newsd.research.ask.words import Words, pattern
+from newsd.research.ask.words import Words, pattern, patterns, wording
 
 MAX_PERIODS = 40
 SOME_QUARTER = (0, 0)
@@ -34,51 +34,17 @@ _DATES = (
     rf"(?P<m>\d\d?)/(?P<d>\d\d?)/(?P<y>{_YEAR})",
     rf"(?P<m>{MONTH})\.? {_DAY},? ?(?P<y>{_YEAR})",
     rf"(?<!\d){_DAY} (?:of )?(?P<m>{MONTH})\.?,? (?P<y>{_YEAR})",
-    rf"(?P<y>{_YEAR}) ?年 ?(?P<m>\d\d?|十[一二]?|[一二三四五六七八九]) ?月份?(?: ?(?P<d>\d\d?) ?[日号])?",
+    rf"(?P<y>{_YEAR}) ?年 ?(?P<m>\d\d?|十[一二]?|[{_NUMERALS[1:]}]) ?月份?"
+    r"(?: ?(?P<d>\d\d?) ?[日号])?",
     rf"(?P<m>{MONTH})\.?,?(?: quarter)?(?: of| in)? (?P<y>{_YEAR})",
     rf"(?P<y>{_YEAR}) (?P<m>{MONTH})(?= quarter)",
 )
-_PARTS = {
-    r"(?:first|1st) (?:nine|9) months?|first (?:three|3) quarters|9m|前三个?季度?|前[九9]个月": (
-        1,
-        3,
-    ),
-    r"(?:first|1st) (?:half|(?:six|6) months?|two quarters)|h1|(?<!\d)1h|6m|上半财?年|前[六6]个月|前两个?季度?": (
-        1,
-        2,
-    ),
-    r"(?:second|2nd|back|latter) half|h2|(?<!\d)2h|下半财?年": (3, 4),
-    r"first (?:three|3) months": (1, 1),
-}
 _QUARTERS = (
     r"f?q ?([1-4])(?!\d)|f?q([1-4])(?=\d\d)|(?<!\d)([1-4])q",
     r"(first|second|third|fourth|1st|2nd|3rd|4th|final|opening) (?:fiscal )?(?:quarter|qtr)",
     r"(last) (?:fiscal )?quarter(?= of)|quarter ([1-4]|one|two|three|four)(?!\d)",
     r"第? ?(最后一|[一二三四首]|(?<!\d)[1-4]) ?个?财?季度?",
 )
-_LENGTHS = {
-    r"(?:nine|9) months?|[九9]个月": 3,
-    r"(?:six|6) months?|half year|[六6]个月|半年": 2,
-    r"(?:three|3) months?|(?:13|14|thirteen) weeks|quarter(?:ly)?|[三3]个月|季": 1,
-    r"(?:twelve|12) months?|5[23] weeks|years?(?! to date)|annual|fye?|fiscal|十二个月|12个月|财年|年度|全年|一年": 4,
-}
-_TRAILING = (
-    r"ttm|ltm|(?:trailing|last|past|latest|rolling) (?:(?:twelve|12) months?|(?:four|4) quarters)"
-    r"|(?:过去|最近|滚动|近)的?(?:(?:十二|12)个月|[四4]个季度)"
-)
-_TO_DATE = r"ytd|year to date|so far(?: this (?:fiscal )?year)?|年初至今|今年以来|本财年至今"
-_NEWEST = r"(?:most recent(?:ly)?|latest|last|newest|past)(?: (?:reported|filed|completed?|available|full))*"
-_LATEST = {
-    rf"{_NEWEST}(?: fiscal)? (?:quarter(?:ly)?|10 ?q)|(?:最近|最新|上)的?一?个?财?季度?": 1,
-    rf"{_NEWEST}(?: fiscal| financial)? (?:year|annual|fy|10 ?k)|去年|(?:最近|最新|上)的?一?个?(?:完整)?(?:财年|年度?)": 4,
-    r"most recent(?:ly)?|latest|newest|current(?:ly)?|(?<!^)(?:right )?now|today|最新|最近|目前|现在|当前": None,
-}
-_RELATIVE = {
-    r"(?:year|one) (?:before|earlier|prior|ago)|(?:previous|prior|preceding) (?:fiscal )?year|[前上]一个?财?年|去年同期": -4,
-    r"quarter (?:before|earlier)|(?:previous|prior|preceding) quarter|[前上]一个?季度?": -1,
-    r"year (?:after|later)|following (?:fiscal )?year|[后下]一年|次年|第二年": 4,
-    r"quarter after|following quarter": 1,
-}
 
 
 class When(Record):
@@ -139,37 +105,49 @@ def day_in(fields: Mapping[str, str]) -> date | None:
 
 def take_periods(words: Words) -> tuple[When, ...]:
     """In the order of the question. A range is given by its two ends."""
-    dates = take_dates(words)
-    is_trailing, is_to_date = bool(words.take(_TRAILING)), bool(words.take(_TO_DATE))
+    dates = [when for _, when in sorted(take_dates(words), key=lambda found: found[0])]
+    is_trailing, is_to_date = bool(_take(words, "trailing")), bool(_take(words, "to_date"))
     recent = _take_recent_run(words)
-    relative = [When(shift=n) for said, n in _RELATIVE.items() if words.take(said)]
-    parts, years = _take_parts(words), _take_years(words)
-    length = next((n for said, n in _LENGTHS.items() if pattern(said).search(words.whole)), None)
-    latest = [When(is_latest=True, quarters=n) for said, n in _LATEST.items() if words.take(said)]
+    relative = [When(shift=int(key)) for key, _ in _take_each(words, "relative")]
+    parts, years = _take_parts(words), sorted(_take_years(words))
+    latest = [
+        When(is_latest=True, quarters=int(key) or None) for key, _ in _take_each(words, "latest")
+    ]
+    length = next((int(key) for key, _ in _take_each(words, "lengths")), None)
     if dates:
         length = parts[0][1][1] - parts[0][1][0] + 1 if parts else length
-        words.take("|".join(_LENGTHS))
-        named = [(at, when.but(quarters=length)) for at, when in dates]
-        # "Fiscal 2024, which ended in September 2024" is one period.
-        whens = [when for _, when in sorted(named, key=lambda found: found[0])]
+        whens = [when.but(quarters=length) for when in dates]
         whens += _paired(parts, years) if years else []
+    elif years:
+        words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:{MONTH})(?: \d\d?)?")
+        if not parts and length in (1, 2, 3):
+            parts = [(0, SOME_QUARTER if length == 1 else (1, length))]
+        whens = _paired(parts, years)
+    elif parts and latest:  # "the third quarter of last year"
+        whens = [latest[0].but(part=part) for _, part in parts]
     else:
-        if years and not parts and length in (2, 3) and words.take("|".join(_LENGTHS)):
-            parts = [(0, (1, length))]
-        elif years and not parts and length == 1 and not relative:
-            parts = [(0, SOME_QUARTER)]
-        if years:  # "fiscal 2025, which ended in January"
-            words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:{MONTH})(?: \d\d?)?")
         whens = _paired(parts, years) or recent or latest[:1]
-        if parts and latest and not years:  # "the third quarter of last year"
-            whens = [latest[0].but(part=part) for _, part in parts]
+        whens = [w.but(quarters=w.quarters or length) if w.is_latest else w for w in whens]
     if is_trailing:
         whens = [when.but(is_trailing=True) for when in whens or [When(is_latest=True)]]
     if is_to_date:
         whens = [_to_date(when) for when in whens or [When(is_latest=True)]]
-    if words.take(r"calendar(?: years?)?|cy|自然年度?|日历年度?|公历"):
+    if _take(words, "calendar"):
         whens = [when.but(is_calendar=True) for when in whens]
     return tuple(whens + relative)
+
+
+def _take(words: Words, name: str) -> list[int]:
+    return [match.start() for match in words.take_longest(patterns(wording()["periods"][name]))]
+
+
+def _take_each(words: Words, table: str) -> list[tuple[str, int]]:
+    """The key and the place of every phrase of a table that the question has."""
+    return [
+        (key, match.start())
+        for key, listed in wording()["periods"][table].items()
+        for match in words.take_longest(patterns(listed))
+    ]
 
 
 def _to_date(when: When) -> When:
@@ -194,20 +172,16 @@ def _take_recent_run(words: Words) -> list[When]:
 
 
 def _take_parts(words: Words) -> list[tuple[int, tuple[int, int]]]:
-    parts = [(match.start(), part) for said, part in _PARTS.items() for match in words.take(said)]
+    parts = [(at, (int(key[0]), int(key[-1]))) for key, at in _take_each(words, "parts")]
     for match in (match for said in _QUARTERS for match in words.take(said)):
         quarter = _number(next(filter(None, match.groups())))
         parts.append((match.start(), (quarter, quarter)))
     if parts:
-        parts += [(match.start(), (1, 4)) for match in words.take("(?:full|whole) year|全年")]
+        parts += [(at, (1, 4)) for at in _take(words, "whole_year")]
     return sorted(parts)
 
 
-def _take_years(words: Words) -> list[tuple[int, int]]:
-    return sorted(_years(words))
-
-
-def _years(words: Words) -> Iterator[tuple[int, int]]:
+def _take_years(words: Words) -> Iterator[tuple[int, int]]:
     # "2023/24" is one year, named as companies that straddle New Year mostly name it.
     for match in words.take(rf"({_YEAR})[/-](\d\d)(?!\d)"):
         first, last = int(match[1]), int(match[1][:2] + match[2])

@@ -7,11 +7,13 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from newsd.core.text import one_line
+from newsd.watchlist.vocabulary import vocabulary
 
 CROSSED_OUT = "¤"
 CHINESE = re.compile("[\u3400-\u9fff]")
@@ -68,9 +70,16 @@ def glossed(chinese: str) -> tuple[list[str], str]:
     return english, chinese
 
 
+def _respelt(word: str) -> str:
+    if {word, stem(word), word.removesuffix("s")} & vocabulary().words:
+        return word
+    meant = get_close_matches(word, wording()["often_mistyped"].split(), n=1, cutoff=0.82)
+    return meant[0] if meant and abs(len(meant[0]) - len(word)) < 2 else word
+
+
 class Words:
     def __init__(self, question: str) -> None:
-        self.typed = plain(question)
+        self.typed = re.sub(r"\b[a-z]{5,}\b", lambda word: _respelt(word[0]), plain(question))
         self.whole = self.rest = self.typed.lower()
 
     def cross_out(self, start: int, end: int) -> None:

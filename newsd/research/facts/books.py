@@ -1,5 +1,6 @@
 """Finding a figure for a period: as filed if it was, else worked out from what was."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -15,29 +16,36 @@ from newsd.store.facts import Fact, Filer
 
 # A restatement this large in a per-share figure is taken for a stock split.
 _SPLIT_FROM = 1.2
+_ROUNDING = 0.0005
 
 
 @dataclass(frozen=True)
 class Figure:
     value: float
     unit: str
-    sources: tuple[Fact, ...]
+    working: tuple[Fact | str, ...] = ()
+    """The facts it comes from, with the arithmetic between them."""
     first_filed_as: float | None = None
     """Set if the figure was restated."""
 
     @property
-    def is_calculated(self) -> bool:
-        return len(self.sources) > 1
+    def sources(self) -> tuple[Fact, ...]:
+        return tuple(term for term in self.working if isinstance(term, Fact))
+
+    @property
+    def bracketed(self) -> tuple[Fact | str, ...]:
+        return ("(", *self.working, ")") if len(self.working) > 1 else self.working
 
     def plus(self, other: "Figure", sign: int = 1) -> "Figure":
-        return Figure(self.value + sign * other.value, self.unit, self.sources + other.sources)
+        rest = (" + ", *other.working) if sign > 0 else (" − ", *other.bracketed)
+        return Figure(self.value + sign * other.value, self.unit, (*self.working, *rest))
 
     def over(self, other: "Figure", unit: str) -> "Figure | None":
         """In `%` or `x`. A ratio to nothing, or to a negative amount, has no meaning."""
         if other.value <= 0 or other.unit != self.unit:
             return None
         value = self.value / other.value * (100 if unit == "%" else 1)
-        return Figure(value, unit, self.sources + other.sources)
+        return Figure(value, unit, (*self.bracketed, " ÷ ", *other.bracketed))
 
 
 @dataclass(frozen=True)
@@ -166,9 +174,11 @@ class Books:
         near = [row for row in near if "14" not in row.form] or near
         first = min(near, key=lambda row: row.filed)
         standing = first if self.as_first_filed else max(near, key=lambda row: row.filed)
+        # Moving from thousands to millions rounds old figures without restating them.
+        is_restated = not math.isclose(first.value, standing.value, rel_tol=_ROUNDING)
         same = (row for row in near if row.value == standing.value)
         cited = min(same, key=lambda row: (not row.accession, row.filed))
-        return _as_figure(cited, None if first.value == standing.value else first.value)
+        return _as_figure(cited, first.value if is_restated else None)
 
     def _rows(self, concepts: Sequence[str]) -> list[Fact]:
         """In the order of `concepts`, which settles a tie within one filing."""
@@ -191,7 +201,7 @@ def total(figures: Sequence[Figure | None]) -> Figure | None:
 
 def mean(figures: Sequence[Figure]) -> Figure:
     added = reduce(Figure.plus, figures)
-    return replace(added, value=added.value / len(figures))
+    return Figure(added.value / len(figures), added.unit, (*added.bracketed, f" ÷ {len(figures)}"))
 
 
 def _as_figure(fact: Fact, first_filed_as: float | None = None) -> Figure:

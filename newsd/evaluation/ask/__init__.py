@@ -1,0 +1,1 @@
+"""`newsd eval ask`: questions with checked answers, about invented companies."""

@@ -1,0 +1,105 @@
+"""Putting the questions to newsd and to the baseline, in a database of their own."""
+
+import statistics
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from newsd.core.item import Record
+from newsd.daemon.asking import open_models
+from newsd.daemon.setup import Setup
+from newsd.evaluation.ask.baseline import Baseline
+from newsd.evaluation.ask.companies import COMPANIES
+from newsd.evaluation.ask.filings import annual_report, companyfacts
+from newsd.evaluation.ask.questions import Case, Split, cases
+from newsd.research.ask.answer import Answer
+from newsd.research.ask.asker import Asker
+from newsd.research.facts.loading import load, read_report
+from newsd.store import watchlist
+from newsd.store.database import Database
+from newsd.store.writer import Store
+
+
+class Share(Record):
+    right: int
+    of: int
+
+
+class Mistake(Record):
+    question: str
+    expected: str
+    kind: str
+    answer: str
+
+
+class Score(Record):
+    overall: Share
+    groups: dict[str, Share]
+    errors: dict[str, int]
+    tokens: int
+    median_ms: float
+    mistakes: tuple[Mistake, ...]
+
+
+class Report(Record):
+    split: Split
+    model: str | None
+    structured: Score
+    retrieval_only: Score
+
+
+async def load_companies(store: Store) -> None:
+    for ticker, company in COMPANIES.items():
+        for data in (companyfacts(company), annual_report(company)):
+            await load(store, ticker, read_report(data))
+    named = [watchlist.Watch(ticker=t, aliases=(c.chinese_name,)) for t, c in COMPANIES.items()]
+    await store.write(watchlist.add, named)
+
+
+async def evaluate(setup: Setup, split: Split, *, local: bool) -> Report:
+    questions = cases(split)
+    with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "ask.db") as database:
+        async with Store(database) as store, open_models(setup, store, local=local) as models:
+            await load_companies(store)
+            asker = Asker(store, setup.now, models=models, settings=setup.settings.ask)
+            structured = await _score(questions, lambda case: converse(asker, case))
+            baseline = Baseline(store, models)
+            await baseline.index()
+            retrieval = await _score(questions, lambda case: baseline.ask(" ".join(case.turns)))
+    model = (setup.settings.ask.model or models.settings.model) if models else None
+    return Report(split=split, model=model, structured=structured, retrieval_only=retrieval)
+
+
+async def converse(asker: Asker, case: Case) -> Answer:
+    answers: list[Answer] = []
+    for turn in case.turns:
+        answers.append(await asker.ask(turn, answers[-1].conversation if answers else None))
+    return answers[-1].model_copy(update={"tokens": sum(answer.tokens for answer in answers)})
+
+
+async def _score(questions: Sequence[Case], ask: Callable[[Case], Awaitable[Answer]]) -> Score:
+    mistakes, seconds, tokens = [], [], 0
+    right: Counter[str] = Counter()
+    for case in questions:
+        started = time.perf_counter()
+        answer = await ask(case)
+        seconds.append(time.perf_counter() - started)
+        tokens += answer.tokens
+        if kind := case.error_in(answer):
+            asked = " >> ".join(case.turns)
+            mistakes.append(
+                Mistake(question=asked, expected=case.expected, kind=kind, answer=answer.answer)
+            )
+        else:
+            right[case.group] += 1
+    sizes = Counter(case.group for case in questions)
+    return Score(
+        overall=Share(right=right.total(), of=len(questions)),
+        groups={group: Share(right=right[group], of=size) for group, size in sizes.items()},
+        errors=dict(Counter(mistake.kind for mistake in mistakes).most_common()),
+        tokens=tokens,
+        median_ms=round(statistics.median(seconds) * 1000, 1),
+        mistakes=tuple(mistakes),
+    )
