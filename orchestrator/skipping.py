@@ -28,4 +28,7 @@ async def consult_picked(
         results = [*await panel.consult(hearing, rest), *await first]
     finally:
         first.cancel()
+    # The picks were tested with every picked lane answering. One may have been the second witness.
+    if any(result.impact_score is None for result in results):
+        results += await panel.consult(hearing, [lane for lane in skipped if lane not in rest])
     return sorted(results, key=lambda result: plan.enabled.index(result.agent_id))

@@ -7,6 +7,7 @@ import structlog
 from sqlalchemy import Connection, event
 
 from newsd.alerts import notices
+from newsd.alerts.phrases import Phrase
 from newsd.config.settings import Settings
 from newsd.core.recording import Recording
 from newsd.core.signal import Signal
@@ -23,6 +24,14 @@ log = structlog.get_logger()
 
 _NOTICE_KEY = "orchestrator"
 _DEMOTED = "The orchestrator lost its licence and is back in shadow mode"
+_IN_SHADOW = Phrase(
+    "The orchestrator is in shadow mode, so every lane runs: {why}. See: newsd replay",
+    "调度器处于影子模式，所有分析通道都会运行：{why}。详见：newsd replay",
+)
+_LICENSED_AGAIN = Phrase(
+    "A replay has passed, so the orchestrator may skip lanes again.",
+    "回放已通过，调度器可以再次跳过分析通道。",
+)
 
 
 @dataclass(frozen=True)
@@ -83,8 +92,7 @@ def rule_on(
     licence.grant(
         connection, Licence(granted_at=setup.now(), terms=terms, lanes=report.current_lanes)
     )
-    again = "A replay has passed, so the orchestrator may skip lanes again."
-    notices.recovered(connection, setup.settings, _NOTICE_KEY, again, setup.now())
+    notices.recovered(connection, setup.settings, _NOTICE_KEY, _LICENSED_AGAIN, setup.now())
     effect = (
         "Skipping starts with the next item."
         if setup.settings.orchestrator.mode == ACTIVE
@@ -130,9 +138,10 @@ def _downgrade_in(signal: Signal, settings: Settings) -> str | None:
 def _withdraw(connection: Connection, setup: Setup, why: str) -> bool:
     withdrawn = licence.withdraw(connection, why, setup.now())
     if withdrawn and setup.settings.orchestrator.mode == ACTIVE:
-        notices.trouble(connection, setup.settings, _NOTICE_KEY, _in_shadow(why), setup.now())
+        text = _IN_SHADOW.filled(why=why)
+        notices.trouble(connection, setup.settings, _NOTICE_KEY, text, setup.now())
     return withdrawn
 
 
 def _in_shadow(why: str) -> str:
-    return f"The orchestrator is in shadow mode, so every lane runs: {why}. See: newsd replay"
+    return _IN_SHADOW.filled(why=why).en

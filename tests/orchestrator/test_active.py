@@ -139,6 +139,15 @@ def test_when_the_pick_fails_every_lane_runs(licensed, model, audit):
     assert (len(lanes_of(found)), found["skipped_lanes"]) == (4, [])
 
 
+def test_when_a_picked_lane_is_lost_the_skipped_ones_run(licensed, model, audit):
+    model.script = lambda call: Answer(status=400) if call.caller == "signalscope" else None
+    licensed.configure(llm=model.settings(fallback="none"))
+    audit(False)
+    [found] = signals_of(licensed, *headlines("plain", 1))
+    assert found["orchestrator"] == {"mode": "active", "picked": PICKED, "error": None}
+    assert (len(lanes_of(found)), found["skipped_lanes"]) == (4, [])
+
+
 def test_a_slow_pick_does_not_hold_the_alert(licensed, model, audit, monkeypatch):
     def pick_after_the_signal(call):
         if call.caller == "orchestrator":
