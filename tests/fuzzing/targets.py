@@ -1,0 +1,70 @@
+"""Every parser of outside bytes. Each may refuse its input, but only with one of our errors."""
+
+import contextlib
+from datetime import UTC, datetime
+
+from newsd.agents.answer import read_answer
+from newsd.config.load import parse_settings
+from newsd.core.errors import NewsdError
+from newsd.core.files import decode_text
+from newsd.core.reply import Reply
+from newsd.evaluation.labelled import read_examples
+from newsd.learning.chart import daily_bars
+from newsd.llm.completion import read_completion
+from newsd.net.response import Response
+from newsd.research.facts.loading import read_report
+from newsd.sources import econ_calendar, halts, opml, press_wires, records, yahoo
+from newsd.sources.dates import parse_date
+from newsd.sources.official import releases, series
+from newsd.sources.sec import latest, ownership, submission, ticker_map
+from newsd.sources.social import reddit, stocktwits, youtube
+from newsd.watchlist.importing import read_watchlist_file
+from newsd.watchlist.watchlist import Watched, Watchlist
+
+WATCHED = Watchlist([Watched("NVDA"), Watched("AAPL"), Watched("ON")])
+
+
+def served(parse, *more):
+    return lambda data: parse(Response(200, {}, data, "127.0.0.1"), *more)
+
+
+def typed(parse):
+    return lambda data: parse(data.decode(errors="replace"))
+
+
+def lane_answer(reply):
+    return read_answer(reply, "signalscope", bool)
+
+
+# name: the parser, and the files that make good seeds for it
+TARGETS = {
+    "feed": (served(press_wires.read_releases, WATCHED), "feeds/*.xml"),
+    "date": (typed(parse_date), "feeds/date_layouts.xml"),
+    "yahoo": (served(yahoo.read_yahoo), "yahoo/search*"),
+    "chart": (lambda data: daily_bars(data, datetime.now(UTC)), "yahoo/chart*[dr]_*[0d].json"),
+    "halts": (served(halts.read_halts), "nasdaq_halts/*first5*"),
+    "calendar": (econ_calendar.read_schedule, "[fb][ol][rs]*/*[0-9].[jxi]*"),
+    "official": (served(releases.read_releases), "[fe][ec][db]/*.xml"),
+    "fred": (typed(series.read_fred_csv), "fred/*.csv"),
+    "filings": (latest.read_list, "sec/*.atom"),
+    "submission": (submission.read_submission, "sec/form4*.txt"),
+    "insider": (lambda data: ownership.insider_account(data, "Acme"), "sec/form4*.xml"),
+    "holder": (lambda data: ownership.holder_account(data, "Acme"), "sec/schedule*.xml"),
+    "ticker_map": (ticker_map.read_ticker_map, "sec/company_tickers*"),
+    "facts": (read_report, "sec/companyfacts*"),
+    "reddit": (served(reddit.read_posts), "reddit/*"),
+    "stocktwits": (stocktwits.read_stream, "stocktwits/*"),
+    "youtube": (served(youtube.read_videos), "youtube/*"),
+    "opml": (opml.read_opml, "*/*.opml"),
+    "watchlist": (read_watchlist_file, "watchlists/*"),
+    "records": (records.read_records, "*/*.jsonl"),
+    "labels": (read_examples, "*/*.jsonl"),
+    "config": (lambda data: parse_settings(decode_text(data), {}), "*/*.toml"),
+    "completion": (lambda data: lane_answer(read_completion(200, data, model="m")), "replies/*"),
+    "answer": (typed(lambda text: lane_answer(Reply(model="m", text=text))), "replies/plain.json"),
+}
+
+
+def survive(name, data):
+    with contextlib.suppress(NewsdError):
+        TARGETS[name][0](data)
