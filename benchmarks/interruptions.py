@@ -89,7 +89,7 @@ def main() -> None:
     )
     days = [first + timedelta(days=n) for n in range(1, (last - first).days)]
     print(f"{len(days)} whole days in New York\n")
-    print(f"{'':24}{'median day':>10}{'trading day':>13}{'90th pct':>10}{'sent at once':>14}")
+    print(f"{'':24}{'median day':>10}{'trading day':>13}{'90th pct':>10}{'in a minute':>14}")
     for name, habits in HABITS.items():
         keys = {"name": "me", "kind": "ntfy", "topic": "none", "timezone": NEW_YORK.key, **habits}
         end = signals[-1].created_at + timedelta(days=7)

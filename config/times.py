@@ -85,7 +85,7 @@ def _as_written(value: QuietHours | MarketTime | time | None) -> str | None:
         return f"{value.start:%H:%M}-{value.end:%H:%M}"
     if isinstance(value, MarketTime):
         return f"{value.bell}{value.offset // timedelta(minutes=1):+}"
-    return value and f"{value:%H:%M}"
+    return None if value is None else f"{value:%H:%M}"
 
 
 Quiet = Annotated[QuietHours | None, PlainValidator(_quiet_hours), PlainSerializer(_as_written)]

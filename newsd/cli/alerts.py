@@ -80,7 +80,7 @@ def retry(
 
     from newsd.daemon.deliveries import deliver_now, destinations_named
     from newsd.store import outbox
-    from newsd.store.lock import daemon_lock, daemon_pid
+    from newsd.store.lock import daemon_lock, daemons
 
     setup = start(config)
     destinations = destinations_named(setup, [destination] if destination else [])
@@ -89,9 +89,9 @@ def retry(
             if not database.read(outbox.newest, 1, destination=destination, ids=[id_]):
                 raise InputError(f"no delivery has the id {id_[:60]!r}; see: newsd alerts list")
         retried = database.write(outbox.retry, setup.now(), destination, ids or ())
-        by_daemon = daemon_pid(setup.database_path) is not None
+        by_daemon = bool(database.read(daemons, setup.database))
         if retried and not by_daemon:
-            with daemon_lock(setup.database_path):
+            with daemon_lock(setup.database):
                 asyncio.run(deliver_now(setup, database, destinations))
         left = database.read(outbox.refused, destination, ids or ())
     undelivered = None if by_daemon else len(left)
@@ -254,5 +254,5 @@ def _show_preview(found: "Preview", destination: "DestinationSettings", days: in
             continue
         for signal in message.signals:
             about = one_line(f"{','.join(signal.tickers)} {signal.title}")
-            out.print(Text.assemble(when, tier(signal.urgency), " ", about))
+            out.print(Text.assemble(when, tier(signal.urgency), " ", about), soft_wrap=True)
             when = "+ ".rjust(len(when))
