@@ -19,18 +19,20 @@ from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 
 # Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
 _DOUBTFUL_BELOW = 0.08
-_GRAVE_FROM = 0.55
-_GRAVE_UNNAMED_FROM = 0.80
+_GRAVE_FROM = 0.50
+_FIRM_FROM = 0.80
 _GRAVE_SENTENCE_FROM = 0.30
 
 _UNDER_ALERT = ALERT_FROM - 0.01
 _UNDER_DIGEST = DIGEST_FROM - 0.01
-_MODERATE_FROM = 0.40
+_MODERATE_FROM, _RARE_FROM = 0.40, 0.84
 _UNSURE_SHARE = 0.1
+"""How much of its lead over the ALERT line a report keeps when it is not firm."""
 _DOUBTED_IMPACT = 0.48
 _SOCIAL_CAP = 0.45
 _ROLE_CAPS = {Role.COMMENTATOR: 0.20, Role.BYSTANDER: 0.25, Role.RIVAL: 0.45, Role.PARTNER: 0.50}
 _ONE_STEP_AWAY = 0.66
+_PUBLIC_AFFAIRS = ("AUTHORITY", "COUNTRY", "CENTRAL_BANK", "MARKET", "INDICATOR", "EXPORT")
 _FORMS_WITH_PROSE = ("8-K", "6-K")
 _RESULTS_TYPES = (SignalType.EARNINGS, SignalType.GUIDANCE)
 _RESULTS_ALERT_FROM = 0.72
@@ -64,6 +66,8 @@ class Judgement:
     gravity: float = 1.0
     move_chance: float | None = None
     """Of an unusual move in the stock. None where price history says nothing, as for filings."""
+    is_firm: bool = True
+    """False for an alert that rests on one kind of evidence, or is not a first report."""
 
 
 def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement:
@@ -85,29 +89,16 @@ def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement
     judgement = _for_role(judgement, title.role)
     if item.source_kind in SOCIAL_KINDS:
         return _capped(judgement, _SOCIAL_CAP, "unverified social posts")
-    if not item.tickers or (
-        judgement.event.reach == "economy" and judgement.impact >= _MODERATE_FROM
-    ):
+    if judgement.impact >= ALERT_FROM and not _is_firm(judgement, coverage):
+        impact = ALERT_FROM + (judgement.impact - ALERT_FROM) * _UNSURE_SHARE
+        judgement = replace(judgement, impact=impact, is_firm=False)
+    # Prices are measured against the market, so they say nothing of news that moves all of it.
+    moves_market = judgement.event.reach == "economy" and judgement.impact >= _MODERATE_FROM
+    if moves_market or not item.tickers:
         return judgement
     note = Note.of(title, item.published_at, models.heat(title, item.tickers))
     chance = models.move_chance(circumstances(note, coverage, item.published_at), item.tickers[0])
-    return replace(judgement, impact=_graded(judgement, chance, coverage), move_chance=chance)
-
-
-def _graded(judgement: Judgement, chance: float, coverage: Coverage) -> float:
-    """The impact, given how often such news moved the stock. A grave event stays an alert."""
-    impact, by_history = judgement.impact, impact_of_chance(chance)
-    if impact >= ALERT_FROM:
-        if judgement.reading.self_is_buyer and judgement.event.type is SignalType.MERGER:
-            impact = ALERT_FROM
-        elif not _is_firm(judgement, coverage):
-            impact = ALERT_FROM + (impact - ALERT_FROM) * _UNSURE_SHARE
-        return max(impact, by_history)
-    if chance >= _RESULTS_ALERT_FROM and _is_surprise(judgement):
-        return by_history
-    ceiling = _UNDER_DIGEST if judgement.caveat and impact < DIGEST_FROM else _UNDER_ALERT
-    floor = DIGEST_FROM + (impact - DIGEST_FROM) / 4 if impact >= _MODERATE_FROM else 0
-    return min(max(by_history, floor), ceiling)
+    return replace(judgement, impact=_graded(judgement, chance), move_chance=chance)
 
 
 def impact_of_chance(chance: float) -> float:
@@ -115,14 +106,24 @@ def impact_of_chance(chance: float) -> float:
     return 0.84 * math.sqrt(chance)
 
 
+def _graded(judgement: Judgement, chance: float) -> float:
+    """The impact, given how often such news moved the stock. A grave event stays an alert."""
+    impact, by_history = judgement.impact, impact_of_chance(chance)
+    if impact >= ALERT_FROM or (chance >= _RESULTS_ALERT_FROM and _is_surprise(judgement)):
+        return max(impact, by_history)
+    ceiling = _UNDER_DIGEST if judgement.caveat and impact < DIGEST_FROM else _UNDER_ALERT
+    floor = DIGEST_FROM + (impact - DIGEST_FROM) / 8 if impact >= _MODERATE_FROM else 0
+    return min(max(by_history, floor), ceiling)
+
+
 def _is_firm(judgement: Judgement, coverage: Coverage) -> bool:
-    """A first report, on which the rules and the wording agree."""
-    return (
-        judgement.basis is not Basis.WORDING
-        and judgement.gravity >= _GRAVE_FROM
-        and not judgement.reading.omits_self
-        and not coverage.repeats
-    )
+    """A first report of something that befell the company, on which rules and wording agree."""
+    reading, event = judgement.reading, judgement.event
+    needed = _GRAVE_FROM if event.impact >= _RARE_FROM else _FIRM_FROM
+    if judgement.basis is Basis.WORDING or judgement.gravity < needed or coverage.repeats:
+        return False
+    is_buying = event.type is SignalType.MERGER and reading.self_is_buyer
+    return event.reach == "economy" or not (reading.omits_self or is_buying)
 
 
 def _is_surprise(judgement: Judgement) -> bool:
@@ -140,7 +141,7 @@ def _from_headline(title: Reading) -> Judgement:
             return _capped(judgement, _DOUBTED_IMPACT, "worded like routine news")
         return judgement
     explained = frame or any(found.frame for found in title.findings.events)
-    needed = _GRAVE_UNNAMED_FROM if title.omits_self and title.mentions(FIRM) else _GRAVE_FROM
+    needed = _FIRM_FROM if _is_about_others(title) else _GRAVE_FROM
     if gravity >= needed and not explained:
         impact = ALERT_FROM + 0.15 * (gravity - _GRAVE_FROM) / (1 - _GRAVE_FROM)
         return Judgement(
@@ -148,10 +149,15 @@ def _from_headline(title: Reading) -> Judgement:
         )
     event = top.event if top else _NOTHING
     impact = top.impact if top else event.impact
-    if not explained:
+    if not (top or explained):
         impact = max(impact, _DOUBTED_IMPACT * gravity / needed)
     caveat = frame.name if frame and (not top or top.frame) else None
     return Judgement(event, impact, Basis.HEADLINE, title, caveat, gravity)
+
+
+def _is_about_others(title: Reading) -> bool:
+    """Feeds file much under a company that is neither about it nor about the world it trades in."""
+    return title.omits_self and (title.mentions(FIRM) or not title.mentions(*_PUBLIC_AFFAIRS))
 
 
 def _unnamed_event(title: Reading, impact: float) -> Event:

@@ -51,7 +51,8 @@ _ROLE_PATTERNS = {
 _BUYER_PATTERNS = (
     "^ + SELF acquire|acquires|buy|buys|purchase|bids|acquiring|buying",
     "^ + SELF DEAL + for|of",
-    "acquired|bought + by + SELF",
+    "^ + SELF snaps|scoops|snapping|scooping + up",
+    "acquired|bought + by SELF",
 )
 
 

@@ -18,6 +18,8 @@ _OFFICIALS = ("AUTHORITY", "COURT", "CENTRAL_BANK", "CRIMINAL", "DRUG_AGENCY", "
 _MACRO_TOPICS = ("INDICATOR", "CENTRAL_BANK", "RATE_MOVE", "TARIFF", "OIL_CARTEL")
 _PUBLIC_TYPES = (SignalType.POLICY_CHANGE, SignalType.MACRO_EVENT)
 _BURST_FROM = 3.0
+_UNSURE_IMPACT = 0.45
+"""SectorScan's view of official or economic news whose bearing on a company is unclear."""
 _LONE_VOICE_CAP = 0.73
 """Low enough that price history alone cannot lift the lanes' mean to an alert."""
 _MAX_NAME_CHARS = 40
@@ -68,7 +70,8 @@ def _sectorscan(brief: Brief) -> Opinion:
     if event.reach == "economy":
         broad = judgement.impact >= DIGEST_FROM
         reason = "Touches most sectors at once." if broad else "Too slight to move any sector."
-        return Opinion(_type(judgement), _muted(judgement.impact, 0.5), 0.6, reason)
+        impact = _muted(judgement.impact, 0.5) if judgement.is_firm else _UNSURE_IMPACT
+        return Opinion(_type(judgement), impact, 0.6, reason)
     company = known_company(brief.item.tickers[0]) if brief.item.tickers else None
     peers = f"{company.industry.replace('-', ' ')} peers" if company else "peers"
     spreads = event.reach == "chain" and judgement.impact >= DIGEST_FROM
@@ -79,6 +82,8 @@ def _sectorscan(brief: Brief) -> Opinion:
         f"may reach suppliers, customers and {peers}." if spreads else f"little for {peers}."
     )
     impact = judgement.impact if spreads else _muted(judgement.impact, 0.9)
+    if not judgement.is_firm and _is_official_act(judgement):
+        impact = _UNSURE_IMPACT
     if (chance := judgement.move_chance) is not None:
         reason += f" Chance of an unusual move, going by past news: {chance:.0%}."
         if judgement.impact >= DIGEST_FROM:
@@ -114,9 +119,7 @@ def _policyradar(brief: Brief) -> Opinion:
     names_official = judgement.reading.mentions(*_OFFICIALS)
     if event is REMINDER and names_official:
         return Opinion(event.type, 0.30, 0.4, "An official event is due; nothing is decided yet.")
-    if event.official and (
-        names_official or event.type in _PUBLIC_TYPES or judgement.basis is Basis.FACTS
-    ):
+    if _is_official_act(judgement):
         if judgement.caveat:
             reason = f"Concerns official action ({event.name}), but discounted: {judgement.caveat}."
         else:
@@ -126,6 +129,14 @@ def _policyradar(brief: Brief) -> Opinion:
     if names_official:
         return _in_passing(judgement, "Names an official body, but no new rule or order.")
     return _silent("No regulator, sanction or policy is involved.")
+
+
+def _is_official_act(judgement: Judgement) -> bool:
+    return judgement.event.official and (
+        judgement.event.type in _PUBLIC_TYPES
+        or judgement.basis is Basis.FACTS
+        or judgement.reading.mentions(*_OFFICIALS)
+    )
 
 
 def _sentimentpulse(brief: Brief) -> Opinion:

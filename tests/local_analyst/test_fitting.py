@@ -1,0 +1,79 @@
+import gzip
+import json
+import random
+import re
+from datetime import timedelta
+from importlib.resources import files
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.analyst import HELD_OUT, auc, top_precision
+from fitting import corpus
+from newsd.agents.local import models
+from newsd.core.errors import InputError
+from tests.local_analyst.asking import NOON, signal
+
+
+def test_the_weights_are_small_plain_json():
+    names = (models.WORDING_FILE, models.MOVE_FILE)
+    packed = [files("newsd.agents.local").joinpath(name).read_bytes() for name in names]
+    assert sum(map(len, packed)) < 5_000_000
+    assert all(isinstance(json.loads(gzip.decompress(each)), dict) for each in packed)
+
+
+def test_labels_hold_hashes_and_no_text():
+    _, *rows = (corpus.DATA / "labels.tsv").read_text().splitlines()
+    assert len(rows) > 3_000
+    assert all(re.fullmatch(r"[0-9a-f]{16}\t[0-3]", row) for row in rows)
+
+
+def test_the_held_out_cases_keep_their_figures():
+    alerted = {True: [], False: []}
+    for example in corpus.invented(HELD_OUT):
+        found = signal(example.item.title, tickers=example.item.tickers)
+        alerted[example.is_grave].append(found.urgency.is_alert)
+    assert sum(alerted[True]) / len(alerted[True]) >= 0.90
+    assert sum(alerted[False]) / len(alerted[False]) <= 0.04
+
+
+def test_a_missing_data_set_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"dev\.jsonl\.gz is missing"):
+        next(corpus.records(tmp_path, corpus.DEV))
+
+
+def test_a_refit_learns_what_moved_the_stock_and_gives_the_same_weights_twice(tmp_path):
+    pytest.importorskip("sklearn")
+    from fitting.move import fit_move
+
+    dice = random.Random(0)
+    (tmp_path / "impact-sp500").mkdir()
+    for name in corpus.TRAIN:
+        with gzip.open(tmp_path / f"{name}.jsonl.gz", "wt") as file:
+            for day in range(400):
+                at, moves = NOON - timedelta(days=day), dice.random() < 0.3
+                record = {
+                    "ticker": "ZNTR",
+                    "published_at": at.isoformat(),
+                    "trading_day": str(at.date()),
+                    "headline": "Zentara quokka" if moves else "Zentara wombat",
+                    "market_open": False,
+                    "reports_move": False,
+                    "z": 4 if moves else 0.3,
+                }
+                print(json.dumps(record), file=file)
+    model = fit_move(tmp_path)
+    assert model["text"]["quokka"] > 0 > model["text"]["wombat"]
+    assert model == fit_move(tmp_path)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1), st.lists(st.integers(0, 5), min_size=1))
+def test_auc_is_the_share_of_pairs_in_the_right_order(positives, negatives):
+    scored = [*((score, True) for score in positives), *((score, False) for score in negatives)]
+    wins = sum((p > n) + (p == n) / 2 for p in positives for n in negatives)
+    assert auc(scored) == pytest.approx(wins / (len(positives) * len(negatives)))
+
+
+def test_precision_counts_only_the_top():
+    assert top_precision([(0.1, True), (0.9, True), (0.8, False), (0.2, True)], 0.5) == 0.5
