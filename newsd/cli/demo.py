@@ -1,46 +1,87 @@
 """`newsd demo`."""
 
+import os
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from newsd.cli.options import ConfigOption
 from newsd.core.errors import NewsdError
 
+if TYPE_CHECKING:
+    from newsd.daemon.demo import DemoWorld
+    from newsd.daemon.service import Service, Tally
+    from newsd.store.database import Database
 
-def demo(config: ConfigOption = None) -> None:
+_BANNER = "This is a demo. Every company, headline and price is invented."
+_NEXT_STEPS = "\nFor your own stocks: newsd init, then newsd run"
+
+
+def demo(
+    serve: Annotated[
+        bool | None,
+        typer.Option(
+            "--serve/--no-serve",
+            help="Stay up and serve the dashboard.  [default: only in a terminal]",
+            show_default=False,
+        ),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 for any free port.")] = 0,
+    browser: Annotated[bool, typer.Option(help="In a terminal, open the dashboard.")] = True,
+    config: ConfigOption = None,
+) -> None:
     """Run the real pipeline on invented news. Needs no network, and uses no config."""
     import asyncio
     import tempfile
 
+    in_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    dashboard_port = port if serve or (serve is None and in_terminal) else None
     with tempfile.TemporaryDirectory(prefix="newsd-demo-") as folder:
-        asyncio.run(_demo(Path(folder) / "demo.db"))
+        path = Path(folder) / "demo.db"
+        asyncio.run(_demo(path, dashboard_port, opens_browser=browser and in_terminal))
 
 
-async def _demo(database_path: Path) -> None:
+async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browser: bool) -> None:
     import logging
 
-    from newsd.cli.card import card
-    from newsd.cli.display import out, say
-    from newsd.cli.run import report, serve
+    from newsd.cli.display import say
+    from newsd.cli.run import serve
     from newsd.config.load import Config, parse_settings
     from newsd.core.clock import system_clock
-    from newsd.daemon.demo import COMPANIES, demo_world
+    from newsd.daemon.demo import demo_world
     from newsd.daemon.logs import configure_logs
+    from newsd.daemon.service import open_service
     from newsd.daemon.setup import setup_from
-    from newsd.store import signals, watchlist
+    from newsd.store import watchlist
     from newsd.store.database import Database
 
     say("Demo: every company and headline below is invented, and served from this machine.\n")
-    async with demo_world(system_clock()) as world:
+    async with demo_world(system_clock, dashboard_port) as world:
         setup = setup_from(Config(parse_settings(world.config_toml, {}), None, database_path))
         configure_logs(setup.redact, as_json=False, level=logging.WARNING)
         with Database(database_path) as database:
-            watches = [watchlist.Watch(ticker=t, name=name) for t, name in COMPANIES.items()]
+            watches = [watchlist.Watch(ticker=t, name=name) for t, name in world.companies.items()]
             database.write(watchlist.add, watches)
-            tally = await serve(setup, database, once=True, cards=False)
-            found = database.read(signals.newest, None)
+            _show(database, world, await serve(setup, database, once=True, cards=False))
+            if dashboard_port is None:
+                say("\nTo see the dashboard: newsd demo --serve")
+            else:
+                async with open_service(setup, database) as service:
+                    await _stay_up(service, opens_browser=opens_browser)
+    say(_NEXT_STEPS)
 
-    for signal in sorted(found, key=lambda each: each.urgency.rank):
-        out.print(card(signal))
+
+def _show(database: "Database", world: "DemoWorld", tally: "Tally") -> None:
+    from newsd.cli.card import card
+    from newsd.cli.display import out, say
+    from newsd.cli.run import report
+    from newsd.store import signals
+
+    for signal in sorted(database.read(signals.newest, None), key=lambda each: each.urgency.rank):
+        if signal.timing.may_alert:
+            out.print(card(signal))
     if not world.webhooks:
         raise NewsdError("the demo's webhook received nothing")
     for headers in world.webhooks:
@@ -50,4 +91,22 @@ async def _demo(database_path: Path) -> None:
             "green",
         )
     report(tally)
-    say("\nFor your own stocks: newsd init, then newsd run")
+
+
+async def _stay_up(service: "Service", *, opens_browser: bool) -> None:
+    import threading
+    import webbrowser
+
+    from newsd.cli.display import say
+    from newsd.web.server import serving
+
+    async with serving(service.controls, _BANNER) as address:
+        say(f"\nThe dashboard is at {address} (Ctrl-C ends the demo)", "bold")
+        if opens_browser and _has_a_desktop():
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        await service.run_forever()
+
+
+def _has_a_desktop() -> bool:
+    """Without one, a text browser would take the terminal over."""
+    return sys.platform != "linux" or bool(os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"))

@@ -1,6 +1,8 @@
 """`newsd run`."""
 
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +11,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 
 if TYPE_CHECKING:
     from newsd.core.signal import Signal
+    from newsd.daemon.controls import Controls
     from newsd.daemon.service import Service, Tally
     from newsd.daemon.setup import Setup
     from newsd.store.database import Database
@@ -21,7 +24,7 @@ def run(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Watch the news until stopped."""
+    """Watch the news, and serve the dashboard, until stopped."""
     import asyncio
 
     from newsd.daemon.logs import under_systemd
@@ -29,7 +32,7 @@ def run(
 
     setup = start(config, logging.INFO)
     for_a_person = not as_json and not under_systemd()
-    with daemon_lock(setup.database_path), open_database(setup) as database:
+    with daemon_lock(setup.database, as_worker=not once), open_database(setup) as database:
         _greet(setup, database)
         tally = asyncio.run(serve(setup, database, once=once, cards=for_a_person))
     if as_json:
@@ -41,11 +44,17 @@ def run(
 
 
 async def serve(setup: "Setup", database: "Database", *, once: bool, cards: bool) -> "Tally":
+    from newsd.daemon.opening import open_daemon
     from newsd.daemon.service import open_service
 
-    async with open_service(setup, database, _show_card if cards else lambda _: None) as service:
-        await (_run_once_with_progress(service) if once else service.run_forever())
-        return service.tally
+    listener = _show_card if cards else lambda _: None
+    if once:
+        async with open_service(setup, database, listener) as service:
+            await _run_once_with_progress(service)
+            return service.tally
+    async with open_daemon(setup, database, listener) as daemon, _dashboard(daemon.controls):
+        await daemon.run_forever()
+        return daemon.tally
 
 
 def report(tally: "Tally") -> None:
@@ -63,6 +72,20 @@ def report(tally: "Tally") -> None:
         f"{count_of(tally.delivered, 'alert')} delivered",
     ]
     say(" · ".join(parts), "bold")
+
+
+@asynccontextmanager
+async def _dashboard(controls: "Controls") -> AsyncIterator[None]:
+    if not controls.setup.settings.web.enabled:
+        yield
+        return
+    import structlog
+
+    from newsd.web.server import serving
+
+    async with serving(controls) as address:
+        structlog.get_logger().info(f"The dashboard is at {address}")
+        yield
 
 
 async def _run_once_with_progress(service: "Service") -> None:

@@ -1,0 +1,54 @@
+"""How much the pipeline has done lately, and how fast."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, func, select
+
+from newsd.core.signal import Timing
+from newsd.core.urgency import Urgency
+from newsd.store.tables.alerts import OUTBOX
+from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
+
+_SAMPLE = 2000
+
+
+def oldest_waiting_at(connection: Connection) -> datetime | None:
+    """When the item that has waited longest for a signal arrived. `analyze` minds its own."""
+    query = select(func.min(ITEMS.c.first_seen_at)).where(
+        ITEMS.c.state == ItemState.INBOX, ITEMS.c.timing != Timing.OFFLINE
+    )
+    oldest: datetime | None = connection.scalar(query)
+    return oldest
+
+
+def last_signal_at(connection: Connection) -> datetime | None:
+    latest: datetime | None = connection.scalar(select(func.max(SIGNALS.c.created_at)))
+    return latest
+
+
+def waits_since(connection: Connection, start: datetime) -> dict[str, list[float]]:
+    """The seconds that the latest live items spent at each stage."""
+    scored = connection.execute(
+        select(ITEMS.c.published_at, ITEMS.c.first_seen_at, SIGNALS.c.created_at)
+        .join_from(SIGNALS, ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
+        .where(SIGNALS.c.created_at >= start, ITEMS.c.timing == Timing.LIVE)
+        .order_by(SIGNALS.c.created_at.desc())
+        .limit(_SAMPLE)
+    ).all()
+    sent = connection.execute(
+        select(OUTBOX.c.queued_at, OUTBOX.c.sent_at)
+        .where(OUTBOX.c.queued_at >= start, OUTBOX.c.sent_at.is_not(None))
+        .where(OUTBOX.c.signal_id.is_not(None))
+        .where(OUTBOX.c.urgency.in_([tier for tier in Urgency if tier.is_alert]))
+        .order_by(OUTBOX.c.queued_at.desc())
+        .limit(_SAMPLE)
+    ).all()
+    return {
+        "found": [_seconds(published, seen) for published, seen, _ in scored],
+        "scored": [_seconds(seen, created) for _, seen, created in scored],
+        "delivered": [_seconds(queued, left) for queued, left in sent],
+    }
+
+
+def _seconds(start: datetime, end: datetime) -> float:
+    return max((end - start).total_seconds(), 0)

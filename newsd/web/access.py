@@ -1,0 +1,75 @@
+"""Who may ask. Pure decisions on a request's headers."""
+
+import hashlib
+import hmac
+import ipaddress
+import re
+from collections.abc import Mapping
+
+from newsd.config.settings import WebSettings
+
+COOKIE = "newsd_session"
+_AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
+_READS = ("GET", "HEAD")
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+def why_foreign(method: str, headers: Mapping[str, str], web: WebSettings) -> str | None:
+    """Another site can make a browser call us, or point its own name at our address."""
+    authority = headers.get("Host", "").lower()
+    if not _is_ours(authority, web):
+        return "Host: is not a name of this server; list the names that are under [web] names"
+    origin = headers.get("Origin")
+    # A proxy may replace Host, so the names in the config count as well.
+    own = [authority, *(name.lower() for name in web.names)]
+    if origin is not None and not any(
+        origin.lower() in (f"http://{each}", f"https://{each}") for each in own
+    ):
+        return "Origin: requests from other sites are refused"
+    if method not in _READS and headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+        return "Sec-Fetch-Site: writes from other sites are refused"
+    return None
+
+
+def is_signed_in(headers: Mapping[str, str], cookies: Mapping[str, str], web: WebSettings) -> bool:
+    scheme, _, offered = headers.get("Authorization", "").partition(" ")
+    return (
+        web.token is None
+        or (scheme.lower() == "bearer" and is_the_token(offered, web))
+        or _same(cookies.get(COOKIE, ""), session_of(web))
+    )
+
+
+def is_the_token(offered: str, web: WebSettings) -> bool:
+    return web.token is not None and _same(offered.strip(), web.token.get_secret_value())
+
+
+def session_of(web: WebSettings) -> str:
+    """Derived from the token, so a new token signs every browser out."""
+    token = web.token.get_secret_value() if web.token else ""
+    return hmac.new(token.encode(), b"newsd session", hashlib.sha256).hexdigest()
+
+
+def _is_ours(authority: str, web: WebSettings) -> bool:
+    if not (parts := _AUTHORITY.fullmatch(authority)):
+        return False
+    host = (parts[1] or parts[2]).removesuffix(".")
+    if is_loopback(host) or host in (name.lower() for name in (web.host, *web.names)):
+        return True
+    # Only a name can be rebound. Behind NAT, the address that clients use is none of ours.
+    return not is_loopback(web.host) and _address(host) is not None
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def _same(offered: str, expected: str) -> bool:
+    return hmac.compare_digest(offered.encode(errors="replace"), expected.encode())

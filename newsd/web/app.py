@@ -1,0 +1,178 @@
+"""The aiohttp application: the features' routes behind one set of guards."""
+
+from collections.abc import Awaitable, Callable
+from importlib.resources import files
+from urllib.parse import urlencode
+
+import structlog
+from aiohttp import web
+
+from newsd.core.errors import InputError, StoreError
+from newsd.core.text import one_line
+from newsd.web.access import is_signed_in, why_foreign
+from newsd.web.features import ROUTES
+from newsd.web.features.events import Streams
+from newsd.web.features.metrics import Counters
+from newsd.web.openapi import document
+from newsd.web.paging import Page
+from newsd.web.problems import Problem, RefusalError, quoted
+from newsd.web.rendering import templates
+from newsd.web.routing import API, JSON, Route, View
+from newsd.web.site import Site
+
+log = structlog.get_logger()
+
+_Handle = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_STATIC_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_FOR_PROGRAMS = ("/api/", "/healthz", "/metrics")
+
+
+def application(site: Site) -> web.Application:
+    front = _Front(site)
+    app = web.Application(middlewares=[front.guard])
+    for route in ROUTES:
+        handle = front.handler_for(route)
+        app.router.add_route(route.method, route.path, handle)
+        if route.method == "GET" and route.produces != "text/event-stream":
+            app.router.add_route("HEAD", route.path, handle)
+    app.router.add_get(f"{API}/openapi.json", front.describe)
+    for file in files("newsd.web").joinpath("static").iterdir():
+        app.router.add_get(f"/static/{file.name}", _static(file.name, file.read_bytes()))
+    app.on_response_prepare.append(_add_headers)
+    site.part(Counters)
+    app.on_shutdown.append(site.part(Streams).close)
+    return app
+
+
+class _Front:
+    def __init__(self, site: Site) -> None:
+        self._site, self._settings, self._templates = site, site.setup.settings.web, templates()
+
+    @web.middleware
+    async def guard(self, request: web.Request, handler: _Handle) -> web.StreamResponse:
+        if why := why_foreign(request.method, request.headers, self._settings):
+            return _as_json(RefusalError(403, why))
+        try:
+            return await handler(request)
+        except ConnectionError:
+            raise  # the client left in mid-answer
+        except Exception as error:
+            refusal = _refusal_for(error, request)
+        if request.path.startswith(_FOR_PROGRAMS):
+            return _as_json(refusal)
+        if refusal.status == 401:
+            raise web.HTTPSeeOther(f"/login?{urlencode({'to': request.raw_path}, errors='ignore')}")
+        view = {"status": refusal.status, "why": one_line(str(refusal))}
+        response = await self._render("error.html", view, request, refusal.status)
+        response.headers.update(refusal.headers)
+        return response
+
+    def handler_for(self, route: Route) -> _Handle:
+        async def handle(request: web.Request) -> web.StreamResponse:
+            if not (route.public or self._is_signed_in(request)):
+                why = "Authorization: send the [web] token, as: Bearer TOKEN"
+                raise RefusalError(401, why, {"WWW-Authenticate": "Bearer"})
+            answer = await route.call(self._site, request)
+            if isinstance(answer, web.StreamResponse):
+                return answer
+            if route.template:
+                return await self._render(route.template, answer, request)
+            return await self._serialise(route, answer, request)
+
+        return handle
+
+    async def describe(self, _: web.Request) -> web.Response:
+        needs_token = self._settings.token is not None
+        described = await self._site.in_thread(lambda: document(ROUTES, needs_token=needs_token))
+        return web.json_response(described)
+
+    def _is_signed_in(self, request: web.Request) -> bool:
+        return is_signed_in(request.headers, request.cookies, self._settings)
+
+    async def _serialise(self, route: Route, answer: object, request: web.Request) -> web.Response:
+        if (shape := route.answer_shape) is None:
+            return web.Response(status=route.status)
+        headers = {}
+        if isinstance(answer, Page):
+            if answer.next_cursor:
+                following = request.rel_url.update_query(cursor=answer.next_cursor)
+                headers["Link"] = f'<{_origin(request)}{following}>; rel="next"'
+            answer = answer.entries
+        body = await self._site.in_thread(lambda: shape.dump_json(answer))
+        return web.Response(status=route.status, body=body, content_type=JSON, headers=headers)
+
+    async def _render(
+        self, template: str, view: View, request: web.Request, status: int = 200
+    ) -> web.Response:
+        setup = self._site.setup
+        shared = {
+            "now": setup.now(),
+            "url": request.rel_url,
+            "banner": self._site.banner,
+            "language": "zh" if setup.settings.alerts.language == "zh" else "en",
+            "tabs": [route for route in ROUTES if route.tab and self._is_signed_in(request)],
+        }
+        html = await self._site.in_thread(
+            lambda: self._templates.get_template(template).render({**shared, **view})
+        )
+        body = html.encode(errors="replace")
+        return web.Response(status=status, body=body, content_type="text/html", charset="utf-8")
+
+
+def _origin(request: web.Request) -> str:
+    """As the client sees it. Host has been checked by now."""
+    scheme = "https" if request.headers.get("X-Forwarded-Proto") == "https" else "http"
+    return f"{scheme}://{request.host}"
+
+
+def _refusal_for(error: Exception, request: web.Request) -> RefusalError:
+    match error:
+        case RefusalError():
+            return error
+        case InputError():
+            return RefusalError(400, str(error))
+        case web.HTTPMethodNotAllowed():
+            allowed = ", ".join(sorted(error.allowed_methods))
+            return RefusalError(405, f"this address takes only {allowed}", {"Allow": allowed})
+        case web.HTTPNotFound():
+            return RefusalError(404, f"there is nothing at {quoted(request.path)}")
+        case StoreError():
+            log.error("Cannot use the database", error=str(error))
+            return RefusalError(503, "the database cannot be used just now; see newsd's log")
+    log.error("A request failed", path=one_line(request.path), exc_info=error)
+    return RefusalError(500, "newsd hit a bug; its log has the details")
+
+
+def _as_json(refusal: RefusalError) -> web.Response:
+    body = Problem(error=one_line(str(refusal))).model_dump_json()
+    return web.json_response(text=body, status=refusal.status, headers=refusal.headers)
+
+
+def _static(name: str, content: bytes) -> _Handle:
+    content_type = _STATIC_TYPES[name.rpartition(".")[2]]
+
+    async def handle(_: web.Request) -> web.Response:
+        # Pages name these files with the version, so an upgrade is never served from a cache.
+        headers = {"Cache-Control": "max-age=3600"}
+        return web.Response(
+            body=content, content_type=content_type, charset="utf-8", headers=headers
+        )
+
+    return handle
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers["Server"] = "newsd"

@@ -1,0 +1,45 @@
+"""A signal with what its card shows besides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from newsd.aggregation.templates import plain_summary
+from newsd.core.item import Item
+from newsd.core.signal import Signal
+from newsd.store import browsing
+
+
+@dataclass(frozen=True)
+class Card:
+    signal: Signal
+    outlets: list[Item]
+    """The story's first item from each other outlet."""
+
+    @property
+    def summaries(self) -> dict[str, str]:
+        """By language. A plain summary ends with the headline, which the card has already."""
+        signal, plain = self.signal, plain_summary(self.signal)
+        english, chinese = signal.summary_en or plain.en, signal.summary_zh or plain.zh
+        if english == plain.en:
+            english = signal.item.summary or english.partition(": ")[0] + "."
+        if chinese == plain.zh:
+            chinese = chinese.partition("。")[0] + "。"
+        return {"en": english, "zh": chinese}
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(lane.cost_usd or 0 for lane in self.signal.agents_breakdown)
+
+
+def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
+    stories = browsing.story_members(connection, [signal.item.story_id for signal in signals])
+    return [Card(each, _other_outlets(each.item, stories[each.item.story_id])) for each in signals]
+
+
+def _other_outlets(item: Item, story: Sequence[Item]) -> list[Item]:
+    firsts: dict[str, Item] = {item.publisher or item.source: item}
+    for member in story:
+        firsts.setdefault(member.publisher or member.source, member)
+    return list(firsts.values())[1:]

@@ -1,0 +1,113 @@
+"""New signals as server-sent events.
+
+A stream holds only its place in the database's order of arrival. Nothing is queued for it, so a
+stalled reader costs no memory and makes nobody wait, and a reader that returns misses nothing.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from aiohttp import web
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import Connection
+
+from newsd.core.errors import StoreError
+from newsd.store import feed
+from newsd.web.filters import Position, SignalFilter
+from newsd.web.problems import RefusalError, invalid
+from newsd.web.routing import Routes
+from newsd.web.site import Site
+
+routes = Routes()
+
+MAX_STREAMS = 64
+# Signals written by another process wake nobody, so each stream also looks this often.
+LOOK_EVERY_S = 5
+STALLED_AFTER_S = 30
+_REST_S = 0.2
+_BATCH = 200
+
+
+class Streams:
+    def __init__(self, site: Site) -> None:
+        self._wakes: set[asyncio.Event] = set()
+        self.closing = False
+        site.daemon.listeners.append(lambda _: self._wake_all())
+
+    @contextmanager
+    def one_more(self) -> Iterator[asyncio.Event]:
+        if len(self._wakes) >= MAX_STREAMS:
+            why = f"{MAX_STREAMS} event streams are open already"
+            raise RefusalError(429, why, {"Retry-After": str(STALLED_AFTER_S)})
+        wake = asyncio.Event()
+        self._wakes.add(wake)
+        try:
+            yield wake
+        finally:
+            self._wakes.remove(wake)
+
+    async def close(self, _: web.Application) -> None:
+        self.closing = True
+        self._wake_all()
+
+    def _wake_all(self) -> None:
+        for wake in self._wakes:
+            wake.set()
+
+
+@routes.api("GET", "/events", produces="text/event-stream")
+async def stream_signals(
+    site: Site, query: SignalFilter, request: web.Request
+) -> web.StreamResponse:
+    """New signals, as `signal` events whose data is the signal.
+
+    Send an event's id back as `Last-Event-ID` to be given what came after it.
+    """
+    streams, wanted = site.part(Streams), await site.read(query.resolved)
+    place = _place_of(request, await site.read(feed.last_arrival))
+    response = web.StreamResponse(
+        headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
+    )
+    with streams.one_more() as wake, suppress(ConnectionError, StoreError):
+        await response.prepare(request)
+        await _send(request, response, f"retry: 2000\nid: {place}\n\n")
+        while not streams.closing:
+            wake.clear()
+            text, place, is_behind = await site.read(_events_after, wanted, place)
+            await _send(request, response, text or ": still here\n\n")
+            if not is_behind:
+                await asyncio.sleep(_REST_S)  # so that a burst is read in a few queries
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(wake.wait(), LOOK_EVERY_S)
+    return response
+
+
+def _place_of(request: web.Request, latest: int) -> int:
+    try:
+        seen: int = TypeAdapter(Position).validate_python(
+            request.headers.get("Last-Event-ID") or latest
+        )
+    except ValidationError as error:
+        raise invalid(error, "Last-Event-ID") from None
+    return min(seen, latest)
+
+
+def _events_after(
+    connection: Connection, wanted: feed.Filter | None, place: int
+) -> tuple[str, int, bool]:
+    """The next events, the place after them, and whether more are stored."""
+    latest = feed.last_arrival(connection)
+    up_to = min(latest, place + _BATCH)
+    found = feed.arrivals(connection, wanted, place, up_to) if wanted and up_to > place else []
+    events = (f"id: {key}\nevent: signal\ndata: {s.model_dump_json()}\n\n" for key, s in found)
+    return "".join(events), up_to, up_to < latest
+
+
+async def _send(request: web.Request, response: web.StreamResponse, text: str) -> None:
+    try:
+        await asyncio.wait_for(response.write(text.encode()), STALLED_AFTER_S)
+    except TimeoutError:
+        if request.transport:
+            request.transport.abort()
+        raise ConnectionResetError from None

@@ -1,0 +1,153 @@
+"""Whether silence means no news: sources, the queue, deliveries, spend and latency."""
+
+from datetime import timedelta
+from statistics import quantiles
+
+from pydantic import Field, TypeAdapter
+from sqlalchemy import Connection
+
+from newsd.core.item import Record
+from newsd.daemon.deliveries import DeliveryReport, recent_deliveries
+from newsd.daemon.setup import Setup
+from newsd.daemon.status import SourceStatus, Status, status_of
+from newsd.daemon.why import explain
+from newsd.llm.usage import Usage, usage_by
+from newsd.store import activity, browsing, ledger, outbox, sources
+from newsd.store.browsing import DeliveryKey
+from newsd.store.tables.alerts import DeliveryState
+from newsd.web.inputs import Input, LongText, Moment, Text
+from newsd.web.paging import Page, Paged
+from newsd.web.problems import RefusalError, quoted
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+_DELIVERY_KEY = TypeAdapter[DeliveryKey](tuple[Moment, LongText, LongText])
+_DELIVERIES_SHOWN = 12
+
+
+class Healthy(Record):
+    status: str = "ok"
+
+
+class Pausing(Input):
+    paused: bool
+
+
+class DeliveryQuery(Paged):
+    state: list[DeliveryState] = Field([], max_length=4)
+
+
+class Retry(Input):
+    id: Text | None = Field(None, description="Every refused delivery, if left out.")
+    destination: Text | None = None
+
+
+class Retried(Record):
+    retried: int
+
+
+class Wait(Record):
+    count: int
+    p50_s: float
+    p95_s: float
+
+
+class Latency(Record):
+    """Over the last 24 hours."""
+
+    stages: dict[str, Wait]
+    """`found`: published to seen. `scored`: seen to signal. `delivered`: signal to alert sent."""
+    model_calls: dict[str, Usage]
+    """By caller."""
+
+
+class HealthPageQuery(Input):
+    why: LongText | None = None
+
+
+@routes.plain("GET", "/healthz", public=True)
+async def check_health(site: Site) -> Healthy:
+    """200 while the pipeline moves; 503, with the reason, when it is stuck."""
+    if why := await site.daemon.why_stuck():
+        raise RefusalError(503, why)
+    return Healthy()
+
+
+@routes.api("GET", "/status")
+async def get_status(site: Site) -> Status:
+    """Sources, queue, spend and warnings, as `newsd status --json` gives them."""
+    return await site.read(status_of, site.setup)
+
+
+@routes.api("PATCH", "/sources/{name}")
+async def pause_or_resume(site: Site, name: LongText, body: Pausing) -> SourceStatus:
+    """Pause a source or resume it, now and after restarts."""
+    if name not in (source.name for source in site.setup.sources):
+        raise RefusalError(404, f"name: no source is named {quoted(name)}")
+    await site.write(sources.set_paused, name, body.paused)
+    return next(each for each in (await get_status(site)).sources if each.name == name)
+
+
+@routes.api("GET", "/deliveries")
+async def list_deliveries(site: Site, query: DeliveryQuery) -> Page[DeliveryReport]:
+    """Alerts, digests and notices for each destination, the newest first."""
+    return await site.read(_deliveries, site.setup, query)
+
+
+@routes.api("POST", "/deliveries/retry")
+async def retry_deliveries(site: Site, body: Retry) -> Retried:
+    """Try again, now, what a destination refused."""
+    ids = [body.id] if body.id else []
+    return Retried(retried=await site.write(outbox.retry, site.setup.now(), body.destination, ids))
+
+
+@routes.api("GET", "/latency")
+async def get_latency(site: Site) -> Latency:
+    """How long each stage took, and what each lane's model calls took and cost."""
+
+    def measure(connection: Connection) -> Latency:
+        start = site.setup.now() - timedelta(hours=24)
+        waits = activity.waits_since(connection, start)
+        return Latency(
+            stages={stage: _wait(seconds) for stage, seconds in waits.items() if seconds},
+            model_calls=usage_by(ledger.calls_since(connection, start), lambda call: call.caller),
+        )
+
+    return await site.read(measure)
+
+
+@routes.page("/health", "health.html", tab="Health")
+async def health_page(site: Site, query: HealthPageQuery) -> View:
+    undelivered = [DeliveryState.FAILED, DeliveryState.WAITING]
+    deliveries = {
+        (each.id, each.destination): each
+        for states in (undelivered, [])
+        for each in (
+            await list_deliveries(site, DeliveryQuery(limit=_DELIVERIES_SHOWN, state=states))
+        ).entries
+    }
+    return {
+        "stuck": await site.daemon.why_stuck(),
+        "status": await get_status(site),
+        "deliveries": list(deliveries.values()),
+        "has_destinations": bool(site.setup.settings.destinations),
+        "latency": await get_latency(site),
+        "asked": query.why or "",
+        "fates": await site.read(explain, site.setup, query.why) if query.why else [],
+    }
+
+
+def _deliveries(connection: Connection, setup: Setup, query: DeliveryQuery) -> Page[DeliveryReport]:
+    keys = browsing.delivery_keys(connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY))
+    page = query.page_of(keys, lambda last: last)
+    ids = [id_ for _, id_, _ in page.entries]
+    found = recent_deliveries(connection, setup, None, ids=ids) if ids else []
+    reports = {(each.queued_at, each.id, each.destination): each for each in found}
+    return Page([reports[key] for key in page.entries if key in reports], page.next_cursor)
+
+
+def _wait(seconds: list[float]) -> Wait:
+    cuts = quantiles(seconds * 2 if len(seconds) == 1 else seconds, n=20, method="inclusive")
+    return Wait(count=len(seconds), p50_s=round(cuts[9], 3), p95_s=round(cuts[18], 3))

@@ -1,0 +1,47 @@
+"""A browser shows the token once, and is given a cookie."""
+
+import re
+
+from aiohttp import web
+
+from newsd.web.access import COOKIE, is_the_token, session_of
+from newsd.web.inputs import Input, LongText
+from newsd.web.problems import RefusalError
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+_SESSION_S = 30 * 86400
+_OWN_PAGE = re.compile(r"/(?!/)[\w./?&=%+,:~-]*", re.ASCII)
+
+
+class LoginPageQuery(Input):
+    to: LongText = "/"
+
+
+class Login(Input):
+    token: LongText
+
+
+@routes.page("/login", "login.html", public=True)
+async def login_page(site: Site, query: LoginPageQuery) -> View:
+    return {"to": query.to if _OWN_PAGE.fullmatch(query.to) else "/"}
+
+
+@routes.api("POST", "/session", status=204, public=True)
+async def sign_in(site: Site, body: Login, request: web.Request) -> web.Response:
+    """Exchange the token for a cookie, as the dashboard does. Scripts send the token itself."""
+    settings = site.setup.settings.web
+    if not is_the_token(body.token, settings):
+        raise RefusalError(403, "token: is not the one under [web] in the config")
+    response = web.Response(status=204)
+    response.set_cookie(
+        COOKIE,
+        session_of(settings),
+        max_age=_SESSION_S,
+        httponly=True,
+        samesite="Lax",
+        secure=request.headers.get("Origin", "").startswith("https:"),
+    )
+    return response

@@ -1,0 +1,97 @@
+"""`/metrics`, for Prometheus."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from aiohttp import web
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from newsd.core.signal import Signal
+from newsd.core.urgency import Urgency
+from newsd.daemon.status import Status, status_of
+from newsd.web.routing import Routes
+from newsd.web.site import Site
+
+routes = Routes()
+
+_BUCKETS_S = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
+
+
+class Counters:
+    """What this process has done since it started."""
+
+    def __init__(self, site: Site) -> None:
+        self.registry = registry = CollectorRegistry()
+        self._signals = Counter("newsd_signals", "Signals written.", ["urgency"], registry=registry)
+        self._degraded = Counter(
+            "newsd_degraded_signals", "Signals that lost a lane or fell back.", registry=registry
+        )
+        self._lane_errors = Counter(
+            "newsd_lane_errors", "Lanes whose model failed.", ["lane"], registry=registry
+        )
+        self._scoring = Histogram(
+            "newsd_scoring_seconds",
+            "From first seeing a live item to its signal.",
+            buckets=_BUCKETS_S,
+            registry=registry,
+        )
+        for tier in Urgency:
+            self._signals.labels(tier)
+        site.daemon.listeners.append(self._count)
+
+    def _count(self, signal: Signal) -> None:
+        self._signals.labels(signal.urgency).inc()
+        self._degraded.inc(signal.degraded)
+        for lane in signal.agents_breakdown:
+            self._lane_errors.labels(lane.agent_id).inc(lane.error is not None)
+        if signal.timing.may_alert:
+            self._scoring.observe((signal.created_at - signal.item.first_seen_at).total_seconds())
+
+
+@dataclass(frozen=True)
+class _Gauges(Collector):
+    status: Status
+    is_stuck: bool
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        status = self.status
+        for name, meaning, value in (
+            ("stuck", "1 while /healthz fails.", self.is_stuck),
+            ("inbox_items", "Items not yet finished.", status.inbox),
+            ("outbox_deliveries", "Deliveries still waiting.", status.outbox),
+            ("set_aside_items", "Items that hit an error.", status.set_aside),
+            ("watched_tickers", "Companies on the watchlist.", status.watching),
+            ("warnings", "Warnings in `newsd status`.", len(status.warnings)),
+            ("model_calls_today", "Model calls since midnight UTC.", status.spend.calls),
+            ("spend_today_usd", "Model spend since midnight UTC.", status.spend.cost_usd),
+            ("daily_budget_usd", "The limit on a day's spend.", status.daily_budget_usd),
+        ):
+            if value is not None:
+                yield GaugeMetricFamily(f"newsd_{name}", meaning, value)
+        yield from self._about_sources()
+
+    def _about_sources(self) -> Iterator[GaugeMetricFamily]:
+        up = GaugeMetricFamily(
+            "newsd_source_up", "1 if an active source is well.", labels=["source"]
+        )
+        last_ok = GaugeMetricFamily(
+            "newsd_source_last_ok_timestamp_seconds", "Its last good poll.", labels=["source"]
+        )
+        for source in self.status.sources:
+            if source.health not in ("paused", "off", "waiting"):
+                up.add_metric([source.name], source.health == "ok")
+            if source.last_ok_at:
+                last_ok.add_metric([source.name], source.last_ok_at.timestamp())
+        yield from (up, last_ok)
+
+
+@routes.plain("GET", "/metrics", produces="text/plain")
+async def get_metrics(site: Site) -> web.Response:
+    """Counters and gauges in Prometheus's text format."""
+    gauges = _Gauges(await site.read(status_of, site.setup), bool(await site.daemon.why_stuck()))
+    body = generate_latest(site.part(Counters).registry) + generate_latest(gauges)
+    return web.Response(
+        body=body, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
+    )

@@ -1,0 +1,49 @@
+"""Would skipping lanes have lowered an alert? Looking here never grants a licence to skip."""
+
+from datetime import timedelta
+
+from markupsafe import Markup
+from pydantic import Field
+from sqlalchemy import Connection
+
+from newsd.orchestrator import wording
+from newsd.orchestrator.plot import trade_off_svg
+from newsd.orchestrator.replay import replay
+from newsd.orchestrator.report import Report, outcome_of
+from newsd.store import recordings
+from newsd.web.inputs import Input
+from newsd.web.recent import RecentReports
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+
+class ReplayQuery(Input):
+    days: int = Field(90, ge=1, le=3650, description="How far back to look.")
+    min_alerts: int = Field(100, ge=0, le=10**6, description="How many must have been a real test.")
+
+
+@routes.api("GET", "/replay")
+async def get_replay(site: Site, query: ReplayQuery) -> Report:
+    """The replay of recent signals from the picked lanes alone. It records no licence."""
+
+    def run(connection: Connection) -> Report:
+        since = site.setup.now() - timedelta(days=query.days)
+        recorded = recordings.between(connection, since, None)
+        return replay(recorded, site.setup.settings, query.min_alerts)
+
+    return await site.part(RecentReports).read(query, run)
+
+
+@routes.page("/orchestrator", "orchestrator.html", tab="Orchestrator")
+async def orchestrator_page(site: Site, query: ReplayQuery) -> View:
+    report = await get_replay(site, query)
+    return {
+        "report": report,
+        "outcome": outcome_of(report, query.min_alerts),
+        "wording": wording,
+        "plot": Markup(trade_off_svg(report)),  # which escapes its own text
+        "mode": site.setup.settings.orchestrator.mode,
+        "days": query.days,
+    }

@@ -1,0 +1,116 @@
+"""The feed, and one signal with its story."""
+
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from newsd.core.entry import CalendarEvent
+from newsd.core.item import Item
+from newsd.core.signal import Signal
+from newsd.daemon.status import status_of
+from newsd.daemon.why import explain
+from newsd.store import browsing, calendar, feed, outcomes, watchlist
+from newsd.store.outcomes import PriceOutcome
+from newsd.web.cards import cards_of
+from newsd.web.features.tickers import current_watchlist, quotes_of
+from newsd.web.filters import SignalFilter, SignalQuery
+from newsd.web.inputs import Text
+from newsd.web.paging import Limit, Page
+from newsd.web.problems import RefusalError, quoted
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+_QUOTES_BESIDE_THE_FEED = 15
+_CALENDAR_REACH = timedelta(days=7)
+
+
+class FeedQuery(SignalQuery):
+    limit: Limit = 30
+
+
+@routes.api("GET", "/signals")
+async def list_signals(site: Site, query: SignalQuery) -> Page[Signal]:
+    """Signals, the newest news first.
+
+    With `q`, the order is that in which they were stored, the latest first.
+    """
+    return await site.read(query.page)
+
+
+@routes.api("GET", "/signals/{id}")
+async def get_signal(site: Site, id: Text) -> Signal:
+    """One signal."""
+    return await site.read(_signal, id)
+
+
+@routes.api("GET", "/signals/{id}/story")
+async def get_story(site: Site, id: Text) -> list[Item]:
+    """Every item that told this signal's story, the earliest first."""
+    return await site.read(lambda connection: _story(connection, _signal(connection, id)))
+
+
+@routes.api("GET", "/signals/{id}/outcomes")
+async def get_outcomes(site: Site, id: Text) -> list[PriceOutcome]:
+    """What prices did after this signal."""
+    return await site.read(outcomes.of_signal, (await get_signal(site, id)).id)
+
+
+@routes.api("GET", "/calendar")
+async def list_coming_events(site: Site) -> list[CalendarEvent]:
+    """The high-impact economic events of the next seven days."""
+    now = site.setup.now()
+    events = await site.read(calendar.between, now, now + _CALENDAR_REACH)
+    return list(dict.fromkeys(event for event in events if event.impact == "high"))
+
+
+@routes.page("/", "signals.html", tab="Signals")
+async def feed_page(site: Site, query: FeedQuery) -> View:
+    def view(connection: Connection) -> View:
+        page = query.page(connection)
+        return {
+            "cards": cards_of(connection, page.entries),
+            "next_cursor": page.next_cursor,
+            "status": status_of(connection, site.setup),
+            "quotes": quotes_of(connection, site.setup, _QUOTES_BESIDE_THE_FEED),
+            "tickers": current_watchlist(connection, site.setup).tickers,
+            "groups": sorted(watchlist.groups(connection)),
+        }
+
+    given = query.model_dump(mode="json", include=set(SignalFilter.model_fields))
+    return {
+        **await site.read(view),
+        "filters": {
+            name: ",".join(value) if isinstance(value, list) else value
+            for name, value in given.items()
+            if value
+        },
+        "is_first_page": query.cursor is None,
+        "events": await list_coming_events(site),
+    }
+
+
+@routes.page("/signals/{id}", "signal.html")
+async def signal_page(site: Site, id: Text) -> View:
+    def view(connection: Connection) -> View:
+        signal = _signal(connection, id)
+        fates = explain(connection, site.setup, signal.id)
+        return {
+            "card": cards_of(connection, [signal])[0],
+            "story": _story(connection, signal),
+            "outcomes": outcomes.of_signal(connection, signal.id),
+            "steps": [step for fate in fates[:1] for step in fate.steps],
+        }
+
+    return await site.read(view)
+
+
+def _signal(connection: Connection, id: str) -> Signal:
+    if signal := feed.by_id(connection, id):
+        return signal
+    raise RefusalError(404, f"id: no signal has the id {quoted(id)}")
+
+
+def _story(connection: Connection, signal: Signal) -> list[Item]:
+    return browsing.story_members(connection, [signal.item.story_id])[signal.item.story_id]

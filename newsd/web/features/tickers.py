@@ -1,0 +1,135 @@
+"""One company: its price, its signals, its filings and who it trades with."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from newsd.core.item import Record
+from newsd.core.signal import Signal
+from newsd.core.urgency import Urgency
+from newsd.daemon.setup import Setup
+from newsd.daemon.watching import watched_companies
+from newsd.store import feed, prices
+from newsd.store.prices import Bar, DayMove
+from newsd.watchlist.supply_chain import Tie
+from newsd.watchlist.watchlist import Watched, Watchlist
+from newsd.web.cards import cards_of
+from newsd.web.inputs import Input, Ticker
+from newsd.web.price_chart import price_chart
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+SPANS = {"1m": 31, "3m": 92, "6m": 183, "1y": 366}
+_MARKS_PER_TIER = 100
+_CARDS = 15
+_FILINGS = 10
+
+
+class Quote(Record):
+    ticker: str
+    name: str | None
+    move: DayMove | None
+    """The last stored price against the close before it. It is not a live quote."""
+
+
+class Partner(Record):
+    ticker: str
+    name: str | None
+    tie: Tie
+    watched: bool
+
+
+class Company(Quote):
+    watched: bool
+    in_config: bool
+    """Listed in the config file, from which only an editor can remove it."""
+    partners: list[Partner]
+
+
+class ChartQuery(Input):
+    days: int = Field(92, ge=2, le=366)
+
+
+def current_watchlist(connection: Connection, setup: Setup) -> Watchlist:
+    return _watchlist_of(tuple(watched_companies(connection, setup.tickers)))
+
+
+@lru_cache(maxsize=1)
+def _watchlist_of(companies: Sequence[Watched]) -> Watchlist:
+    return Watchlist(companies)
+
+
+def quotes_of(connection: Connection, setup: Setup, limit: int | None = None) -> list[Quote]:
+    watched, now = current_watchlist(connection, setup), setup.now()
+    return [
+        Quote(ticker=t, name=watched.name_of(t), move=prices.latest_move(connection, t, now))
+        for t in watched.tickers[:limit]
+    ]
+
+
+@routes.api("GET", "/quotes")
+async def list_quotes(site: Site) -> list[Quote]:
+    """The last stored price of each watched company."""
+    return await site.read(quotes_of, site.setup)
+
+
+@routes.api("GET", "/tickers/{ticker}")
+async def get_company(site: Site, ticker: Ticker) -> Company:
+    """A company with its suppliers, customers and competitors.
+
+    Its signals are at `/signals?ticker=…`; add `source_kind=sec` for its filings.
+    """
+    watched = await site.read(current_watchlist, site.setup)
+    return Company(
+        ticker=ticker,
+        name=watched.name_of(ticker),
+        move=await site.read(prices.latest_move, ticker, site.setup.now()),
+        watched=ticker in watched,
+        in_config=ticker in site.setup.tickers,
+        partners=[
+            Partner(ticker=other, name=watched.name_of(other), tie=tie, watched=other in watched)
+            for other, tie in sorted(site.setup.supply_chain.ties_of(ticker).items())
+        ],
+    )
+
+
+@routes.api("GET", "/tickers/{ticker}/prices")
+async def list_prices(site: Site, ticker: Ticker) -> list[Bar]:
+    """Up to a year of daily closes, the oldest first."""
+    return await site.read(prices.bars, ticker)
+
+
+@routes.page("/tickers/{ticker}", "ticker.html")
+async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
+    now = site.setup.now()
+    start, year_ago = now - timedelta(days=query.days), now - timedelta(days=366)
+
+    def view(connection: Connection) -> View:
+        def newest(limit: int, wanted: feed.Filter) -> list[Signal]:
+            return [each.signal for each in feed.newest(connection, wanted, limit)]
+
+        on_it = feed.Filter(tickers=[ticker])
+        marked = [
+            signal
+            for tiers in ([Urgency.DIGEST], [Urgency.ALERT, Urgency.FLASH])
+            for signal in newest(_MARKS_PER_TIER, replace(on_it, urgencies=tiers, since=start))
+        ]
+        return {
+            "chart": price_chart(prices.bars(connection, ticker, start), marked),
+            "cards": cards_of(connection, newest(_CARDS, on_it)),
+            "filings": newest(_FILINGS, replace(on_it, source_kind="sec", since=year_ago)),
+        }
+
+    return {
+        **await site.read(view),
+        "company": await get_company(site, ticker),
+        "days": query.days,
+        "spans": SPANS,
+        "prices_on": site.setup.settings.prices.enabled,
+    }

@@ -1,0 +1,226 @@
+"""The watchlist: look a company up, add it, group it, remove it, or import a broker's file."""
+
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+from sqlalchemy import Connection
+
+from newsd.core.errors import InputError
+from newsd.core.item import Record
+from newsd.daemon.setup import Setup
+from newsd.store import browsing, watchlist
+from newsd.store.watchlist import Watch
+from newsd.watchlist.companies import known_companies
+from newsd.watchlist.importing import Skipped, read_watchlist_file
+from newsd.watchlist.legal_names import display_name
+from newsd.watchlist.symbols import normalise_symbol
+from newsd.web.features.tickers import current_watchlist, quotes_of
+from newsd.web.inputs import GroupName, Input, Text, Ticker
+from newsd.web.paging import MAX_PAGE, Limit, Page, Paged
+from newsd.web.problems import RefusalError
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+MAX_MATCHES = 8
+_TICKER = TypeAdapter[str](Text)
+Groups = Annotated[list[GroupName], Field(max_length=50)]
+
+
+class Entry(Record):
+    """As `newsd watch list --json` gives it."""
+
+    ticker: str
+    name: str | None
+    shares: float | None = Field(None, exclude_if=lambda shares: shares is None)
+    groups: tuple[str, ...] = Field((), exclude_if=lambda groups: not groups)
+
+
+class NewEntry(Input):
+    ticker: Ticker
+    name: Text | None = Field(None, description="Needed only if newsd does not know the company.")
+    aliases: list[Text] = Field([], max_length=50, description="Other names or brands to match.")
+    groups: Groups = Field([])
+
+
+class Grouping(Input):
+    groups: Groups = Field([])
+
+
+class WatchlistQuery(Paged):
+    limit: Limit = MAX_PAGE
+
+
+class LookUp(Input):
+    q: Text = Field(description="A ticker, or the start of a word in a name.")
+
+
+class Match(Record):
+    ticker: str
+    name: str | None
+    watched: bool
+
+
+class ImportQuery(Input):
+    preview: bool = Field(False, description="Say what would be added, and change nothing.")
+    groups: Groups = Field([])
+
+
+class ImportedHolding(Match):
+    """`watched` is as it was before the import."""
+
+    shares: float | None
+
+
+class Import(Record):
+    holdings: list[ImportedHolding]
+    skipped: list[Skipped]
+
+
+class WatchlistPageQuery(Input):
+    find: Text | None = None
+
+
+@routes.api("GET", "/watchlist")
+async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[Entry]:
+    """The watched companies, by ticker."""
+    after = query.key(_TICKER) or ""
+    entries = [each for each in await site.read(_entries, site.setup) if each.ticker > after]
+    return query.page_of(entries, lambda last: last.ticker)
+
+
+@routes.api("POST", "/watchlist", status=201)
+async def watch(site: Site, body: NewEntry) -> Entry:
+    """Watch a company, or add to what is known about one that is watched."""
+    await site.write(watchlist.add, [Watch(**body.model_dump())])
+    return await _changed(site, body.ticker)
+
+
+@routes.api("PUT", "/watchlist/{ticker}/groups")
+async def set_groups(site: Site, ticker: Ticker, body: Grouping) -> Entry:
+    """Put a watched company in these groups and no others."""
+    await site.write(_regroup, site.setup, ticker, body.groups)
+    return await _changed(site, ticker)
+
+
+@routes.api("DELETE", "/watchlist/{ticker}", status=204)
+async def unwatch(site: Site, ticker: Ticker) -> None:
+    """Stop watching a company. Its signals are kept."""
+    if ticker in site.setup.tickers:
+        raise RefusalError(409, f"ticker: {ticker} is in the config file; remove it there")
+    if ticker not in await site.read(watchlist.watches):
+        raise _not_watched(ticker)
+    await site.write(watchlist.remove, [ticker])
+    await site.daemon.watching.refresh()
+
+
+@routes.api("GET", "/companies")
+async def look_up(site: Site, query: LookUp) -> list[Match]:
+    """Companies by name or ticker, from the built-in table and SEC's list."""
+    return await site.read(_matches, site.setup, query.q)
+
+
+@routes.api("POST", "/imports")
+async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import:
+    """Add the shares and funds in a broker's export or a list of tickers.
+
+    The body is the file itself. A refused file changes nothing.
+    """
+    found = await site.in_thread(lambda: read_watchlist_file(body))
+    before = await site.read(current_watchlist, site.setup)
+    watches = [
+        Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares, groups=tuple(query.groups))
+        for h in found.holdings
+    ]
+    if not query.preview:
+        await site.write(watchlist.add, watches)
+        await site.daemon.watching.refresh()
+    holdings = [
+        ImportedHolding(
+            ticker=each.ticker,
+            name=each.name or before.name_of(each.ticker),
+            watched=each.ticker in before,
+            shares=each.shares,
+        )
+        for each in watches
+    ]
+    return Import(holdings=holdings, skipped=found.skipped)
+
+
+@routes.page("/watchlist", "watchlist.html", tab="Watchlist")
+async def watchlist_page(site: Site, query: WatchlistPageQuery) -> View:
+    return {
+        "entries": await site.read(_entries, site.setup),
+        "moves": {each.ticker: each.move for each in await site.read(quotes_of, site.setup)},
+        "in_config": site.setup.tickers,
+        "find": query.find or "",
+        "matches": await look_up(site, LookUp(q=query.find)) if query.find else [],
+    }
+
+
+@routes.plain("POST", "/watchlist/preview", template="import_preview.html")
+async def preview_fragment(site: Site, body: bytes) -> View:
+    try:
+        return {"found": await import_holdings(site, ImportQuery(preview=True), body), "why": None}
+    except InputError as error:
+        return {"found": None, "why": str(error)}
+
+
+def _entries(connection: Connection, setup: Setup) -> list[Entry]:
+    watched, added = current_watchlist(connection, setup), watchlist.watches(connection)
+    watches = (added.get(ticker) or Watch(ticker=ticker) for ticker in watched.tickers)
+    return [
+        Entry(ticker=w.ticker, name=watched.name_of(w.ticker), shares=w.shares, groups=w.groups)
+        for w in watches
+    ]
+
+
+async def _changed(site: Site, ticker: str) -> Entry:
+    await site.daemon.watching.refresh()
+    for entry in await site.read(_entries, site.setup):
+        if entry.ticker == ticker:
+            return entry
+    raise _not_watched(ticker)
+
+
+def _regroup(connection: Connection, setup: Setup, ticker: str, groups: list[str]) -> None:
+    before = watchlist.watches(connection).get(ticker)
+    if before is None and ticker not in setup.tickers:
+        raise _not_watched(ticker)
+    watchlist.add(connection, [Watch(ticker=ticker, groups=tuple(groups))])
+    for dropped in set(before.groups if before else ()) - set(groups):
+        watchlist.ungroup(connection, [ticker], dropped)
+
+
+def _not_watched(ticker: str) -> RefusalError:
+    return RefusalError(404, f"ticker: {ticker} is not on the watchlist")
+
+
+def _matches(connection: Connection, setup: Setup, text: str) -> list[Match]:
+    """Its exact ticker first, then names. What is only shaped like a ticker comes last."""
+    symbol, start = _as_symbol(text), f" {text.casefold()}"
+    names: dict[str, str | None] = {
+        ticker: company.name
+        for ticker, company in known_companies().items()
+        if ticker == symbol or any(start in f" {name.casefold()}" for name in company.names)
+    }
+    for listing in browsing.listings_like(connection, text, MAX_MATCHES):
+        if ticker := _as_symbol(listing.ticker):
+            names.setdefault(ticker, display_name(listing.name))
+    best = sorted(
+        names, key=lambda t: (t != symbol, not f" {names[t]}".casefold().startswith(start))
+    )[:MAX_MATCHES]
+    if symbol and symbol not in names:
+        best.append(symbol)
+    watched = current_watchlist(connection, setup)
+    return [
+        Match(ticker=t, name=names.get(t) or watched.name_of(t), watched=t in watched) for t in best
+    ]
+
+
+def _as_symbol(text: str) -> str | None:
+    try:
+        return normalise_symbol(text)
+    except InputError:
+        return None

@@ -1,0 +1,35 @@
+"""Reports that read many rows are worked out one at a time, and kept for a short while."""
+
+import asyncio
+import time
+from collections.abc import Callable, Hashable
+from typing import TypeVar, cast
+
+from sqlalchemy import Connection
+
+from newsd.web.site import Site
+
+T = TypeVar("T")
+
+# A report is kept for this many times what it took: a quick one is always fresh, and reloading a
+# slow one cannot take more than a small share of the processor from the pipeline.
+_KEEP_FACTOR = 20
+_QUICK_S = 0.25
+
+
+class RecentReports:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._turn = asyncio.Lock()
+        self._kept: dict[Hashable, tuple[float, object]] = {}
+
+    async def read(self, key: Hashable, work: Callable[[Connection], T]) -> T:
+        async with self._turn:
+            start = time.monotonic()
+            self._kept = {name: kept for name, kept in self._kept.items() if kept[0] > start}
+            if key in self._kept:
+                return cast(T, self._kept[key][1])
+            report = await self._site.read(work)
+            if (took_s := time.monotonic() - start) > _QUICK_S:
+                self._kept[key] = start + took_s * _KEEP_FACTOR, report
+            return report
