@@ -173,6 +173,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("destination"),
     )
     op.create_table(
+        "passage_vectors",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
         "passages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("ticker", sa.String(), nullable=False),

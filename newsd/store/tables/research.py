@@ -72,6 +72,15 @@ class PassageRow(SQLModel, table=True):
     text: str
 
 
+class VectorRow(SQLModel, table=True):
+    """A passage's embedding, under a digest of the model's name and the text."""
+
+    __tablename__ = "passage_vectors"
+
+    key: str = Field(primary_key=True)
+    vector: bytes
+
+
 class SignalTextRow(SQLModel, table=True):
     """A signal's words as they are indexed. Ids rise with time, so the index is in date order."""
 
@@ -95,5 +104,6 @@ FILERS = table_of(FilerRow)
 FACTS = table_of(FactRow)
 SCALES = table_of(ScaleRow)
 PASSAGES = table_of(PassageRow)
+VECTORS = table_of(VectorRow)
 SIGNAL_TEXTS = table_of(SignalTextRow)
 CONVERSATIONS = table_of(ConversationRow)
