@@ -32,6 +32,8 @@ class Background:
     official: Sequence[Item] = ()
     """Recent items from official sources, newest first."""
     price_moves: Mapping[str, Evidence] = field(default_factory=dict)
+    scales: Mapping[str, Evidence] = field(default_factory=dict)
+    """Each named company's last annual figures."""
 
 
 def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
@@ -51,7 +53,7 @@ def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
 
 def _facts(case: Case, background: Background) -> Evidence:
     stated = case.item.facts.model_dump(exclude_defaults=True, exclude={"market_wide", "reminder"})
-    return {"stated_by_the_source": stated}
+    return {"stated_by_the_source": stated, "company_size": background.scales}
 
 
 def _macro(case: Case, background: Background) -> Evidence:

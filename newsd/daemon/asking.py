@@ -4,9 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from newsd.daemon.setup import Setup
+from newsd.daemon.shared_slots import open_slots
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
 from newsd.research.ask.asker import Asker
+from newsd.research.ask.onnx_encoder import OnnxEncoder
 from newsd.store.meters import StoredMeter
 from newsd.store.writer import Store
 
@@ -14,8 +16,15 @@ from newsd.store.writer import Store
 @asynccontextmanager
 async def open_asker(setup: Setup, store: Store, *, local: bool = False) -> AsyncIterator[Asker]:
     async with open_models(setup, store, local=local) as models:
-        settings = setup.settings.ask
-        yield Asker(store, setup.now, watched=setup.tickers, models=models, settings=settings)
+        yield asker_for(setup, store, models)
+
+
+def asker_for(setup: Setup, store: Store, models: ModelClient | None) -> Asker:
+    ask, may_download = setup.settings.ask, setup.settings.network.allow_hosts is None
+    encoder = OnnxEncoder(ask.embeddings, may_download=may_download) if ask.embeddings else None
+    return Asker(
+        store, setup.now, watched=setup.tickers, models=models, settings=ask, encoder=encoder
+    )
 
 
 @asynccontextmanager
@@ -30,6 +39,7 @@ async def open_models(
 
     transport = OpenAiTransport(llm, setup.hosts, setup.redact)
     try:
-        yield ModelClient(llm, transport, Budget(llm, StoredMeter(store), setup.now))
+        async with open_slots(setup.settings, store) as slots:
+            yield ModelClient(llm, transport, Budget(llm, StoredMeter(store), setup.now), slots)
     finally:
         await transport.close()

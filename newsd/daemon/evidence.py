@@ -5,9 +5,10 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from newsd.agents.evidence import MAX_COMPANIES, Background
+from newsd.core.clock import NEW_YORK
 from newsd.core.entry import ECONOMY
 from newsd.core.item import Item
-from newsd.store import calendar, items, measurements, prices
+from newsd.store import calendar, facts, items, measurements, prices
 
 OFFICIAL_WINDOW = timedelta(days=45)
 _MAX_OFFICIAL_ITEMS = 60
@@ -24,5 +25,10 @@ def background_of(connection: Connection, item: Item) -> Background:
             ticker: move.model_dump(mode="json", include={"at", "change_pct"})
             for ticker in named
             if (move := prices.latest_move(connection, ticker, item.first_seen_at))
+        },
+        scales={
+            ticker: scale.model_dump(mode="json", exclude={"filed"}, exclude_none=True)
+            for ticker in named
+            if (scale := facts.scale_on(connection, ticker, then.astimezone(NEW_YORK).date()))
         },
     )

@@ -36,7 +36,7 @@ class Poller:
     ) -> None:
         self._setup, self._store, self._http = setup, store, http
         self._watching, self._intake = watching, intake
-        self._limiters: Limiters = defaultdict(RateLimiter)
+        self.limiters: Limiters = defaultdict(RateLimiter)
         self._polled: set[str] = set()
 
     async def poll(self, source: Source, state: SourceState | None) -> SourceState:
@@ -89,7 +89,7 @@ class Poller:
             calendar=await self._store.read(calendar.around, self._setup.now()),
             last_ok_at=state.last_ok_at,
             first=source.name not in self._polled,
-            limiters=self._limiters,
+            limiters=self.limiters,
             stored=partial(self._stored, source),
         )
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, column, func, insert, select, table, update

@@ -1,12 +1,13 @@
 """The prose of filings, in pieces small enough to quote."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select
 
 from newsd.core.item import Record
-from newsd.store.tables.research import PASSAGES
+from newsd.store.sql import in_chunks, insert_missing
+from newsd.store.tables.research import PASSAGES, VECTORS
 
 
 class Passage(Record):
@@ -53,3 +54,15 @@ def addresses(connection: Connection, ticker: str) -> set[str | None]:
     return set(
         connection.scalars(select(PASSAGES.c.url).where(PASSAGES.c.ticker == ticker).distinct())
     )
+
+
+def vectors(connection: Connection, keys: Sequence[str]) -> dict[str, bytes]:
+    return {
+        row.key: row.vector
+        for chunk in in_chunks(keys)
+        for row in connection.execute(select(VECTORS).where(VECTORS.c.key.in_(chunk)))
+    }
+
+
+def save_vectors(connection: Connection, new: Mapping[str, bytes]) -> None:
+    insert_missing(connection, VECTORS, [{"key": key, "vector": new[key]} for key in new])

@@ -30,8 +30,8 @@ _SHELF = "retrieval"
 _LINES_SHOWN = 12
 _NUMBER = re.compile(r": (-?[\d.]+)$")
 _INSTRUCTIONS = """\
-You are the baseline. Answer the question from the lines given. Reply with one JSON object: \
-{"value": <an unscaled number, or null>, "unit": "<% for a rate, else empty>", "text": "<answer>"}"""
+You are the baseline. Answer the question from the lines given. Reply with one JSON object:
+{"value": <an unscaled number, or null>, "unit": "<% for a rate>", "text": "<answer>"}"""
 _SCHEMA = closed_object(
     value={"type": ["number", "null"]}, unit={"type": "string"}, text={"type": "string"}
 )

@@ -19,15 +19,30 @@ from newsd.evaluation.ask.companies import (
 
 # The label on the statement, the US GAAP concept and the IFRS one.
 LINES = {
-    "revenue": ("Net sales (revenue)", "RevenueFromContractWithCustomerExcludingAssessedTax", "Revenue"),
+    "revenue": (
+        "Net sales (revenue)",
+        "RevenueFromContractWithCustomerExcludingAssessedTax",
+        "Revenue",
+    ),
     "cost": ("Cost of sales", "CostOfGoodsAndServicesSold", "CostOfSales"),
     "gross": ("Gross profit", "GrossProfit", "GrossProfit"),
     "research": ("Research and development (R&D)", *["ResearchAndDevelopmentExpense"] * 2),
-    "overhead": ("Selling, general and administrative", *["SellingGeneralAndAdministrativeExpense"] * 2),
+    "overhead": (
+        "Selling, general and administrative",
+        *["SellingGeneralAndAdministrativeExpense"] * 2,
+    ),
     "operating": ("Operating income", "OperatingIncomeLoss", "ProfitLossFromOperatingActivities"),
-    "tax": ("Income tax expense", "IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"),
+    "tax": (
+        "Income tax expense",
+        "IncomeTaxExpenseBenefit",
+        "IncomeTaxExpenseContinuingOperations",
+    ),
     "net": ("Net income (loss)", "NetIncomeLoss", "ProfitLoss"),
-    "eps": ("Diluted earnings per share (EPS)", "EarningsPerShareDiluted", "DilutedEarningsLossPerShare"),
+    "eps": (
+        "Diluted earnings per share (EPS)",
+        "EarningsPerShareDiluted",
+        "DilutedEarningsLossPerShare",
+    ),
     "basic_eps": ("Basic earnings per share", "EarningsPerShareBasic", "BasicEarningsLossPerShare"),
     "operating_cash": (
         "Cash flow from operating activities",
@@ -39,17 +54,29 @@ LINES = {
         "PaymentsToAcquirePropertyPlantAndEquipment",
         "PurchaseOfPropertyPlantAndEquipmentClassifiedAsInvestingActivities",
     ),
-    "dividends": ("Dividends paid", "PaymentsOfDividends", "DividendsPaidClassifiedAsFinancingActivities"),
-    "buybacks": ("Share repurchases", "PaymentsForRepurchaseOfCommonStock", "PurchaseOfTreasuryShares"),
+    "dividends": (
+        "Dividends paid",
+        "PaymentsOfDividends",
+        "DividendsPaidClassifiedAsFinancingActivities",
+    ),
+    "buybacks": (
+        "Share repurchases",
+        "PaymentsForRepurchaseOfCommonStock",
+        "PurchaseOfTreasuryShares",
+    ),
     "assets": ("Total assets", "Assets", "Assets"),
     "liabilities": ("Total liabilities", "Liabilities", "Liabilities"),
     "equity": ("Shareholders' equity", "StockholdersEquity", "Equity"),
-    "cash": ("Cash and equivalents", "CashAndCashEquivalentsAtCarryingValue", "CashAndCashEquivalents"),
+    "cash": (
+        "Cash and equivalents",
+        "CashAndCashEquivalentsAtCarryingValue",
+        "CashAndCashEquivalents",
+    ),
     "inventory": ("Inventory", "InventoryNet", "Inventories"),
     "current_assets": ("Current assets", "AssetsCurrent", "CurrentAssets"),
     "current_liabilities": ("Current liabilities", "LiabilitiesCurrent", "CurrentLiabilities"),
     "debt": ("Long-term debt", "LongTermDebtNoncurrent", "LongtermBorrowings"),
-}  # fmt: skip
+}
 _YEAR_TO_DATE_ONLY = ("operating_cash", "capex", "dividends", "buybacks")
 _RENAMED_IN = 2023
 PLANTED = 777_777
@@ -159,7 +186,8 @@ def annual_report(company: Company) -> bytes:
     return f"""<html><body><ix:header><ix:hidden>{hidden}</ix:hidden>
 <xbrli:context id="y"><xbrli:period><xbrli:startDate>{start}</xbrli:startDate>
 <xbrli:endDate>{end}</xbrli:endDate></xbrli:period></xbrli:context>
-<xbrli:unit id="u"><xbrli:measure>iso4217:{company.ifrs_currency or "USD"}</xbrli:measure></xbrli:unit>
+<xbrli:unit id="u"><xbrli:measure>iso4217:{company.ifrs_currency or "USD"}</xbrli:measure>
+</xbrli:unit>
 </ix:header><table>{contents}</table>{prose}<table><tr><td>Research and development</td><td>
 <ix:nonFraction name="us-gaap:ResearchAndDevelopmentExpense" contextRef="y" unitRef="u" scale="6"
 >{company.truth("research", year) / 1e6:,.0f}</ix:nonFraction></td></tr></table>

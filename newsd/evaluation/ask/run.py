@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from newsd.core.item import Record
-from newsd.daemon.asking import open_models
+from newsd.daemon.asking import asker_for, open_models
 from newsd.daemon.setup import Setup
 from newsd.evaluation.ask.baseline import Baseline
 from newsd.evaluation.ask.companies import COMPANIES
@@ -63,7 +63,7 @@ async def evaluate(setup: Setup, split: Split, *, local: bool) -> Report:
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "ask.db") as database:
         async with Store(database) as store, open_models(setup, store, local=local) as models:
             await load_companies(store)
-            asker = Asker(store, setup.now, models=models, settings=setup.settings.ask)
+            asker = asker_for(setup, store, models)
             structured = await _score(questions, lambda case: converse(asker, case))
             baseline = Baseline(store, models)
             await baseline.index()

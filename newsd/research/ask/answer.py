@@ -13,6 +13,8 @@ class AnswerKind(StrEnum):
     NOT_KNOWN = "not_known"
     QUESTION = "question"
     """newsd asks back."""
+    REMEMBERED = "remembered"
+    """It was a statement, and the investor's views have changed."""
 
 
 class Answer(Record):

@@ -14,11 +14,14 @@ from newsd.core.text import one_line
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.ask.embeddings import similarity_for
+from newsd.research.ask.embeddings import Embeddings, Encoder
+from newsd.research.ask.query import Query
 from newsd.research.ask.reasoning import MAX_LOOK_UPS, Tab, reason
 from newsd.research.ask.rules import Attempt, Rules, Subject, directory_of, is_chinese
+from newsd.research.views.listener import Listener
 from newsd.store import conversations
 from newsd.store.writer import Store
+from newsd.watchlist.supply_chain import SupplyChain
 
 log = structlog.get_logger()
 
@@ -35,10 +38,12 @@ class Asker:
         watched: Sequence[str] = (),
         models: ModelClient | None = None,
         settings: AskSettings | None = None,
+        chain: SupplyChain | None = None,
+        encoder: Encoder | None = None,
     ) -> None:
         self._store, self._now, self._watched, self._models = store, now, watched, models
-        self._settings = settings or AskSettings()
-        self._similarity = similarity_for(self._settings.embeddings)
+        self._settings, self._chain = settings or AskSettings(), chain or SupplyChain()
+        self._embeddings = Embeddings(encoder) if encoder else None
 
     async def ask(
         self, question: str, conversation: str | None = None, *, resume: bool = False
@@ -53,7 +58,7 @@ class Asker:
         if len(question) > MAX_QUESTION_CHARS:
             raise InputError(f"the question is over the limit of {MAX_QUESTION_CHARS} characters")
         directory = await self._store.read(directory_of, self._watched)
-        rules = Rules(directory, self._now().astimezone().date(), self._similarity)
+        rules = Rules(directory, self._now().astimezone().date(), self._embeddings)
         if resume and not conversation and await asyncio.to_thread(rules.is_fragment, question):
             conversation = await self._store.read(
                 conversations.latest, self._now() - RESUMES_WITHIN
@@ -61,6 +66,8 @@ class Asker:
 
         answer, subject = await self._answer(rules, question, await self._recall(conversation))
 
+        if self._embeddings:
+            await self._embeddings.save(self._store)
         conversation = conversation or secrets.token_hex(8)
         remembered = subject.model_dump_json(exclude_defaults=True)
         await self._store.write(conversations.save, conversation, remembered, self._now())
@@ -70,7 +77,14 @@ class Asker:
         self, rules: Rules, question: str, before: Subject | None
     ) -> tuple[Answer, Subject]:
         """Each way of answering, cheapest first."""
+        listener = Listener(self._store, rules.directory, self._chain, self._now())
+        if heard := await listener.answer(question):
+            return heard, before or Subject(query=Query())
         attempt = await self._store.read(rules.attempt, question, before, is_chinese(question))
+        if self._models and attempt.answer.kind is not AnswerKind.FIGURE:
+            tab, model = Tab(), self._settings.model
+            if heard := await listener.answer_with_model(question, self._models, model, tab):
+                return heard.model_copy(update={"tokens": tab.tokens}), attempt.subject
         if self._models and (attempt.needs_a_model or attempt.answer.kind is AnswerKind.TEXT):
             return await self._with_model(self._models, rules, question, attempt)
         return attempt.answer, attempt.subject

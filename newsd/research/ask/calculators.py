@@ -105,10 +105,10 @@ def _conclusion(
             found,
         )
     if operation in (Operation.RATIO, Operation.SHARE) and is_pair and len(query.metrics) == 1:
-        found = figures[0].over(figures[1], "x" if operation is Operation.RATIO else "%")
-        return _named(
-            Text(f"{labels[0].en} over {labels[1].en}", f"{labels[0].zh}除以{labels[1].zh}"), found
-        )
+        is_share = operation is Operation.SHARE
+        part, whole = (low, high) if is_share else (0, 1)
+        found = figures[part].over(figures[whole], "%" if is_share else "x")
+        return _named(joined([labels[part], labels[whole]], " over ", "除以"), found)
     if operation is Operation.TOTAL and figures[0].unit not in ("%", "x"):
         return _named(Text("Total", "合计"), total(figures))
     if operation is Operation.AVERAGE:

@@ -19,7 +19,8 @@ _LEGAL_FORM = re.compile(
     r"(\W*(inc|corp|corporation|company|co|ltd|limited|plc|holdings?|group)\b)*"
 )
 _SYMBOL = re.compile(
-    r"(?<![A-Za-z0-9&/])(\$?)([A-Za-z]{1,5}|\d{4,6})([. ][A-Z]{1,2}\b)?(?![A-Za-z&/])"
+    r"(?<![A-Za-z0-9&/-])(\$?)([A-Za-z]{1,5}|\d{4,6})([. ][A-Z]{1,2}\b)?"
+    r"(?![A-Za-z&/]|\d{1,3}(?!\d))"
 )
 
 

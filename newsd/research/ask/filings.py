@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from sqlalchemy import Connection
 
 from newsd.core.text import shorten
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
+from newsd.research.ask.embeddings import Embeddings
 from newsd.research.ask.topic import Topic
 from newsd.research.ask.verifying import is_instruction
 from newsd.research.ask.words import stem, wording
@@ -18,14 +19,11 @@ from newsd.research.facts.sections import sentences
 from newsd.store import facts, full_text, passages
 from newsd.store.passages import Passage
 
-Similarity = Callable[[str, Sequence[str]], Sequence[float]]
-"""How near in meaning each text is to a question, as a cosine."""
-
 MAX_QUOTES = 3
 MAX_QUOTE_CHARS = 600
 # A passage is offered if it has this share of the question's terms, or is this near in meaning.
-_MIN_COVERAGE = 0.6
-_MIN_SIMILARITY = 0.5
+_MIN_COVERAGE = 0.5
+_MIN_SIMILARITY = 0.35
 # The usual constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009).
 _FUSION_K = 60
 _AMOUNT = re.compile(r"\d,\d{3}|\d ?(%|million|billion)|approximately \d")
@@ -36,10 +34,10 @@ def answer_from_filings(
     ticker: str,
     terms: Sequence[str],
     year: int | None,
-    similarity: Similarity | None,
+    embeddings: Embeddings | None,
     in_chinese: bool,
 ) -> Answer:
-    quotes = search(connection, ticker, terms, year, similarity)
+    quotes = search(connection, ticker, terms, year, embeddings)
     if not quotes:
         raise not_known(
             f"the filings loaded for {ticker} say nothing of that.",
@@ -71,7 +69,7 @@ def search(
     ticker: str,
     terms: Sequence[str],
     year: int | None = None,
-    similarity: Similarity | None = None,
+    embeddings: Embeddings | None = None,
     *,
     with_amounts: bool = False,
 ) -> list[Citation]:
@@ -94,9 +92,11 @@ def search(
     by_words = [n for n in by_words if coverage(by_id[n]) >= _MIN_COVERAGE]
     by_words.sort(key=lambda n: (-coverage(by_id[n]), -_coverage(ideas, by_id[n].section)))
     rankings = [by_words]
-    if similarity and by_id and terms:
+    if embeddings and by_id and terms:
         texts = [passage.text for passage in by_id.values()]
-        near = dict(zip(by_id, similarity(" ".join(terms), texts), strict=True))
+        near = dict(
+            zip(by_id, embeddings.similarities(connection, " ".join(terms), texts), strict=True)
+        )
         rankings.append(
             sorted((n for n in near if near[n] >= _MIN_SIMILARITY), key=lambda n: -near[n])
         )

@@ -4,6 +4,7 @@ from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import SOME_QUARTER, When
 
 _THE_FIGURE = {"metrics", "is_margin", "unexplained", "subject", "metric_words"}
+_OVER_TIME = (Operation.GROWTH, Operation.CHANGE)
 _OF_TWO = (Operation.DIFFERENCE, Operation.PERCENT_DIFFERENCE, Operation.RATIO)
 
 
@@ -26,6 +27,8 @@ def following(query: Query, before: Query) -> Query:
         changes["tickers"] = before.tickers
     elif query.pick or query.is_compared or query.operation in _OF_TWO:
         changes["tickers"] = tuple(dict.fromkeys(before.tickers + query.tickers))
+    if query.is_compared and query.operation is Operation.VALUE and not query.tickers:
+        changes["operation"] = Operation.GROWTH
     if not query.metrics and query.unexplained:  # "And iPhone?"
         changes["metrics"] = before.metrics
     elif not query.metrics:
@@ -44,14 +47,9 @@ def _periods(query: Query, before: Query) -> tuple[When, ...]:
         return query.whens or before.whens
     last = before.whens[-1]
     whens = tuple(_completed(when, last, query) for when in query.whens)
-    is_against = query.is_compared or query.operation in (
-        Operation.GROWTH,
-        Operation.CHANGE,
-        *_OF_TWO,
-    )
-    is_second = (
-        is_against and len(whens) == 1 and not (query.step or query.metrics or query.tickers)
-    )
+    is_against = query.is_compared or query.operation in (*_OVER_TIME, *_OF_TWO)
+    is_bare = len(whens) == 1 and not (query.step or query.metrics or query.tickers)
+    is_second = is_against and is_bare
     return (last, *whens) if is_second else whens
 
 

@@ -6,45 +6,42 @@ from collections.abc import Sequence
 from newsd.research.ask.naming import Named
 from newsd.research.ask.words import CHINESE, Words, phrases
 from newsd.research.facts.metrics import Kind, metrics
-from newsd.watchlist.vocabulary import vocabulary
 
 _AFTER_A_PREPOSITION = re.compile(
     r"\b(?:of|in|for|on|at|to|from|by|with|during|about|and|than|into|via|through|under|vs|versus)"
     r" (?:(?:the|a|an|its|their|all) )?$"
 )
+_STARTS_A_LIST = re.compile(r" ?(?:and|or|vs|versus|[&:])(?![a-z])")
+_ENDS_A_SENTENCE = re.compile(r"[.!:;] | - |[。,:;!](?! )")
+
+
+def take_parts_of_the_company(words: Words, figures: Sequence[Named]) -> list[str]:
+    """Qualifiers made of ordinary words, which would be lost once those are crossed out."""
+    taken = [match.span() for match in words.take_longest(phrases("parts"))]
+    starts = {figure.span[0] - 1 for figure in figures}
+    nouns = (match for said in phrases("nouns") for match in said.finditer(words.rest))
+    taken += [match.span() for match in nouns if match.end() in starts]
+    return [words.typed[start:end] for start, end in taken]
 
 
 def unexplained(words: Words, figures: Sequence[Named], opens_at: int) -> list[str]:
     """Names, qualifiers and words by a figure or after a preposition. The rest is small talk."""
-    spans = [figure.span for figure in figures]
     found: list[str] = []
     for word in words.remaining():
         start, end = word.span()
-        typed, before = words.typed[start:end], words.whole[:start]
-        gaps = (words.whole[end:a] if start < a else words.whole[b:start] for a, b in spans)
-        matters = not figures or any(gap in ("", " ", "的") for gap in gaps)
-        # A verb such as "make" names a figure only if it has no other object.
-        matters |= any(each.is_hinted and start > each.span[0] for each in figures)
-        if CHINESE.match(typed):
-            matters |= len(typed) > 1 and not _is_aside(words, end, opens_at)
+        is_aside = bool(_ENDS_A_SENTENCE.search(words.whole[end:opens_at]))
+        is_qualifier = any(said.fullmatch(word[0]) for said in phrases("qualifiers"))
+        if CHINESE.match(word[0]):
+            matters = len(word[0]) > 1 and not is_aside
         else:
-            opens_a_sentence = not before.strip() or before.rstrip()[-1] in ".?!:"
-            is_plain = typed.islower() or (opens_a_sentence and word[0] in vocabulary().words)
-            matters |= not is_plain or any(
-                said.fullmatch(word[0]) for said in phrases("qualifiers")
+            before = words.whole[:start]
+            is_object = _AFTER_A_PREPOSITION.search(before) or (
+                found and before.rstrip().endswith(found[-1].lower())
             )
-            matters |= bool(found) and before.rstrip().endswith(found[-1].lower())
-            matters |= bool(_AFTER_A_PREPOSITION.search(before)) and not _is_aside(
-                words, end, opens_at
-            )
-        if matters:
-            found.append(typed)
+            matters = _is_name(words, start, end) or (bool(is_object) and not is_aside)
+        if matters or is_qualifier or not figures or _is_tied(words, start, end, figures):
+            found.append(words.typed[start:end])
     return found
-
-
-def _is_aside(words: Words, end: int, opens_at: int) -> bool:
-    """In a sentence of its own, before the question: "I'm working on a report. What was…"."""
-    return bool(re.search(r"[.!:;] | - |[。,:;!](?! )", words.whole[end:opens_at]))
 
 
 def misfits(words: Words, names: Sequence[str]) -> list[str]:
@@ -56,3 +53,21 @@ def misfits(words: Words, names: Sequence[str]) -> list[str]:
     kinds += [] if "shares" in names[0] else ["how_many"]
     found = (said.search(words.whole) for kind in kinds for said in phrases(kind))
     return [match[0] for match in found if match]
+
+
+def _is_name(words: Words, start: int, end: int) -> bool:
+    typed, before = words.typed[start:end], words.whole[:start].rstrip()
+    opens_a_sentence = (not before or before[-1] in ".?!") and typed.istitle()
+    if opens_a_sentence:
+        return bool(_STARTS_A_LIST.match(words.whole, end))
+    return not typed.islower() or not typed.isalpha()
+
+
+def _is_tied(words: Words, start: int, end: int, figures: Sequence[Named]) -> bool:
+    """Beside a figure's name; or after a verb such as "make", which may have another object."""
+    for figure in figures:
+        first, last = figure.span
+        between = words.whole[end:first] if start < first else words.whole[last:start]
+        if between in ("", " ", "的") or (figure.is_hinted and start > first):
+            return True
+    return False

@@ -31,7 +31,8 @@ class Measure:
 
     @property
     def name(self) -> Text:
-        return Text(f"{self.company.en}'s {self.metric.en}", f"{self.company.zh}的{self.metric.zh}")
+        owner = self.company.en + ("'" if self.company.en.endswith("s") else "'s")
+        return Text(f"{owner} {self.metric.en}", f"{self.company.zh}的{self.metric.zh}")
 
     def when(self, period: Period) -> Text:
         return dated(period, self.books.calendar, at_end=self.metric.is_at_a_date)

@@ -26,6 +26,8 @@ def take_operation(words: Words, figures: Sequence[Named], *, has_step: bool) ->
     is_rate = len(names) == 1 and metrics()[names[0]].is_rate
     is_margin = False
     shares = [] if is_rate else [m for each in phrases("share") for m in each.finditer(words.rest)]
+    if len(names) == 2 and not shares:
+        shares = [m for each in phrases("part_of") for m in each.finditer(words.rest)]
     if shares and len(names) == 2:
         # The whole is what follows "share of" or "占", wherever the part stands.
         after = min(match.end() for match in shares)

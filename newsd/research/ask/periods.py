@@ -30,8 +30,10 @@ def periods_of(query: Query, books: Books, metric: Metric) -> list[Period]:
     relative = [periods[0].shifted(when.shift) for when in whens if not when.is_anchored]
     is_shifted = relative and query.is_relative_only
     periods = relative if is_shifted else periods + relative
-    is_run = len(anchors) > 1 and all(when.is_latest for when in anchors) and anchors[0].shift
-    if is_run and query.operation in _COMPARISONS:  # growth over three years has four ends
+    is_run = len(anchors) == 1 - anchors[0].shift // periods[0].quarters > 1
+    if (
+        is_run and anchors[0].is_latest and query.operation in _COMPARISONS
+    ):  # growth over three years has four ends
         periods.insert(0, periods[0].shifted(-periods[0].quarters))
     if query.is_range and len(periods) == 2:
         first, last = sorted(periods)
@@ -53,12 +55,26 @@ def _resolve(when: When, books: Books, metric: Metric) -> Period:
         day = date(when.year + last // 4, last % 4 * 3 + 1, 1) - timedelta(days=1)
         period = _ending(When(quarters=last - first + 1), day, books, metric)
     elif when.year:
-        period = Period.of(when.year, *when.part or (1, 4))
+        period = _of_year(when, when.year, books)
     else:
         period = _latest(when, books, metric)
     if when.is_trailing:
         period = Period.ending(period.last, 4)
     return period.shifted(when.shift)
+
+
+def _of_year(when: When, year: int, books: Books) -> Period:
+    ends = books.calendar.ends
+    if when.month:
+        in_year = (n for n in ends if n // 4 == year and month_of(ends[n]).month == when.month)
+        last = next(in_year, None)
+        if last is None:
+            raise ask_back("Which fiscal quarter do you mean?", "请问是哪个财季？")
+        return Period(last, last)
+    if when.is_named_by_end and not when.part:
+        ending = (n // 4 for n in ends if n % 4 == 3 and month_of(ends[n]).year == year)
+        year = next(ending, year)
+    return Period.of(year, *when.part or (1, 4))
 
 
 def _ending(when: When, day: date, books: Books, metric: Metric) -> Period:

@@ -4,12 +4,13 @@ import re
 from itertools import pairwise
 
 from newsd.research.ask.companies import Directory, Mentions
-from newsd.research.ask.leftovers import misfits, unexplained
+from newsd.research.ask.dates import take_known_on
+from newsd.research.ask.leftovers import misfits, take_parts_of_the_company, unexplained
 from newsd.research.ask.naming import take_figures
 from newsd.research.ask.operations import take_operation
 from newsd.research.ask.query import Operation, Query
-from newsd.research.ask.when import When, take_known_on, take_periods
-from newsd.research.ask.words import Words, pattern, phrases, wording
+from newsd.research.ask.when import When, take_periods
+from newsd.research.ask.words import Words, pattern, wording
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)|fy ?\d\d"
 
@@ -27,11 +28,13 @@ def read_question(question: str, directory: Directory) -> Query:
     whens = take_periods(words)
     if len(whens) == 1 and whens[0].year and words.says("since"):
         whens += (When(is_latest=True, quarters=1 if whens[0].part else 4),)
-    parts = [words.typed[slice(*m.span())] for m in words.take_longest(phrases("parts"))]
+    parts = take_parts_of_the_company(words, figures)
     asked = take_operation(words, figures, has_step=bool(step))
     pick = words.took("higher") - words.took("lower")
     is_compared = words.took("compare")
     currency = _take_currency(words)
+    if not figures:
+        words.took("vague")
     words.took("fillers")
     directory.take_likely(words, companies)
 

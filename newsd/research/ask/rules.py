@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 from newsd.core.item import Record
 from newsd.research.ask.answer import Answer, NoAnswerError
 from newsd.research.ask.companies import Directory
+from newsd.research.ask.embeddings import Embeddings
 from newsd.research.ask.figures import answer_with_figures, require_company
-from newsd.research.ask.filings import Similarity, answer_from_filings, with_nearest_text
+from newsd.research.ask.filings import answer_from_filings, with_nearest_text
 from newsd.research.ask.follow_up import following, is_fragment
 from newsd.research.ask.news import answer_from_signals
 from newsd.research.ask.query import Query
@@ -54,7 +55,7 @@ def directory_of(connection: Connection, configured: Sequence[str]) -> Directory
 class Rules:
     directory: Directory
     today: date
-    similarity: Similarity | None = None
+    embeddings: Embeddings | None = None
 
     def is_fragment(self, question: str) -> bool:
         query = read_question(question, self.directory)
@@ -125,7 +126,7 @@ class Rules:
             except NoAnswerError:
                 pass
         return answer_from_filings(
-            connection, query.tickers[0], topic.terms, topic.year, self.similarity, in_chinese
+            connection, query.tickers[0], topic.terms, topic.year, self.embeddings, in_chinese
         )
 
 

@@ -5,7 +5,8 @@ from datetime import date, timedelta
 
 from newsd.core.item import Record
 from newsd.research.ask.companies import Directory, Mentions
-from newsd.research.ask.when import MONTH, day_in, take_dates, take_periods
+from newsd.research.ask.dates import MONTH, day_in, take_dates
+from newsd.research.ask.when import take_periods
 from newsd.research.ask.words import CHINESE, Words, glossed
 
 _WEEKDAYS = [
@@ -63,8 +64,8 @@ def names_a_day(question: str, today: date) -> bool:
 
 
 def _take_days(words: Words, today: date) -> tuple[date, date] | None:
-    if named := [when for _, when in take_dates(words) if when.ends]:
-        days = [when.ends for when in named if when.ends]
+    if named := take_dates(words):
+        days = [each.day for each in named]
         return min(days).replace(day=1) if named[0].is_month else min(days), max(days)
     if day := _take_day_of_month(words, today):
         return day, day

@@ -1,57 +1,36 @@
 """The periods that a question names, before any company's calendar is consulted."""
 
-import calendar
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from newsd.core.item import Record
-from newsd.research.ask.words import Words, pattern, patterns, wording
+from newsd.research.ask.dates import COUNT, MONTH, YEAR, Dated, number_of, take_dates, take_years
+from newsd.research.ask.words import Words, patterns, wording
 
 MAX_PERIODS = 40
 SOME_QUARTER = (0, 0)
 
-_MONTH_NAMES = [name.lower() for name in calendar.month_name[1:]]
-MONTH = "|".join([*_MONTH_NAMES, "sept", *(name[:3] for name in _MONTH_NAMES)])
-_NUMERALS = "〇一二三四五六七八九"
-_NUMBERS = {
-    word: number
-    for names in (
-        "one two three four five six seven eight nine ten eleven twelve",
-        "first second third fourth",
-        "1st 2nd 3rd 4th",
-        "一 二 三 四 五 六 七 八 九 十 十一 十二",
-    )
-    for number, word in enumerate(names.split(), 1)
-} | {"两": 2, "首": 1, "final": 4, "last": 4, "opening": 1, "最后一": 4}
-_COUNT = r"\d\d?|two|three|four|five|six|seven|eight|nine|ten|[两二三四五六七八九十]"
-_YEAR = r"(?<![\d.$])(?:19|20)\d\d(?!\d)"
-_FISCAL = r"(?:fiscal|financial)(?: years?)?|fye?"
-_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-_DATES = (
-    rf"(?P<y>{_YEAR})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)",
-    rf"(?P<m>\d\d?)/(?P<d>\d\d?)/(?P<y>{_YEAR})",
-    rf"(?P<m>{MONTH})\.? {_DAY},? ?(?P<y>{_YEAR})",
-    rf"(?<!\d){_DAY} (?:of )?(?P<m>{MONTH})\.?,? (?P<y>{_YEAR})",
-    rf"(?P<y>{_YEAR}) ?年 ?(?P<m>\d\d?|十[一二]?|[{_NUMERALS[1:]}]) ?月份?"
-    r"(?: ?(?P<d>\d\d?) ?[日号])?",
-    rf"(?P<m>{MONTH})\.?,?(?: quarter)?(?: of| in)? (?P<y>{_YEAR})",
-    rf"(?P<y>{_YEAR}) (?P<m>{MONTH})(?= quarter)",
-)
 _QUARTERS = (
-    r"f?q ?([1-4])(?!\d)|f?q([1-4])(?=\d\d)|(?<!\d)([1-4])q",
-    r"(first|second|third|fourth|1st|2nd|3rd|4th|final|opening) (?:fiscal )?(?:quarter|qtr)",
+    r"f?q ?([1-4])(?!\d)|f?q([1-4])(?=\d\d)|f?(?<!\d)([1-4])q",
+    r"(first|second|third|fourth|1st|2nd|3rd|4th|final|opening|closing)"
+    r" (?:fiscal )?(?:quarter|qtr)",
     r"(last) (?:fiscal )?quarter(?= of)|quarter ([1-4]|one|two|three|four)(?!\d)",
-    r"第? ?(最后一|[一二三四首]|(?<!\d)[1-4]) ?个?财?季度?",
+    r"(first|second|third)(?= (?:and|to|vs|versus|or) (?:the )?¤)",
+    r"(?:第 ?([一二三四1-4]) ?个?|(最后一|首)个?|"
+    r"((?<![上下近新前后])[一二三四]|(?<!\d)[1-4]))财?季度?",
 )
+_Part = tuple[int, int]
 
 
 class When(Record):
     year: int | None = None
-    part: tuple[int, int] | None = None
+    part: _Part | None = None
     """The first and last quarter of the year."""
+    month: int | None = None
+    """In place of `part`: the month in which the quarter ends."""
     is_calendar: bool = False
+    is_named_by_end: bool = False
+    """As in "the year that ended in 2025", which a retailer may call 2024."""
     ends: date | None = None
     """A period named by its last day, or by its last month if `is_month`."""
     is_month: bool = False
@@ -70,64 +49,17 @@ class When(Record):
         return self.model_copy(update=changes)
 
 
-def take_known_on(words: Words) -> date | None:
-    """The day in "as known on 1 March 2020"."""
-    lead = r"(?:known|knew|available|filed|stood in the filings) (?:on|by|at|as of|as at|before) "
-    for expression in _DATES[:4]:
-        for match in words.take(f"{lead}(?:{expression})"):
-            return day_in(match.groupdict())
-    return None
-
-
-def take_dates(words: Words) -> list[tuple[int, When]]:
-    found = []
-    for expression in _DATES:
-        for match in pattern(expression).finditer(words.rest):
-            if day := day_in(match.groupdict()):
-                words.cross_out(*match.span())
-                found.append(
-                    (match.start(), When(ends=day, is_month=not match.groupdict().get("d")))
-                )
-    return found
-
-
-def day_in(fields: Mapping[str, str]) -> date | None:
-    """The last day of the month, if there is no day. None if there is no such date."""
-    short_names = [name[:3] for name in _MONTH_NAMES]
-    is_named = fields["m"][:3] in short_names
-    month = short_names.index(fields["m"][:3]) + 1 if is_named else _number(fields["m"])
-    with suppress(ValueError):
-        if fields.get("d"):
-            return date(int(fields["y"]), month, int(fields["d"]))
-        return (date(int(fields["y"]), month, 1) + timedelta(31)).replace(day=1) - timedelta(1)
-    return None
-
-
 def take_periods(words: Words) -> tuple[When, ...]:
     """In the order of the question. A range is given by its two ends."""
-    dates = [when for _, when in sorted(take_dates(words), key=lambda found: found[0])]
-    is_trailing, is_to_date = bool(_take(words, "trailing")), bool(_take(words, "to_date"))
-    recent = _take_recent_run(words)
+    _take(words, "asides")
+    dates, is_trailing = take_dates(words), bool(_take(words, "trailing"))
+    is_to_date = bool(_take(words, "to_date"))
+    recent, span = _take_recent_run(words), _take_span(words)
     relative = [When(shift=int(key)) for key, _ in _take_each(words, "relative")]
-    parts, years = _take_parts(words), sorted(_take_years(words))
-    latest = [
-        When(is_latest=True, quarters=int(key) or None) for key, _ in _take_each(words, "latest")
-    ]
-    length = next((int(key) for key, _ in _take_each(words, "lengths")), None)
-    if dates:
-        length = parts[0][1][1] - parts[0][1][0] + 1 if parts else length
-        whens = [when.but(quarters=length) for when in dates]
-        whens += _paired(parts, years) if years else []
-    elif years:
-        words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:{MONTH})(?: \d\d?)?")
-        if not parts and length in (1, 2, 3):
-            parts = [(0, SOME_QUARTER if length == 1 else (1, length))]
-        whens = _paired(parts, years)
-    elif parts and latest:  # "the third quarter of last year"
-        whens = [latest[0].but(part=part) for _, part in parts]
-    else:
-        whens = _paired(parts, years) or recent or latest[:1]
-        whens = [w.but(quarters=w.quarters or length) if w.is_latest else w for w in whens]
+    whens = _take_named(words, dates) or recent
+    if span and len(whens) < 2:
+        end = whens[0] if whens else When(is_latest=True, quarters=4)
+        whens = [end.but(shift=-4 * span), end]
     if is_trailing:
         whens = [when.but(is_trailing=True) for when in whens or [When(is_latest=True)]]
     if is_to_date:
@@ -135,6 +67,42 @@ def take_periods(words: Words) -> tuple[When, ...]:
     if _take(words, "calendar"):
         whens = [when.but(is_calendar=True) for when in whens]
     return tuple(whens + relative)
+
+
+def _take_named(words: Words, dates: list[Dated]) -> list[When]:
+    reports = words.take(rf"(?:{YEAR}|(?<=fy)\d\d) (?:form )?(?:10 ?k|20 ?f|annual report|filing)")
+    parts, years = _take_parts(words), sorted(take_years(words))
+    if not years and not dates:  # the report's year is the period only if no other is named
+        years = [(m.start(), 2000 + int(m[0].split()[0][-2:])) for m in reports]
+    months = words.take(rf"({MONTH}) quarter|quarter end(?:ed|ing) (?:in )?({MONTH})")
+    latest = [When(is_latest=True, quarters=int(n) or None) for n, _ in _take_each(words, "latest")]
+    length = next((int(key) for key, _ in _take_each(words, "lengths")), None)
+    if dates:
+        length = parts[0][1][1] - parts[0][1][0] + 1 if parts else length
+        return _by_dates(words, dates, length) + (_paired(parts, years) if years else [])
+    if years and months:
+        month = number_of(months[0][1] or months[0][2])
+        return [When(year=year, month=month) for _, year in years]
+    if years:
+        words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:late |early )?(?:{MONTH})(?: \d\d?)?")
+        if not parts and length in (1, 2, 3):
+            parts = [(0, SOME_QUARTER if length == 1 else (1, length))]
+        by_end = words.says("named_by_end")
+        return [when.but(is_named_by_end=by_end) for when in _paired(parts, years)]
+    if parts and latest:  # "the third quarter of last year"
+        return [latest[0].but(part=part) for _, part in parts]
+    if months:
+        return [When(part=SOME_QUARTER)]
+    return _paired(parts, []) or [w.but(quarters=w.quarters or length) for w in latest[:1]]
+
+
+def _by_dates(words: Words, dates: list[Dated], length: int | None) -> list[When]:
+    last = When(ends=dates[-1].day, is_month=dates[-1].is_month, quarters=length)
+    is_one_period = len(dates) == 2 and not (words.says("growth") or words.says("change"))
+    if is_one_period and words.says("from_to"):
+        start = dates[0].day.replace(day=1) if dates[0].is_month else dates[0].day
+        return [last.but(quarters=max(round((dates[1].day - start).days / 91.3), 1))]
+    return [last.but(ends=each.day, is_month=each.is_month) for each in dates]
 
 
 def _take(words: Words, name: str) -> list[int]:
@@ -154,60 +122,46 @@ def _to_date(when: When) -> When:
     return when.but(part=(1, when.part[1])) if when.part else when.but(quarters=0)
 
 
-def _number(word: str) -> int:
-    return int(word) if word.isdecimal() else _NUMBERS[word]
-
-
 def _take_recent_run(words: Words) -> list[When]:
-    runs = words.take(
-        rf"(?:last|past|latest|most recent) ({_COUNT}) (?:fiscal )?(year|quarter)s"
-        rf"|(?:过去|最近|近)的?({_COUNT})个?(财?年|季度)"
-    )
-    for match in runs:
+    for match in words.take(
+        rf"(?:last|past|latest|most recent) ({COUNT}) (?:fiscal )?(year|quarter)s"
+        rf"|(?:过去|最近|近)的?({COUNT})个?(财?年|季度)"
+    ):
         count, unit = filter(None, match.groups())
         size = 1 if unit in ("quarter", "季度") else 4
-        back = reversed(range(min(_number(count), MAX_PERIODS)))
+        back = reversed(range(min(number_of(count), MAX_PERIODS)))
         return [When(is_latest=True, quarters=size, shift=-size * n) for n in back]
     return []
 
 
-def _take_parts(words: Words) -> list[tuple[int, tuple[int, int]]]:
+def _take_span(words: Words) -> int | None:
+    """The years in "three-year growth to 2025"."""
+    if not (words.says("compounded") or words.says("growth")):
+        return None
+    spans = words.take(
+        rf"(?<!\d)({COUNT})(?:[ -](?:fiscal )?years?(?! (?:before|earlier))|年(?=[复的间]))"
+    )
+    return number_of(spans[0][1]) if spans else None
+
+
+def _take_parts(words: Words) -> list[tuple[int, _Part]]:
     parts = [(at, (int(key[0]), int(key[-1]))) for key, at in _take_each(words, "parts")]
     for match in (match for said in _QUARTERS for match in words.take(said)):
-        quarter = _number(next(filter(None, match.groups())))
+        quarter = number_of(next(filter(None, match.groups())))
         parts.append((match.start(), (quarter, quarter)))
     if parts:
         parts += [(at, (1, 4)) for at in _take(words, "whole_year")]
     return sorted(parts)
 
 
-def _take_years(words: Words) -> Iterator[tuple[int, int]]:
-    # "2023/24" is one year, named as companies that straddle New Year mostly name it.
-    for match in words.take(rf"({_YEAR})[/-](\d\d)(?!\d)"):
-        first, last = int(match[1]), int(match[1][:2] + match[2])
-        yield from [(match.start(), last)] if last == first + 1 else ()
-        yield from [(match.start(), first), (match.end(), last)] if last != first + 1 else ()
-    yield from ((match.start(), int(match[0])) for match in words.take(_YEAR))
-    for match in words.take(f"[二一][〇零九][{_NUMERALS}零]{{2}}"):
-        digits = (str(_NUMERALS.index(char)) for char in match[0].replace("零", "〇"))
-        yield match.start(), int("".join(digits))
-    short = (
-        rf"(?:{_FISCAL}|cy(?=\d)) ?(\d\d)(?![\d%])|(?<!\d)(\d\d) ?财?年(?!前)"
-        r"|(?:(?<=¤)|(?<=¤ ))(\d\d)(?![\d%]| ?[a-z]\b)"
-    )
-    for match in words.take(short):
-        year = int(next(filter(None, match.groups())))
-        yield match.start(), year + (2000 if year < 80 else 1900)
-
-
-def _paired(parts: list[tuple[int, tuple[int, int]]], years: list[tuple[int, int]]) -> list[When]:
+def _paired(parts: list[tuple[int, _Part]], years: list[tuple[int, int]]) -> list[When]:
     if not parts or not years:
         return [When(year=year) for _, year in years] + [When(part=part) for _, part in parts]
     if len(parts) == 1:
-        return [When(year=year, part=parts[0][1]) for _, year in years]
+        is_one_of_the_year = len(years) == 2 and years[0][1] == years[1][1]
+        whole = [When(year=years[0][1])] if is_one_of_the_year else []
+        return [When(year=year, part=parts[0][1]) for _, year in years] + whole
     if len(parts) == len(years):
         return [When(year=y, part=part) for (_, y), (_, part) in zip(years, parts, strict=True)]
-    return [
-        When(year=min(years, key=lambda year: abs(year[0] - at))[1], part=part)
-        for at, part in parts
-    ]
+    nearest = (min(years, key=lambda year: abs(year[0] - at))[1] for at, _ in parts)
+    return [When(year=year, part=part) for year, (_, part) in zip(nearest, parts, strict=True)]

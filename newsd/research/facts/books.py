@@ -172,6 +172,7 @@ class Books:
         near = [row for row in near if abs(row.end - end) == closest]
         # A proxy statement repeats net income, often rounded or wrongly scaled.
         near = [row for row in near if "14" not in row.form] or near
+        near = _of_one_meaning(near)
         first = min(near, key=lambda row: row.filed)
         standing = first if self.as_first_filed else max(near, key=lambda row: row.filed)
         # Moving from thousands to millions rounds old figures without restating them.
@@ -208,6 +209,17 @@ def _as_figure(fact: Fact, first_filed_as: float | None = None) -> Figure:
     if fact.unit == "pure" and ("Rate" in fact.concept or "Percent" in fact.concept):
         return Figure(fact.value * 100, "%", (fact,))
     return Figure(fact.value, fact.unit, (fact,), first_filed_as)
+
+
+def _of_one_meaning(rows: Sequence[Fact]) -> list[Fact]:
+    """Two concepts that differ within one filing are not one line renamed, so the first stands."""
+    leading: dict[tuple[str, date], Fact] = {}
+    parts = set()
+    for row in rows:
+        leader = leading.setdefault((row.accession, row.filed), row)
+        if leader.concept != row.concept and leader.value != row.value:
+            parts.add(row.concept)
+    return [row for row in rows if row.concept not in parts]
 
 
 def _is_restated(figure: Figure) -> bool:
