@@ -18,8 +18,8 @@ from newsd.core.lanes import SignalType
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 
 # Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
-_DOUBTFUL_BELOW = 0.08
-_GRAVE_FROM = 0.50
+_DOUBTFUL_BELOW = 0.10
+_GRAVE_FROM = 0.55
 _FIRM_FROM = 0.80
 _GRAVE_SENTENCE_FROM = 0.30
 
