@@ -11,7 +11,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from newsd.config.explain import Place, describe_place, explain
-from newsd.config.paths import chosen_config_path, database_path, usual_config_path
+from newsd.config.paths import (
+    DatabaseLocation,
+    chosen_config_path,
+    database_location,
+    usual_config_path,
+)
 from newsd.config.settings import Settings
 from newsd.core.errors import ConfigError, InputError
 from newsd.core.files import MEGABYTE, decode_text, read_file
@@ -26,7 +31,7 @@ class Config:
     settings: Settings
     path: Path | None
     """None when there is no file and everything is a default."""
-    database: Path
+    database: DatabaseLocation
 
 
 def load_config(given: Path | None) -> Config:
@@ -36,7 +41,7 @@ def load_config(given: Path | None) -> Config:
     data = read_file(path, MAX_CONFIG_BYTES) if path else b""
     with blaming(path):
         settings = parse_settings(decode_text(data), os.environ)
-        return Config(settings, path, database_path(settings.database, path))
+        return Config(settings, path, database_location(settings.database, path))
 
 
 @contextmanager

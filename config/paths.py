@@ -1,11 +1,29 @@
 """Where the config and the database live."""
 
 import os
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 from newsd.core.errors import ConfigError
 
 _SQLITE = "sqlite:///"
+# A password runs to the last @, as one that comes from the environment is seldom escaped.
+_POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://(?:([^:/?]*)(?::(.*))?@)?([^?]*)\??(.*)")
+
+
+@dataclass(frozen=True)
+class PostgresUrl:
+    address: str
+    """The URL without its password, so that no complaint about it can quote that."""
+    password: str | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return self.address.partition("?")[0]
+
+
+DatabaseLocation = Path | PostgresUrl
 
 
 def usual_config_path() -> Path:
@@ -22,16 +40,33 @@ def chosen_config_path(given: Path | None) -> Path | None:
     return Path(named).expanduser() if named else None
 
 
-def database_path(database: str | None, config_path: Path | None) -> Path:
+def database_location(database: str | None, config_path: Path | None) -> DatabaseLocation:
     """A relative path starts at the config's folder, so every command finds the same file."""
     if database is None:
         return state_home() / "newsd" / "newsd.db"
-    if database.startswith("postgres"):
-        raise ConfigError("database: this version stores its data in SQLite only")
+    if url := postgres_url(database):
+        return url
     if not database.startswith(_SQLITE) or database.removeprefix(_SQLITE) in ("", ":memory:"):
-        raise ConfigError('database: must name a file, like "sqlite:///newsd.db"')
+        raise ConfigError(
+            'database: must name a file, like "sqlite:///newsd.db", '
+            'or a server, like "postgresql://newsd@host/newsd"'
+        )
     folder = config_path.parent if config_path else Path()
     return (folder / Path(database.removeprefix(_SQLITE)).expanduser()).resolve()
+
+
+def postgres_url(database: str) -> PostgresUrl | None:
+    if not (parts := _POSTGRES.fullmatch(database)):
+        return None
+    user, password, place, query = parts.groups()
+    options = []
+    for option in filter(None, query.split("&")):
+        if option.startswith("password="):
+            password = option.removeprefix("password=")
+        else:
+            options.append(option)
+    address = f"postgresql://{user.replace('@', '%40') + '@' if user else ''}{place}"
+    return PostgresUrl(f"{address}?{'&'.join(options)}".rstrip("?"), password and unquote(password))
 
 
 def _xdg_folder(variable: str, under_home: str) -> Path:

@@ -18,6 +18,7 @@ from pydantic import (
 from newsd.config.destinations import AlertSettings, DestinationSettings
 from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
 from newsd.config.orchestrator import OrchestratorSettings as OrchestratorSettings
+from newsd.config.paths import postgres_url
 from newsd.config.values import (
     Amount,
     ApiKey,
@@ -127,6 +128,11 @@ class NetworkSettings(Section):
         return hosts
 
 
+class WorkerSettings(Section):
+    failover_s: Annotated[Seconds, Field(ge=3)] = 20
+    """How long a worker may be silent before others take over its work."""
+
+
 class Settings(Section):
     database: Line | None = None
     watchlist: list[str] = Field(default_factory=list)
@@ -148,6 +154,7 @@ class Settings(Section):
     ask: AskSettings = AskSettings()
     web: WebSettings = WebSettings()
     network: NetworkSettings = NetworkSettings()
+    workers: WorkerSettings = WorkerSettings()
 
     def lane(self, lane_id: str) -> LaneSettings:
         return self.lanes.get(lane_id, _DEFAULT_LANE)
@@ -165,9 +172,10 @@ class Settings(Section):
         for destination in self.destinations:
             yield from destination.secrets()
         yield from (key.get_secret_value() for key in keys if key)
-        for url in (self.database, self.llm and self.llm.base_url):
-            if url and not url.startswith("sqlite") and (password := urlsplit(url).password):
-                yield password
+        if self.llm and (password := urlsplit(self.llm.base_url).password):
+            yield password
+        if (server := postgres_url(self.database or "")) and server.password:
+            yield server.password
 
     @field_validator("lanes")
     @classmethod

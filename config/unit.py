@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
+from newsd.config.paths import DatabaseLocation
 
-def render_unit(command: Sequence[str], user: str, database: Path, state_home: Path) -> str:
+
+def render_unit(
+    command: Sequence[str], user: str, database: DatabaseLocation, state_home: Path
+) -> str:
     """The service runs as `user` on the same database, so that their commands see its work."""
     template = (resources.files("newsd.config") / "newsd.service").read_text(encoding="utf-8")
     values = {
         "ExecStart": " ".join(_quote(word).replace("$", "$$") for word in command),
         "User": user,
         "Environment": _quote(f"XDG_STATE_HOME={state_home}"),
-        "ReadWritePaths": _quote(str(database.parent)),
+        "ReadWritePaths": _quote(str(database.parent)) if isinstance(database, Path) else "",
     }
     lines = ["# Save as /etc/systemd/system/newsd.service, then: systemctl enable --now newsd"]
     for line in template.splitlines()[1:]:

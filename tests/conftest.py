@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.fakes import postgres
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import Server
 from tests.harness import Installation
@@ -22,6 +23,8 @@ settings.load_profile("seeded")
 
 _SET_BY_SYSTEMD = ("JOURNAL_STREAM", "INVOCATION_ID", "NOTIFY_SOCKET")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# These need a server; `.ci/postgres` starts one.
+collect_ignore = [] if postgres.SERVER else ["postgres"]
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +51,15 @@ def model(server):
 def newsd(tmp_path):
     """An installation that watches NVDA and AAPL, has no source and may reach only loopback."""
     installation = Installation(tmp_path)
+    yield installation
+    installation.close()
+
+
+@pytest.fixture
+def newsd_on_sqlite(tmp_path):
+    """For what is true of a file alone, even when the other tests run on PostgreSQL."""
+    (tmp_path / "sqlite").mkdir()
+    installation = Installation(tmp_path / "sqlite", on_postgres=False)
     yield installation
     installation.close()
 

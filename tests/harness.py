@@ -13,6 +13,9 @@ from dataclasses import dataclass
 from unittest import mock
 
 from newsd.cli.main import main
+from newsd.config.paths import database_location
+from newsd.store.database import database_exists
+from tests.fakes import postgres
 
 PATIENCE_S = 60
 
@@ -74,12 +77,14 @@ class Daemon:
 
 
 class Installation:
-    def __init__(self, folder):
+    def __init__(self, folder, *, on_postgres=bool(postgres.SERVER)):
         self.folder, self.config = folder, folder / "config.toml"
-        self.database = folder / "newsd.db"
+        self.on_postgres = on_postgres
+        url = postgres.new_database() if on_postgres else "sqlite:///newsd.db"
+        self.database = database_location(url, self.config)
         self.daemons = []
         self._settings = {
-            "database": "sqlite:///newsd.db",
+            "database": url,
             "watchlist": ["NVDA", "AAPL"],
             "sources": [],
             "web": {"enabled": False},
@@ -138,7 +143,18 @@ class Installation:
         stdin = "\n".join(lines).encode()
         return self("analyze", "-", "--json", *flags, stdin=stdin, status=status).lines()
 
+    def has_database(self):
+        return database_exists(self.database)
+
+    def all_stored(self):
+        """Every byte that the database holds."""
+        return postgres.dump(self.database) if self.on_postgres else self.database.read_bytes()
+
     def sql(self, statement, *values):
+        if self.on_postgres:
+            return postgres.run(
+                self.database, statement.replace("%", "%%").replace("?", "%s"), values
+            )
         with contextlib.closing(sqlite3.connect(self.database, timeout=30)) as database, database:
             return database.execute(statement, values).fetchall()
 
@@ -146,3 +162,5 @@ class Installation:
         for daemon in self.daemons:
             daemon.process.kill()
             daemon.process.wait()
+        if self.on_postgres:
+            postgres.drop(self.database)

@@ -30,9 +30,9 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
             companies = database.write(watched_companies, setup.tickers)  # proves it is writable
             states = database.read(sources.states)
             warnings = database.read(status_of, setup).warnings
-        checks.append(Check(name="database", ok=True, detail=str(setup.database_path)))
+        checks.append(Check(name="database", ok=True, detail=str(setup.database)))
     except NewsdError as error:
-        remedy = "Point `database` at a file that newsd made, in a folder that it may write to"
+        remedy = "Point `database` at a file or server that newsd may write to, and that is its alone"
         checks.append(Check(name="database", ok=False, detail=str(error), remedy=remedy))
 
     active = [source for source in setup.sources if source.is_active(states.get(source.name))]

@@ -12,6 +12,7 @@ from newsd.cli import (
     alerts,
     analyze,
     ask,
+    db,
     demo,
     doctor,
     drift,
@@ -20,14 +21,17 @@ from newsd.cli import (
     init,
     listings,
     replay,
+    retry,
     run,
     scorecard,
     sources,
     spend,
     status,
     systemd,
+    views,
     watch,
     why,
+    worker,
 )
 from newsd.core.errors import NewsdError
 
@@ -45,10 +49,12 @@ for command in (
     demo.demo,
     init.init,
     run.run,
+    worker.worker,
     analyze.analyze,
     listings.signals,
     listings.items,
     why.why,
+    retry.retry,
     ask.ask,
     status.status,
     doctor.doctor,
@@ -64,7 +70,9 @@ app.add_typer(evaluate.app, name="eval")
 app.add_typer(alerts.app, name="alerts")
 app.add_typer(watch.app, name="watch")
 app.add_typer(facts.app, name="facts")
+app.add_typer(views.app, name="views")
 app.add_typer(sources.app, name="sources")
+app.add_typer(db.app, name="db")
 
 
 def _show_version(wanted: bool) -> None:

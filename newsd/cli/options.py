@@ -35,7 +35,7 @@ def start(config: Path | None, log_level: int = logging.WARNING) -> "Setup":
 def open_database(setup: "Setup") -> "Database":
     from newsd.store.database import Database
 
-    return Database(setup.database_path)
+    return Database(setup.database)
 
 
 def print_json(value: object) -> None:

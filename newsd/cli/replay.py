@@ -78,7 +78,7 @@ def replay(
         source_kinds=source_kind or (),
     )
     setup = replace(setup, settings=supposed)
-    _refuse_overwriting([export, html], [import_from, setup.database_path, setup.config_path])
+    _refuse_overwriting([export, html], [import_from, setup.database, setup.config_path])
 
     if any((since, until, pin, weight, urgency_rule, source_kind, import_from)):
         report = _replay(setup, period, min_alerts, import_from, export)
@@ -134,8 +134,8 @@ def _replay(
         return run(found, None)
 
 
-def _refuse_overwriting(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
+def _refuse_overwriting(outputs: list[Path | None], inputs: list[object]) -> None:
+    taken = {path.resolve() for path in inputs if isinstance(path, Path)}
     for path in filter(None, outputs):
         if str(path) == "-":
             raise InputError("standard output carries the report; give a file to write to")

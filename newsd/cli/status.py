@@ -8,6 +8,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 
 if TYPE_CHECKING:
     from newsd.daemon.status import SourceStatus
+    from newsd.store.lock import Daemon
 
 _HEALTH_STYLES = {
     "ok": "green",
@@ -34,7 +35,7 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
 
     spend = found.spend
     facts = {
-        "Daemon": f"running (process {found.daemon_pid})" if found.daemon_pid else "not running",
+        "Daemon": _describe_daemons(found.workers),
         "Database": found.database,
         "Watching": count_of(found.watching, "ticker"),
         "Analyst": f"{found.analyst} ({', '.join(map(lane_name, found.lanes))})",
@@ -50,6 +51,13 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     print()
     for warning in found.warnings:
         warn(warning)
+
+
+def _describe_daemons(running: "Sequence[Daemon]") -> str:
+    if len(running) <= 1:
+        return f"running (process {running[0].pid})" if running else "not running"
+    names = (f"{each.host}:{each.pid}" + (" (owner)" if each.owner else "") for each in running)
+    return f"{len(running)} workers: {', '.join(names)}"
 
 
 def show_sources(sources: "Sequence[SourceStatus]", now: datetime) -> None:

@@ -17,4 +17,4 @@ def systemd(config: ConfigOption = None) -> None:
         command += ["--config", str(setup.config_path.resolve())]
     # The unit names this folder as writable, and systemd will not start it if it is missing.
     open_database(setup).close()
-    print(render_unit(command, getpass.getuser(), setup.database_path, state_home()), end="")
+    print(render_unit(command, getpass.getuser(), setup.database, state_home()), end="")

@@ -17,9 +17,10 @@ from newsd.daemon.licensing import trial_licence_after
 from newsd.daemon.pipeline import Outcome, Pipeline
 from newsd.daemon.repeats import store_items
 from newsd.daemon.setup import Setup
+from newsd.daemon.shared_slots import open_slots
 from newsd.daemon.watching import Watching, watched_companies
 from newsd.store import inbox, items, licence, meters, sources
-from newsd.store.database import Database
+from newsd.store.database import Database, database_exists
 from newsd.store.items import StoredItem
 from newsd.store.licence import Licence
 from newsd.store.signals import RECENT_LIMIT, RECENT_WINDOW
@@ -129,8 +130,12 @@ class _ScratchDesk:
 
 @asynccontextmanager
 async def stored_desk(setup: Setup) -> AsyncIterator[Desk]:
-    with Database(setup.database_path) as database:
-        async with Store(database) as store, open_judge(setup, meters.StoredMeter(store)) as judge:
+    with Database(setup.database) as database:
+        async with (
+            Store(database) as store,
+            open_slots(setup.settings, store) as slots,
+            open_judge(setup, meters.StoredMeter(store), slots) as judge,
+        ):
             watching = Watching(store, setup)
             await watching.refresh()
             yield _StoredDesk(setup, store, watching, judge)
@@ -142,8 +147,8 @@ async def scratch_desk(setup: Setup) -> AsyncIterator[Desk]:
     companies, states, used = [Watched(ticker) for ticker in setup.tickers], {}, {}
     async with AsyncExitStack() as stack:
         database = None
-        if setup.database_path.exists():
-            database = stack.enter_context(Database(setup.database_path))
+        if database_exists(setup.database):
+            database = stack.enter_context(Database(setup.database))
             companies = database.read(watched_companies, setup.tickers)
             states = database.read(sources.states)
             used = database.read(meters.readings, setup.now().date())

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 from datetime import datetime
+from typing import Protocol
 
 import structlog
 
@@ -27,6 +28,18 @@ _REST_AFTER_STORE_ERROR_S = 5
 def items_at_once(settings: Settings) -> int:
     """Enough to keep the model busy, and few enough that urgent news soon finds a place."""
     return max(settings.llm.max_in_flight // 2, 2) if settings.llm else 32
+
+
+class Dispatching(Protocol):
+    """Whatever gets the inbox's items to a pipeline: here, or on other workers."""
+
+    def wake(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+    def stop_when_empty(self) -> None: ...
+
+    async def run(self) -> None: ...
 
 
 class Dispatcher:

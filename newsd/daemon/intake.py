@@ -4,14 +4,24 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Protocol
 
+import structlog
 from sqlalchemy import Connection
 
 from newsd.alerts.routing import timing_of
 from newsd.core.entry import Entry
 from newsd.daemon.repeats import store_items
+from newsd.daemon.set_aside import describe_crash
 from newsd.daemon.setup import Setup
-from newsd.daemon.triage import Arrival, Triage, believable_time, passes_filter, tickers_of
+from newsd.daemon.triage import (
+    Arrival,
+    Triage,
+    believable_time,
+    passes_filter,
+    tickers_of,
+    unsorted,
+)
 from newsd.daemon.watching import Watching
 from newsd.sources.kind import Batch, Source
 from newsd.store import calendar, items, measurements, sources, watchlist
@@ -20,6 +30,8 @@ from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
 from newsd.stories.identity import Fingerprints, fingerprints, is_same, item_id
 
+log = structlog.get_logger()
+
 HISTORY = timedelta(days=7)
 
 
@@ -27,6 +39,10 @@ HISTORY = timedelta(days=7)
 class _Admitted:
     items: dict[str, StoredItem] = field(default_factory=dict)
     keys: list[tuple[str, str]] = field(default_factory=list)
+
+
+class Accepting(Protocol):
+    async def accept(self, source: Source, batch: Batch) -> None: ...
 
 
 class Intake:
@@ -67,6 +83,7 @@ class Intake:
 
     async def _recall(self) -> Triage:
         history = await self._store.read(items.polled_since, self._setup.now() - HISTORY)
+        history = [each for each in history if each.state is not ItemState.SET_ASIDE]
         stories = self._setup.settings.stories.enabled
         return await asyncio.to_thread(Triage, history, self._watching.reach, stories=stories)
 
@@ -103,7 +120,12 @@ class Intake:
                 seen_at=now,
                 timing=timing_of(published_at, now, batch.read_before_at, max_age_h),
             )
-            admitted.items[id_], _ = triage.admit(arrival, reach)
+            try:
+                admitted.items[id_], _ = triage.admit(arrival, reach)
+            except Exception as error:
+                # Or one entry would keep the rest of its feed out, at every poll.
+                log.exception("Item set aside", item=id_)
+                admitted.items[id_] = unsorted(arrival, describe_crash(error, self._setup), reach)
             admitted.keys += [(mark, id_) for mark in cues.values()]
         return admitted
 

@@ -217,7 +217,9 @@ async def _record_pick(
 
 
 @asynccontextmanager
-async def open_judge(setup: Setup, meter: Meter, slots: Limiter | None = None) -> AsyncIterator[Judge]:
+async def open_judge(
+    setup: Setup, meter: Meter, slots: Limiter | None = None
+) -> AsyncIterator[Judge]:
     settings = setup.settings
     if settings.llm is None:
         yield Judge(setup, None)

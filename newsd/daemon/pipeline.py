@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import structlog
 from sqlalchemy import Connection
@@ -21,11 +21,15 @@ from newsd.daemon.evidence import background_of
 from newsd.daemon.judge import Job, Judge, NoAnswerError
 from newsd.daemon.licensing import audit
 from newsd.daemon.repeats import settle
+from newsd.daemon.set_aside import describe_crash, set_aside
 from newsd.daemon.setup import Setup
+from newsd.daemon.tries import MOST_UNENDED, Tries
 from newsd.daemon.watching import Watching
 from newsd.store import inbox, items, ledger, licence, signals, sources, stories
+from newsd.store.database import RefusedValueError
 from newsd.store.items import StoredItem
 from newsd.store.licence import Licence
+from newsd.store.sql import lock
 from newsd.store.tables.news import ItemState
 from newsd.store.writer import Store
 from newsd.stories.index import Change
@@ -61,23 +65,32 @@ class _Progress:
 class Pipeline:
     def __init__(self, setup: Setup, store: Store, watching: Watching, judge: Judge) -> None:
         self._setup, self._store, self._watching, self._judge = setup, store, watching, judge
+        self._tries = Tries(store)
 
     async def process(
         self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
     ) -> Outcome:
         """`on_signal` is called the moment a new signal and its alerts are on disk."""
-        progress = await self._store.read(
-            _progress_of, item_id, self._setup.settings.llm is not None
-        )
-        stored = progress.stored
+        stored, signal = await self._store.read(_standing_of, item_id)
         if stored.state is ItemState.REPEAT:
-            return Outcome(progress.signal, repeat=stored.item)
+            return Outcome(signal, repeat=stored.item)
         if stored.state is ItemState.FOLLOWING:
             return Outcome(None, "it repeats an item that has no answer yet")
         if stored.state not in (ItemState.INBOX, ItemState.FINISHING):
-            return Outcome(progress.signal, None if progress.signal else stored.note)
-        journal = _StoredJournal(self._setup, self._store, stored, progress.replies, on_signal)
+            return Outcome(signal, None if signal else stored.note)
+        if stored.unended_tries >= MOST_UNENDED:
+            why = f"newsd died {stored.unended_tries} times in a row while working on it"
+            return await self._set_aside(stored, why)
+        async with self._tries.counting(stored):
+            return await self._try(stored, signal, on_signal)
+
+    async def _try(
+        self, stored: StoredItem, signal: Signal | None, on_signal: Callable[[Signal], None]
+    ) -> Outcome:
+        item_id, for_a_model = stored.item.id, self._setup.settings.llm is not None
         try:
+            progress = await self._store.read(_progress_of, stored, signal, for_a_model)
+            journal = _StoredJournal(self._setup, self._store, stored, progress.replies, on_signal)
             return Outcome(await self._judge.decide(self._job(progress), journal))
         except NoAnswerError as error:
             wait_s = min(FIRST_RETRY_S * 2 ** min(stored.attempts, 20), LONGEST_RETRY_S)
@@ -85,14 +98,18 @@ class Pipeline:
             await self._store.write(inbox.postpone, item_id, until, str(error))
             log.warning("Item stays in the inbox", item=item_id, error=str(error))
             return Outcome(None, str(error))
-        except StoreError:
-            raise
         except Exception as error:
+            if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
+                raise
             # A bug that one item triggers must not stop the rest, nor hide.
-            log.exception("Item set aside", item=item_id)
-            note = self._setup.redact(f"{type(error).__name__}: {error}")
-            await self._store.write(set_aside, stored, note)
-            return Outcome(None, note)
+            return await self._set_aside(stored, describe_crash(error, self._setup), error)
+
+    async def _set_aside(
+        self, stored: StoredItem, why: str, cause: Exception | None = None
+    ) -> Outcome:
+        log.error("Item set aside", item=stored.item.id, why=why, exc_info=cause)
+        await self._store.write(set_aside, stored, why)
+        return Outcome(None, why)
 
     def _job(self, progress: _Progress) -> Job:
         stored = progress.stored
@@ -123,31 +140,38 @@ class _StoredJournal:
     async def save(self, caller: str, reply: Reply) -> None:
         self.replies[caller].append(reply)
         pass_number, now = len(self.replies[caller]), self.setup.now()
-        await self.store.write(ledger.save, self.stored.item.id, caller, pass_number, reply, now)
+        await self.store.insist(_save_reply, self.stored, caller, pass_number, reply, now)
 
     async def signal_ready(self, signal: Signal, *, finished: bool) -> None:
         state = ItemState.DONE if finished else ItemState.FINISHING
-        if written := await self.store.write(_publish, self.setup, self.stored, signal, state):
+        if written := await self.store.insist(_publish, self.setup, self.stored, signal, state):
             self.on_signal(written)
 
     async def pick_ready(self, signal: Signal, pick: Pick) -> None:
-        await self.store.write(_record_pick, self.setup, signal, pick)
+        await self.store.insist(_record_pick, self.setup, signal, pick)
         log.info("Orchestrator picked", signal=signal.id, **pick.model_dump(exclude_none=True))
 
     async def summary_ready(self, signal: Signal, summary: Summary) -> None:
-        await self.store.write(signals.set_summary, signal.id, summary)
+        await self.store.insist(signals.set_summary, signal.id, summary)
 
     async def finished(self) -> None:
         await self.store.write(inbox.move, self.stored.item.id, ItemState.DONE)
 
 
-def _progress_of(connection: Connection, item_id: str, for_a_model: bool) -> _Progress:
+def _standing_of(connection: Connection, item_id: str) -> tuple[StoredItem, Signal | None]:
     stored = items.by_id(connection, [item_id])[item_id]
-    scored = stored.shares_signal_of or item_id
+    if stored.state is ItemState.INBOX:
+        return stored, None
+    return stored, signals.for_item(connection, stored.shares_signal_of or item_id)
+
+
+def _progress_of(
+    connection: Connection, stored: StoredItem, signal: Signal | None, for_a_model: bool
+) -> _Progress:
     return _Progress(
         stored=stored,
-        signal=None if stored.state is ItemState.INBOX else signals.for_item(connection, scored),
-        replies=ledger.replies_for(connection, item_id),
+        signal=signal,
+        replies=ledger.replies_for(connection, stored.item.id),
         recent=signals.recent_on(connection, stored.item),
         source_states=sources.states(connection),
         background=background_of(connection, stored.item) if for_a_model else Background(),
@@ -155,11 +179,20 @@ def _progress_of(connection: Connection, item_id: str, for_a_model: bool) -> _Pr
     )
 
 
+def _save_reply(
+    connection: Connection, stored: StoredItem, caller: str, number: int, reply: Reply, at: datetime
+) -> None:
+    ledger.save(connection, stored.item.id, caller, number, reply, at)
+    if stored.unended_tries:  # it has got further than before, so it starts with a clean sheet
+        inbox.set_unended_tries(connection, stored.item.id, 1)
+
+
 def _publish(
     connection: Connection, setup: Setup, stored: StoredItem, signal: Signal, state: ItemState
 ) -> Signal | None:
     """A signal and its alerts are written together or not at all. None if it had one already."""
     item = stored.item
+    lock(connection, [item.story_id])
     change = Change.model_validate(stored.change) if stored.change else None
     signal = as_later_word(signal, stories.tiers_told(connection, item.story_id), change)
     if not signals.add(connection, signal):
@@ -174,8 +207,3 @@ def _publish(
 def _record_pick(connection: Connection, setup: Setup, signal: Signal, pick: Pick) -> None:
     signals.set_pick(connection, signal.id, pick)
     audit(connection, setup, signal.with_pick(pick))
-
-
-def set_aside(connection: Connection, stored: StoredItem, why: str) -> None:
-    inbox.move(connection, stored.item.id, ItemState.SET_ASIDE, why)
-    settle(connection, stored.repeats or stored.item.id)

@@ -6,18 +6,23 @@ from sqlalchemy import Connection
 
 from newsd.store import inbox, items, signals, stories
 from newsd.store.items import StoredItem
+from newsd.store.sql import lock
 from newsd.store.tables.news import ItemState
 from newsd.stories.sharing import spares
 
 
 def store_items(connection: Connection, new: Sequence[StoredItem]) -> None:
+    lock(connection, [each.item.story_id for each in new if each.repeats])
     items.add(connection, new)
     for lead_id in dict.fromkeys(each.repeats for each in new if each.repeats):
         settle(connection, lead_id)
 
 
 def settle(connection: Connection, lead_id: str) -> None:
-    """A repeat takes a signal that spares it, or waits for one, or else is analysed itself."""
+    """A repeat takes a signal that spares it, or waits for one, or else is analysed itself.
+
+    The caller holds the story's lock, or a repeat and its signal could each miss the other.
+    """
     followers = stories.followers_of(connection, lead_id)
     if not followers:
         return

@@ -51,6 +51,11 @@ class Schedule:
         await asyncio.gather(*self._running, return_exceptions=True)
         self._scheduler.shutdown(wait=False)
 
+    def bring_forward(self, by: timedelta) -> None:
+        """After the clock was set back, so that no wait grows longer."""
+        for job in self._scheduler.get_jobs():
+            job.modify(next_run_time=job.next_run_time - by)
+
     async def _follow_pauses(self) -> None:
         states = await self._store.read(sources.states)
         for source in self._setup.sources:

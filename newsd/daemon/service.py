@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,22 +10,26 @@ from typing import Any
 import structlog
 
 from newsd.alerts.couriers import couriers_for
+from newsd.core.clock import describe_duration
 from newsd.core.errors import NewsdError, StoreError
 from newsd.core.market import load_calendar_apart
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceState, Trouble
+from newsd.daemon.clock_watch import steps_back
 from newsd.daemon.controls import Controls
-from newsd.daemon.dispatcher import Dispatcher, items_at_once
+from newsd.daemon.dispatcher import Dispatcher, Dispatching, items_at_once
+from newsd.daemon.facts_job import FactsJob
 from newsd.daemon.health_log import HealthLog
 from newsd.daemon.intake import Intake
 from newsd.daemon.judge import Judge, open_judge
 from newsd.daemon.lookout import Lookout
-from newsd.daemon.notify import notify, watchdog_interval_s
 from newsd.daemon.pipeline import Pipeline
 from newsd.daemon.poller import Poller
 from newsd.daemon.schedule import KEEP_UNMATCHED, Schedule
 from newsd.daemon.setup import Setup
+from newsd.daemon.shared_slots import open_slots
 from newsd.daemon.stopping import on_stop_signal
+from newsd.daemon.supervision import stay_up
 from newsd.daemon.watching import Watching
 from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
@@ -63,17 +67,27 @@ class Tally:
 
 class Service:
     def __init__(
-        self, setup: Setup, store: Store, http: HttpClient, judge: Judge, listener: SignalListener
+        self,
+        setup: Setup,
+        store: Store,
+        http: HttpClient,
+        judge: Judge,
+        listener: SignalListener,
+        dispatcher: Dispatching | None = None,
     ) -> None:
+        """With a `dispatcher`, items are scored wherever it sends them, and not here."""
         self._setup, self._store = setup, store
         self._watching = Watching(store, setup)
         pipeline = Pipeline(setup, store, self._watching, judge)
         width = items_at_once(setup.settings)
-        self._dispatcher = Dispatcher(store, pipeline, setup.now, width, self._announce)
+        self._dispatcher = dispatcher or Dispatcher(
+            store, pipeline, setup.now, width, self._announce
+        )
         self._intake = Intake(setup, store, self._watching, self._dispatcher.wake)
         self._poller = Poller(setup, store, http, self._watching, self._intake)
         self._couriers = couriers_for(setup.settings, store, http, setup.now)
         self._lookout = Lookout(setup, store, http)
+        self._facts = FactsJob(setup, store, http, self._poller.limiters)
         self._prices = PriceJob(
             setup.settings.prices, store, http, setup.now, lambda: self._watching.watchlist.tickers
         )
@@ -90,23 +104,33 @@ class Service:
     def request_stop(self) -> None:
         self._stop_requested.set()
 
+    def wake_couriers(self) -> None:
+        for courier in self._couriers:
+            courier.wake()
+
     async def run_forever(self) -> None:
+        await self._run_until(lambda: stay_up(self._store, self._stop_requested))
+
+    async def run_as_owner(self) -> None:
+        """Inside a worker, which speaks to systemd itself."""
+        await self._run_until(self._stop_requested.wait)
+
+    async def _run_until(self, stopped: Callable[[], Awaitable[object]]) -> None:
         schedule = Schedule(self._setup, self._store, self._poller)
         async with self._working(once=False) as tasks:
             await schedule.start()
-            watchdog = tasks.create_task(self._feed_watchdog())
+            timekeeping = tasks.create_task(self._follow_clock(schedule))
             pricing = tasks.create_task(self._prices.run_forever())
+            filing = tasks.create_task(self._facts.run_forever())
             lookout = tasks.create_task(self._lookout.run_forever())
-            notify("READY=1")
             log.info("Watching", tickers=len(self._watching.watchlist.tickers))
             try:
-                await self._stop_requested.wait()
+                await stopped()
             finally:
-                notify("STOPPING=1")
-                log.info("Stopping")
-                watchdog.cancel()
+                timekeeping.cancel()
                 lookout.cancel()
                 pricing.cancel()
+                filing.cancel()
                 await schedule.stop()
 
     async def run_once(self) -> None:
@@ -117,14 +141,15 @@ class Service:
         await self._unless_stopped(self._lookout.beat())
         if "prices" in self._setup.settings.model_fields_set:
             await self._unless_stopped(self._prices.run_round())
+        if "facts" in self._setup.settings.model_fields_set:
+            await self._unless_stopped(self._facts.run_round())
 
     @asynccontextmanager
     async def _working(self, *, once: bool) -> AsyncIterator[asyncio.TaskGroup]:
         """Inside, items are scored and alerts sent. If either of those dies, so does the daemon."""
         await self._watching.refresh()
         await asyncio.to_thread(load_calendar_apart, self._setup.now().year)
-        await self._store.write(inbox.make_all_due)
-        await self._store.write(outbox.make_all_due, self._setup.now())
+        await self._make_all_due()
         try:
             async with asyncio.TaskGroup() as tasks:
                 scoring = tasks.create_task(self._dispatcher.run())
@@ -182,29 +207,40 @@ class Service:
                     health_log.expect(source.name)
                     polls.create_task(poll(source, states.get(source.name)))
 
-    async def _feed_watchdog(self) -> None:
-        while interval_s := watchdog_interval_s():
-            with suppress(StoreError):
-                await self._store.read(inbox.count)
-                notify("WATCHDOG=1")
-            await asyncio.sleep(interval_s)
+    async def _make_all_due(self) -> None:
+        await self._store.write(inbox.make_all_due)
+        await self._store.write(outbox.make_all_due, self._setup.now())
+
+    async def _follow_clock(self, schedule: Schedule) -> None:
+        async for step in steps_back():
+            log.warning("The clock was set back", by=describe_duration(step.total_seconds()))
+            schedule.bring_forward(step)
+            while True:
+                with suppress(StoreError):
+                    await self._make_all_due()
+                    break
+                await asyncio.sleep(1)
 
     def _announce(self, new: Signal) -> None:
-        for courier in self._couriers:
-            courier.wake()
-        self._tally.signals[new.urgency] += 1
-        self._tally.too_old_to_send += new.timing is Timing.OLD
-        # A first start stores a backlog of old news, which would bury the lines that matter.
-        (log.debug if new.timing is Timing.OLD else log.info)(
-            "Signal",
-            urgency=str(new.urgency),
-            tickers=",".join(new.item.touches),
-            title=new.item.title,
-            signal=new.id,
-            **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
-            **({"degraded": True} if new.degraded else {}),
-        )
-        for listener in self.controls.listeners:
+        self.wake_couriers()
+        announce(new, self._tally, self.controls.listeners)
+
+
+def announce(new: Signal, tally: Tally, listeners: Sequence[SignalListener]) -> None:
+    tally.signals[new.urgency] += 1
+    tally.too_old_to_send += new.timing is Timing.OLD
+    # A first start stores a backlog of old news, which would bury the lines that matter.
+    (log.debug if new.timing is Timing.OLD else log.info)(
+        "Signal",
+        urgency=str(new.urgency),
+        tickers=",".join(new.item.touches),
+        title=new.item.title,
+        signal=new.id,
+        **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
+        **({"degraded": True} if new.degraded else {}),
+    )
+    for listener in listeners:
+        with suppress(OSError):  # a card on a full disk or a closed pipe is no fault of the item's
             listener(new)
 
 
@@ -225,7 +261,8 @@ async def open_service(
     async with (
         Store(database) as store,
         HttpClient(setup.hosts) as http,
-        open_judge(setup, StoredMeter(store)) as judge,
+        open_slots(setup.settings, store) as slots,
+        open_judge(setup, StoredMeter(store), slots) as judge,
     ):
         service = Service(setup, store, http, judge, listener)
         with on_stop_signal(service.request_stop):

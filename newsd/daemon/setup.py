@@ -8,6 +8,7 @@ from pathlib import Path
 
 from newsd.alerts.routing import check_routes
 from newsd.config.load import Config, blaming, load_config
+from newsd.config.paths import DatabaseLocation
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock, clock_starting_at, system_clock
 from newsd.core.errors import ConfigError, InputError
@@ -30,7 +31,7 @@ STARTER_WATCHLIST = ("AAPL", "AMZN", "GOOGL", "META", "MSFT", "NVDA", "TSLA")
 class Setup:
     settings: Settings
     config_path: Path | None
-    database_path: Path
+    database: DatabaseLocation
     sources: list[Source]
     tickers: tuple[str, ...]
     """The config's watchlist, in canonical spelling."""
@@ -72,7 +73,7 @@ def setup_from(config: Config, now: Clock = system_clock) -> Setup:
     return Setup(
         settings=settings,
         config_path=config.path,
-        database_path=config.database,
+        database=config.database,
         sources=sources,
         tickers=tickers,
         supply_chain=supply_chain,

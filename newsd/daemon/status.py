@@ -18,7 +18,7 @@ from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import inbox, ledger, outbox, signals, sources, watchlist
 from newsd.store.ledger import Spend
-from newsd.store.lock import daemon_pid
+from newsd.store.lock import Daemon, daemons
 from newsd.store.outbox import Backlog
 from newsd.store.tables.alerts import DeliveryState
 from newsd.store.tables.news import ItemState
@@ -37,6 +37,8 @@ class SourceStatus(Record):
 
 class Status(Record):
     daemon_pid: int | None
+    workers: list[Daemon]
+    """Every running daemon, the owner first."""
     database: str
     watching: int
     analyst: str
@@ -73,13 +75,15 @@ def status_of(connection: Connection, setup: Setup) -> Status:
         )
     if set_aside:
         warnings.append(
-            f"{count_of(set_aside, 'item')} hit an error and got no signal; see the log"
+            f"{count_of(set_aside, 'item')} set aside with an error. See: newsd retry --list"
         )
     if _budget_is_spent(connection, now):
         warnings.append("Today's model budget is spent, so the local analyst is standing in")
+    running = daemons(connection, setup.database)
     return Status(
-        daemon_pid=daemon_pid(setup.database_path),
-        database=str(setup.database_path),
+        daemon_pid=running[0].pid if running else None,
+        workers=running,
+        database=str(setup.database),
         watching=len(companies),
         analyst=setup.settings.llm.model if setup.settings.llm else "local",
         lanes=setup.enabled_lanes(states),

@@ -1,6 +1,7 @@
 """From an entry never seen before to an item, its story and its place in the inbox. Pure."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -100,6 +101,17 @@ class Triage:
             change=change,
         )
         return stored, case
+
+
+def unsorted(arrival: Arrival, why: str, reach: Reach) -> StoredItem:
+    """An entry on which `admit` crashed, kept as it came."""
+    tickers = arrival.entry.tickers
+    with suppress(Exception):
+        tickers = tickers_of(arrival.entry, reach.watchlist)
+    item, rank = _item(arrival, tickers), arrival.seen_at.timestamp()
+    return StoredItem(
+        item=item, timing=arrival.timing, state=ItemState.SET_ASIDE, rank=rank, note=why
+    )
 
 
 def _touch(item: Item, reach: Reach) -> Touch | None:

@@ -81,7 +81,7 @@ def _progress(stored: StoredItem, signal: Signal | None) -> Iterator[str]:
     elif stored.state is ItemState.INBOX:
         yield f"Still in the inbox{f': {stored.note}' if stored.note else ''}."
     elif stored.state is ItemState.SET_ASIDE:
-        yield f"Set aside with an error: {stored.note}."
+        yield f"Set aside with an error: {stored.note}. Try again: newsd retry {stored.item.id}"
     elif stored.change:
         yield f"Part of {story}, but analysed as it changes the facts: {stored.change['reason']}."
 

@@ -19,7 +19,7 @@ from newsd.evaluation.model_judge import JudgeReport, measure_judge
 from newsd.evaluation.probes import Probes, run_probes
 from newsd.evaluation.single_prompt import SinglePrompt, against_single_prompt
 from newsd.evaluation.usage import Usage
-from newsd.store.database import Database
+from newsd.store.database import Database, database_exists
 from newsd.watchlist.watchlist import Watched
 
 _IMPACT_CUTS = (0.2, DIGEST_FROM, ALERT_FROM, FLASH_FROM)
@@ -69,9 +69,9 @@ def tagged_in(examples: Sequence[Example]) -> list[Watched]:
 
 
 def users_watchlist(setup: Setup) -> list[Watched]:
-    if not setup.database_path.exists():
+    if not database_exists(setup.database):
         return [Watched(ticker) for ticker in setup.tickers]
-    with Database(setup.database_path) as database:
+    with Database(setup.database) as database:
         return database.read(watched_companies, setup.tickers)
 
 

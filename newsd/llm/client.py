@@ -43,7 +43,11 @@ class _Patience:
 
 class ModelClient:
     def __init__(
-        self, settings: LlmSettings, transport: Transport, budget: Budget | None = None, slots: Limiter | None = None
+        self,
+        settings: LlmSettings,
+        transport: Transport,
+        budget: Budget | None = None,
+        slots: Limiter | None = None,
     ) -> None:
         self.settings = settings
         self._transport = transport

@@ -3,43 +3,48 @@
 Work is a plain function of a connection. It must touch nothing else, as it may run twice.
 """
 
-import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
-from newsd.core.errors import InputError, StoreError
-from newsd.store.schema import is_current, migrate
+from newsd.config.paths import DatabaseLocation
+from newsd.core.errors import ConfigError, InputError, StoreError
+from newsd.store import sqlite
+from newsd.store.schema import is_current, is_empty, migrate
+from newsd.store.sql import is_postgres
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-BUSY_TIMEOUT_S = 30
+_POSTGRES_EXTRA = ("psycopg", "procrastinate")
+_DEADLOCK = "40P01"
+_SNAPSHOT = {
+    "sqlite": "BEGIN",
+    "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+    "SET LOCAL idle_in_transaction_session_timeout = 0",
+}
+
+
+class RefusedValueError(StoreError):
+    """The database is well, and will never take these values."""
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        """Create or migrate the file at `path`."""
-        self.path = path
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None},
-            hide_parameters=True,
-        )
-        event.listen(self._engine, "connect", _configure)
+    def __init__(self, location: DatabaseLocation) -> None:
+        """Create or migrate the database at `location`."""
+        self.location = location
+        self._engine = _engine_for(location)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
             if not self.read(is_current):
                 self.write(migrate)
-        except (OSError, StoreError) as error:
+        except StoreError as error:
             self.close()
-            cause = f"database {path}: {error.strerror}" if isinstance(error, OSError) else error
-            raise InputError(str(cause)) from None
+            raise InputError(str(error)) from None
 
     def __enter__(self) -> Self:
         return self
@@ -53,44 +58,76 @@ class Database:
     def read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        with self._connection() as connection:
-            return work(connection, *args, **kwargs)
+        return _run(self._engine, self.location, lambda opened: work(opened, *args, **kwargs))
 
     def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        with self._connection() as connection:
-            # Taking the lock up front waits for another writer; taking it later fails at once.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            result = work(connection, *args, **kwargs)
-            connection.commit()
-            return result
+        def transaction(connection: Connection) -> T:
+            if not is_postgres(connection):
+                # Taking the lock up front waits for another writer; taking it later fails at once.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return work(connection, *args, **kwargs)
+
+        return _run(self._engine, self.location, transaction, may_run_again=True)
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def snapshot(self) -> Iterator[Connection]:
+        """The database as it stands at one moment. The driver's errors come out as they are."""
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql(_SNAPSHOT[connection.dialect.name])
+            yield connection
+
+
+def database_exists(location: DatabaseLocation) -> bool:
+    """Whether there is anything to read, found out without making anything."""
+    if isinstance(location, Path):
+        return location.exists()
+    engine = _engine_for(location)
+    try:
+        return not _run(engine, location, is_empty)
+    except StoreError as error:
+        raise InputError(str(error)) from None
+    finally:
+        engine.dispose()
+
+
+def require_driver(location: DatabaseLocation) -> None:
+    if not isinstance(location, Path) and not all(map(find_spec, _POSTGRES_EXTRA)):
+        raise ConfigError("database: PostgreSQL needs an extra: pip install 'newsd[postgres]'")
+
+
+def _engine_for(location: DatabaseLocation) -> Engine:
+    if isinstance(location, Path):
         try:
-            with self._engine.connect() as connection:
-                yield connection
-        except DBAPIError as error:
-            raise StoreError(f"database {self.path}: {error.orig}") from None
-        except StoreError as error:
-            raise StoreError(f"database {self.path}: {error}") from None
+            return sqlite.engine_for(location)
+        except OSError as error:
+            raise InputError(f"database {location}: {error.strerror}") from None
+    require_driver(location)
+    from newsd.store import postgres
+
+    return postgres.engine_for(location)
 
 
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    _enter_wal_mode(connection)
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
-
-
-def _enter_wal_mode(connection: sqlite3.Connection) -> None:
-    """The switch ignores the busy time-out, so two first commands at once must take turns."""
-    give_up_at = time.monotonic() + BUSY_TIMEOUT_S
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
-                raise
-            time.sleep(0.05)
+def _run(
+    engine: Engine,
+    location: DatabaseLocation,
+    work: Callable[[Connection], T],
+    *,
+    may_run_again: bool = False,
+) -> T:
+    try:
+        with engine.connect() as connection:
+            result = work(connection)
+            connection.commit()
+            return result
+    except DBAPIError as error:
+        # A pooled connection may have died with a server that has since come back.
+        passing = error.connection_invalidated or getattr(error.orig, "sqlstate", "") == _DEADLOCK
+        if passing and may_run_again:
+            return _run(engine, location, work)
+        kind = RefusedValueError if isinstance(error, DataError | IntegrityError) else StoreError
+        cause = str(error.orig).partition("\n")[0]
+        raise kind(f"database {location}: {cause}") from None
+    except StoreError as error:
+        raise StoreError(f"database {location}: {error}") from None

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Select, bindparam, func, or_, select, update
 
 from newsd.store.tables.news import ITEMS, ItemState
 
@@ -10,21 +10,25 @@ _UNFINISHED = (ItemState.INBOX, ItemState.FINISHING, ItemState.FOLLOWING)
 _MOVE = (
     update(ITEMS)
     .where(ITEMS.c.id == bindparam("item_id"))
-    .values(state=bindparam("to"), note=bindparam("why"), retry_at=None)
+    .values(state=bindparam("to"), note=bindparam("why"), retry_at=None, unended_tries=0)
 )
+_SET_TRIES = update(ITEMS).where(ITEMS.c.id == bindparam("item_id"))
 
 
 def due(connection: Connection, state: ItemState, now: datetime, limit: int) -> list[str]:
     """The most pressing items in `state` that nobody else is working on."""
-    query = (
-        select(ITEMS.c.id)
+    return list(connection.scalars(due_query(state, now, limit)))
+
+
+def due_query(state: ItemState, now: datetime, limit: int) -> Select[str, float]:
+    return (
+        select(ITEMS.c.id, ITEMS.c.rank)
         .where(ITEMS.c.state == state)
         .where(or_(ITEMS.c.retry_at.is_(None), ITEMS.c.retry_at <= now))
         .where(or_(ITEMS.c.claimed_until.is_(None), ITEMS.c.claimed_until <= now))
         .order_by(ITEMS.c.rank)
         .limit(limit)
     )
-    return list(connection.scalars(query))
 
 
 def move(connection: Connection, item_id: str, state: ItemState, note: str | None = None) -> None:
@@ -35,8 +39,12 @@ def postpone(connection: Connection, item_id: str, until: datetime, why: str) ->
     connection.execute(
         update(ITEMS)
         .where(ITEMS.c.id == item_id)
-        .values(retry_at=until, note=why, attempts=ITEMS.c.attempts + 1)
+        .values(retry_at=until, note=why, attempts=ITEMS.c.attempts + 1, unended_tries=0)
     )
+
+
+def set_unended_tries(connection: Connection, item_id: str, tries: int) -> None:
+    connection.execute(_SET_TRIES, {"item_id": item_id, "unended_tries": tries})
 
 
 def make_all_due(connection: Connection) -> None:

@@ -39,6 +39,7 @@ class StoredItem:
     change: Mapping[str, Any] | None = None
     """How it changes the facts of the story that it joined."""
     attempts: int = 0
+    unended_tries: int = 0
     note: str | None = None
     """Why it was ignored, is waiting or was set aside."""
     claimed_until: datetime | None = None
@@ -136,6 +137,7 @@ def stored_from(row: RowMapping) -> StoredItem:
         shares_signal_of=row["shares_signal_of"],
         change=row["change"],
         attempts=row["attempts"],
+        unended_tries=row["unended_tries"],
         note=row["note"],
         claimed_until=row["claimed_until"],
     )

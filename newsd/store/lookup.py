@@ -3,10 +3,10 @@
 import re
 from urllib.parse import urlsplit
 
-from sqlalchemy import ColumnElement, Connection, and_, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
 
 from newsd.store.items import StoredItem, stored_from
-from newsd.store.tables.news import ITEMS
+from newsd.store.tables.news import ITEMS, ItemState
 
 _MAX_WORDS = 30
 
@@ -16,6 +16,15 @@ def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
     for fits in _readings(text):
         query = select(ITEMS).where(fits).order_by(ITEMS.c.published_at.desc()).limit(limit)
         if found := [stored_from(row) for row in connection.execute(query).mappings()]:
+            return found
+    return []
+
+
+def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
+    """Those that `text` may mean, or all of them."""
+    query = select(ITEMS).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)
+    for fits in [true()] if text is None else _readings(text):
+        if found := [stored_from(row) for row in connection.execute(query.where(fits)).mappings()]:
             return found
     return []
 

@@ -15,10 +15,10 @@ class StoredMeter:
         self._store = store
 
     async def take(self, dial: Dial, amount: float, cap: float) -> bool:
-        return await self._store.write(_take, dial, amount, cap)
+        return await self._store.insist(_take, dial, amount, cap)
 
     async def correct(self, dial: Dial, amount: float) -> None:
-        await self._store.write(lambda connection: connection.execute(_adding(dial, amount)))
+        await self._store.insist(lambda connection: connection.execute(_adding(dial, amount)))
 
 
 def readings(connection: Connection, day: date) -> dict[Dial, float]:

@@ -7,24 +7,30 @@ from sqlalchemy import Connection, inspect, text
 
 import newsd.migrations
 from newsd.core.errors import StoreError
+from newsd.store.sql import lock
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 # Named here so that the usual case, nothing to do, does not pay for importing Alembic.
-HEAD = "0002"
+HEAD = "0003"
 
 
 def is_current(connection: Connection) -> bool:
     return _revision(connection) == HEAD
 
 
+def is_empty(connection: Connection) -> bool:
+    return not inspect(connection).get_table_names()
+
+
 def migrate(connection: Connection) -> None:
     from alembic import command
 
+    lock(connection, ["schema"])
     revision = _revision(connection)
-    if revision is None and inspect(connection).get_table_names():
-        raise StoreError("it holds another program's tables; choose another file")
+    if revision is None and not is_empty(connection):
+        raise StoreError("it holds another program's tables; choose another")
     if revision is not None and revision > HEAD:
         raise StoreError(f"it was written by a newer newsd (format {revision}); upgrade newsd")
     command.upgrade(alembic_config(connection), HEAD)

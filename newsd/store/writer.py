@@ -1,22 +1,27 @@
 """The daemon's way into the database: one writer that commits whatever has queued."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import Connection
 
-from newsd.store.database import Database
+from newsd.core.errors import StoreError
+from newsd.store.database import Database, RefusedValueError
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _Work = Callable[[Connection], Any]
 
+INSIST_FOR_S = 30
+_REST_S = 0.5
+
 
 class Store:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self.location = database, database.location
         self._queued: list[tuple[_Work, asyncio.Future[Any]]] = []
         self._flushing: asyncio.Task[None] | None = None
         # Threads of their own, so that slow parsing or name look-ups never delay an alert.
@@ -48,6 +53,19 @@ class Store:
         if self._flushing is None or self._flushing.done():
             self._flushing = asyncio.create_task(self._flush())
         return await done
+
+    async def insist(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A write that sits out a short outage, as giving up would waste what was paid for."""
+        give_up_at = time.monotonic() + INSIST_FOR_S
+        while True:
+            try:
+                return await self.write(work, *args, **kwargs)
+            except StoreError as error:
+                if isinstance(error, RefusedValueError) or time.monotonic() > give_up_at:
+                    raise
+            await asyncio.sleep(_REST_S)
 
     async def _flush(self) -> None:
         while self._queued:

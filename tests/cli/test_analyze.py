@@ -45,7 +45,7 @@ def test_given_tickers_count_as_matched_and_the_items_time_is_the_clock(newsd):
 def test_no_store_writes_nothing_and_a_stored_record_is_paid_for_once(newsd, model):
     newsd.configure(llm=model.settings())
     newsd.analyze(GRAVE, flags=["--no-store"])
-    assert not newsd.database.exists()
+    assert not newsd.has_database()
 
     assert newsd.analyze(GRAVE) == newsd.analyze(GRAVE)
     assert len(model.calls) == 12

@@ -56,7 +56,7 @@ def test_errors_are_counted_explained_and_traced_to_lanes(newsd, model, labelled
     assert counts(report["by_lane"]["policyradar"]["alone"]) == (3, 0)
     assert counts(report["by_rule"]["mean"]) == (4, 0)
     assert len(model.calls) == 25
-    assert not newsd.database.exists()
+    assert not newsd.has_database()
 
 
 def test_tokens_and_cost_are_the_servers_own(newsd, model, labelled):

@@ -89,7 +89,7 @@ def test_an_export_replays_the_same_however_it_was_joined_or_saved(recorded, tmp
         assert replay(recorded, "--import", file, status=1) | {"licence": None} == original
     piped = replay(recorded, "--import", "-", "--until", "2026-06-10", stdin=jumbled.encode())
     assert (piped["signals"], piped["licensed"]) == (2, False)
-    assert not recorded.database.exists()
+    assert not recorded.has_database()
 
 
 def test_a_hard_rule_survives_the_export(scripted, tmp_path):

@@ -280,7 +280,7 @@ def test_a_wrong_answer_is_reported_without_the_key(newsd, server, body, cause):
 
     assert cause in newsd.status()["sources"][0]["last_error"]
     assert "hunter2" not in run.err + run.out
-    assert b"hunter2" not in newsd.database.read_bytes()
+    assert b"hunter2" not in newsd.all_stored()
 
 
 def test_the_federal_register(newsd, server):

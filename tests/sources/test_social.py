@@ -70,7 +70,7 @@ def test_steady_talk_is_one_item_and_a_surge_one_more(newsd, server):
     assert figures["usual_mentions"] == pytest.approx(3, abs=0.3)
     signal = newsd.signals()[0]
     assert "sentimentpulse" in {lane["agent_id"] for lane in signal["agents_breakdown"]}
-    assert b"a_private_name" not in newsd.database.read_bytes()
+    assert b"a_private_name" not in newsd.all_stored()
 
 
 def test_a_change_of_mood_at_the_same_volume_is_an_item(newsd, server):
@@ -164,7 +164,7 @@ def test_reddit_with_credentials(newsd, server):
         "Reddit talk about NVDA so far: 2 posts in 6 h, 100% bullish",
         "Reddit talk about AAPL so far: 1 post in 6 h, 100% bearish",
     }
-    assert b"short-lived" not in newsd.database.read_bytes()
+    assert b"short-lived" not in newsd.all_stored()
 
     server.serve("/token", Answer(status=401))
     newsd.run_once(status=1)

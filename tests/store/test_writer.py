@@ -9,8 +9,8 @@ from newsd.store.database import Database
 from newsd.store.writer import Store
 
 
-async def test_queued_writes_share_a_commit_and_a_bad_one_fails_alone(tmp_path):
-    with Database(tmp_path / "newsd.db") as database:
+async def test_queued_writes_share_a_commit_and_a_bad_one_fails_alone(newsd):
+    with Database(newsd.database) as database:
         async with Store(database) as store:
             shared = await asyncio.gather(
                 *(store.write(lambda c: c.get_transaction()) for _ in "abc")

@@ -1,0 +1,33 @@
+"""The inbox beside Procrastinate's queue, where a job's lock is its item's id. PostgreSQL only."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import Connection, column, delete, exists, literal_column, select, table
+
+from newsd.store import inbox
+from newsd.store.tables.news import ItemState
+
+_JOBS = table("procrastinate_jobs", *map(column, ("id", "lock", "status", "worker_id")))
+_IS_RUNNING = _JOBS.c.status == literal_column("'doing'")
+
+
+def without_a_job(
+    connection: Connection, state: ItemState, now: datetime, among_first: int
+) -> dict[str, float]:
+    """The rank of each of the most pressing items that is not in the queue."""
+    first = inbox.due_query(state, now, among_first).subquery()
+    query = select(first).where(~exists().where(_JOBS.c.lock == first.c.id)).order_by(first.c.rank)
+    return {row.id: row.rank for row in connection.execute(query)}
+
+
+def running_on(connection: Connection, worker_id: int) -> set[int]:
+    query = select(_JOBS.c.id).where(_IS_RUNNING, _JOBS.c.worker_id == worker_id)
+    return set(connection.scalars(query))
+
+
+def drop(connection: Connection, worker_id: int, job_ids: Collection[int]) -> None:
+    """An item that is still unfinished will be given another."""
+    connection.execute(
+        delete(_JOBS).where(_IS_RUNNING, _JOBS.c.worker_id == worker_id, _JOBS.c.id.in_(job_ids))
+    )

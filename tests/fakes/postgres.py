@@ -1,0 +1,39 @@
+"""A database of its own for each test, on the server that NEWSD_TEST_POSTGRES names."""
+
+import os
+import subprocess
+import uuid
+
+from newsd.config.paths import postgres_url
+
+SERVER = os.environ.get("NEWSD_TEST_POSTGRES")
+"""A URL with no database's name, for a role that may create databases."""
+
+
+def new_database(options=""):
+    name = f"test_{uuid.uuid4().hex}"
+    run(postgres_url(f"{SERVER}/postgres"), f"CREATE DATABASE {name} {options}")
+    return f"{SERVER}/{name}"
+
+
+def drop(url):
+    name = url.address.rpartition("/")[2]
+    run(postgres_url(f"{SERVER}/postgres"), f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def run(url, statement, values=()):
+    import psycopg
+
+    with psycopg.connect(url.address, password=url.password, autocommit=True) as connection:
+        cursor = connection.execute(statement, values)
+        return cursor.fetchall() if cursor.description else []
+
+
+def dump(url):
+    tables = run(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    return repr([run(url, f'SELECT * FROM "{name}"') for (name,) in tables]).encode()
+
+
+def restart():
+    """As after a power cut: no checkpoint, and every session ends."""
+    subprocess.run(os.environ["NEWSD_TEST_POSTGRES_RESTART"], shell=True, check=True)
