@@ -17,11 +17,13 @@ from newsd.core.clock import Clock
 from newsd.daemon.demo_prices import chart
 
 _LABEL = "[DEMO]"
+_WIRE = "Company release"
 _TICKER_MAP = json.dumps({"0": {"cik_str": 1, "ticker": "ORBIX", "title": "Orbixa Freight Inc"}})
 _CONFIG = """
 contact = "Demo demo@example.com"
 sources = [
     {{ name = "demo-news", kind = "rss", url = "{origin}/news.xml", every_s = 5 }},
+    {{ name = "demo-wire", kind = "press_release", url = "{origin}/wire.xml" }},
     {{ name = "demo-filings", kind = "sec", url = "{origin}/filings.atom" }},
     {{ name = "demo-calendar", kind = "econ_calendar", url = "{origin}/calendar.json" }},
 ]
@@ -71,7 +73,8 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
 
     async def serve(request: web.Request) -> web.Response:
         pages = {
-            "news.xml": _feed(news, start, now()),
+            "news.xml": _feed([each for each in news if each.outlet != _WIRE], start, now()),
+            "wire.xml": _feed([each for each in news if each.outlet == _WIRE], start, now()),
             "filings.atom": _filings(start),
             "calendar.json": _calendar(start),
             "files/company_tickers.json": _TICKER_MAP,

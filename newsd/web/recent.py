@@ -1,7 +1,8 @@
-"""Reports that read many rows are worked out one at a time, and kept for a short while."""
+"""Reports that read many rows take turns, and are kept for a short while."""
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import TypeVar, cast
 
@@ -20,11 +21,12 @@ _QUICK_S = 0.25
 class RecentReports:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._turn = asyncio.Lock()
+        self._turns: defaultdict[type, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._kept: dict[Hashable, tuple[float, object]] = {}
 
     async def read(self, key: Hashable, work: Callable[[Connection], T]) -> T:
-        async with self._turn:
+        """`key` is the query. Those of one class take turns."""
+        async with self._turns[type(key)]:
             start = time.monotonic()
             self._kept = {name: kept for name, kept in self._kept.items() if kept[0] > start}
             if key in self._kept:

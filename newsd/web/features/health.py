@@ -10,14 +10,15 @@ from newsd.core.item import Record
 from newsd.daemon.deliveries import DeliveryReport, recent_deliveries
 from newsd.daemon.setup import Setup
 from newsd.daemon.status import SourceStatus, Status, status_of
-from newsd.daemon.why import explain
 from newsd.llm.usage import Usage, usage_by
 from newsd.store import activity, browsing, ledger, outbox, sources
 from newsd.store.browsing import DeliveryKey
 from newsd.store.tables.alerts import DeliveryState
+from newsd.web.features.items import WhyQuery, why
 from newsd.web.inputs import Input, LongText, Moment, Text
 from newsd.web.paging import Page, Paged
 from newsd.web.problems import RefusalError, quoted
+from newsd.web.recent import RecentReports
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -70,8 +71,8 @@ class HealthPageQuery(Input):
 @routes.plain("GET", "/healthz", public=True)
 async def check_health(site: Site) -> Healthy:
     """200 while the pipeline moves; 503, with the reason, when it is stuck."""
-    if why := await site.daemon.why_stuck():
-        raise RefusalError(503, why)
+    if reason := await site.daemon.why_stuck():
+        raise RefusalError(503, reason)
     return Healthy()
 
 
@@ -115,7 +116,7 @@ async def get_latency(site: Site) -> Latency:
             model_calls=usage_by(ledger.calls_since(connection, start), lambda call: call.caller),
         )
 
-    return await site.read(measure)
+    return await site.part(RecentReports).read("latency", measure)
 
 
 @routes.page("/health", "health.html", tab="Health")
@@ -135,7 +136,7 @@ async def health_page(site: Site, query: HealthPageQuery) -> View:
         "has_destinations": bool(site.setup.settings.destinations),
         "latency": await get_latency(site),
         "asked": query.why or "",
-        "fates": await site.read(explain, site.setup, query.why) if query.why else [],
+        "fates": await why(site, WhyQuery(text=query.why)) if query.why else [],
     }
 
 

@@ -17,6 +17,7 @@ from newsd.web.filters import TIME_AND_ID
 from newsd.web.inputs import Input, LongText, Moment, Text, Ticker, checked_by
 from newsd.web.paging import Page, Paged
 from newsd.web.problems import RefusalError
+from newsd.web.recent import RecentReports
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -74,4 +75,6 @@ async def submit_item(site: Site, body: NewItem) -> Explanation:
 @routes.api("GET", "/why")
 async def why(site: Site, query: WhyQuery) -> list[Explanation]:
     """What became of an item, and why it did or did not alert."""
-    return await site.read(explain, site.setup, query.text)
+    return await site.part(RecentReports).read(
+        query, lambda connection: explain(connection, site.setup, query.text)
+    )

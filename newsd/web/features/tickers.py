@@ -26,7 +26,7 @@ from newsd.web.site import Site
 routes = Routes()
 
 SPANS = {"1m": 31, "3m": 92, "6m": 183, "1y": 366}
-_MARKS_PER_TIER = 100
+_MARKS_PER_TIER = 60
 _CARDS = 15
 _FILINGS = 10
 
@@ -117,7 +117,7 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
         on_it = feed.Filter(tickers=[ticker])
         marked = [
             signal
-            for tiers in ([Urgency.DIGEST], [Urgency.ALERT, Urgency.FLASH])
+            for tiers in ([Urgency.FYI], [Urgency.DIGEST], [Urgency.ALERT, Urgency.FLASH])
             for signal in newest(_MARKS_PER_TIER, replace(on_it, urgencies=tiers, since=start))
         ]
         return {

@@ -211,7 +211,7 @@ def _matches(connection: Connection, setup: Setup, text: str) -> list[Match]:
     best = sorted(
         names, key=lambda t: (t != symbol, not f" {names[t]}".casefold().startswith(start))
     )[:MAX_MATCHES]
-    if symbol and symbol not in names:
+    if symbol and symbol not in names and (text.isupper() or not best):
         best.append(symbol)
     watched = current_watchlist(connection, setup)
     return [
