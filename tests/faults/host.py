@@ -1,0 +1,119 @@
+"""The real `newsd` command in a process of its own, with a clock that a test can move.
+
+Each process is forked from one that has done the imports, so that a start costs little.
+"""
+
+import multiprocessing
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from datetime import UTC, datetime
+
+RAISES, KILLS, UNSORTABLE = "hemlock", "cyanide", "arsenic"
+"""A title with one of these words meets a planted bug, unless the host is `mended`."""
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["tests.faults.imports"])
+
+
+class Host:
+    def __init__(self, newsd, command="run", *, mended=False):
+        self._log_path = newsd.folder / f"host{time.monotonic_ns()}.log"
+        self._log_path.touch()
+        arguments = (command, newsd.config, self._log_path, dict(os.environ), mended)
+        self._process = _FORKS.Process(target=_run, args=arguments)
+        self._process.start()
+        self.pid = self._process.pid
+
+    @property
+    def log(self):
+        return self._log_path.read_text(errors="replace")
+
+    @property
+    def exit_status(self):
+        return self._process.exitcode
+
+    @property
+    def is_ready(self):
+        return "Watching" in self.log or "Working" in self.log
+
+    def send(self, number):
+        if self.exit_status is None:
+            os.kill(self.pid, number)
+
+    def stop(self, how=signal.SIGTERM):
+        self.send(how)
+        self._process.join(60)
+        return self.exit_status
+
+    def set_disk_full(self, is_full):
+        """Every write to a file fails, the log's too."""
+        limit = 0 if is_full else resource.RLIM_INFINITY
+        resource.prlimit(self.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+
+
+def set_clock(newsd, ahead_s):
+    """For every host of this installation, running or yet to start."""
+    (newsd.folder / "clock.new").write_text(str(ahead_s))
+    (newsd.folder / "clock.new").replace(newsd.folder / "clock")
+
+
+def _run(command, config, log_path, environment, mended):
+    from newsd.cli.main import main
+
+    with log_path.open("ab") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    os.environ.clear()
+    os.environ.update(environment)
+    _follow_clock(config.with_name("clock"))
+    if not mended:
+        _plant_bugs()
+    sys.argv = ["newsd", command, "--config", str(config)]
+    main()
+
+
+def _follow_clock(path):
+    import time_machine
+
+    true_lead_s = time.time() - time.monotonic()
+    traveller = time_machine.travel(time.time()).start()
+    ahead_s = 0
+
+    def look():
+        nonlocal ahead_s
+        if path.exists() and (wanted := float(path.read_text())) != ahead_s:
+            ahead_s = wanted
+            traveller.move_to(datetime.fromtimestamp(time.monotonic() + true_lead_s + wanted, UTC))
+
+    def keep_looking():
+        while True:
+            time.sleep(0.1)
+            look()
+
+    look()
+    threading.Thread(target=keep_looking, daemon=True).start()
+
+
+def _plant_bugs():
+    from newsd.daemon.judge import Judge
+    from newsd.daemon.triage import Triage
+
+    decide, admit = Judge.decide, Triage.admit
+
+    def deciding(self, job, journal):
+        if KILLS in job.case.item.title:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if RAISES in job.case.item.title:
+            raise ZeroDivisionError("a planted bug")
+        return decide(self, job, journal)
+
+    def admitting(self, arrival, reach):
+        if UNSORTABLE in arrival.entry.title:
+            raise IndexError("a planted bug")
+        return admit(self, arrival, reach)
+
+    Judge.decide, Triage.admit = deciding, admitting
