@@ -107,6 +107,7 @@ def upgrade() -> None:
         sa.Column("publisher", sa.String(), nullable=True),
         sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("first_seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("stored_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("tickers", sa.JSON(), nullable=False),
         sa.Column("neighbours", sa.JSON(), nullable=False),
         sa.Column("via", sa.JSON(), nullable=False),
@@ -132,6 +133,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_items_repeats"), "items", ["repeats"], unique=False)
     op.create_index("ix_items_source_time", "items", ["source", "published_at"], unique=False)
     op.create_index("ix_items_state_rank", "items", ["state", "rank"], unique=False)
+    op.create_index("ix_items_state_stored_at", "items", ["state", "stored_at"], unique=False)
     op.create_index(op.f("ix_items_story_id"), "items", ["story_id"], unique=False)
     op.create_table(
         "licence",

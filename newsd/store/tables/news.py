@@ -29,6 +29,7 @@ class ItemRow(SQLModel, table=True):
     __tablename__ = "items"
     __table_args__ = (
         Index("ix_items_state_rank", "state", "rank"),
+        Index("ix_items_state_stored_at", "state", "stored_at"),
         Index("ix_items_kind_time", "source_kind", "published_at"),
         Index("ix_items_source_time", "source", "published_at"),
     )
@@ -42,6 +43,8 @@ class ItemRow(SQLModel, table=True):
     publisher: str | None
     published_at: datetime = Field(index=True)
     first_seen_at: datetime
+    stored_at: datetime
+    """The same, except under `analyze`, where each item's own time is the clock."""
     tickers: list[str] = Field(sa_type=JSON)
     neighbours: list[str] = Field(sa_type=JSON)
     via: list[str] = Field(sa_type=JSON)
