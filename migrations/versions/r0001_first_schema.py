@@ -25,19 +25,17 @@ def upgrade() -> None:
         sa.Column("signal_id", sa.String(), nullable=False),
         sa.Column("verdict", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
-        sa.Column("overrides", sa.Boolean(), nullable=False),
+        sa.Column("after", sa.String(), nullable=True),
         sa.Column("voted_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("tickers", sa.JSON(), nullable=False),
-        sa.Column("story_id", sa.String(), nullable=False),
         sa.Column("signal_type", sa.String(), nullable=False),
-        sa.Column("urgency", sa.String(), nullable=False),
         sa.Column("impact_score", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("signal_id"),
     )
-    op.create_index("ix_cases_kind", "cases", ["signal_type", "verdict", "voted_at"], unique=False)
     op.create_index(op.f("ix_cases_published_at"), "cases", ["published_at"], unique=False)
+    op.create_index(op.f("ix_cases_voted_at"), "cases", ["voted_at"], unique=False)
     op.create_table(
         "company_scales",
         sa.Column("ticker", sa.String(), nullable=False),
@@ -361,7 +359,6 @@ def upgrade() -> None:
         sa.Column("signal_id", sa.String(), nullable=False),
         sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("acted", sa.Boolean(), nullable=False),
-        sa.Column("body", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["signal_id"], ["signals.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("signal_id"),
     )

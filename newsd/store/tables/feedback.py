@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from newsd.store.tables import table_of
@@ -12,20 +12,17 @@ class CaseRow(SQLModel, table=True):
     """One vote. It copies what it needs of its signal, and so outlives it."""
 
     __tablename__ = "cases"
-    __table_args__ = (Index("ix_cases_kind", "signal_type", "verdict", "voted_at"),)
 
     signal_id: str = Field(primary_key=True)
     verdict: str
     reason: str
-    overrides: bool
-    """It reverses what newsd did by itself."""
-    voted_at: datetime
+    after: str | None
+    """What newsd had done to the signal by itself."""
+    voted_at: datetime = Field(index=True)
     published_at: datetime = Field(index=True)
     title: str
     tickers: list[str] = Field(sa_type=JSON)
-    story_id: str
     signal_type: str
-    urgency: str
     impact_score: float
 
 
@@ -39,14 +36,13 @@ class CaseTickerRow(SQLModel, table=True):
 
 
 class ProposalRow(SQLModel, table=True):
-    """A change to one signal's delivery: made, or waiting for review."""
+    """A change to one signal's delivery: made, or waiting for review. The signal has the rest."""
 
     __tablename__ = "proposals"
 
     signal_id: str = Field(primary_key=True, foreign_key="signals.id", ondelete="CASCADE")
     made_at: datetime = Field(index=True)
     acted: bool
-    body: str
 
 
 CASES = table_of(CaseRow)
