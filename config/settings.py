@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import time
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
@@ -15,7 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from newsd.config.destinations import AlertSettings, DestinationSettings
+from newsd.config.destinations import AlertSettings, DestinationSettings, Names
+from newsd.config.times import ClockTime, Weekdays
 from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
 from newsd.config.orchestrator import OrchestratorSettings as OrchestratorSettings
 from newsd.config.paths import postgres_url
@@ -23,6 +25,7 @@ from newsd.config.values import (
     Amount,
     ApiKey,
     Contact,
+    Count,
     Line,
     Seconds,
     Section,
@@ -93,6 +96,18 @@ class AskSettings(Section):
     embeddings: Line | None = None
 
 
+class FeedbackSettings(Section):
+    enabled: bool = True
+    trial_days: Annotated[Amount, Field(le=3650)] = 7
+    half_life_days: Annotated[Amount, Field(ge=1)] = 90
+
+
+class BriefSettings(Section):
+    to: Names = ()
+    at: ClockTime = time(7, 30)
+    days: Weekdays = (0,)
+
+
 class WebSettings(Section):
     enabled: bool = True
     host: Line = "127.0.0.1"
@@ -115,6 +130,11 @@ class WebSettings(Section):
         if any("/" in name or ":" in name for name in names):
             raise ValueError("must list bare host names, with no scheme, port or path")
         return names
+
+
+class RetentionSettings(Section):
+    days: Annotated[Count, Field(ge=7, le=36500)] = 120
+    alert_days: Annotated[Count, Field(ge=7, le=36500)] = 730
 
 
 class NetworkSettings(Section):
@@ -152,7 +172,10 @@ class Settings(Section):
     prices: PriceSettings = PriceSettings()
     facts: FactSettings = FactSettings()
     ask: AskSettings = AskSettings()
+    feedback: FeedbackSettings = FeedbackSettings()
+    brief: BriefSettings = BriefSettings()
     web: WebSettings = WebSettings()
+    retention: RetentionSettings = RetentionSettings()
     network: NetworkSettings = NetworkSettings()
     workers: WorkerSettings = WorkerSettings()
 
@@ -208,6 +231,12 @@ class Settings(Section):
     @model_validator(mode="after")
     def _orchestrator_names_real_kinds(self) -> Self:
         self.orchestrator.refuse_misspelt_kinds(source.kind for source in self.sources or ())
+        return self
+
+    @model_validator(mode="after")
+    def _brief_has_somewhere_to_go(self) -> Self:
+        if unknown := set(self.brief.to) - {each.name for each in self.destinations}:
+            raise ValueError(f"brief.to: no destination is named {min(unknown)!r}")
         return self
 
     @model_validator(mode="after")

@@ -41,5 +41,5 @@ def expecting(shape: str) -> Iterator[None]:
     """Inside, a document of the wrong shape is a `FormatError` and not a crash."""
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError):
+    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, OSError):
         raise FormatError(f"the answer is not {shape}") from None

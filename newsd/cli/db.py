@@ -4,10 +4,13 @@ from typing import Annotated
 
 import typer
 
+from newsd.cli.backup import backup, restore
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Look after the database.")
+app.command()(backup)
+app.command()(restore)
 
 
 @app.command()

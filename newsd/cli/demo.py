@@ -47,7 +47,7 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
     import logging
 
     from newsd.cli.display import say
-    from newsd.cli.run import serve
+    from newsd.cli.run import run_once
     from newsd.config.load import Config, parse_settings
     from newsd.core.clock import system_clock
     from newsd.daemon.demo import demo_world
@@ -64,7 +64,7 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
         with Database(database_path) as database:
             watches = [watchlist.Watch(ticker=t, name=name) for t, name in world.companies.items()]
             database.write(watchlist.add, watches)
-            _show(database, world, await serve(setup, database, once=True, cards=False))
+            _show(database, world, await run_once(setup, database))
             if dashboard_port is None:
                 say("\nTo see the dashboard: newsd demo --serve")
             else:

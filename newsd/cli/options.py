@@ -32,6 +32,17 @@ def start(config: Path | None, log_level: int = logging.WARNING) -> "Setup":
     return setup
 
 
+def start_again(running: "Setup") -> "Setup":
+    """Read a daemon's config afresh. The log masks its secrets as well as the old ones."""
+    from dataclasses import replace
+
+    from newsd.daemon.setup import load_setup
+
+    setup = replace(load_setup(running.config_path), now=running.now)
+    running.redact.learn(setup.redact)
+    return setup
+
+
 def open_database(setup: "Setup") -> "Database":
     from newsd.store.database import Database
 

@@ -2,17 +2,25 @@
 
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    open_database,
+    print_json,
+    start,
+    start_again,
+)
 
 if TYPE_CHECKING:
     from newsd.core.signal import Signal
     from newsd.daemon.controls import Controls
-    from newsd.daemon.service import Service, Tally
+    from newsd.daemon.service import Service, SignalListener, Tally
     from newsd.daemon.setup import Setup
     from newsd.store.database import Database
 
@@ -34,7 +42,9 @@ def run(
     for_a_person = not as_json and not under_systemd()
     with daemon_lock(setup.database, as_worker=not once), open_database(setup) as database:
         _greet(setup, database)
-        tally = asyncio.run(serve(setup, database, once=once, cards=for_a_person))
+        listener = _show_card if for_a_person else lambda _: None
+        work = run_once if once else partial(stay_up, dashboard=True)
+        tally = asyncio.run(work(setup, database, listener))
     if as_json:
         print_json(tally)
     elif once and for_a_person:
@@ -43,18 +53,35 @@ def run(
         raise typer.Exit(1)
 
 
-async def serve(setup: "Setup", database: "Database", *, once: bool, cards: bool) -> "Tally":
+async def stay_up(
+    setup: "Setup",
+    database: "Database",
+    listener: "SignalListener" = lambda _: None,
+    *,
+    dashboard: bool,
+) -> "Tally":
+    """Run until stopped, reloading the config on SIGHUP."""
     from newsd.daemon.opening import open_daemon
+    from newsd.daemon.reloading import Daemon, Reloader
+
+    @asynccontextmanager
+    async def opener(current: "Setup") -> AsyncIterator[Daemon]:
+        async with open_daemon(current, database, listener) as daemon, AsyncExitStack() as stack:
+            if dashboard and current.settings.web.enabled:
+                await stack.enter_async_context(_dashboard(daemon.controls))
+            yield daemon
+
+    return await Reloader(setup, lambda: start_again(setup), opener).run()
+
+
+async def run_once(
+    setup: "Setup", database: "Database", listener: "SignalListener" = lambda _: None
+) -> "Tally":
     from newsd.daemon.service import open_service
 
-    listener = _show_card if cards else lambda _: None
-    if once:
-        async with open_service(setup, database, listener) as service:
-            await _run_once_with_progress(service)
-            return service.tally
-    async with open_daemon(setup, database, listener) as daemon, _dashboard(daemon.controls):
-        await daemon.run_forever()
-        return daemon.tally
+    async with open_service(setup, database, listener) as service:
+        await _run_once_with_progress(service)
+        return service.tally
 
 
 def report(tally: "Tally") -> None:
@@ -76,9 +103,6 @@ def report(tally: "Tally") -> None:
 
 @asynccontextmanager
 async def _dashboard(controls: "Controls") -> AsyncIterator[None]:
-    if not controls.setup.settings.web.enabled:
-        yield
-        return
     import structlog
 
     from newsd.web.server import serving

@@ -3,6 +3,7 @@
 import logging
 
 from newsd.cli.options import ConfigOption, open_database, start
+from newsd.cli.run import stay_up
 from newsd.core.errors import ConfigError
 
 
@@ -10,15 +11,11 @@ def worker(config: ConfigOption = None) -> None:
     """Share the work with other machines, on PostgreSQL. Like run, with no dashboard."""
     import asyncio
 
-    from newsd.daemon.opening import has_workers, open_daemon
+    from newsd.daemon.opening import has_workers
 
     setup = start(config, logging.INFO)
     if not has_workers(setup):
         raise ConfigError('workers need database = "postgresql://…"; on SQLite use: newsd run')
 
-    async def work() -> None:
-        async with open_daemon(setup, database) as daemon:
-            await daemon.run_forever()
-
     with open_database(setup) as database:
-        asyncio.run(work())
+        asyncio.run(stay_up(setup, database, dashboard=False))

@@ -14,6 +14,9 @@ class Redactor:
         worth_hiding = {secret for secret in secrets if len(secret) >= MIN_SECRET_CHARS}
         self._secrets = sorted(worth_hiding, key=len, reverse=True)
 
+    def learn(self, other: "Redactor") -> None:
+        self._secrets = sorted({*self._secrets, *other._secrets}, key=len, reverse=True)
+
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)

@@ -57,8 +57,10 @@ class _StoredDesk:
         return await self._store.read(items.analysed_between, id_prefix, start, end)
 
     async def receive(self, chunk: Sequence[StoredItem]) -> None:
-        until = self._setup.now() + CLAIM
-        await self._store.write(store_items, [replace(one, claimed_until=until) for one in chunk])
+        now = self._setup.now()
+        await self._store.write(
+            store_items, [replace(one, claimed_until=now + CLAIM, stored_at=now) for one in chunk]
+        )
 
     async def score(self, stored: StoredItem, case: Case) -> Outcome:
         outcome = await self._pipeline.process(stored.item.id)

@@ -13,14 +13,14 @@ from newsd.core.source_state import SourceState
 from newsd.daemon.health_log import HealthLog
 from newsd.daemon.poller import Poller
 from newsd.daemon.setup import Setup
+from newsd.daemon.tidying import tidy
 from newsd.sources.health import first_poll_at, health_of
 from newsd.sources.kind import Source
-from newsd.store import items, sources
+from newsd.store import sources
 from newsd.store.writer import Store
 
 log = structlog.get_logger()
 
-KEEP_UNMATCHED = timedelta(days=7)
 _PAUSE_CHECK_S = 1
 _REMINDER_CHECK_S = 15
 _TIDY_S = 3600
@@ -90,7 +90,7 @@ class Schedule:
                 await self._poller.remind(source)
 
     async def _tidy(self) -> None:
-        await self._store.write(items.forget_unmatched, self._setup.now() - KEEP_UNMATCHED)
+        await tidy(self._store, self._setup.settings.retention, self._setup.now())
 
     def _every(
         self,

@@ -25,17 +25,18 @@ from newsd.daemon.judge import Judge, open_judge
 from newsd.daemon.lookout import Lookout
 from newsd.daemon.pipeline import Pipeline
 from newsd.daemon.poller import Poller
-from newsd.daemon.schedule import KEEP_UNMATCHED, Schedule
+from newsd.daemon.schedule import Schedule
 from newsd.daemon.setup import Setup
 from newsd.daemon.shared_slots import open_slots
 from newsd.daemon.stopping import on_stop_signal
 from newsd.daemon.supervision import stay_up
+from newsd.daemon.tidying import tidy
 from newsd.daemon.watching import Watching
 from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
-from newsd.store import inbox, items, outbox, sources
+from newsd.store import inbox, outbox, sources
 from newsd.store.database import Database
 from newsd.store.meters import StoredMeter
 from newsd.store.writer import Store
@@ -135,7 +136,7 @@ class Service:
 
     async def run_once(self) -> None:
         """Finish what was left, poll each source, analyse, and try each waiting alert."""
-        await self._store.write(items.forget_unmatched, self._setup.now() - KEEP_UNMATCHED)
+        await tidy(self._store, self._setup.settings.retention, self._setup.now())
         async with self._working(once=True):
             await self._unless_stopped(self._poll_each_once())
         await self._unless_stopped(self._lookout.beat())

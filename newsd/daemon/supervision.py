@@ -3,14 +3,10 @@
 import asyncio
 from contextlib import suppress
 
-import structlog
-
 from newsd.core.errors import StoreError
 from newsd.daemon.notify import notify, watchdog_interval_s
 from newsd.store import inbox
 from newsd.store.writer import Store
-
-log = structlog.get_logger()
 
 
 async def stay_up(store: Store, stop_requested: asyncio.Event) -> None:
@@ -20,8 +16,6 @@ async def stay_up(store: Store, stop_requested: asyncio.Event) -> None:
     try:
         await stop_requested.wait()
     finally:
-        notify("STOPPING=1")
-        log.info("Stopping")
         watchdog.cancel()
 
 

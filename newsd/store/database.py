@@ -15,7 +15,8 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 from newsd.config.paths import DatabaseLocation
 from newsd.core.errors import ConfigError, InputError, StoreError
 from newsd.store import sqlite
-from newsd.store.schema import is_current, is_empty, migrate
+from newsd.store.backup import back_up
+from newsd.store.schema import is_current, is_empty, migrate, older_revision
 from newsd.store.sql import is_postgres
 
 P = ParamSpec("P")
@@ -41,6 +42,7 @@ class Database:
         self._engine = _engine_for(location)
         try:
             if not self.read(is_current):
+                self._keep_a_copy()
                 self.write(migrate)
         except StoreError as error:
             self.close()
@@ -51,6 +53,12 @@ class Database:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _keep_a_copy(self) -> None:
+        """The way back from an upgrade. On PostgreSQL that is the administrator's to make."""
+        if isinstance(self.location, Path) and (revision := self.read(older_revision)):
+            copy = Path(f"{self.location}.format-{revision}")
+            back_up(self.location, copy)
 
     def close(self) -> None:
         self._engine.dispose()

@@ -43,6 +43,8 @@ class StoredItem:
     note: str | None = None
     """Why it was ignored, is waiting or was set aside."""
     claimed_until: datetime | None = None
+    stored_at: datetime | None = None
+    """Where that is not when it was first seen."""
 
 
 def add(connection: Connection, stored: Sequence[StoredItem]) -> None:
@@ -117,14 +119,6 @@ def official_between(
     return [Item.model_validate(row) for row in rows.mappings()]
 
 
-def forget_unmatched(connection: Connection, seen_before: datetime) -> None:
-    connection.execute(
-        delete(ITEMS).where(
-            ITEMS.c.state == ItemState.UNMATCHED, ITEMS.c.first_seen_at < seen_before
-        )
-    )
-
-
 def stored_from(row: RowMapping) -> StoredItem:
     return StoredItem(
         item=Item.model_validate(row),
@@ -148,6 +142,7 @@ def _to_row(stored: StoredItem) -> dict[str, Any]:
         **stored.item.model_dump(),
         "facts": stored.item.facts.model_dump(exclude_defaults=True),
         "coverage": dict(stored.coverage),
+        "stored_at": stored.stored_at or stored.item.first_seen_at,
         "timing": stored.timing,
         "state": stored.state,
         "rank": stored.rank,

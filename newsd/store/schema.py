@@ -20,6 +20,12 @@ def is_current(connection: Connection) -> bool:
     return _revision(connection) == HEAD
 
 
+def older_revision(connection: Connection) -> str | None:
+    """The format of a database that an earlier release wrote."""
+    revision = _revision(connection)
+    return revision if revision and revision < HEAD else None
+
+
 def is_empty(connection: Connection) -> bool:
     return not inspect(connection).get_table_names()
 

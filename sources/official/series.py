@@ -96,7 +96,7 @@ def looks_like_fred_csv(body: bytes) -> bool:
 def read_fred_csv(text: str) -> list[Latest]:
     try:
         header, *rows = filter(None, csv.reader(text.strip().splitlines()))
-    except csv.Error:
+    except (csv.Error, ValueError):
         raise FormatError("the answer is not a FRED table") from None
     with expecting("a FRED table"):
         columns = {

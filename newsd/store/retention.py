@@ -1,0 +1,51 @@
+"""Forgetting what is old. Never what is unfinished, undelivered or voted on."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, select
+
+from newsd.core.urgency import Urgency
+from newsd.store.tables.alerts import OUTBOX, DeliveryState
+from newsd.store.tables.feedback import CASES
+from newsd.store.tables.meters import METERS
+from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
+
+# Few enough that an alert queued behind the deletion is hardly delayed.
+BATCH = 200
+
+_ITS_SIGNAL = SIGNALS.c.item_id == ITEMS.c.id
+_ALERTED = exists().where(_ITS_SIGNAL, SIGNALS.c.urgency.in_((Urgency.ALERT, Urgency.FLASH)))
+_VOTED_ON = exists().where(_ITS_SIGNAL, CASES.c.signal_id == SIGNALS.c.id)
+_UNDELIVERED = exists().where(
+    _ITS_SIGNAL, OUTBOX.c.signal_id == SIGNALS.c.id, OUTBOX.c.state != DeliveryState.SENT
+)
+
+
+def forget_unmatched(connection: Connection, before: datetime) -> int:
+    """Like the next, it takes one batch and says how many that was."""
+    return _forget(connection, ITEMS.c.state == ItemState.UNMATCHED, ITEMS.c.stored_at < before)
+
+
+def forget_finished(connection: Connection, before: datetime, alerts_before: datetime) -> int:
+    """With an item go its signal, model replies and deliveries."""
+    return _forget(
+        connection,
+        ITEMS.c.state.in_((ItemState.DONE, ItemState.REPEAT)),
+        ITEMS.c.stored_at < before,
+        (ITEMS.c.stored_at < alerts_before) | ~_ALERTED,
+        ~_VOTED_ON,
+        ~_UNDELIVERED,
+    )
+
+
+def forget_bookkeeping(connection: Connection, before: datetime) -> None:
+    connection.execute(delete(METERS).where(METERS.c.day < before.date()))
+    sent_messages = (OUTBOX.c.signal_id.is_(None), OUTBOX.c.state == DeliveryState.SENT)
+    connection.execute(delete(OUTBOX).where(*sent_messages, OUTBOX.c.queued_at < before))
+
+
+def _forget(connection: Connection, *conditions: ColumnElement[bool]) -> int:
+    ids = connection.scalars(select(ITEMS.c.id).where(*conditions).limit(BATCH)).all()
+    if ids:
+        connection.execute(delete(ITEMS).where(ITEMS.c.id.in_(ids)))
+    return len(ids)
