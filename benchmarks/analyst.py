@@ -9,6 +9,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -16,12 +17,17 @@ from pathlib import Path
 from typing import Any
 
 from fitting import corpus
+from newsd.agents.local.analyst import assess
+from newsd.agents.local.coverage import Coverage, CoverageTracker
+from newsd.core.item import Item
 from newsd.core.urgency import Urgency
 
 HELD_OUT = corpus.DATA / "held_out.txt"
 # Far enough apart that no case is another's coverage, or part of its story.
 _BETWEEN_CASES = timedelta(days=14)
 _MARKET_FUND = "SPY"
+"""Given to cases that name no company, so that they pass the filter."""
+_TIMED_ITEMS = 10_000
 
 Scored = tuple[float, bool]
 Line = dict[str, Any]
@@ -99,6 +105,17 @@ def report_stream(datasets: Path, name: str) -> None:
     print(f"{len(days):,} ticker-days, {top_precision(days, 1):.1%} of which moved")
     print(f"AUC {auc(days):.3f}, precision in the top 5% {top_precision(days, 0.05):.3f}")
     print(f"{len(records):,} records, {len(records) / cpu_s:,.0f} a second of CPU with start-up")
+    own_s = _analyst_cpu_s([record.item for record in records[:_TIMED_ITEMS]])
+    print(f"the analyst: {own_s * 1000:.2f} ms an item, {own_s * len(records) / cpu_s:.0%} of that")
+
+
+def _analyst_cpu_s(items: Sequence[Item]) -> float:
+    tracker = CoverageTracker()
+    assess(items[0], Coverage(), {})  # loads the rules and weights
+    started = time.process_time()
+    for item in items:
+        assess(item, tracker.observe(item), {})
+    return (time.process_time() - started) / len(items)
 
 
 def _children_cpu_s() -> float:
