@@ -17,10 +17,10 @@ from pydantic import (
 )
 
 from newsd.config.destinations import AlertSettings, DestinationSettings, Names
-from newsd.config.times import ClockTime, Weekdays
 from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
 from newsd.config.orchestrator import OrchestratorSettings as OrchestratorSettings
 from newsd.config.paths import postgres_url
+from newsd.config.times import ClockTime, Weekdays
 from newsd.config.values import (
     Amount,
     ApiKey,

@@ -9,6 +9,10 @@ from pydantic import AfterValidator, PlainSerializer, PlainValidator
 
 _CLOCK_TIME = re.compile(r"(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?", re.IGNORECASE)
 _MARKET_TIME = re.compile(r"(open|close)(?:\s*([+-])\s*(\d{1,3})\s*(?:m|min)?)?", re.IGNORECASE)
+_DAYS = {
+    day: range(n, n + 1) for n, day in enumerate(("mon", "tue", "wed", "thu", "fri", "sat", "sun"))
+}
+_DAYS |= {"weekdays": range(5), "daily": range(7)}
 
 
 class QuietHours(NamedTuple):
@@ -70,6 +74,22 @@ def _digest_time(value: object) -> time | MarketTime:
     raise ValueError('must be a time like "07:30", or minutes from a bell like "open-30"')
 
 
+def _time_of_day(value: object) -> time:
+    found = value if isinstance(value, time) else _clock_time(str(value))
+    if found is None:
+        raise ValueError('must be a time like "07:30"')
+    return found
+
+
+def _weekdays(value: object) -> tuple[int, ...]:
+    """As `date.weekday` numbers them."""
+    names = value if isinstance(value, list | tuple) else [value]
+    days = [_DAYS.get(str(name).lower()) or _DAYS.get(str(name).lower()[:3]) for name in names]
+    if not days or None in days:
+        raise ValueError('must be days like ["mon", "thu"], or "weekdays" or "daily"')
+    return tuple(sorted({number for numbers in days for number in numbers or ()}))
+
+
 def _check_zone(name: str) -> str:
     try:
         ZoneInfo(name)
@@ -92,4 +112,6 @@ Quiet = Annotated[QuietHours | None, PlainValidator(_quiet_hours), PlainSerializ
 DigestTime = Annotated[
     time | MarketTime, PlainValidator(_digest_time), PlainSerializer(_as_written)
 ]
+ClockTime = Annotated[time, PlainValidator(_time_of_day)]
+Weekdays = Annotated[tuple[int, ...], PlainValidator(_weekdays)]
 ZoneName = Annotated[str, AfterValidator(_check_zone)]

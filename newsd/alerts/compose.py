@@ -63,6 +63,7 @@ def source_line(
         *(phrase.say(language) for phrase, applies in flags.items() if applies),
         *marks,
         *([phrases.REASONS[reason].say(language)] if reason else []),
+        *_precedents(signal, reason, language),
     ]
     return Line(
         text=text,
@@ -70,6 +71,14 @@ def source_line(
         url=_safe_url(item.url),
         remark=" · ".join(remarks),
     )
+
+
+def _precedents(signal: Signal, reason: str | None, language: Language) -> Iterator[str]:
+    if (proposal := signal.feedback) and reason == proposal.action:
+        case, count = proposal.cases[0], proposal.precedents
+        title, day = _tidy(case.title, _LABEL_CHARS * 2), f"{case.voted_at:%m-%d}"
+        yield f"{phrases.VOTES.say(language, count=count)} “{title}” ({day})"
+        yield f"newsd feedback override {signal.id}"
 
 
 def listed_headline(signal: Signal) -> str:

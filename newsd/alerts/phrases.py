@@ -35,6 +35,7 @@ FORECAST = Phrase("forecast", "预期")
 PREVIOUS = Phrase("previous", "前值")
 NOTICE = Phrase("newsd service notice", "newsd 服务通知")
 TEST = Phrase("This is a test alert from newsd.", "这是来自 newsd 的测试提醒。")
+VOTES = Phrase("{count} votes, such as", "{count} 次反馈，如")
 REASONS = {
     "snoozed": Phrase("snoozed", "已暂停提醒"),
     "muted": Phrase("muted by your feedback", "已按你的反馈静音"),

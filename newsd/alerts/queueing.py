@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from newsd.alerts.routing import Adjustment, route
+from newsd.alerts.routing import route
 from newsd.config.settings import Settings
+from newsd.core.feedback import Adjustment
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.store import outbox, watchlist

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Literal
 
 from newsd.config.destinations import DestinationSettings
 from newsd.core.errors import ConfigError, InputError
+from newsd.core.feedback import Adjustment
 from newsd.core.item import Item
 from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import Urgency
@@ -18,8 +18,6 @@ MAX_OUTAGE = timedelta(days=3)
 
 Groups = Mapping[str, Collection[str]]
 """The tickers of each watchlist group, under its name in lower case."""
-Adjustment = Literal["muted", "raised"]
-"""How the user's own feedback changes a delivery to a person."""
 
 
 def timing_of(
@@ -105,7 +103,9 @@ def _for_a_person(
 ) -> Delivery:
     if adjustment == "raised" and not delivery.urgency.is_alert:
         return replace(delivery, urgency=Urgency.ALERT, reason=adjustment)
-    if adjustment == "muted" and delivery.urgency.is_alert and not delivery.must_get_through:
+    # With no digest to appear in, a muted alert would be lost.
+    may_wait = destination.digests and not delivery.must_get_through
+    if adjustment == "muted" and delivery.urgency.is_alert and may_wait:
         return replace(delivery, state=DeliveryState.FOR_DIGEST, reason=adjustment)
     if destination.digests and not delivery.urgency.is_alert:
         return replace(delivery, state=DeliveryState.FOR_DIGEST)

@@ -29,6 +29,8 @@ def card(signal: Signal) -> Panel:
     if signal.story_update:
         parts.append(Text(f"Update: {signal.story_update}", style="magenta"))
     parts += ["", _lanes(signal), "", _verdict(signal)]
+    if signal.feedback:
+        parts.append(Text("\n  ".join(signal.feedback.in_words()), style="magenta"))
     return Panel(
         Group(*parts),
         title=_heading(signal),

@@ -13,11 +13,13 @@ from newsd.cli import (
     analyze,
     ask,
     db,
+    brief,
     demo,
     doctor,
     drift,
     evaluate,
     facts,
+    feedback,
     init,
     listings,
     replay,
@@ -56,6 +58,8 @@ for command in (
     why.why,
     retry.retry,
     ask.ask,
+    brief.brief,
+    feedback.playbook,
     status.status,
     doctor.doctor,
     replay.replay,
@@ -71,6 +75,7 @@ app.add_typer(alerts.app, name="alerts")
 app.add_typer(watch.app, name="watch")
 app.add_typer(facts.app, name="facts")
 app.add_typer(views.app, name="views")
+app.add_typer(feedback.app, name="feedback")
 app.add_typer(sources.app, name="sources")
 app.add_typer(db.app, name="db")
 

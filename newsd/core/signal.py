@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal, Self
 
+from newsd.core.feedback import Proposal
 from newsd.core.item import Item, Record
 from newsd.core.lanes import LaneAnswer, SignalType, TickerLink
 from newsd.core.market import MarketSession
@@ -129,6 +130,8 @@ class Signal(Record):
     """What changed, when its story has alerted before."""
     repeat_of_told: bool = False
     """Its story was already sent at this tier, so it is not sent."""
+    feedback: Proposal | None = None
+    """What the user's earlier votes made of it."""
     agents_breakdown: tuple[LaneResult, ...]
     skipped_lanes: tuple[str, ...] = ()
     """Enabled, but left out by the orchestrator in active mode."""

@@ -23,7 +23,13 @@ def asker_for(setup: Setup, store: Store, models: ModelClient | None) -> Asker:
     ask, may_download = setup.settings.ask, setup.settings.network.allow_hosts is None
     encoder = OnnxEncoder(ask.embeddings, may_download=may_download) if ask.embeddings else None
     return Asker(
-        store, setup.now, watched=setup.tickers, models=models, settings=ask, encoder=encoder
+        store,
+        setup.now,
+        watched=setup.tickers,
+        models=models,
+        settings=ask,
+        encoder=encoder,
+        chain=setup.supply_chain,
     )
 
 

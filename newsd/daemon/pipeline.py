@@ -25,8 +25,10 @@ from newsd.daemon.set_aside import describe_crash, set_aside
 from newsd.daemon.setup import Setup
 from newsd.daemon.tries import MOST_UNENDED, Tries
 from newsd.daemon.watching import Watching
+from newsd.learning.feedback import consult
 from newsd.store import inbox, items, ledger, licence, signals, sources, stories
 from newsd.store.database import RefusedValueError
+from newsd.store.feedback import note_proposal
 from newsd.store.items import StoredItem
 from newsd.store.licence import Licence
 from newsd.store.sql import lock
@@ -195,9 +197,12 @@ def _publish(
     lock(connection, [item.story_id])
     change = Change.model_validate(stored.change) if stored.change else None
     signal = as_later_word(signal, stories.tiers_told(connection, item.story_id), change)
+    signal = consult(connection, setup.settings.feedback, signal)
     if not signals.add(connection, signal):
         return None
-    queue_alerts(connection, setup.settings, signal, setup.now())
+    note_proposal(connection, signal)
+    adjustment = signal.feedback.adjustment if signal.feedback else None
+    queue_alerts(connection, setup.settings, signal, setup.now(), adjustment)
     audit(connection, setup, signal)
     inbox.move(connection, item.id, state)
     settle(connection, stored.repeats or item.id)

@@ -15,6 +15,7 @@ from newsd.core.errors import NewsdError, StoreError
 from newsd.core.market import load_calendar_apart
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceState, Trouble
+from newsd.daemon.briefing import BriefJob
 from newsd.daemon.clock_watch import steps_back
 from newsd.daemon.controls import Controls
 from newsd.daemon.dispatcher import Dispatcher, Dispatching, items_at_once
@@ -89,6 +90,7 @@ class Service:
         self._couriers = couriers_for(setup.settings, store, http, setup.now)
         self._lookout = Lookout(setup, store, http)
         self._facts = FactsJob(setup, store, http, self._poller.limiters)
+        self._briefs = BriefJob(setup, store)
         self._prices = PriceJob(
             setup.settings.prices, store, http, setup.now, lambda: self._watching.watchlist.tickers
         )
@@ -123,6 +125,7 @@ class Service:
             timekeeping = tasks.create_task(self._follow_clock(schedule))
             pricing = tasks.create_task(self._prices.run_forever())
             filing = tasks.create_task(self._facts.run_forever())
+            briefing = tasks.create_task(self._briefs.run_forever())
             lookout = tasks.create_task(self._lookout.run_forever())
             log.info("Watching", tickers=len(self._watching.watchlist.tickers))
             try:
@@ -132,6 +135,7 @@ class Service:
                 lookout.cancel()
                 pricing.cancel()
                 filing.cancel()
+                briefing.cancel()
                 await schedule.stop()
 
     async def run_once(self) -> None:
@@ -160,6 +164,7 @@ class Service:
                 await self._drain([scoring], DRAIN_ITEMS_S, self._dispatcher.stop)
                 if once:
                     await self._lookout.check()
+                    await self._unless_stopped(self._briefs.run_round())
                 for courier in self._couriers:
                     courier.stop()
                 await self._drain(sending, DRAIN_ALERTS_S)

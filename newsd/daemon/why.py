@@ -51,6 +51,7 @@ def _explain(connection: Connection, setup: Setup, stored: StoredItem) -> Explan
     steps = [*_arrival(stored), *_progress(stored, signal)]
     if signal:
         steps.append(_score(signal))
+        steps += signal.feedback.in_words() if signal.feedback else []
         steps += list(_deliveries(connection, signal)) or [_why_not_sent(signal, setup)]
     return Explanation(item=stored.item, outcome=_FATES[stored.state], steps=steps, signal=signal)
 

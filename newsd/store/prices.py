@@ -52,6 +52,12 @@ def bars(
     return [Bar.model_validate(row) for row in connection.execute(query).mappings()]
 
 
+def last_bar(connection: Connection, ticker: str, as_of: datetime) -> Bar | None:
+    query = select(PRICE_BARS).where(PRICE_BARS.c.ticker == ticker, PRICE_BARS.c.at <= as_of)
+    row = connection.execute(query.order_by(PRICE_BARS.c.day.desc()).limit(1)).mappings().first()
+    return Bar.model_validate(row) if row else None
+
+
 def latest_move(connection: Connection, ticker: str, as_of: datetime) -> DayMove | None:
     """The last price known at `as_of`, against the close before it. Its `at` tells its age."""
     query = (

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from newsd.research.ask.words import CHINESE, Words, plain
 from newsd.watchlist.companies import known_companies, known_company
@@ -49,6 +50,8 @@ class Directory:
         self._symbols |= {ticker: ticker for ticker in self._own}
         self._names: dict[str, list[str]] = {}
         self._products: dict[str, str] = {}
+        self._loose: set[str] = set()
+        """Plain words that begin a name, as "First" and "Capital" do."""
         self._add_known()
         self._add_own()
 
@@ -70,7 +73,7 @@ class Directory:
 
     def _add_known(self) -> None:
         for company in known_companies().values():
-            ticker, main = self._symbols[company.ticker], _key(company.name)
+            ticker, main = self._symbols[company.listings[0]], _key(company.name)
             for name in company.names:
                 key = _key(name)
                 is_longer_form = key.startswith(main) and ticker not in self._own
@@ -95,6 +98,10 @@ class Directory:
                     starts[_key("".join(parts[:length]))].append(ticker)
         generic = vocabulary().places | vocabulary().trades
         shortened = {key: t for key, t in starts.items() if len(key) > 2 and key not in generic}
+        self._loose = {key for key in shortened if key in vocabulary().words} - {
+            *self._names,
+            *whole,
+        }
         self._names = shortened | self._names | whole
 
     def _take_names(self, words: Words, found: Mentions, *, generously: bool) -> None:
@@ -125,7 +132,10 @@ class Directory:
             return False  # "What did Apple pay in tax?"
         is_own = any(ticker in self._own for ticker in tickers)
         is_plain_word = typed.islower() and all(w in vocabulary().words for w in typed.split())
-        if not tickers or (is_plain_word and not (generous and is_own and not found.places)):
+        is_loose = key in self._loose
+        if not tickers or ((is_plain_word or is_loose) and not (generous and is_own)):
+            return False
+        if is_plain_word and (is_loose or is_product) and found.places:
             return False
         if not generous and not is_own and typed.isascii() and " " not in typed:
             return False
@@ -161,5 +171,6 @@ class Directory:
                 words.cross_out(match.start(), end)
 
 
+@lru_cache(maxsize=8192)
 def _key(name: str) -> str:
     return "".join(token for token in _TOKEN.findall(plain(name).lower()) if token != "and")

@@ -1,0 +1,176 @@
+"""`newsd feedback` and `newsd playbook`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    LimitOption,
+    open_database,
+    print_json,
+    start,
+)
+from newsd.core.errors import InputError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from newsd.core.feedback import Verdict
+    from newsd.core.signal import Signal
+
+app = typer.Typer(no_args_is_help=True, help="Tell newsd which signals were worth it.")
+
+Which = Annotated[
+    list[str], typer.Argument(metavar="SIGNAL", help="An id, a link, or a piece of the title.")
+]
+Reason = Annotated[str, typer.Option(help="Why, in a few words. It is shown when cited.")]
+
+_VERDICTS = {
+    "useful": "This was worth telling you.",
+    "noise": "This was not worth an alert.",
+    "missed": "This should have been an alert.",
+}
+
+
+def _add_verdict(name: str, meaning: str) -> None:
+    @app.command(name, help=meaning)
+    def command(
+        which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
+    ) -> None:
+        from newsd.core.feedback import Verdict
+
+        _vote(which, lambda _: Verdict(name), reason, config, as_json)
+
+
+for _name, _meaning in _VERDICTS.items():
+    _add_verdict(_name, _meaning)
+
+
+@app.command()
+def accept(
+    which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Agree with what was proposed or done."""
+    from newsd.learning.feedback import verdict_on_proposal
+
+    _vote(which, lambda signal: verdict_on_proposal(signal, agrees=True), reason, config, as_json)
+
+
+@app.command()
+def override(
+    which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Reverse what was proposed or done. A muted alert is sent now."""
+    from newsd.learning.feedback import verdict_on_proposal
+
+    _vote(which, lambda signal: verdict_on_proposal(signal, agrees=False), reason, config, as_json)
+
+
+@app.command()
+def withdraw(signal_id: str, config: ConfigOption = None) -> None:
+    """Take a vote back, so that it is no longer a precedent."""
+    from newsd.core.text import one_line
+    from newsd.store import feedback
+
+    wanted = "sig_" + one_line(signal_id).removeprefix("sig_")
+    with open_database(start(config)) as database:
+        if not database.write(feedback.withdraw, wanted):
+            raise InputError("no vote has this signal id; see: newsd feedback list")
+    print(f"Withdrew the vote on {wanted}")
+
+
+@app.command("list")
+def list_cases(
+    limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Show your votes, the latest first."""
+    from newsd.cli.display import say
+    from newsd.store import feedback
+
+    with open_database(start(config)) as database:
+        cases = database.read(feedback.newest, limit or None)
+    if as_json:
+        print_json(cases)
+        return
+    for case in cases:
+        say(f"{case.signal_id}  {' '.join(case.tickers[:3])}  {case.in_words()}")
+    if not cases:
+        say("No votes yet. Try: newsd feedback noise SIGNAL --reason TEXT")
+
+
+@app.command()
+def review(
+    acted: Annotated[bool, typer.Option("--acted", help="Show what newsd did by itself.")] = False,
+    limit: LimitOption = 20,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the proposals that newsd was not sure enough to act on."""
+    from newsd.cli.display import say
+    from newsd.learning.feedback import review_queue
+
+    setup = start(config)
+    with open_database(setup) as database:
+        waiting = database.read(review_queue, setup.now(), limit or None, acted=acted)
+    if as_json:
+        print_json(waiting)
+        return
+    for signal in waiting:
+        say(f"{signal.id}  {signal.urgency}  {signal.item.title}", "bold")
+        for line in signal.feedback.in_words() if signal.feedback else ():
+            say(f"  {line}")
+    say("Answer with: newsd feedback accept|override ID" if waiting else "Nothing to review.")
+
+
+def playbook(
+    ticker: Annotated[str | None, typer.Argument(help="Else every ticker.")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what your feedback has taught, for each ticker and kind of news."""
+    from newsd.cli.display import out, table
+    from newsd.learning import playbook
+
+    setup = start(config)
+    with open_database(setup) as database:
+        plays = database.read(playbook.playbook, setup.settings.feedback, setup.now())
+    plays = [each for each in plays if not ticker or each.ticker.upper() == ticker.upper()]
+    if as_json:
+        print_json(plays)
+        return
+    grid = table("ticker", "kind", "useful", "noise", "missed", "evidence", "newsd will", "reasons")
+    for each in plays:
+        votes = map(str, (each.useful, each.noise, each.missed))
+        kind, reasons = each.signal_type.replace("_", " "), "; ".join(each.reasons)
+        grid.add_row(each.ticker, kind, *votes, f"{each.confidence:.2f}", each.lesson, reasons)
+    out.print(grid if plays else "Nothing learned yet. Vote with: newsd feedback")
+
+
+def _vote(
+    which: list[str],
+    verdict_on: "Callable[[Signal], Verdict]",
+    reason: str,
+    config: "Path | None",
+    as_json: bool,
+) -> None:
+    from newsd.learning import feedback
+    from newsd.learning.playbook import playbook
+
+    setup = start(config)
+    with open_database(setup) as database:
+        signal = database.read(feedback.signal_meant, " ".join(which))
+        case = database.write(feedback.vote, signal, verdict_on(signal), reason, setup.now())
+        plays = database.read(playbook, setup.settings.feedback, setup.now())
+    if as_json:
+        print_json(case)
+        return
+    print(f"Noted: {case.in_words()}")
+    for each in plays:
+        if each.ticker in case.tickers[:3] and each.signal_type is case.signal_type:
+            kind = each.signal_type.replace("_", " ")
+            print(
+                f"{each.ticker}, {kind}: newsd will {each.lesson} (evidence {each.confidence:.2f})."
+            )

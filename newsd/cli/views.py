@@ -1,0 +1,200 @@
+"""`newsd views`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.core.errors import InputError, NewsdError
+
+if TYPE_CHECKING:
+    from newsd.daemon.setup import Setup
+    from newsd.research.views.investor import Investor
+    from newsd.store.views import View
+
+app = typer.Typer(no_args_is_help=True, help="Your holdings, goals, risk stance and theses.")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `views list` shows it.")]
+Words = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="In your own words.")]
+Ticker = Annotated[str | None, typer.Option(help="The company it is about.")]
+Sector = Annotated[str | None, typer.Option(help="The sector it is about, or cash.")]
+Name = Annotated[
+    str | None, typer.Option(help="A goal's purpose. An assumption: inflation, return or saving.")
+]
+Stance = Annotated[
+    str | None,
+    typer.Option(help="reduce, increase; bullish, bearish; conservative, moderate, aggressive."),
+]
+Percent = Annotated[
+    float | None, typer.Option(help="A share of the portfolio, a bearable loss or a yearly rate.")
+]
+Shares = Annotated[float | None, typer.Option(help="How many are held.")]
+Price = Annotated[float | None, typer.Option(help="Of a share, until the market's is known.")]
+Amount = Annotated[float | None, typer.Option(help="A sum of money.")]
+Currency = Annotated[str | None, typer.Option(help="Like USD. Else the portfolio's.")]
+Year = Annotated[int | None, typer.Option(help="When a goal is due.")]
+
+
+@app.command("list")
+def list_views(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Show everything that is remembered about you."""
+    from newsd.cli.display import out, table
+    from newsd.research.views.saying import describe
+
+    views = load_investor(start(config)).views
+    if as_json:
+        print_json(views)
+        return
+    grid = table("id", "kind", "view")
+    for view in views:
+        grid.add_row(view.id, view.kind, describe(view).en)
+    out.print(grid if views else 'Nothing yet. Try: newsd ask "I want to cut my chip exposure"')
+
+
+@app.command()
+def add(
+    kind: Annotated[str, typer.Argument(help="holding, goal, risk, thesis or assumption.")],
+    text: Words = None,
+    ticker: Ticker = None,
+    sector: Sector = None,
+    name: Name = None,
+    stance: Stance = None,
+    percent: Percent = None,
+    shares: Shares = None,
+    price: Price = None,
+    amount: Amount = None,
+    currency: Currency = None,
+    year: Year = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Remember a view, field by field. `newsd ask` takes one as a sentence."""
+    fields = _given(locals())
+    from newsd.research.views import memory
+
+    setup, view = start(config), memory.view_from({"kind": kind.lower(), **fields})
+    with open_database(setup) as database:
+        _report("Remembered", database.write(memory.add, view, setup.now()), as_json)
+
+
+@app.command()
+def edit(
+    view_id: Id,
+    text: Words = None,
+    ticker: Ticker = None,
+    sector: Sector = None,
+    name: Name = None,
+    stance: Stance = None,
+    percent: Percent = None,
+    shares: Shares = None,
+    price: Price = None,
+    amount: Amount = None,
+    currency: Currency = None,
+    year: Year = None,
+    clear: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="Empty it.")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Change these fields of a view."""
+    changes = dict.fromkeys(clear or ()) | _given(locals())
+    from newsd.research.views import memory
+
+    if not changes:
+        raise InputError("name a field to change, such as --percent 20")
+    setup = start(config)
+    with open_database(setup) as database:
+        _report("Changed", database.write(memory.edit, view_id, changes, setup.now()), as_json)
+
+
+@app.command()
+def delete(view_id: Id, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Forget a view. A holding's company stays on the watchlist."""
+    from newsd.research.views import memory
+
+    with open_database(start(config)) as database:
+        _report("Forgot", database.write(memory.delete, view_id), as_json)
+
+
+@app.command()
+def exposure(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Show your exposure by ticker, sector and supply chain."""
+    from newsd.cli.display import out, say, table
+    from newsd.research.views.saying import left_out, money, percent
+
+    setup = start(config)
+    found = load_investor(setup).portfolio.exposure(setup.supply_chain)
+    if as_json:
+        print_json(found)
+        return
+    cuts = {"ticker": found.by_ticker, "sector": found.by_sector}
+    for heading, shares in (cuts | {"supply chain of": found.by_supply_chain[:10]}).items():
+        grid = table(heading, "value", "share", "holdings")
+        for each in shares:
+            value, held = money(each.value, found.currency), ", ".join(each.holdings)
+            grid.add_row(each.name, value, percent(each.percent), held)
+        if shares:
+            out.print(grid, "")
+    say(f"Total: {money(found.total, found.currency)}", "bold")
+    if omitted := left_out(found.left_out):
+        say(omitted.en)
+
+
+# So that -20 is read as a number and not as an option.
+@app.command(context_settings={"ignore_unknown_options": True})
+def shock(
+    subject: Annotated[str, typer.Argument(help="A ticker, a sector, or market.")],
+    move: Annotated[str, typer.Argument(metavar="PERCENT", help="Like -20.")],
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what a move in prices would do to the portfolio."""
+    from newsd.research.views.saying import left_out, shock_in_words
+    from newsd.research.views.sectors import subject_named
+
+    try:
+        size = float(move.removesuffix("%"))
+    except ValueError:
+        raise InputError("the move must be a percentage, like -20") from None
+    portfolio = load_investor(start(config)).portfolio
+    found, omitted = portfolio.shock(subject_named(subject), size), left_out(portfolio.left_out)
+    if not portfolio.total:
+        raise NewsdError("no holding has a price yet; see: newsd views exposure")
+    print_json(found) if as_json else print(shock_in_words(found).en, omitted.en if omitted else "")
+
+
+@app.command()
+def savings(
+    goal: Annotated[float, typer.Argument(help="In today's money.")],
+    years: Annotated[float, typer.Option(help="How far away it is.")],
+    saved: Annotated[float | None, typer.Option(help="Else the portfolio's value.")] = None,
+    inflation: Annotated[float | None, typer.Option(help="Percent a year.")] = None,
+    growth: Annotated[float | None, typer.Option("--return", help="Percent a year.")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what a goal takes each month, after inflation."""
+    from newsd.research.views.saying import plan_in_words
+
+    investor = load_investor(start(config))
+    found = investor.plan_for(goal, years, saved, inflation, growth)
+    print_json(found) if as_json else print(plan_in_words(found, investor.portfolio.currency).en)
+
+
+def load_investor(setup: "Setup") -> "Investor":
+    from newsd.research.views.investor import Investor
+
+    with open_database(setup) as database:
+        return database.read(Investor.load, setup.now())
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    from newsd.store.views import Terms
+
+    fields = {name: arguments[name] for name in Terms.model_fields if arguments[name] is not None}
+    return fields | ({"text": " ".join(fields["text"])} if "text" in fields else {})
+
+
+def _report(verb: str, view: "View", as_json: bool) -> None:
+    from newsd.research.views.saying import describe
+
+    print_json(view) if as_json else print(f"{verb} {view.kind} {view.id}: {describe(view).en}")

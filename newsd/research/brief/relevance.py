@@ -1,0 +1,55 @@
+"""How much a signal matters to this investor."""
+
+import re
+
+from newsd.core.signal import Signal
+from newsd.research.ask.words import stem
+from newsd.research.views.portfolio import Portfolio
+from newsd.research.views.sectors import CASH, MARKET, covers
+from newsd.store.views import View
+
+# For a holding that the news reaches through its industry or supply chain, and does not name.
+INDIRECT = 0.5
+_EMPTY_WORDS = (
+    "the and for with that this will would keep think believe expect thesis next year because "
+    "bullish bearish about from stay more than are going stock long term"
+)
+
+
+def weight_touched(signal: Signal, portfolio: Portfolio) -> float:
+    """In percent of the portfolio. Until there are prices, every holding counts the same."""
+    values = portfolio.values if portfolio.total else dict.fromkeys(portfolio.left_out, 1.0)
+    item = signal.item
+    near = [*item.neighbours, *(link.ticker for link in signal.tickers_linked)]
+
+    def reach(holding: str) -> float:
+        if any(covers(ticker, holding) for ticker in item.tickers):
+            return 1
+        is_near = not item.touches or any(covers(ticker, holding) for ticker in near)
+        return INDIRECT if is_near and holding != CASH else 0
+
+    touched = sum(value * reach(holding) for holding, value in values.items())
+    return touched and touched / sum(values.values()) * 100
+
+
+def bearing_on(thesis: View, signals: list[Signal]) -> list[Signal]:
+    """News on its subject, first that which shares its words. With no subject, words decide."""
+    wanted = _stems(thesis.text)
+
+    def shared(signal: Signal) -> int:
+        return len(wanted & _stems(f"{signal.item.title} {signal.summary_zh or ''}"))
+
+    def is_on_subject(signal: Signal) -> bool:
+        if not thesis.subject:
+            return shared(signal) >= min(2, len(wanted) or 1)
+        if thesis.subject == MARKET:
+            return not signal.item.tickers
+        return any(covers(thesis.subject, t) for t in (*signal.item.touches, *signal.item.via))
+
+    return sorted(filter(is_on_subject, signals), key=shared, reverse=True)
+
+
+def _stems(text: str) -> set[str]:
+    words = re.findall(r"[a-z]{3,}|\bai\b", text.lower())
+    pairs = re.findall("(?=([\u3400-\u9fff]{2}))", text)
+    return {stem(word) for word in words if word not in _EMPTY_WORDS.split()} | set(pairs)

@@ -1,0 +1,186 @@
+"""The seven sections. Every figure comes from a calculator."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from newsd.core.signal import Signal
+from newsd.core.text import count_of, one_line, shorten
+from newsd.research.brief.document import Block, Brief, Entry, Section
+from newsd.research.brief.material import LOOK_AHEAD, Material
+from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
+from newsd.research.brief.review import things_to_review
+from newsd.research.views import saying
+from newsd.research.views.portfolio import Portfolio, Position, Share
+from newsd.research.views.saying import count, describe, money, percent
+from newsd.research.views.sectors import MARKET
+from newsd.store.views import ViewKind
+
+_MOST_SIGNALS = 12
+_MOST_ON_A_THESIS = 3
+_MOST_CHAINS = 5
+_TITLE_CHARS = 200
+
+
+def write_brief(material: Material) -> Brief:
+    writers = {
+        "Holdings": _holdings,
+        "Assumptions": _assumptions,
+        "Goals": _goals,
+        "Exposure and the gap to each goal": _exposure,
+        "Signals and theses": _signals,
+        "The calendar ahead": _calendar,
+        "Things to review": _review,
+    }
+    return Brief(
+        title=f"Brief for {material.investor.today}",
+        start=material.start,
+        end=material.end,
+        opening=_opening(material),
+        sections=tuple(Section(title=t, blocks=tuple(w(material))) for t, w in writers.items()),
+    )
+
+
+def _opening(material: Material) -> str:
+    portfolio = material.investor.portfolio
+    worth = f"Your holdings are worth {money(portfolio.total, portfolio.currency)}. "
+    alerts = sum(signal.urgency.is_alert for signal in material.signals)
+    return (
+        f"{worth if portfolio.total else ''}Since {material.start.astimezone():%Y-%m-%d}: "
+        f"{count_of(len(material.signals), 'signal')} of note, {alerts} at ALERT or above."
+    )
+
+
+def _holdings(material: Material) -> Iterator[Block]:
+    portfolio = material.investor.portfolio
+    if not portfolio.positions:
+        yield Block(text='None recorded. Use newsd watch import, or newsd ask "I own 10 AAPL".')
+        return
+    ranked = sorted(portfolio.positions, key=lambda each: -portfolio.values.get(each.name, 0))
+    rows = tuple(_holding_row(each, portfolio) for each in ranked)
+    yield Block(columns=("Holding", "Shares", "Price", "Value", "Share", "Priced"), rows=rows)
+    if omitted := saying.left_out(portfolio.left_out):
+        yield Block(text=omitted.en)
+
+
+def _holding_row(held: Position, portfolio: Portfolio) -> tuple[str, ...]:
+    currency, values = held.currency or portfolio.currency, portfolio.values
+    return (
+        held.name,
+        count(held.shares) if held.shares else "",
+        money(held.price, currency) if held.price else "",
+        money(held.value, currency) if held.value else "",
+        percent(values[held.name] / portfolio.total * 100) if values.get(held.name) else "",
+        str(held.priced_on or ("by you" if held.value else "no price")),
+    )
+
+
+def _assumptions(material: Material) -> Iterator[Block]:
+    investor = material.investor
+    stated = {view.name for view in investor.of_kind(ViewKind.ASSUMPTION)}
+    rates = {"inflation": investor.assumptions.inflation, "return": investor.assumptions.growth}
+    lines = [
+        f"{name.capitalize()}: {rate:g}% a year ({'yours' if name in stated else 'the default'})."
+        for name, rate in rates.items()
+    ]
+    if saving := investor.assumptions.saving:
+        lines.append(f"Saving: {money(saving, investor.portfolio.currency)} a month.")
+    stances = [describe(view).en for view in investor.of_kind(ViewKind.RISK)]
+    lines.append(f"Risk stance: {stances[0] if stances else 'not stated'}.")
+    lines.append("No taxes, fees or exchange rates are counted, and funds are not looked through.")
+    yield _points(lines)
+
+
+def _goals(material: Material) -> Iterator[Block]:
+    lines = []
+    for goal in material.investor.of_kind(ViewKind.GOAL):
+        said = describe(goal).en
+        quoted = f" “{goal.text}”" if goal.text not in ("", said) else ""
+        lines.append(f"{_sentence(said)}{quoted}")
+    yield _points(lines) if lines else Block(text="None stated.")
+
+
+def _exposure(material: Material) -> Iterator[Block]:
+    investor, portfolio = material.investor, material.investor.portfolio
+    if portfolio.total:
+        exposure = portfolio.exposure(material.chain)
+        yield _shares("Sector", exposure.by_sector, portfolio.currency)
+        if chains := exposure.by_supply_chain[:_MOST_CHAINS]:
+            yield _shares("Supply chain of", chains, portfolio.currency)
+        subjects = dict.fromkeys((MARKET, exposure.by_sector[0].name))
+        shocks = (portfolio.shock(subject, -20) for subject in subjects)
+        yield _points(saying.shock_in_words(shock).en for shock in shocks if shock.holdings)
+    else:
+        yield Block(text="Exposure needs holdings with prices.")
+    gaps = [
+        f"{_sentence(describe(goal).en)} {found.en if found else 'It cannot be measured yet.'}"
+        for goal in investor.of_kind(ViewKind.GOAL)
+        for found in [saying.progress(investor, goal)]
+    ]
+    if gaps:
+        yield _points(gaps, "The gap to each goal")
+
+
+def _signals(material: Material) -> Iterator[Block]:
+    portfolio = material.investor.portfolio
+    weighted = [(weight_touched(signal, portfolio), signal) for signal in material.signals]
+    weighted.sort(key=lambda pair: -pair[0] * pair[1].impact_score)
+    points = [
+        _entry(signal, f"impact {signal.impact_score:.2f} on {percent(weight)} of the portfolio")
+        if weight
+        else _entry(signal, f"impact {signal.impact_score:.2f}, not held")
+        for weight, signal in weighted[:_MOST_SIGNALS]
+    ]
+    more = len(weighted) - len(points)
+    method = f"By impact times the share held; a holding reached indirectly counts {INDIRECT:.0%}."
+    text = method + (f" {more} more are in newsd signals." if more else "")
+    yield Block(text=text if points else "No signal of note in this period.", points=tuple(points))
+    for thesis in material.investor.of_kind(ViewKind.THESIS):
+        found = tuple(map(_entry, bearing_on(thesis, material.signals)[:_MOST_ON_A_THESIS]))
+        text = "" if found else "Nothing in this period bears on it."
+        yield Block(heading=f"Thesis: {describe(thesis).en}", text=text, points=found)
+
+
+def _calendar(material: Material) -> Iterator[Block]:
+    rows = tuple(
+        (
+            f"{event.due_at.astimezone():%a %Y-%m-%d %H:%M %Z}",
+            f"{event.country} {event.title}",
+            event.forecast or "",
+            event.previous or "",
+        )
+        for event in material.events
+    )
+    empty = Block(text=f"No high-impact release is known for the next {LOOK_AHEAD.days} days.")
+    yield Block(columns=("When", "Release", "Forecast", "Previous"), rows=rows) if rows else empty
+
+
+def _review(material: Material) -> Iterator[Block]:
+    things = list(things_to_review(material))
+    yield _points(things) if things else Block(text="Nothing.")
+
+
+def _shares(heading: str, shares: Sequence[Share], currency: str) -> Block:
+    rows = tuple(
+        (each.name, money(each.value, currency), percent(each.percent), ", ".join(each.holdings))
+        for each in shares
+    )
+    return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows)
+
+
+def _entry(signal: Signal, remark: str = "") -> Entry:
+    item = signal.item
+    marks = [remark, "degraded" if signal.degraded else ""]
+    if signal.feedback and signal.feedback.acted:
+        marks.append(f"{signal.feedback.action} by your feedback")
+    about = f"{item.published_at.astimezone():%m-%d} {signal.urgency} {' '.join(item.touches[:4])}"
+    text = f"{about.strip()}: {shorten(item.title, _TITLE_CHARS)}"
+    note = "; ".join(filter(None, marks))
+    label = one_line(item.publisher or item.source)
+    return Entry(text=f"{text} ({note})" if note else text, url=item.url, label=label)
+
+
+def _points(lines: Iterable[str], heading: str = "") -> Block:
+    return Block(heading=heading, points=tuple(Entry(text=line) for line in lines))
+
+
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].rstrip('.')}."

@@ -1,0 +1,190 @@
+"""Views and results in words, in both languages. The only place where figures are rounded."""
+
+from collections.abc import Iterable
+
+from newsd.research.ask.answer import Text
+from newsd.research.views.investor import EACH_HOLDING, Investor, WeightGap
+from newsd.research.views.portfolio import Shock
+from newsd.research.views.savings import Plan
+from newsd.research.views.sectors import label
+from newsd.store.views import View, ViewKind
+
+_CHINESE = {
+    "holding": "持仓",
+    "goal": "目标",
+    "risk": "风险偏好",
+    "thesis": "观点",
+    "assumption": "假设",
+    "reduce": "降低",
+    "increase": "提高",
+    "bullish": "看多",
+    "bearish": "看空",
+    "conservative": "保守",
+    "moderate": "稳健",
+    "aggressive": "进取",
+    "retirement": "退休",
+    "home": "购房",
+    "education": "教育",
+    "inflation": "通胀",
+    "return": "收益率",
+}
+
+
+def money(amount: float, currency: str | None) -> str:
+    digits = f"{abs(amount):,.2f}".removesuffix(".00")
+    sign = "-" if amount < 0 and digits != "0" else ""
+    return f"{sign}${digits}" if currency == "USD" else f"{sign}{digits} {currency or ''}".strip()
+
+
+def percent(share: float) -> str:
+    return f"{share:.1f}".removesuffix(".0") + "%"
+
+
+def count(shares: float) -> str:
+    return f"{shares:,.4f}".rstrip("0").rstrip(".")
+
+
+def joined(texts: Iterable[Text | None], between: str = " ") -> Text:
+    parts = list(filter(None, texts))
+    return Text(between.join(p.en for p in parts), between.strip(" ").join(p.zh for p in parts))
+
+
+def kind_of(view: View) -> Text:
+    return Text("risk stance" if view.kind is ViewKind.RISK else view.kind, _CHINESE[view.kind])
+
+
+def describe(view: View) -> Text:
+    return _DESCRIBERS[view.kind](view)
+
+
+def progress(investor: Investor, goal: View) -> Text | None:
+    if gap := investor.weight_gap(goal):
+        return _weight_gap(gap, investor.portfolio.currency)
+    if plan := investor.savings_plan(goal):
+        return plan_in_words(plan, goal.currency or investor.portfolio.currency)
+    return None
+
+
+def plan_in_words(plan: Plan, currency: str) -> Text:
+    goal, then, saved, grown, gap, monthly = (
+        money(amount, currency)
+        for amount in (
+            plan.goal,
+            plan.goal_then,
+            plan.saved,
+            plan.saved_then,
+            plan.gap,
+            plan.monthly,
+        )
+    )
+    years, inflation, growth = f"{plan.years:g}", plan.inflation_percent, plan.return_percent
+    return Text(
+        f"{goal} in today's money is {then} in {years} years, at {inflation:g}% inflation. "
+        f"At a {growth:g}% return, today's {saved} grows to {grown}. "
+        + (f"The gap of {gap} takes {monthly} a month." if plan.gap else "That leaves no gap."),
+        f"按 {inflation:g}% 的通胀，今天的 {goal} 相当于 {years} 年后的 {then}。"
+        f"按 {growth:g}% 的年收益率，现有的 {saved} 将增至 {grown}。"
+        + (f"缺口为 {gap}，每月需存 {monthly}。" if plan.gap else "没有缺口。"),
+    )
+
+
+def shock_in_words(shock: Shock) -> Text:
+    (en, zh), is_fall = label(shock.subject), shock.move_percent < 0
+    move, change = percent(abs(shock.move_percent)), money(abs(shock.change), shock.currency)
+    before, after = money(shock.before, shock.currency), money(shock.after, shock.currency)
+    share, held = percent(abs(shock.change_percent)), ", ".join(shock.holdings)
+    which = "" if held in ("", en) else f" ({held})"
+    return Text(
+        f"A {move} {'fall' if is_fall else 'rise'} in {en}{which} would "
+        f"{'cost' if is_fall else 'add'} {change}, or {share} of the portfolio: "
+        f"{before} to {after}.",
+        f"{zh}{which} {'下跌' if is_fall else '上涨'} {move}，"
+        f"组合将{'减少' if is_fall else '增加'} "
+        f"{change}（{share}），从 {before} 变为 {after}。",
+    )
+
+
+def left_out(names: list[str]) -> Text | None:
+    listed = ", ".join(names)
+    en = f"Left out, for want of a price in this currency: {listed}."
+    return Text(en, f"缺少同币种价格，未计入：{listed}。") if names else None
+
+
+def _weight_gap(gap: WeightGap, currency: str) -> Text:
+    (en, zh), now = label(gap.subject), percent(gap.now_percent)
+    standing = Text(f"Now {now} of the portfolio is in {en}.", f"目前{zh}占组合的 {now}。")
+    if gap.points is None:
+        return standing
+    if not gap.points:
+        return joined([standing, Text("The goal is met.", "已达到目标。")])
+    points, value = f"{gap.points:.1f}", money(gap.value or 0, currency)
+    short = Text(
+        f"The gap is {points} points, or {value}.", f"相差 {points} 个百分点，即 {value}。"
+    )
+    return joined([standing, short])
+
+
+def _holding(view: View) -> Text:
+    en, zh = label(view.subject or "")
+    if not view.shares:
+        amount = money(view.amount or 0, view.currency)
+        return Text(f"{amount} in {en}", f"{zh} {amount}")
+    shares, price = count(view.shares), view.price and money(view.price, view.currency)
+    return Text(
+        f"{shares} shares of {en}" + (f" at {price}" if price else ""),
+        f"{zh} {shares} 股" + (f"，每股 {price}" if price else ""),
+    )
+
+
+def _goal(view: View) -> Text:
+    when = Text(f" by {view.year}", f"{view.year} 年前") if view.year else Text("", "")
+    if view.subject and view.stance:
+        is_each = view.name == EACH_HOLDING
+        en, zh = Text("any one holding", "单只持仓") if is_each else label(view.subject)
+        en, zh = f"{view.stance} exposure to {en}", f"{_CHINESE[view.stance]}{zh}的比重"
+        if view.percent is not None:
+            bound = (
+                Text("at most", "不超过") if view.stance == "reduce" else Text("at least", "至少")
+            )
+            en += f" to {bound.en} {percent(view.percent)}"
+            zh += f"，{bound.zh} {percent(view.percent)}"
+        return Text(en + when.en, when.zh + zh)
+    if not view.amount:
+        return Text(view.text, view.text)
+    amount, name = money(view.amount, view.currency), view.name
+    en, zh = (f" for {name}", f"，用于{_CHINESE.get(name, name)}") if name else ("", "")
+    return Text(f"have {amount}{en}{when.en}", f"{when.zh}攒到 {amount}{zh}")
+
+
+def _risk(view: View) -> Text:
+    loss = percent(view.percent or 0)
+    limit = Text(f"a loss of at most {loss}", f"最多承受 {loss} 的亏损")
+    stance = Text(view.stance, _CHINESE[view.stance]) if view.stance else None
+    return joined([stance, None if view.percent is None else limit], "; ")
+
+
+def _thesis(view: View) -> Text:
+    if not view.subject:
+        return Text(view.text, view.text)
+    (en, zh), stance = label(view.subject), view.stance
+    return Text(
+        f"{f'{stance} on ' if stance else ''}{en}: {view.text}",
+        f"{_CHINESE[stance] if stance else ''} {zh}：{view.text}".strip(),
+    )
+
+
+def _assumption(view: View) -> Text:
+    if view.amount:
+        amount = money(view.amount, None)
+        return Text(f"saving {amount} a month", f"每月存 {amount}")
+    rate = f"{view.percent:g}%"
+    return Text(f"{view.name} of {rate} a year", f"每年{_CHINESE[view.name or '']} {rate}")
+
+
+_DESCRIBERS = {
+    ViewKind.HOLDING: _holding,
+    ViewKind.GOAL: _goal,
+    ViewKind.RISK: _risk,
+    ViewKind.THESIS: _thesis,
+    ViewKind.ASSUMPTION: _assumption,
+}

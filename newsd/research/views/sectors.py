@@ -1,0 +1,64 @@
+"""Sectors: the industries of the company table, and a few groups of them."""
+
+import re
+from contextlib import suppress
+
+from newsd.core.errors import InputError
+from newsd.core.text import one_line, shorten
+from newsd.research.ask.answer import Text
+from newsd.research.views.wording import alternatives, pattern, wording
+from newsd.watchlist.companies import known_company
+from newsd.watchlist.supply_chain import main_listing
+from newsd.watchlist.symbols import normalise_symbol
+
+CASH = "cash"
+MARKET = "market"
+UNCLASSIFIED = "unclassified"
+
+
+def is_sector(subject: str) -> bool:
+    """A subject is a ticker, in capitals, or a sector, in lower case."""
+    return subject.islower()
+
+
+def sector_of(holding: str) -> str:
+    company = known_company(holding)
+    return CASH if holding == CASH else company.industry if company else UNCLASSIFIED
+
+
+def covers(subject: str, holding: str) -> bool:
+    if subject == MARKET:
+        return holding != CASH
+    if not is_sector(subject):
+        return main_listing(subject) == main_listing(holding)
+    return sector_of(holding) in wording()["sectors"].get(subject, {}).get("of", subject).split()
+
+
+def sector_patterns() -> dict[str, re.Pattern[str]]:
+    return {name: pattern(sector["said"]) for name, sector in wording()["sectors"].items()}
+
+
+def sector_named(text: str) -> str:
+    typed = one_line(text).lower()
+    for name, said in sector_patterns().items():
+        if typed == name or said.fullmatch(typed):
+            return name
+    raise InputError(
+        f"no sector is called {shorten(typed, 40)!r}; there are {', '.join(sector_patterns())}"
+    )
+
+
+def subject_named(text: str) -> str:
+    """A sector, unless it is written in capitals, as the ticker CASH is."""
+    typed = one_line(text)
+    if not typed.isupper():
+        with suppress(InputError):
+            return sector_named(typed)
+    return normalise_symbol(typed)
+
+
+def label(subject: str) -> Text:
+    if subject not in wording()["sectors"]:
+        return Text(subject, "未分类" if subject == UNCLASSIFIED else subject)
+    names = [name.partition("(")[0] for name in alternatives(wording()["sectors"][subject]["said"])]
+    return Text(names[0], next(name for name in names if not name.isascii()))

@@ -1,0 +1,73 @@
+"""Cases, and the proposals that wait for one."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, func, select
+
+from newsd.core.feedback import Case, Verdict
+from newsd.core.signal import Signal
+from newsd.store.signals import WITH_ITEM, signal_from
+from newsd.store.sql import in_chunks, insert_missing
+from newsd.store.tables.feedback import CASE_TICKERS, CASES, PROPOSALS
+from newsd.store.tables.news import SIGNALS
+
+_NEWEST = select(CASES).order_by(CASES.c.voted_at.desc(), CASES.c.signal_id)
+_JUDGED_SINCE = select(func.min(CASES.c.published_at))
+
+
+def save(connection: Connection, case: Case) -> None:
+    """One vote for each signal: a second replaces the first."""
+    withdraw(connection, case.signal_id)
+    insert_missing(connection, CASES, [case.model_dump()])
+    links = [{"ticker": ticker, "signal_id": case.signal_id} for ticker in case.tickers]
+    insert_missing(connection, CASE_TICKERS, links)
+
+
+def withdraw(connection: Connection, signal_id: str) -> bool:
+    return bool(connection.execute(delete(CASES).where(CASES.c.signal_id == signal_id)).rowcount)
+
+
+def judged_since(connection: Connection) -> datetime | None:
+    """The date of the oldest news with a vote. None when there is no feedback at all."""
+    oldest: datetime | None = connection.scalar(_JUDGED_SINCE)
+    return oldest
+
+
+def newest(connection: Connection, limit: int | None = None) -> list[Case]:
+    return list(map(Case.model_validate, connection.execute(_NEWEST.limit(limit)).mappings()))
+
+
+def on_ticker(
+    connection: Connection, ticker: str, verdicts: Collection[Verdict], limit: int
+) -> list[Case]:
+    query = _NEWEST.join(CASE_TICKERS).where(CASE_TICKERS.c.ticker == ticker)
+    rows = connection.execute(query.where(CASES.c.verdict.in_(verdicts)).limit(limit))
+    return list(map(Case.model_validate, rows.mappings()))
+
+
+def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, Case]:
+    return {
+        row["signal_id"]: Case.model_validate(row)
+        for chunk in in_chunks(signal_ids)
+        for row in connection.execute(_NEWEST.where(CASES.c.signal_id.in_(chunk))).mappings()
+    }
+
+
+def note_proposal(connection: Connection, signal: Signal) -> None:
+    if signal.feedback and signal.timing.may_alert:
+        row = {"signal_id": signal.id, "made_at": signal.created_at, "acted": signal.feedback.acted}
+        insert_missing(connection, PROPOSALS, [row])
+
+
+def unanswered(
+    connection: Connection, since: datetime, limit: int | None, *, acted: bool
+) -> list[Signal]:
+    """The signals that have a proposal and no vote, newest first."""
+    query = (
+        WITH_ITEM.join(PROPOSALS, PROPOSALS.c.signal_id == SIGNALS.c.id)
+        .where(PROPOSALS.c.made_at >= since, PROPOSALS.c.acted == acted)
+        .where(PROPOSALS.c.signal_id.not_in(select(CASES.c.signal_id)))
+        .order_by(PROPOSALS.c.made_at.desc(), PROPOSALS.c.signal_id)
+    )
+    return [signal_from(row) for row in connection.execute(query.limit(limit)).mappings()]

@@ -1,0 +1,110 @@
+"""The investor's views."""
+
+import json
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+from sqlalchemy import Connection, delete, select, update
+
+from newsd.core.item import Record
+from newsd.store import watchlist
+from newsd.store.sql import upsert
+from newsd.store.tables.views import VIEWS
+from newsd.store.tables.watchlist import WATCHLIST
+from newsd.store.watchlist import Watch
+
+MAX_TEXT_CHARS = 500
+
+Positive = Annotated[float, Field(gt=0, le=1e13)]
+Stance = Literal[
+    "reduce", "increase", "bullish", "bearish", "conservative", "moderate", "aggressive"
+]
+
+
+class ViewKind(StrEnum):
+    HOLDING = "holding"
+    GOAL = "goal"
+    RISK = "risk"
+    THESIS = "thesis"
+    ASSUMPTION = "assumption"
+
+
+class Terms(Record):
+    """What a view says. Which fields apply depends on its kind."""
+
+    model_config = ConfigDict(allow_inf_nan=False, extra="forbid")
+
+    text: Annotated[str, Field(max_length=MAX_TEXT_CHARS)] = ""
+    """The user's own words."""
+    ticker: str | None = None
+    sector: str | None = None
+    name: Annotated[str, Field(max_length=40)] | None = None
+    """What a goal saves for, or which assumption this is."""
+    stance: Stance | None = None
+    percent: Annotated[float, Field(ge=-50, le=100)] | None = None
+    """A goal's share of the portfolio, the largest bearable loss, or an assumed yearly rate."""
+    shares: Positive | None = None
+    price: Positive | None = None
+    """Of one share. Used until the market's is known."""
+    amount: Positive | None = None
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] | None = None
+    year: Annotated[int, Field(ge=1970, le=2200)] | None = None
+
+
+class View(Terms):
+    id: str = ""
+    """A holding's ticker, `cash`, or a number."""
+    kind: ViewKind
+    noted_at: datetime | None = None
+
+    @property
+    def subject(self) -> str | None:
+        return self.ticker or self.sector
+
+
+def every(connection: Connection) -> list[View]:
+    """By kind, and within a kind by id."""
+    found = {
+        row.id: View(id=row.id, noted_at=row.noted_at, **json.loads(row.body))
+        for row in connection.execute(select(VIEWS))
+    }
+    for ticker, watch in watchlist.watches(connection).items():
+        if watch.shares:
+            held = found.get(ticker) or View(id=ticker, kind=ViewKind.HOLDING, ticker=ticker)
+            found[ticker] = held.model_copy(update={"shares": watch.shares})
+    kept = (v for v in found.values() if v.kind is not ViewKind.HOLDING or v.shares or v.amount)
+    return sorted(kept, key=lambda v: (list(ViewKind).index(v.kind), _number(v.id), v.id))
+
+
+def save(connection: Connection, view: View, now: datetime) -> View:
+    """What is held is also watched."""
+    if view.kind is ViewKind.HOLDING:
+        view_id = view.subject
+        if view.ticker:
+            watchlist.add(connection, [Watch(ticker=view.ticker)])
+            _set_shares(connection, view.ticker, view.shares)
+    else:
+        view_id = view.id or _next_id(connection)
+    body = view.model_dump_json(exclude={"id", "noted_at", "shares"}, exclude_none=True)
+    upsert(connection, VIEWS, [{"id": view_id, "noted_at": now, "body": body}])
+    return view.model_copy(update={"id": view_id, "noted_at": now})
+
+
+def remove(connection: Connection, view: View) -> None:
+    connection.execute(delete(VIEWS).where(VIEWS.c.id == view.id))
+    if view.kind is ViewKind.HOLDING and view.ticker:
+        _set_shares(connection, view.ticker, None)
+
+
+def _set_shares(connection: Connection, ticker: str, shares: float | None) -> None:
+    connection.execute(update(WATCHLIST).where(WATCHLIST.c.ticker == ticker).values(shares=shares))
+
+
+def _next_id(connection: Connection) -> str:
+    return str(max(map(_number, connection.scalars(select(VIEWS.c.id))), default=0) + 1)
+
+
+def _number(view_id: str) -> int:
+    return int(view_id) if view_id.isdecimal() else 0
