@@ -1,0 +1,53 @@
+import signal
+
+from newsd.daemon.tries import MOST_UNENDED
+from tests.faults.host import KILLS, RAISES, UNSORTABLE
+from tests.faults.promises import check_promises
+from tests.harness import eventually
+
+
+def test_items_that_crash_are_set_aside_visibly_and_can_be_retried(world, newsd):
+    in_scoring = world.publish(world.headline(f"Nvidia {RAISES}"))
+    on_arrival = world.publish(world.headline(f"Nvidia {UNSORTABLE}"))
+    world.publish_a_few()
+    newsd.status()
+    host = world.start()
+    eventually(world.is_at_rest)
+    world.end(host, signal.SIGTERM)
+
+    check_promises(world, set_aside=[in_scoring, on_arrival])
+    status = newsd.status()
+    assert status["set_aside"] == 2
+    assert any("newsd retry" in warning for warning in status["warnings"])
+    assert "ZeroDivisionError: a planted bug" in newsd("why", RAISES).out
+    listed = newsd("retry", "--list", "--json").json()
+    assert {each["title"] for each in listed} == {in_scoring, on_arrival}
+
+    assert in_scoring in newsd("retry", RAISES).out
+    assert newsd.status()["set_aside"] == 1
+    assert "is set aside" in newsd("retry", RAISES, status=2).err
+    newsd("retry")
+    newsd.run_once()
+    check_promises(world)
+    assert world.has_alerted(in_scoring) and world.has_alerted(on_arrival)
+    assert "No item" in newsd("retry").out
+
+
+def test_an_item_that_kills_the_process_is_set_aside_and_its_neighbours_are_not(world, newsd):
+    for _ in range(3):
+        world.publish(world.headline())
+    killer = world.publish(world.headline(f"Nvidia {KILLS}"))
+    newsd.status()
+
+    for _ in range(MOST_UNENDED):
+        world.start()
+        assert eventually(lambda: world.hosts[-1].exit_status) == -signal.SIGKILL
+    host = world.start()
+    eventually(world.is_at_rest)
+
+    check_promises(world, set_aside=[killer])
+    assert f"died {MOST_UNENDED} times" in newsd("why", KILLS).out
+    world.end(host, signal.SIGTERM)
+    newsd("retry")
+    newsd.run_once()
+    assert world.has_alerted(killer)

@@ -1,0 +1,39 @@
+import pytest
+
+from newsd.store.database import Database
+from newsd.store.turns import Limits, Ticket, check_in
+
+LIMITS = Limits(in_flight=2, per_window=None, lease_s=60)
+
+
+@pytest.fixture
+def database(newsd):
+    with Database(newsd.database) as opened:
+        yield opened
+
+
+def waiting(**ranks):
+    return {int(name[1:]): Ticket(False, rank, False) for name, rank in ranks.items()}
+
+
+def test_a_freed_turn_goes_to_the_most_pressing_waiter_of_any_process(database):
+    assert database.write(check_in, "a", waiting(t1=5, t2=5, t3=5), LIMITS) == {1, 2}
+    assert database.write(check_in, "b", waiting(t1=1), LIMITS) == set()
+    assert database.write(check_in, "a", waiting(t2=5, t3=5), LIMITS) == {2}
+    assert database.write(check_in, "b", waiting(t1=1), LIMITS) == {1}
+
+
+def test_calls_that_have_ended_count_against_the_minute(database, newsd):
+    limits = Limits(in_flight=9, per_window=2, lease_s=60)
+    assert database.write(check_in, "a", waiting(t1=1, t2=1), limits) == {1, 2}
+    database.write(check_in, "a", {}, limits)
+    assert database.write(check_in, "b", waiting(t1=1), limits) == set()
+
+    newsd.sql("UPDATE model_turns SET started_at = started_at - interval '61 s'")
+    assert database.write(check_in, "b", waiting(t1=1), limits) == {1}
+
+
+def test_a_dead_process_gives_its_turns_back(database, newsd):
+    database.write(check_in, "dead", waiting(t1=1, t2=1, t3=1), LIMITS)
+    newsd.sql("UPDATE model_turns SET held_until = held_until - interval '61 s'")
+    assert database.write(check_in, "b", waiting(t1=9, t2=9), LIMITS) == {1, 2}

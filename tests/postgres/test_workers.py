@@ -1,0 +1,71 @@
+import itertools
+import signal
+import threading
+import time
+
+from tests.faults.promises import check_promises
+from tests.harness import eventually
+
+
+def start_workers(world, count):
+    world.newsd.status()
+    hosts = [world.start() for _ in range(count)]
+    eventually(lambda: all(host.is_ready for host in hosts) and world.owner())
+    return hosts
+
+
+def test_three_workers_share_the_items_and_one_limit(world, newsd, model):
+    newsd.configure(llm=model.settings(max_in_flight=4))
+    answer, in_flight, seen = model.script, set(), []
+
+    def counting(call):
+        in_flight.add(threading.get_ident())
+        seen.append(len(in_flight))
+        time.sleep(0.1)
+        in_flight.remove(threading.get_ident())
+        return answer(call)
+
+    model.script = counting
+    hosts = start_workers(world, 3)
+    for _ in range(3):
+        world.publish_a_few()
+    eventually(world.is_at_rest)
+
+    check_promises(world)
+    assert max(seen) == 4
+    assert all("Signal" in host.log for host in hosts)
+    assert sum("now the owner" in host.log for host in hosts) == 1
+    assert "3 workers" in newsd("status").out
+    assert "already running" in newsd.run_once(status=1).err
+
+
+def test_a_frozen_owner_is_replaced_and_steps_down_when_it_thaws(world):
+    start_workers(world, 2)
+    frozen = world.owner()
+    frozen.send(signal.SIGSTOP)
+    title = world.publish(world.headline())
+    eventually(lambda: world.has_alerted(title))
+    frozen.send(signal.SIGCONT)
+
+    eventually(lambda: "no longer the owner" in frozen.log)
+    assert world.end(world.owner(), signal.SIGTERM) == 0
+    title = world.publish(world.headline())
+    eventually(lambda: world.has_alerted(title) and world.is_at_rest())
+    check_promises(world)
+
+
+def test_grave_news_overtakes_a_queue_of_routine(world, newsd, model):
+    newsd.configure(llm=model.settings(max_in_flight=4))
+    answer, go_on = model.script, threading.Event()
+    model.script = lambda call: go_on.wait(60) and answer(call)
+    for _ in range(20):
+        world.publish(world.headline())
+    start_workers(world, 1)
+    eventually(lambda: model.calls)
+    grave = world.publish("Nvidia files for Chapter 11 bankruptcy")
+    eventually(lambda: len(newsd.sql("SELECT 1 FROM procrastinate_jobs")) == 21)
+    go_on.set()
+
+    eventually(lambda: world.has_alerted(grave))
+    ahead = itertools.takewhile(lambda call: call.title != grave, model.calls)
+    assert len({call.title for call in ahead}) <= 3
