@@ -118,5 +118,11 @@ COMPANIES = {
         Company("OSPF", "Osprey & Finch Foods Co.", "鱼鹰食品", 3, has_traps=True),
         Company("QUIL", "QUILLON HOLDINGS LTD", "奎隆", 12, True, tags_subtotals=False),
         Company("VLDR", "Valdera Semiconductor Ltd", "瓦德拉", 6, ifrs_currency="TWD"),
+        # No tuning question is about these.
+        Company("HLCY", "HALCYON ROBOTICS, INC.", "翠鸟机器人", 7, True, makes_losses=True),
+        Company(
+            "MRRW", "Marrow-Dane Outfitters Inc /DE/", "马罗丹", 2, False, True, has_traps=True
+        ),
+        Company("ISLD", "Isolde Pharma plc", "伊索德制药", 10, ifrs_currency="GBP"),
     )
 }

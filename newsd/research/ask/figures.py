@@ -11,6 +11,7 @@ from newsd.research.ask.measures import Measure, measures_of
 from newsd.research.ask.periods import periods_of
 from newsd.research.ask.phrasing import amount
 from newsd.research.ask.query import Operation, Query
+from newsd.research.ask.when import SOME_QUARTER
 from newsd.research.facts.books import Books
 from newsd.research.facts.citing import cite
 from newsd.store import facts
@@ -49,7 +50,7 @@ def answer_with_figures(
         label = Text(measure.metric.en, measure.metric.zh) if is_one_company else measure.company
         results.append(replace(result, label=label))
     result = across(query, results)
-    if len(results) == 1 and _lacks_a_second(query, measures[0], result):
+    if len(results) == 1 and _lacks_a_second(query, result):
         raise ask_back("Compared with what?", "请问是和什么相比？", is_wording=True)
     figure = result.figure
     value = round(figure.value, 6) if figure else None
@@ -104,9 +105,10 @@ def _from_the_cover(query: Query, measure: Measure) -> Result | None:
     return Result(text, figure, (cite(measure.books.filer, figure.sources[0]),), measure.company)
 
 
-def _lacks_a_second(query: Query, measure: Measure, result: Result) -> bool:
+def _lacks_a_second(query: Query, result: Result) -> bool:
     """A lone figure does not answer a question about a difference, a share or a record."""
     is_lone = len(query.whens) < 2 and not query.step and len(query.metrics) < 2
+    is_lone &= not any(when.part == SOME_QUARTER for when in query.whens)
     is_rate = result.figure is not None and result.figure.unit in ("%", "x")
     needs_two = query.operation in (
         Operation.DIFFERENCE,

@@ -26,7 +26,7 @@ _MIN_COVERAGE = 0.5
 _MIN_SIMILARITY = 0.35
 # The usual constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009).
 _FUSION_K = 60
-_AMOUNT = re.compile(r"\d,\d{3}|\d ?(%|million|billion)|approximately \d")
+_COUNTED = re.compile(r"(?<![$\d,.])\d[\d,.]* ((?:[a-z-]+ ?){1,4})")
 
 
 def answer_from_filings(
@@ -56,7 +56,7 @@ def with_nearest_text(
     if not topic.terms or not passages.filings(connection, ticker):
         return refusal
     ideas = _ideas(topic.terms)
-    for quote in search(connection, ticker, topic.terms, topic.year, with_amounts=True):
+    for quote in search(connection, ticker, topic.terms, topic.year, counted=True):
         if _coverage(ideas, quote.quote or "") == 1:
             lead = Text("The nearest text:", "最接近的原文：").said(in_chinese)
             text = f"{refusal.answer} {lead}\n“{quote.quote}” [1]"
@@ -71,7 +71,7 @@ def search(
     year: int | None = None,
     embeddings: Embeddings | None = None,
     *,
-    with_amounts: bool = False,
+    counted: bool = False,
 ) -> list[Citation]:
     held = passages.filings(connection, ticker)
     if not held:
@@ -102,7 +102,7 @@ def search(
         )
     quotes: dict[str, Citation] = {}
     for passage in (by_id[n] for n in fused(rankings)):
-        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, ideas, with_amounts)):
+        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, ideas, counted)):
             quotes.setdefault(quote[:80], cite_passage(ticker, passage, quote))
     return list(quotes.values())
 
@@ -139,12 +139,13 @@ def _coverage(ideas: Sequence[set[str]], text: str) -> float:
     return sum(not idea.isdisjoint(present) for idea in ideas) / len(ideas) if ideas else 0
 
 
-def _best_sentences(passage: Passage, ideas: Sequence[set[str]], with_amounts: bool) -> str:
+def _best_sentences(passage: Passage, ideas: Sequence[set[str]], counted: bool) -> str:
     """The best sentence, and the next if there is room."""
     found = sentences(passage.text)
     if any(map(is_instruction, found)):  # the sentences around a planted one carry its payload
         return ""
-    found = [each for each in found if _AMOUNT.search(each) or not with_amounts] or [""]
+    if counted:
+        found = [s for s in found if _coverage(ideas, " ".join(_COUNTED.findall(s)))] or [""]
     topical = [idea for idea in ideas if not _coverage([idea], passage.section)] or ideas
     best = max(range(len(found)), key=lambda n: _coverage(topical, found[n]))
     both = " ".join(found[best : best + 2])

@@ -30,7 +30,6 @@ def unexplained(words: Words, figures: Sequence[Named], opens_at: int) -> list[s
     for word in words.remaining():
         start, end = word.span()
         is_aside = bool(_ENDS_A_SENTENCE.search(words.whole[end:opens_at]))
-        is_qualifier = any(said.fullmatch(word[0]) for said in phrases("qualifiers"))
         if CHINESE.match(word[0]):
             matters = len(word[0]) > 1 and not is_aside
         else:
@@ -39,9 +38,13 @@ def unexplained(words: Words, figures: Sequence[Named], opens_at: int) -> list[s
                 found and before.rstrip().endswith(found[-1].lower())
             )
             matters = _is_name(words, start, end) or (bool(is_object) and not is_aside)
-        if matters or is_qualifier or not figures or _is_tied(words, start, end, figures):
+        if matters or is_qualifier(word[0]) or not figures or _is_tied(words, start, end, figures):
             found.append(words.typed[start:end])
     return found
+
+
+def is_qualifier(word: str) -> bool:
+    return any(said.fullmatch(word.lower()) for said in phrases("qualifiers"))
 
 
 def misfits(words: Words, names: Sequence[str]) -> list[str]:

@@ -77,7 +77,7 @@ def measures_of(connection: Connection, query: Query, company: Text, books: Book
     raise not_known(
         f"the figures loaded for {company.en} have nothing for “{words}”.",
         f"已载入的{company.zh}数据中没有与“{words}”对应的项目。",
-        is_wording=True,
+        is_wording=not query.is_qualified,
     )
 
 

@@ -30,6 +30,11 @@ def take_figures(words: Words) -> list[Named]:
         words.rest = before
         for figure in found:
             words.cross_out(*figure.span)
+    elif len(found) == 1 and (words.has("share") or words.has("ratio")):
+        cash = words.take_longest(patterns(metrics()["cash"].hinted))
+        found = sorted(
+            [*found, *(Named("cash", match.span()) for match in cash)], key=lambda f: f.span
+        )
     return [_refined(words, figure) for figure in found]
 
 

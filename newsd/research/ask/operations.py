@@ -1,5 +1,6 @@
 """What a question wants done with its figures."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from newsd.research.ask.query import Operation
 from newsd.research.ask.words import Words, phrases
 from newsd.research.facts.metrics import metrics
 
+_BEFORE_THE_WHOLE = ("of", "to", "dollar", "占")
 _ONCE_READ = "compounded growth change difference in_amount in_percent in_total each share ratio"
 
 
@@ -29,9 +31,7 @@ def take_operation(words: Words, figures: Sequence[Named], *, has_step: bool) ->
     if len(names) == 2 and not shares:
         shares = [m for each in phrases("part_of") for m in each.finditer(words.rest)]
     if shares and len(names) == 2:
-        # The whole is what follows "share of" or "占", wherever the part stands.
-        after = min(match.end() for match in shares)
-        whole = next((each.metric for each in figures if each.span[0] >= after), names[1])
+        whole = _the_whole(figures, shares)
         names, is_margin = sorted(names, key=lambda name: name == whole), True
         words.took("share")
     elif len(names) == 1 and not is_rate and words.took("margin"):
@@ -47,6 +47,14 @@ def take_operation(words: Words, figures: Sequence[Named], *, has_step: bool) ->
     for said in _ONCE_READ.split():
         words.took(said)
     return Asked(operation, tuple(names), is_margin)
+
+
+def _the_whole(figures: Sequence[Named], shares: Sequence[re.Match[str]]) -> str:
+    """What follows "share of" or "占"; but the first in "of revenue, what share was R&D?"."""
+    leads = [share.end() for share in shares if share[0].endswith(_BEFORE_THE_WHOLE)]
+    after = (each for each in figures if leads and each.span[0] >= min(leads))
+    is_between = figures[0].span[0] < shares[0].start() < figures[-1].span[0]
+    return next(after, figures[0] if is_between else figures[-1]).metric
 
 
 def _is_defined_by(name: str, others: list[str]) -> bool:

@@ -18,6 +18,9 @@ def periods_of(query: Query, books: Books, metric: Metric) -> list[Period]:
     whens = query.whens
     if not whens and query.is_about_now and metric.is_at_a_date:
         whens = (When(is_latest=True),)
+    is_of_each = query.pick or query.operation in (Operation.EACH, Operation.AVERAGE)
+    if is_of_each and len(whens) == 1 and whens[0].part == SOME_QUARTER:
+        whens = tuple(whens[0].but(part=(n, n)) for n in (1, 2, 3, 4))
     anchors = [when for when in whens if when.is_anchored]
     if any(when.part == SOME_QUARTER for when in whens):
         raise ask_back("Which quarter do you mean?", "请问是哪个季度？")

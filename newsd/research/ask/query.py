@@ -54,6 +54,8 @@ class Query(Record):
     is_follow_up: bool = False
     unexplained: tuple[str, ...] = ()
     """Words that may make it another figure, such as a product, a region or "adjusted"."""
+    is_qualified: bool = False
+    """Some of them surely do, so no model may restate the question without them."""
     subject: tuple[str, ...] = ()
     """With `metric_words`, what a concept that has no metric is matched against."""
     metric_words: tuple[str, ...] = ()

@@ -5,12 +5,18 @@ from itertools import pairwise
 
 from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.dates import take_known_on
-from newsd.research.ask.leftovers import misfits, take_parts_of_the_company, unexplained
+from newsd.research.ask.leftovers import (
+    is_qualifier,
+    misfits,
+    take_parts_of_the_company,
+    unexplained,
+)
 from newsd.research.ask.naming import take_figures
 from newsd.research.ask.operations import take_operation
 from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import When, take_periods
 from newsd.research.ask.words import Words, pattern, wording
+from newsd.research.facts.metrics import metrics
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)|fy ?\d\d"
 
@@ -20,6 +26,8 @@ def read_question(question: str, directory: Directory) -> Query:
     directory.take_certain(words, companies)
     subject = tuple(word[0] for word in words.remaining())
     known_on = take_known_on(words)
+    words.took("afterthoughts")
+    currency = _take_currency(words)
     figures = take_figures(words)
     as_first_filed = words.took("first_filed")
     words.took("restated")
@@ -32,19 +40,23 @@ def read_question(question: str, directory: Directory) -> Query:
     asked = take_operation(words, figures, has_step=bool(step))
     pick = words.took("higher") - words.took("lower")
     is_compared = words.took("compare")
-    currency = _take_currency(words)
     if not figures:
         words.took("vague")
     words.took("fillers")
     directory.take_likely(words, companies)
 
     operation, is_paired = asked.operation, _is_paired(words, companies, len(whens))
+    if operation is Operation.VALUE and words.says("in_percent") and (pick or is_compared):
+        is_rate = asked.is_margin or any(metrics()[name].is_rate for name in asked.metrics)
+        operation = operation if is_rate else Operation.PERCENT_DIFFERENCE
     if operation is Operation.VALUE and is_compared and len(whens) == 2 and not (pick or is_paired):
         operation = Operation.GROWTH
-    if operation is Operation.PERCENT_DIFFERENCE and step:
+    is_over_time = step or (len(whens) == 2 and not is_paired and not words.says("lower"))
+    if operation is Operation.PERCENT_DIFFERENCE and is_over_time:
         operation = Operation.GROWTH
     spans = [figure.span for figure in figures]
     opens_at = min((start for start, _ in (*spans, *companies.places)), default=0)
+    left = unexplained(words, figures, opens_at)
     is_run = len(whens) > 1 and whens[0].is_latest and bool(whens[0].shift)
     return Query(
         tickers=companies.tickers,
@@ -66,12 +78,8 @@ def read_question(question: str, directory: Directory) -> Query:
         is_about_now=words.says("present"),
         is_about_the_future=is_about_the_future,
         is_follow_up=words.says("follow_up"),
-        unexplained=(
-            *companies.products,
-            *parts,
-            *unexplained(words, figures, opens_at),
-            *misfits(words, asked.metrics),
-        ),
+        unexplained=(*companies.products, *parts, *left, *misfits(words, asked.metrics)),
+        is_qualified=bool(companies.products or parts or any(map(is_qualifier, left))),
         subject=subject,
         metric_words=tuple(
             word
@@ -83,7 +91,7 @@ def read_question(question: str, directory: Directory) -> Query:
 
 def _take_currency(words: Words) -> str | None:
     named = [code for code, said in wording()["currencies"].items() if words.finds(said)]
-    for code in named:
+    for code in set(named) - {"USD"}:  # "in dollars" also tells an amount from a rate
         words.take(wording()["currencies"][code])
     return named[0] if named else None
 

@@ -84,6 +84,7 @@ def fiscal_years(facts: Iterable[Fact]) -> tuple[FiscalYear, ...]:
             by_filing[fact.accession, fact.filed, fact.form, fact.filing_period].append(fact)
             spans[fact.start, fact.end] += 1
     to_date = [span for filing in by_filing.values() for span in _years_to_date(filing)]
+    to_date = to_date or [_YearToDate(*span, 4, None) for span in spans if _quarters_in(*span) == 4]
     bounds = _bounds(to_date)
     years = {}
     for start, end in bounds:

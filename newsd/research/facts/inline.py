@@ -131,7 +131,7 @@ def _precision(tag: Tag) -> float:
 def _value(tag: Tag) -> float | None:
     style = tag.attributes.get("format", "").lower().replace("-", "")
     shown = tag.text.lower()
-    if "zero" in style:
+    if "zero" in style or "dash" in style:
         return 0
     if "numwords" in style:
         shown = str(_SPELLED.get(shown))

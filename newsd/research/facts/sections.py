@@ -25,7 +25,9 @@ def passages_by_section(paragraphs: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Short paragraphs, such as a risk's heading, stay with the one that follows them."""
     section, pending = FRONT_MATTER, ""
     for paragraph, following in zip(paragraphs, [*paragraphs[1:], ""], strict=False):
-        if heading := _heading(paragraph, following):
+        heading = _heading(paragraph, following)
+        # Some filers repeat the bare item number at the top of every page.
+        if heading and not (len(paragraph) < len("Item 10A.") and _is_same_item(heading, section)):
             if pending:
                 yield section, pending
             section, pending = heading, ""
@@ -65,6 +67,10 @@ def _heading(paragraph: str, following: str) -> str | None:
         return None
     title = found[2] or (following if len(following) < 100 and not _is_prose(following) else "")
     return f"Item {found[1].upper()}. {title.title() if title.isupper() else title}".rstrip(". ")
+
+
+def _is_same_item(one: str, other: str) -> bool:
+    return one.partition(".")[0] == other.partition(".")[0]
 
 
 def _is_prose(paragraph: str) -> bool:
