@@ -18,7 +18,8 @@ from tests.fakes.feeds import rss
 from tests.fakes.server import Answer
 from tests.harness import eventually
 
-MANUAL = (Path(__file__).parents[2] / "docs/sources.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs/sources.md").read_text(encoding="utf-8")
 NEWS = "Nvidia opens an office in Lisbon"
 
 
@@ -186,7 +187,8 @@ def test_the_manual_gives_each_default_source_its_address_and_interval():
 def test_the_manuals_plugin_works(newsd, server, tmp_path, monkeypatch):
     site = tmp_path / "site"
     (site / "newsd_desk-1.dist-info").mkdir(parents=True)
-    (site / "newsd_desk.py").write_text(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1])
+    guide = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    (site / "newsd_desk.py").write_text(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1])
     (site / "newsd_desk-1.dist-info/METADATA").write_text("Name: newsd-desk\nVersion: 1\n")
     points = "[newsd.sources]\ndesk = newsd_desk:DESK\n"
     (site / "newsd_desk-1.dist-info/entry_points.txt").write_text(points)
