@@ -153,10 +153,13 @@ async def measure(port: int, hook_port: int) -> None:
 
 async def _time_requests(client: aiohttp.ClientSession) -> None:
     long_ago = f"{datetime.now(UTC) - timedelta(days=730):%Y-%m-%d}"
-    print(f"{'Request':38}{'median':>9}{'slowest':>9}   ms, over {ROUNDS} after a first")
+    print(
+        f"{'Request':38}{'fastest':>9}{'median':>9}{'slowest':>9}   ms, over {ROUNDS} after a first"
+    )
     for name, path in REQUESTS.items():
         times = [await _fetch(client, path.format(long_ago=long_ago)) for _ in range(ROUNDS + 1)]
-        print(f"{name:38}{statistics.median(times[1:]):9.0f}{max(times[1:]):9.0f}", flush=True)
+        cells = (f"{summary(times[1:]):9.0f}" for summary in (min, statistics.median, max))
+        print(f"{name:38}{''.join(cells)}", flush=True)
 
 
 async def _time_alerts(

@@ -1,6 +1,7 @@
 """The aiohttp application: the features' routes behind one set of guards."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from importlib.resources import files
 from urllib.parse import urlencode
 
@@ -109,7 +110,9 @@ class _Front:
                 following = request.rel_url.update_query(cursor=answer.next_cursor)
                 headers["Link"] = f'<{_origin(request)}{following}>; rel="next"'
             answer = answer.entries
-        body = await self._site.in_thread(lambda: shape.dump_json(answer))
+        # Only lists are long, and /healthz must answer even when every thread is busy.
+        dump = partial(shape.dump_json, answer)
+        body = await self._site.in_thread(dump) if isinstance(answer, list) else dump()
         return web.Response(status=route.status, body=body, content_type=JSON, headers=headers)
 
     async def _render(

@@ -16,6 +16,7 @@ from newsd.web.app import application
 from newsd.web.site import Site
 
 _SHUTDOWN_S = 0.5
+_MAX_ADDRESS_BYTES = 65536
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -35,7 +36,12 @@ async def serving(daemon: Controls, banner: str | None = None) -> AsyncIterator[
     # aiohttp logs a traceback for each malformed request. Our own failures are logged in `app`.
     logging.getLogger("aiohttp.server").setLevel(logging.CRITICAL)
     with Site(daemon, banner) as site:
-        runner = web.AppRunner(application(site), access_log=None, shutdown_timeout=_SHUTDOWN_S)
+        runner = web.AppRunner(
+            application(site),
+            access_log=None,
+            shutdown_timeout=_SHUTDOWN_S,
+            max_line_size=_MAX_ADDRESS_BYTES,
+        )
         await runner.setup()
         try:
             await _listen(runner, settings)
