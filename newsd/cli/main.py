@@ -1,5 +1,6 @@
 """The `newsd` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,8 +13,8 @@ from newsd.cli import (
     alerts,
     analyze,
     ask,
-    db,
     brief,
+    db,
     demo,
     doctor,
     drift,
@@ -99,6 +100,8 @@ def _newsd(
 def main() -> None:
     # Until a command has work to drain there is nothing to lose by leaving at once.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    # At Python's default of 700, a quarter of a busy run goes on collecting garbage.
+    gc.set_threshold(20_000, 5, 5)
     # Headlines and summaries hold characters that the locale's encoding may lack.
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):

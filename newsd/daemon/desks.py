@@ -1,6 +1,6 @@
 """Where the items of `newsd analyze` are kept while they are scored: on disk, or nowhere."""
 
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -25,6 +25,7 @@ from newsd.store.items import StoredItem
 from newsd.store.licence import Licence
 from newsd.store.signals import RECENT_LIMIT, RECENT_WINDOW
 from newsd.store.writer import Store
+from newsd.stories.index import LOOKBACK
 from newsd.stories.sharing import spares
 from newsd.watchlist.reach import Reach
 from newsd.watchlist.watchlist import Watched
@@ -84,7 +85,7 @@ class _ScratchDesk:
         self._past: defaultdict[str, deque[PastSignal]] = defaultdict(
             lambda: deque(maxlen=RECENT_LIMIT)
         )
-        self._by_lead: dict[str, Signal] = {}
+        self._by_lead: OrderedDict[str, Signal] = OrderedDict()
 
     async def analysed_between(
         self, id_prefix: str, start: datetime, end: datetime
@@ -119,6 +120,7 @@ class _ScratchDesk:
         except NoAnswerError as error:
             return Outcome(None, str(error))
         self._licence = trial_licence_after(signal, self._licence, self._setup)
+        self._forget_before(item.published_at - 2 * LOOKBACK)
         past = PastSignal(
             published_at=item.published_at,
             title=item.title,
@@ -128,6 +130,11 @@ class _ScratchDesk:
         for ticker in item.touches:
             self._past[ticker].append(past)
         return Outcome(signal)
+
+    def _forget_before(self, moment: datetime) -> None:
+        """Nothing can repeat a story that the index has let go."""
+        while self._by_lead and next(iter(self._by_lead.values())).item.published_at < moment:
+            self._by_lead.popitem(last=False)
 
 
 @asynccontextmanager

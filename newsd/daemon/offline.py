@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -40,9 +40,11 @@ async def analyse(
     """Emit one result for each record, in order, until the end or until `stop` is set."""
     prefix, width = _id_prefix(setup), items_at_once(setup.settings)
     arrivals = [r if isinstance(r, BadRecord) else _arrival(r, setup, prefix) for r in records]
+    readable = [arrival for arrival in arrivals if isinstance(arrival, Arrival)]
     async with (stored_desk if store else scratch_desk)(setup) as desk:
-        history = await _history(desk, prefix, [a for a in arrivals if isinstance(a, Arrival)])
-        run = _Run(desk, Triage(history, desk.reach, stories=setup.settings.stories.enabled), emit)
+        history = await _history(desk, prefix, readable)
+        triage = Triage(history, desk.reach, stories=setup.settings.stories.enabled)
+        run = _Run(desk, triage, emit, Counter(each.id for each in readable))
         for start in range(0, len(arrivals), width):
             if stop.is_set():
                 break
@@ -53,9 +55,14 @@ async def analyse(
 
 class _Run:
     def __init__(
-        self, desk: Desk, triage: Triage, emit: Callable[[Analysed | BadRecord], None]
+        self,
+        desk: Desk,
+        triage: Triage,
+        emit: Callable[[Analysed | BadRecord], None],
+        copies: Counter[str],
     ) -> None:
         self._desk, self._triage, self._emit = desk, triage, emit
+        self._copies_left = copies
         self._started: dict[str, tuple[Item, _Scoring | None]] = {}
         self._last_in_line: dict[str, _Scoring] = {}
         self._waiting: deque[BadRecord | tuple[str, bool]] = deque()
@@ -82,6 +89,9 @@ class _Run:
                 continue
             id_, seen = head
             item, scoring = self._started[id_]
+            self._copies_left[id_] -= 1
+            if not self._copies_left[id_]:
+                del self._started[id_]
             outcome = await scoring if scoring else Outcome(None)
             # An item stored by an earlier run keeps the story that it was given then.
             item = outcome.repeat or (outcome.signal.item if outcome.signal else item)
@@ -95,7 +105,10 @@ class _Run:
         async def in_turn() -> Outcome:
             if ahead:
                 await ahead
-            return await self._desk.score(stored, case)
+            outcome = await self._desk.score(stored, case)
+            if self._last_in_line[lead_id] is scoring:
+                del self._last_in_line[lead_id]
+            return outcome
 
         scoring = self._last_in_line[lead_id] = asyncio.create_task(in_turn())
         return scoring
