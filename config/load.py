@@ -20,6 +20,7 @@ from newsd.config.paths import (
 from newsd.config.settings import Settings
 from newsd.core.errors import ConfigError, InputError
 from newsd.core.files import MEGABYTE, decode_text, read_file
+from newsd.core.text import without_code_fences
 
 MAX_CONFIG_BYTES = MEGABYTE
 
@@ -40,7 +41,7 @@ def load_config(given: Path | None) -> Config:
         path = usual_config_path()
     data = read_file(path, MAX_CONFIG_BYTES) if path else b""
     with blaming(path):
-        settings = parse_settings(decode_text(data), os.environ)
+        settings = parse_settings(without_code_fences(decode_text(data)), os.environ)
         return Config(settings, path, database_location(settings.database, path))
 
 

@@ -11,6 +11,7 @@ from newsd.core.entry import Entry
 from newsd.core.errors import FormatError, InputError
 from newsd.core.files import MEGABYTE, decode_leniently, decode_text
 from newsd.core.item import Facts
+from newsd.core.text import without_code_fences
 from newsd.net.response import MAX_BODY_BYTES
 from newsd.sources.central_banks import marked_if_statement
 from newsd.sources.dates import parse_date
@@ -42,7 +43,7 @@ def read_records(data: bytes) -> list[NewsRecord | BadRecord]:
     """One result for each record, in order. The format is told from the content."""
     if decode_leniently(data[:2000]).lstrip().startswith("<"):
         return list(_from_feed(data))
-    text = decode_text(data, allow_nul=True)
+    text = without_code_fences(decode_text(data, allow_nul=True))
     if not text.strip():
         return []
     if (array := _json_array(text)) is not None:

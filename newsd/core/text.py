@@ -5,6 +5,7 @@ import re
 # Controls can drive a terminal, direction overrides can disguise a headline, and a lone
 # surrogate cannot be stored.
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|"  # a colour code goes whole
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ufeff\ufffe\uffff\ud800-\udfff]"
 )
@@ -22,6 +23,11 @@ def shorten(text: str, max_chars: int) -> str:
     kept = text[: max_chars - 1]
     last_space = text.rfind(" ", max_chars * 3 // 4, max_chars)
     return (kept[:last_space] if last_space > 0 else kept) + "…"
+
+
+def without_code_fences(text: str) -> str:
+    """A file pasted from a chat or a page may still have them. Line numbers do not change."""
+    return re.sub(r"^```\w*\r?$", "", text, flags=re.MULTILINE)
 
 
 def count_of(number: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE, decode_text, read_file
-from newsd.core.text import one_line, shorten
+from newsd.core.text import one_line, shorten, without_code_fences
 from newsd.core.urgency import Urgency
 from newsd.sources.records import BadRecord, NewsRecord, read_records
 
@@ -23,7 +23,6 @@ _YES = {"YES", "Y", "TRUE", "1", "1.0", "WAHR", "VRAI", "VERDADERO"}
 _NO = {"NO", "N", "FALSE", "0", "0.0", "FALSCH", "FAUX", "FALSO"}
 _LINES_ABOVE_HEADER = 20
 # Labels that a chat model wrote come inside one.
-_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _COMMENT = re.compile(r"^(#|//).*", re.MULTILINE)
 
 _Numbered = Iterator[tuple[int, object]]
@@ -52,7 +51,7 @@ def examples_in(path: Path) -> list[Example]:
 
 def read_examples(data: bytes) -> list[Example]:
     """All or nothing: a score over the readable part would pass for the whole file's."""
-    text = _CODE_FENCE.sub("", decode_text(data))
+    text = without_code_fences(decode_text(data))
     bare = _COMMENT.sub("", text)
     examples = []
     for line, fields in _from_json(bare) if bare.lstrip()[:1] in ("[", "{") else _from_table(text):

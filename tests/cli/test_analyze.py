@@ -13,8 +13,9 @@ GRAVE = "Nvidia withdraws its full-year forecast as orders collapse"
         json.dumps({"headline": GRAVE}).encode(),
         f"Title;Ticker\r\n{GRAVE};nvda\r\n".encode("utf-16"),
         rss(GRAVE).encode(),
+        f"```csv\ntitle\n\x1b[32m{GRAVE}\x1b[0m\n```\n".encode(),
     ],
-    ids=["JSON Lines", "CSV from Excel", "RSS"],
+    ids=["JSON Lines", "CSV from Excel", "RSS", "pasted from a terminal"],
 )
 def test_each_format_is_read_and_nothing_is_sent(newsd, server, tmp_path, content):
     newsd.configure(destinations=[{"name": "ops", "url": server.serve("/hook", "")}])
