@@ -43,8 +43,7 @@ def playbook(connection: Connection, settings: FeedbackSettings, now: datetime) 
 
 
 def _play(bench: Bench, ticker: str, kind: SignalType, cases: list[Case]) -> Play:
-    weighted = [(case, 1.0) for case in cases]
-    confidence, action = max((bench.evidence(a, weighted).confidence, a) for a in _ACTIONS)
+    confidence, action = max((bench.evidence(a, None, cases).confidence, a) for a in _ACTIONS)
     is_sure, votes = confidence > ACTS_ABOVE, Counter(case.verdict for case in cases)
     automatic = is_sure and bench.settings.enabled and bench.now >= bench.trial_ends_at
     if automatic:

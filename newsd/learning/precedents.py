@@ -18,6 +18,7 @@ IN_DISAGREEMENT = 0.5
 
 # One "I needed this" keeps eleven fresh "noise" votes under the bar.
 _CONTRARY_WEIGHT = 3
+_OUTVOTED_BY = 3
 _SAME_NEWS_WORDS = 0.5
 _LANES_DISAGREE_BY = 0.15
 WORTH_A_REVIEW = 0.4
@@ -45,6 +46,8 @@ class Evidence(NamedTuple):
     cases: list[Case]
     """For, the weightiest first."""
     contrary: list[Case]
+    objections: list[Case]
+    """The contrary cases that were meant, and are still fresh."""
 
 
 @dataclass(frozen=True)
@@ -63,16 +66,24 @@ class Bench:
         age = max(self.now - case.voted_at, timedelta())
         return float(0.5 ** (age / timedelta(days=1) / self.settings.half_life_days))
 
-    def evidence(self, action: Adjustment, weighted: Sequence[tuple[Case, float]]) -> Evidence:
-        """From one ticker's cases, each with its likeness. Four fresh votes clear the bar."""
-        weights = {case: alike * self.freshness(case) for case, alike in weighted if alike}
+    def evidence(self, action: Adjustment, news: News | None, cases: Sequence[Case]) -> Evidence:
+        """From one ticker's cases, for this news or else for their kind as a whole.
+
+        Four fresh votes with none against clear the bar.
+        """
+        alike = {case: likeness(news, News.of_case(case)) if news else 1 for case in cases}
+        weights = {case: alike[case] * self.freshness(case) for case in cases if alike[case]}
         ranked = sorted(weights, key=lambda case: (weights[case], case.voted_at), reverse=True)
-        cases, contrary = ([c for c in ranked if side_of(c, action) == side] for side in (1, -1))
+        backing, contrary = ([c for c in ranked if side_of(c, action) == side] for side in (1, -1))
         # To reverse what newsd did is to change one's mind: what came before it counts no more.
-        overrides = [case.voted_at for case in contrary if case.after == action]
-        cases = [case for case in cases if not overrides or case.voted_at > max(overrides)]
-        support, doubt = (sum(weights[case] for case in side) for side in (cases, contrary))
-        return Evidence(support / (support + _CONTRARY_WEIGHT * doubt + 1), cases, contrary)
+        overrides = [case.voted_at for case in contrary if case.overrides]
+        backing = [case for case in backing if all(case.voted_at > at for at in overrides)]
+        meant = [case for case in contrary if _is_meant(case, backing)]
+        support = sum(weights[case] for case in backing)
+        doubt = sum(weights[c] * (_CONTRARY_WEIGHT if c in meant else 1) for c in contrary)
+        objections = [case for case in meant if self.freshness(case) >= 0.5]
+        cited_first = sorted(contrary, key=lambda case: case not in meant)
+        return Evidence(support / (support + doubt + 1), backing, cited_first, objections)
 
     def propose(
         self,
@@ -83,10 +94,7 @@ class Bench:
     ) -> Proposal | None:
         """`by_ticker` has the cases on each of the signal's tickers; `recent`, those on any."""
         news = News.of_signal(signal)
-        each = (
-            self.evidence(action, [(case, likeness(news, News.of_case(case))) for case in cases])
-            for cases in by_ticker
-        )
+        each = (self.evidence(action, news, cases) for cases in by_ticker)
         # A mute must suit every company named, while one is reason enough to raise.
         evidence = (min if action == "muted" else max)(each, key=lambda found: found.confidence)
         votes = [(News.of_case(c), side_of(c, action) * self.freshness(c)) for c in recent]
@@ -108,6 +116,13 @@ class Bench:
             cases=_cited(evidence.cases),
             contrary=_cited(evidence.contrary),
         )
+
+
+def _is_meant(contrary: Case, backing: Sequence[Case]) -> bool:
+    """A bare click was a slip, if the user has since gone on voting the other way."""
+    if contrary.reason or contrary.overrides or contrary.verdict is Verdict.MISSED:
+        return True
+    return sum(case.voted_at > contrary.voted_at for case in backing) < _OUTVOTED_BY
 
 
 def _capped(
@@ -133,7 +148,7 @@ def _disagreement(
     beyond = news.impact - max(impacts) if action == "muted" else min(impacts) - news.impact
     if beyond > _LANES_DISAGREE_BY:
         return f"the lanes score it far {'above' if action == 'muted' else 'below'} the cases"
-    if any(shared_wording(news, News.of_case(c)) >= _SAME_NEWS_WORDS for c in evidence.contrary):
+    if any(shared_wording(news, News.of_case(c)) >= _SAME_NEWS_WORDS for c in evidence.objections):
         return "you voted the other way on a headline much like it"
     return "your other votes point the other way" if model < 0.5 else None
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from newsd.aggregation.templates import plain_summary
+from newsd.core.feedback import Case
 from newsd.core.item import Item
 from newsd.core.signal import Signal
-from newsd.store import browsing
+from newsd.store import browsing, feedback
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Card:
     signal: Signal
     outlets: list[Item]
     """The story's first item from each other outlet."""
+    vote: Case | None
 
     @property
     def summaries(self) -> dict[str, str]:
@@ -35,7 +37,11 @@ class Card:
 
 def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
     stories = browsing.story_members(connection, [signal.item.story_id for signal in signals])
-    return [Card(each, _other_outlets(each.item, stories[each.item.story_id])) for each in signals]
+    votes = feedback.on_signals(connection, [signal.id for signal in signals])
+    return [
+        Card(each, _other_outlets(each.item, stories[each.item.story_id]), votes.get(each.id))
+        for each in signals
+    ]
 
 
 def _other_outlets(item: Item, story: Sequence[Item]) -> list[Item]:

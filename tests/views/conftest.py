@@ -1,5 +1,8 @@
 import pytest
 
+from newsd.daemon.setup import load_setup
+from newsd.store.database import Database
+
 NOW = "2026-06-09T16:00:00Z"
 HOLDINGS = {"NVDA": (100, 200), "AMD": (50, 100), "AAPL": (100, 250)}
 """Shares and price: $20,000, $5,000 and $25,000."""
@@ -11,3 +14,9 @@ def investor(newsd, monkeypatch):
     for ticker, (shares, price) in HOLDINGS.items():
         newsd("views", "add", "holding", "--ticker", ticker, "--shares", shares, "--price", price)
     return newsd
+
+
+@pytest.fixture
+def stored(newsd):
+    with Database(load_setup(newsd.config).database) as database:
+        yield database

@@ -1,5 +1,6 @@
 """Where `newsd ask` hands over whatever is about the investor rather than a company."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -47,7 +48,7 @@ class Listener:
 
     async def answer(self, message: str) -> Answer | None:
         """By the rules alone. None if they find nothing of the investor's in it."""
-        return await self._answer(message, message, mood_of(message))
+        return await self._answer(message, message, await asyncio.to_thread(mood_of, message))
 
     async def answer_with_model(
         self, message: str, models: ModelClient, model: str | None, tab: Ledger

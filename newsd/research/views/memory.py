@@ -27,15 +27,12 @@ _FIELDS = {
     ViewKind.THESIS: "ticker sector stance",
     ViewKind.ASSUMPTION: "name percent amount",
 }
+_FIGURES = ("percent", "amount", "year")
 _STANCES = {
     ViewKind.GOAL: ("reduce", "increase"),
     ViewKind.RISK: ("conservative", "moderate", "aggressive"),
     ViewKind.THESIS: ("bullish", "bearish"),
 }
-
-
-class NoSuchViewError(InputError):
-    pass
 
 
 class Noted(NamedTuple):
@@ -80,7 +77,7 @@ def edit(connection: Connection, view_id: str, changes: dict[str, Any], now: dat
         changes = {"ticker": None, "sector": None} | changes
     if old.kind is ViewKind.HOLDING and (changes.get("shares") or changes.get("amount")):
         changes = {"shares": None, "amount": None} | changes
-    if changes.keys() & {"percent", "amount", "year"}:
+    if any(changes.get(key, getattr(old, key)) != getattr(old, key) for key in _FIGURES):
         changes = {"text": ""} | changes  # the old words would go on stating the old figures
     new = _checked(view_from(old.model_dump() | changes))
     stored.remove(connection, old)
@@ -97,7 +94,7 @@ def find(connection: Connection, view_id: str) -> View:
     views, wanted = {view.id: view for view in stored.every(connection)}, one_line(view_id)
     if view := views.get(wanted.removeprefix("#")) or views.get(wanted.upper()):
         return view
-    raise NoSuchViewError(f"no view has the id {shorten(wanted, 40)!r}; see: newsd views list")
+    raise InputError(f"no view has the id {shorten(wanted, 40)!r}; see: newsd views list")
 
 
 def view_from(fields: dict[str, Any]) -> View:

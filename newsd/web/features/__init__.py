@@ -1,8 +1,10 @@
 """One module for each part of the dashboard, with its API routes and its page."""
 
 from newsd.web.features import (
+    ask,
     events,
     export,
+    feedback,
     health,
     items,
     login,
@@ -11,6 +13,7 @@ from newsd.web.features import (
     signals,
     tickers,
     track_record,
+    views,
     watchlist,
 )
 
@@ -21,7 +24,10 @@ FEATURES = (
     export,
     items,
     tickers,
+    ask,
     watchlist,
+    views,
+    feedback,
     track_record,
     orchestrator,
     health,

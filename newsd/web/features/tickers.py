@@ -18,6 +18,7 @@ from newsd.store.prices import Bar, DayMove
 from newsd.watchlist.supply_chain import Tie
 from newsd.watchlist.watchlist import Watched, Watchlist
 from newsd.web.cards import cards_of
+from newsd.web.features.ask import facts_panel
 from newsd.web.inputs import Input, Ticker
 from newsd.web.price_chart import price_chart
 from newsd.web.routing import Routes, View
@@ -128,6 +129,7 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
 
     return {
         **await site.read(view),
+        **await facts_panel(site, ticker),
         "company": await get_company(site, ticker),
         "days": query.days,
         "spans": SPANS,

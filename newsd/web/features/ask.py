@@ -1,0 +1,56 @@
+"""Questions, and the filed figures that answer them."""
+
+from typing import Annotated, cast
+
+from pydantic import Field
+
+from newsd.daemon.asking import asker_for, open_models
+from newsd.research.ask.answer import Answer
+from newsd.research.ask.asker import MAX_QUESTION_CHARS
+from newsd.research.ask.phrasing import amount
+from newsd.research.facts.books import Figure
+from newsd.research.facts.key_facts import KeyFacts, KeyFigure, key_facts
+from newsd.store.writer import Store
+from newsd.web.inputs import Input, Text, Ticker
+from newsd.web.problems import RefusalError
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+
+class Asked(Input):
+    question: Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARS)]
+    conversation: Text | None = Field(None, description="An earlier answer's, to follow up on it.")
+    local: bool = Field(False, description="Use no model, even if one is set.")
+
+
+@routes.api("POST", "/ask")
+async def ask(site: Site, body: Asked) -> Answer:
+    """Ask a question, try a what-if or state a view, as `newsd ask --json`."""
+    async with open_models(site.setup, site.daemon.store, local=body.local) as models:
+        # The site reads and writes as a store does, but never on the threads that alerts use.
+        asker = asker_for(site.setup, cast(Store, site), models)
+        return await asker.ask(body.question, body.conversation)
+
+
+@routes.api("GET", "/tickers/{ticker}/facts")
+async def get_facts(site: Site, ticker: Ticker) -> KeyFacts:
+    """The main figures of a company's latest fiscal year and quarter."""
+    if found := await site.read(key_facts, ticker):
+        return found
+    raise RefusalError(404, f"ticker: no facts are loaded for {ticker}; run: newsd facts sync")
+
+
+@routes.page("/ask", "ask.html", tab="Ask")
+async def ask_page(site: Site) -> View:
+    return {"max_chars": MAX_QUESTION_CHARS}
+
+
+async def facts_panel(site: Site, ticker: str) -> View:
+    """What `facts.html` needs."""
+    return {"facts": await site.read(key_facts, ticker), "in_words": _in_words}
+
+
+def _in_words(figure: KeyFigure) -> str:
+    return amount(Figure(figure.value, figure.unit, ())).en

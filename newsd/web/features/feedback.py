@@ -1,0 +1,98 @@
+"""Votes, the review queue and the playbook."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from newsd.core.feedback import Case, Verdict
+from newsd.core.signal import Signal
+from newsd.learning import feedback
+from newsd.learning.playbook import Play, playbook
+from newsd.store import feed
+from newsd.store import feedback as stored
+from newsd.web.inputs import Input, Text
+from newsd.web.problems import RefusalError, quoted
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+_ON_THE_PAGE = 20
+
+
+class Reasoned(Input):
+    reason: Annotated[str, Field(max_length=feedback.MAX_REASON_CHARS)] = ""
+
+
+class Voted(Reasoned):
+    verdict: Verdict
+
+
+class Answered(Reasoned):
+    agree: bool
+
+
+class LimitQuery(Input):
+    limit: int = Field(100, ge=1, le=10_000)
+
+
+class ReviewQuery(LimitQuery):
+    acted: bool = Field(False, description="List what newsd did by itself instead.")
+
+
+@routes.api("PUT", "/signals/{id}/feedback")
+async def vote(site: Site, id: Text, body: Voted) -> Case:
+    """Mark a signal useful, noise or missed. A second vote replaces the first."""
+    signal = await _signal(site, id)
+    return await site.write(feedback.vote, signal, body.verdict, body.reason, site.setup.now())
+
+
+@routes.api("DELETE", "/signals/{id}/feedback", status=204)
+async def withdraw_vote(site: Site, id: Text) -> None:
+    """Take a vote back, so that it is no longer a precedent."""
+    if not await site.write(stored.withdraw, id):
+        raise RefusalError(404, f"id: there is no vote on {quoted(id)}")
+
+
+@routes.api("POST", "/signals/{id}/review")
+async def answer_proposal(site: Site, id: Text, body: Answered) -> Case:
+    """Accept or override what was proposed or done. The answer becomes a case.
+
+    Overriding a mute sends the alert now, unless a digest has taken it already.
+    """
+    verdict = feedback.verdict_on_proposal(await _signal(site, id), agrees=body.agree)
+    return await vote(site, id, Voted(verdict=verdict, reason=body.reason))
+
+
+@routes.api("GET", "/feedback")
+async def list_cases(site: Site, query: LimitQuery) -> list[Case]:
+    """The votes, the latest first."""
+    return await site.read(stored.newest, query.limit)
+
+
+@routes.api("GET", "/review")
+async def list_proposals(site: Site, query: ReviewQuery) -> list[Signal]:
+    """Signals whose proposal waits for an answer. Each has it under `feedback`."""
+    return await site.read(feedback.review_queue, site.setup.now(), query.limit, acted=query.acted)
+
+
+@routes.api("GET", "/playbook")
+async def get_playbook(site: Site) -> list[Play]:
+    """What has been learned, for each ticker and kind of news."""
+    return await site.read(playbook, site.setup.settings.feedback, site.setup.now())
+
+
+@routes.page("/feedback", "feedback.html", tab="Feedback")
+async def feedback_page(site: Site) -> View:
+    return {
+        "waiting": await list_proposals(site, ReviewQuery(limit=_ON_THE_PAGE)),
+        "done": await list_proposals(site, ReviewQuery(limit=_ON_THE_PAGE, acted=True)),
+        "plays": await get_playbook(site),
+        "cases": await list_cases(site, LimitQuery(limit=_ON_THE_PAGE)),
+    }
+
+
+async def _signal(site: Site, id: str) -> Signal:
+    if signal := await site.read(feed.by_id, id):
+        return signal
+    raise RefusalError(404, f"id: no signal has the id {quoted(id)}")

@@ -1,0 +1,148 @@
+"""The investor's views, the calculators and the brief."""
+
+from typing import Annotated, Literal
+
+from aiohttp import web
+from pydantic import Field
+
+from newsd.core.errors import InputError
+from newsd.research.brief import formats
+from newsd.research.brief.document import Brief
+from newsd.research.brief.material import gather
+from newsd.research.brief.sections import write_brief
+from newsd.research.views import memory, saying
+from newsd.research.views.investor import Investor
+from newsd.research.views.portfolio import Exposure, Shock
+from newsd.research.views.savings import Plan
+from newsd.research.views.sectors import MARKET, sector_patterns, subject_named
+from newsd.store import views as stored
+from newsd.store.views import Terms, ViewKind
+from newsd.web.inputs import Input, Text, checked_by
+from newsd.web.problems import RefusalError
+from newsd.web.routing import Routes, View
+from newsd.web.site import Site
+
+routes = Routes()
+
+SPANS = {"Day": 1, "Week": 7, "Month": 31}
+
+
+class NewView(Terms):
+    kind: ViewKind
+
+
+class ShockQuery(Input):
+    subject: Annotated[Text, checked_by(subject_named)] = Field(
+        MARKET, description="A ticker, a sector, or market."
+    )
+    percent: float = -20
+
+
+class SavingsQuery(Input):
+    goal: float = Field(description="In today's money.")
+    years: float
+    saved: float | None = Field(None, description="Else the portfolio's value.")
+    inflation: float | None = Field(None, description="Percent a year.")
+    growth: float | None = Field(None, description="The return, in percent a year.")
+
+
+class BriefQuery(Input):
+    days: int = Field(7, ge=1, le=366, description="How far back its signals go.")
+
+
+class BriefFileQuery(BriefQuery):
+    format: Literal["markdown", "html"] = "markdown"
+
+
+@routes.api("GET", "/views")
+async def list_views(site: Site) -> list[stored.View]:
+    """Holdings, goals, risk stance, theses and assumptions."""
+    return await site.read(stored.every)
+
+
+@routes.api("POST", "/views", status=201)
+async def add_view(site: Site, body: NewView) -> stored.View:
+    """Remember a view. It replaces one that it contradicts or repeats."""
+    return await site.write(memory.add, memory.view_from(body.model_dump()), site.setup.now())
+
+
+@routes.api("PATCH", "/views/{id}")
+async def edit_view(site: Site, id: Text, body: Terms) -> stored.View:
+    """Change the fields that are given. A null empties one."""
+    await _require(site, id)
+    return await site.write(memory.edit, id, body.model_dump(exclude_unset=True), site.setup.now())
+
+
+@routes.api("DELETE", "/views/{id}", status=204)
+async def delete_view(site: Site, id: Text) -> None:
+    """Forget a view. A holding's company stays on the watchlist."""
+    await _require(site, id)
+    await site.write(memory.delete, id)
+
+
+@routes.api("GET", "/exposure")
+async def get_exposure(site: Site) -> Exposure:
+    """The portfolio by ticker, sector and supply chain."""
+    portfolio = (await _investor(site)).portfolio
+    return await site.in_thread(lambda: portfolio.exposure(site.setup.supply_chain))
+
+
+@routes.api("GET", "/shock")
+async def get_shock(site: Site, query: ShockQuery) -> Shock:
+    """What a move in prices would do to the portfolio."""
+    return (await _investor(site)).portfolio.shock(query.subject, query.percent)
+
+
+@routes.api("GET", "/savings")
+async def get_savings(site: Site, query: SavingsQuery) -> Plan:
+    """What a goal takes each month, after inflation."""
+    return (await _investor(site)).plan_for(**query.model_dump())
+
+
+@routes.api("GET", "/brief")
+async def get_brief(site: Site, query: BriefQuery) -> Brief:
+    """The brief, as `newsd brief --local --json`."""
+    material = await site.read(gather, site.setup.supply_chain, site.setup.now(), query.days)
+    return await site.in_thread(lambda: write_brief(material))
+
+
+@routes.api("GET", "/brief/file", produces="text/plain")
+async def download_brief(site: Site, query: BriefFileQuery) -> web.Response:
+    """The brief as a Markdown or HTML file."""
+    brief = await get_brief(site, query)
+    name = f"brief-{brief.end:%Y-%m-%d}.{'md' if query.format == 'markdown' else 'html'}"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return web.Response(text=formats.FORMATS[query.format](brief), headers=headers)
+
+
+@routes.page("/portfolio", "portfolio.html", tab="Portfolio")
+async def portfolio_page(site: Site, query: ShockQuery) -> View:
+    investor = await _investor(site)
+    try:
+        shock = saying.shock_in_words(await get_shock(site, query)).en
+    except InputError as refusal:
+        shock = f"{str(refusal).capitalize()}."
+    return {
+        "investor": investor,
+        "exposure": await get_exposure(site),
+        "asked": query,
+        "shock": shock,
+        "sectors": list(sector_patterns()),
+        "saying": saying,
+    }
+
+
+@routes.page("/brief", "brief.html", tab="Brief")
+async def brief_page(site: Site, query: BriefQuery) -> View:
+    return {"brief": await get_brief(site, query), "days": query.days, "spans": SPANS}
+
+
+async def _investor(site: Site) -> Investor:
+    return await site.read(Investor.load, site.setup.now())
+
+
+async def _require(site: Site, id: str) -> None:
+    try:
+        await site.read(memory.find, id)
+    except InputError as error:
+        raise RefusalError(404, f"id: {error}") from None

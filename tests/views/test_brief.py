@@ -1,0 +1,99 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from newsd.core.entry import CalendarEvent
+from newsd.store import calendar
+from tests.fakes.channels import Telegram
+
+HOSTILE = (
+    "Apple cuts its full-year forecast <script>x</script> [now](https://bad.example) | *really*"
+)
+NEWS = {
+    "AMD": "AMD withdraws its full-year forecast as orders collapse",
+    "NVDA": "Nvidia withdraws its full-year forecast as orders collapse",
+    "AAPL": HOSTILE,
+}
+
+
+@pytest.fixture
+def informed(investor):
+    when = {"published_at": "2026-06-08T14:00:00Z"}
+    investor.analyze(*({"title": title, "tickers": [t], **when} for t, title in NEWS.items()))
+    return investor
+
+
+def test_the_brief_has_its_seven_sections_from_views_and_calculators(informed, stored):
+    due_at = datetime(2026, 6, 9, 16, tzinfo=UTC) + timedelta(days=2)
+    event = CalendarEvent(title="CPI m/m", country="USD", due_at=due_at, impact="high")
+    stored.write(calendar.replace, "calendar", [event])
+    informed("ask", "I want to cut my chip exposure to 30%. I think Nvidia's orders will grow.")
+    informed("ask", "I want to have $170,000 by 2036. I expect 0% inflation and a 0% return.")
+
+    holdings, assumed, goals, gaps, signals, ahead, review = informed("brief").out.split("\n## ")[
+        1:
+    ]
+    assert "| NVDA | 100 | $200 | $20,000 | 40% |" in holdings
+    assert "Inflation: 0% a year (yours)" in assumed
+    assert "semiconductors to at most 30%" in goals
+    assert "20.0 points, or $10,000" in gaps and "$1,000 a month" in gaps
+    weighted, thesis = signals.split("### Thesis")
+    assert weighted.index(NEWS["NVDA"]) < weighted.index(NEWS["AMD"])
+    assert NEWS["NVDA"] in thesis and NEWS["AMD"] not in thesis
+    assert "CPI m/m" in ahead
+    assert "20.0 points away" in review
+
+
+def test_a_changed_view_changes_the_brief_and_a_what_if_never_does(investor):
+    before = investor("brief").out
+    assert "Nothing was remembered" in investor("ask", "what if I sold half my NVDA?").out
+    assert investor("brief").out == before
+    investor("ask", "I sold half my NVDA")
+    assert "| NVDA | 50 |" in investor("brief").out
+
+
+def test_a_headline_stays_text_in_every_format(informed):
+    informed("views", "add", "thesis", "<img src=x> [a](https://bad.example)")
+    informed("brief", "--output", informed.folder / "brief.html")
+    html = (informed.folder / "brief.html").read_text()
+    assert "&lt;img src=x&gt;" in html and not re.search("<(script|img)", html)
+    markdown = informed("brief").out
+    assert r"\[now\]" in markdown and not re.search(r"(?<!\\)[<\]]", markdown)
+
+
+def test_a_brief_with_nothing_to_go_on_still_has_every_section(newsd):
+    assert len(newsd("brief", "--json").json()["sections"]) == 7
+    assert "markdown" in newsd("brief", "--format", "pdf", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("draft", "opening"),
+    [
+        ("Chips are 50% of it. They fell 77%.", "Chips are 50% of it."),
+        ("Chips are 50% of it. You should sell them.", "Your holdings are worth $50,000."),
+    ],
+)
+def test_a_models_opening_keeps_to_the_figures_and_gives_no_advice(investor, model, draft, opening):
+    investor.configure(llm=model.settings())
+    model.script = lambda _: {"text": draft}
+    written = investor("brief", "--json").json()["opening"]
+    assert written.startswith(opening) and "77" not in written
+
+
+def test_a_scheduled_brief_goes_once_for_each_slot(newsd, server):
+    phone = Telegram(server)
+    newsd.configure(
+        destinations=[phone.settings(), {"name": "ops", "url": server.serve("/hook", "")}],
+        alerts={"timezone": "America/New_York"},
+        brief={"to": ["telegram", "ops"], "at": "07:30", "days": ["Monday"]},
+    )
+    for clock in ("2026-06-08T12:00Z", "2026-06-15T11:00Z", "2026-06-16T12:00Z"):
+        phone._calls.clear()
+        newsd.run_once(clock=clock)
+    hooks = [request.json()["id"] for request in server.requests if request.path == "/hook"]
+    assert hooks == ["brief_20260608T113000Z", "brief_20260615T113000Z"]
+    assert sum("7. Things to review" in text for text in phone.texts) == 2
+
+    newsd.configure(brief={"to": "nobody"})
+    assert "brief.to" in newsd("brief", status=2).err
