@@ -53,8 +53,11 @@ async def open_queue(url: PostgresUrl) -> AsyncIterator[App]:
     pool = PsycopgConnector(
         conninfo=conninfo(url), min_size=1, max_size=4, timeout=5, reconnect_timeout=2
     )
-    async with App(connector=pool).open_async() as app:
-        yield app
+    try:
+        async with App(connector=pool).open_async() as app:
+            yield app
+    except ConnectorException as error:
+        raise StoreError(f"database {url}: {_cause(error)}") from None
 
 
 class Feeder:

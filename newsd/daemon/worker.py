@@ -1,6 +1,7 @@
 """One of several processes on PostgreSQL. All score items, and one of them does everything else."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -31,7 +32,6 @@ from newsd.store.writer import Store
 log = structlog.get_logger()
 
 _REST_S = 0.5
-_WATCHLIST_CHECK_S = 5
 
 
 class Worker:
@@ -79,10 +79,12 @@ class Worker:
         await self._consumer.run(DRAIN_ITEMS_S)
 
     async def _follow_watchlist(self) -> None:
+        """A long list takes long to read, so it is read less often: a hundredth of the time."""
         while True:
-            await asyncio.sleep(_WATCHLIST_CHECK_S)
+            started = time.monotonic()
             with suppress(StoreError):
                 await self._watching.refresh()
+            await asyncio.sleep(min(max(100 * (time.monotonic() - started), 2), 60))
 
     async def _stand(self) -> None:
         """Stand for election, and stand again whenever the server is lost."""
