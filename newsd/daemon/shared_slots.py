@@ -80,7 +80,7 @@ async def open_slots(settings: Settings, store: Store) -> AsyncIterator[SharedSl
         return
     llm = settings.llm
     limits = Limits(llm.max_in_flight, llm.requests_per_minute, settings.workers.failover_s)
-    slots = SharedSlots(store, limits)
+    slots = SharedSlots(store.apart("turns"), limits)
     try:
         yield slots
     finally:

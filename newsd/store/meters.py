@@ -12,7 +12,7 @@ from newsd.store.writer import Store
 
 class StoredMeter:
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store = store.apart("meters")
 
     async def take(self, dial: Dial, amount: float, cap: float) -> bool:
         return await self._store.insist(_take, dial, amount, cap)

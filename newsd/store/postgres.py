@@ -36,7 +36,11 @@ def conninfo(url: PostgresUrl, **overrides: str) -> str:
 
 def engine_for(url: PostgresUrl) -> Engine:
     engine = create_engine(
-        "postgresql+psycopg://", hide_parameters=True, use_native_hstore=False, max_overflow=-1
+        "postgresql+psycopg://",
+        hide_parameters=True,
+        use_native_hstore=False,
+        pool_size=8,
+        max_overflow=-1,
     )
     details = conninfo(url)
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import Connection
@@ -27,15 +28,30 @@ class Store:
         # Threads of their own, so that slow parsing or name look-ups never delay an alert.
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(2, "store-reader")
+        self._apart: dict[str, Store] = {}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        for other in self._apart.values():
+            await other.__aexit__()
         if self._flushing:
             await self._flushing
         self._writer.shutdown()
         self._readers.shutdown()
+
+    def apart(self, purpose: str) -> "Store":
+        """The writer for rows that every worker wants all the time.
+
+        In a shared commit they would stay locked for its whole length, and in no fixed order.
+        SQLite has one lock for everything, so there the one writer is best.
+        """
+        if isinstance(self.location, Path):
+            return self
+        if purpose not in self._apart:
+            self._apart[purpose] = Store(self._database)
+        return self._apart[purpose]
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs

@@ -1,15 +1,21 @@
 import asyncio
+import re
 import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 
 import pytest
+from sqlalchemy import event
 
+from newsd.config.load import load_config
 from newsd.config.paths import postgres_url
 from newsd.core.meter import Dial
 from newsd.daemon.repeats import store_items
 from newsd.daemon.set_aside import set_aside
+from newsd.daemon.shared_slots import open_slots
+from newsd.llm.slots import Priority
 from newsd.store import items, meters, signal_search
 from newsd.store.database import Database
 from newsd.store.tables.news import ItemState
@@ -96,6 +102,34 @@ async def test_a_budget_holds_across_connections(newsd):
         async with Store(database) as one, Store(database) as other:
             takes = (meters.StoredMeter(store).take(dial, 1, 15) for store in [one, other] * 10)
             assert sum(await asyncio.gather(*takes)) == 15
+
+
+async def test_the_budget_and_the_limits_are_never_locked_in_one_commit(newsd, model):
+    """Two workers that took them in opposite orders would deadlock."""
+    newsd.configure(llm=model.settings())
+    settings, commits = load_config(newsd.config).settings, defaultdict(set)
+
+    def note(connection, _cursor, statement, *_):
+        commits[connection.get_transaction()] |= set(re.findall("meters|model_turns", statement))
+
+    async def take_turn(slots):
+        async with slots.hold(Priority(False, 0)):
+            pass
+
+    with Database(newsd.database) as database:
+        event.listen(database.read(lambda c: c.engine), "after_cursor_execute", note)
+        async with Store(database) as store, open_slots(settings, store) as slots:
+            meter, dial = meters.StoredMeter(store), Dial("model_usd", date(2026, 1, 1))
+
+            async def spend():
+                for _ in range(10):
+                    await meter.take(dial, 1, 99)
+
+            await asyncio.gather(take_turn(slots), spend(), spend())
+    assert set(map(frozenset, commits.values())) == {
+        frozenset({"meters"}),
+        frozenset({"model_turns"}),
+    }
 
 
 def test_the_password_is_never_shown(newsd):

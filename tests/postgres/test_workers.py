@@ -1,8 +1,12 @@
 import itertools
+import json
+import re
 import signal
 import threading
 import time
+from urllib.request import Request, urlopen
 
+from tests.faults.host import Host
 from tests.faults.promises import check_promises
 from tests.harness import eventually
 
@@ -15,7 +19,7 @@ def start_workers(world, count):
 
 
 def test_three_workers_share_the_items_and_one_limit(world, newsd, model):
-    newsd.configure(llm=model.settings(max_in_flight=4))
+    newsd.configure(llm=model.settings(max_in_flight=4, daily_tokens=10**8))
     answer, in_flight, seen = model.script, set(), []
 
     def counting(call):
@@ -37,6 +41,23 @@ def test_three_workers_share_the_items_and_one_limit(world, newsd, model):
     assert sum("now the owner" in host.log for host in hosts) == 1
     assert "3 workers" in newsd("status").out
     assert "already running" in newsd.run_once(status=1).err
+
+
+def test_an_item_posted_to_any_worker_joins_its_story(world, newsd):
+    [owner] = start_workers(world, 1)
+    newsd.configure(web={"port": 0})
+    world.hosts.append(dashboard := Host(newsd, "run"))
+    title = world.publish("Nvidia halts shipments of H20 chips to China")
+    eventually(lambda: dashboard.is_ready and world.has_alerted(title))
+
+    address = re.search(r"http://127.0.0.1:\d+", dashboard.log)[0]
+    again = "Nvidia halts H20 chip shipments to China"
+    body = json.dumps({"title": again}).encode()
+    request = Request(f"{address}/api/v1/items", body, {"Content-Type": "application/json"})
+    urlopen(request).close()
+
+    assert world.owner() is owner
+    assert world.state_of(again) == "repeat"
 
 
 def test_a_frozen_owner_is_replaced_and_steps_down_when_it_thaws(world):
