@@ -1,6 +1,6 @@
 """The dashboard over a large database: `python -m benchmarks.dashboard [SIGNALS [FOLDER]]`.
 
-It builds the database (about 4 GB for the default million), starts the real daemon on it and
+It builds the database (about 5 GB for the default million), starts the real daemon on it and
 times requests over loopback. With FOLDER, the database is kept there for the next run.
 """
 
@@ -25,7 +25,7 @@ from typing import Any
 import aiohttp
 from aiohttp import web
 
-ROUNDS = 15
+ROUNDS = 9
 ALERTS = 30
 STALLED_READERS = 20
 SPAN = timedelta(days=3 * 365)
@@ -54,8 +54,9 @@ REQUESTS = {
     "Search: nothing fits": "/api/v1/signals?q=zeppelin",
     "Search and tier": "/api/v1/signals?q=tariff&min_urgency=ALERT",
     "A ticker's page": "/tickers/NVDA",
-    "Worst: common word, quiet ticker": f"/api/v1/signals?q=shares&ticker={TICKERS[-1]}",
-    "Worst: common word, nothing fits": "/api/v1/signals?q=shares&type=insider",
+    "Search and a quiet ticker": f"/api/v1/signals?q=shares&ticker={TICKERS[-1]}",
+    "Search and a type that none has": "/api/v1/signals?q=shares&type=insider",
+    "Worst: a search, two years back": "/api/v1/signals?q=tariff&until={long_ago}",
     "Worst: three rare filters": "/api/v1/signals?ticker=NVDA&type=merger&source=sec",
 }
 
@@ -69,6 +70,7 @@ def main(count: int, folder: Path) -> None:
         f'database = "sqlite:///newsd.db"\nwatchlist = {json.dumps(TICKERS)}\nsources = []\n'
         f'destinations = [{{ name = "hook", url = "http://127.0.0.1:{hook_port}/" }}]\n'
         f"web = {{ port = {port} }}\n"
+        "retention = { days = 3650, alert_days = 3650 }\n"
         "prices = { enabled = false }\nstories = { enabled = false }\n"
         'network = { allow_hosts = ["127.0.0.1"] }\n'
     )
@@ -113,7 +115,7 @@ def _invented(item: Row, signal: Row, count: int) -> Iterator[dict[str, Row]]:
     by_rank = list(accumulate(1 / (rank + 1) for rank in range(len(WORDS))))
     for number in range(count):
         id_ = hashlib.sha256(str(number).encode()).hexdigest()[:20]
-        at = f"{start + SPAN * number / count:%Y-%m-%d %H:%M:%S.%f}"
+        at = f"{start + SPAN * (number / count):%Y-%m-%d %H:%M:%S.%f}"
         [ticker] = dice.choices(TICKERS, cum_weights=by_rank[: len(TICKERS)])
         title = " ".join([ticker, *dice.choices(WORDS, cum_weights=by_rank, k=10)])
         tier, kind_of_news, (source, kind) = (
@@ -178,7 +180,7 @@ async def _time_alerts(
 
     async def keep_asking() -> None:
         while True:
-            await _fetch(client, REQUESTS["Worst: common word, nothing fits"])
+            await _fetch(client, REQUESTS["Worst: three rare filters"])
 
     alone = await median_ms()
     readers = [_stalled_reader(port) for _ in range(STALLED_READERS)]
@@ -191,7 +193,7 @@ async def _time_alerts(
         reader.close()
     print(f"\nFrom a POSTed item to its webhook, median of {ALERTS}: {alone:.0f} ms")
     print(f"  with {STALLED_READERS} stalled event streams: {stalled / alone:.2f} times that")
-    print(f"  and the slowest search running without a pause: {busy / alone:.2f} times that")
+    print(f"  and a slow query running without a pause: {busy / alone:.2f} times that")
 
 
 def _stalled_reader(port: int) -> socket.socket:

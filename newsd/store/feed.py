@@ -25,6 +25,7 @@ FEW = 4000
 
 _Column = ColumnElement[Any]
 _S, _I, _T = SIGNALS.alias("s"), ITEMS.alias("i"), SIGNAL_TICKERS.alias("t")
+_X = SIGNAL_TEXTS.alias("x")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ def newest(
     connection: Connection, wanted: Filter, limit: int, before: tuple[datetime, str] | None = None
 ) -> list[Found]:
     """The newest news first. `before` is the key and id of the last page's last signal."""
-    if _are_few(connection, wanted):
+    if (wanted.urgencies or wanted.types) and _at_most(connection, _graded(wanted), FEW):
         walks = [_by_grade(wanted)]
     else:
         walks = [_on_ticker(ticker, wanted) for ticker in wanted.tickers] or [_by_time(wanted)]
@@ -73,10 +74,14 @@ def search(
     """Those that hold `wanted.words`, the latest to arrive first."""
     query = matching_signals(wanted.words or "")
     signal_id, position = query.selected_columns
-    query = query.where(*_all_of(wanted, signal_id))
+    if (shortlist := _shortlist(connection, wanted)) is not None:
+        places = select(_X.c.id).where(_X.c.signal_id.in_(shortlist))
+        # `+ 0` makes it one pass over the words' index, not a search of it for each place.
+        query = query.where((position + 0).in_(places))
     if before is not None:
         query = query.where(position < before)
-    return _load(connection, [(at, id_) for id_, at in connection.execute(query.limit(limit))])
+    rows = connection.execute(query.where(*_all_of(wanted, signal_id)).limit(limit))
+    return _load(connection, [(at, id_) for id_, at in rows])
 
 
 def last_arrival(connection: Connection) -> int:
@@ -97,12 +102,25 @@ def by_id(connection: Connection, signal_id: str) -> Signal | None:
     return found[0].signal if found else None
 
 
-def _are_few(connection: Connection, wanted: Filter) -> bool:
-    """Whether few signals have the wanted tier and type."""
-    if not (wanted.urgencies or wanted.types):
-        return False
-    beyond_few = select(literal(1)).where(*_indexed_grade(wanted)).offset(FEW).limit(1)
-    return connection.scalar(beyond_few) is None
+def _shortlist(connection: Connection, wanted: Filter) -> Select[str] | None:
+    """The ids that one filter lets through, if they are few enough to narrow a search."""
+    candidates = [_graded(wanted)] if wanted.urgencies or wanted.types else []
+    if wanted.tickers:
+        links = SIGNAL_TICKERS.c
+        candidates.append(select(links.signal_id).where(links.ticker.in_(wanted.tickers)))
+    if wanted.source or wanted.source_kind:
+        from_there = select(ITEMS.c.id).where(*_from_source(wanted, ITEMS.c))
+        if _at_most(connection, from_there, 3 * FEW):
+            candidates.append(select(SIGNALS.c.id).where(SIGNALS.c.item_id.in_(from_there)))
+    return next((ids for ids in candidates if _at_most(connection, ids, 3 * FEW)), None)
+
+
+def _at_most(connection: Connection, ids: Select[str], count: int) -> bool:
+    return connection.scalar(ids.offset(count).limit(1)) is None
+
+
+def _graded(wanted: Filter) -> Select[str]:
+    return select(SIGNALS.c.id).where(*_indexed_grade(wanted))
 
 
 def _by_grade(wanted: Filter) -> Select[Any, Any]:

@@ -1,5 +1,6 @@
 """The aiohttp application: the features' routes behind one set of guards."""
 
+import zlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 from importlib.resources import files
@@ -164,10 +165,11 @@ def _as_json(refusal: RefusalError) -> web.Response:
 
 def _static(name: str, content: bytes) -> _Handle:
     content_type = _STATIC_TYPES[name.rpartition(".")[2]]
+    headers = {"ETag": f'"{zlib.crc32(content):x}"', "Cache-Control": "no-cache"}
 
-    async def handle(_: web.Request) -> web.Response:
-        # Pages name these files with the version, so an upgrade is never served from a cache.
-        headers = {"Cache-Control": "max-age=3600"}
+    async def handle(request: web.Request) -> web.Response:
+        if request.headers.get("If-None-Match") == headers["ETag"]:
+            return web.Response(status=304, headers=headers)
         return web.Response(
             body=content, content_type=content_type, charset="utf-8", headers=headers
         )
