@@ -54,7 +54,7 @@ def fits(view, expected):
     kind, _, fields = expected.partition(":")
     pairs = (field.split("=") for field in fields.split(",") if field)
     return view.kind == kind and all(
-        getattr(view, name) == (float(value) if value[0].isdigit() else value)
+        getattr(view, name) == (float(value) if value.replace(".", "").isdigit() else value)
         for name, value in pairs
     )
 
@@ -88,6 +88,7 @@ async def test_only_the_users_own_statements_are_remembered(database, message, e
         ("What if the market falls 30%?", -15000, "USD"),
         ("What if I sold half my NVDA and it then fell 10%?", -1000, "USD"),
         ("How would a 15% drop in semiconductors affect my portfolio?", -3750, "USD"),
+        ("If I had 1000 shares of NVDA, what would a 10% drop cost me?", -20000, "USD"),
         ("如果我卖掉一半英伟达会怎样？", 20, "%"),
         ("假如芯片股下跌两成", -5000, "USD"),
         ("要是苹果涨10%呢", 2500, "USD"),

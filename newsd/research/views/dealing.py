@@ -15,7 +15,7 @@ def after_trade(portfolio: Portfolio, trade: Trade) -> list[Position]:
     if trade.action != "sell" and is_sector(trade.subject) and trade.subject != CASH:
         raise ask_back(f"Which company in {en}?", f"{zh}中的哪家公司？")
     if not trade.has_size or (trade.action == "hold" and trade.percent is not None):
-        raise ask_back(f"How many shares of {en}, or what sum?", f"{zh} 多少股，或多少金额？")
+        raise ask_back(f"How much {en}, in shares or money?", f"{zh} 多少股，或多少金额？")
     if trade.action == "sell" or trade.percent is not None:
         if not any(each.shares or each.value for each in held):
             raise not_known(f"no holding in {en} is recorded.", f"没有 {zh} 的持仓记录。")

@@ -118,7 +118,7 @@ class Listener:
     ) -> Result | None:
         steps = [] if sentence.says("company_figure") else steps_in(sentence)
         # "Why did NVDA fall 5%?" and "Did Apple buy Intel?" suppose nothing.
-        is_supposed = mood is Mood.WHAT_IF or (mood is Mood.QUESTION and sentence.says("mine"))
+        is_supposed = mood is Mood.WHAT_IF or sentence.says("mine") or sentence.finds("effect of a")
         is_news = sentence.says("not_a_position") or sentence.finds("why, 为什么")
         is_own = sentence.says("mine") or not sentence.finds("@.*(buy|bought|sell|sold|买|卖).*@")
         if not (steps and is_supposed and is_own) or is_news:
@@ -142,7 +142,7 @@ class Listener:
         for view in noted.dropped:
             kind, said = saying.kind_of(view), saying.describe(view)
             lines.append(Text(f"Forgot the {kind.en}: {said.en}", f"已删除{kind.zh}：{said.zh}"))
-        for view in noted.saved:
+        for view in {view.id: view for view in noted.saved}.values():
             kind, said = saying.kind_of(view), saying.describe(view)
             line = Text(
                 f"Remembered your {kind.en} (id {view.id}): {said.en.rstrip('.')}.",

@@ -8,8 +8,9 @@ from newsd.research.views.wording import phrase
 
 _QUOTED = re.compile(
     r"""["“„«「『`]([^"”“»」』`]*)|(?<![\w.,])['‘](.*?)(?:'(?!\w)|$)|^>(.*)"""
-    r"""|\s[-–—]+ ?([A-Z]\w+ ?){1,3}$|——\w+$"""
+    r"""|\s[-–—]+ ?([A-Z]\w+ ?){1,3}$|——\w+$|\(([A-Z][a-z]+ ?){1,3}\)\.?$"""
 )
+_BEFORE_THE_PRONOUN = re.compile(r"(?:^|[.;!] )((?:(?!\b(?:i|we)\b)[^.;!])+)(?=\b(?:i|we)\b)")
 _SPEAKER = re.compile(r"(?:^|[.;!。])([^:.;!。]+):(?!\d)")
 
 
@@ -32,6 +33,10 @@ def mood_of(message: str) -> Mood:
         return Mood.QUESTION
     if _quotes(typed) or phrase("quotation", "mood").search(text):
         return Mood.QUOTATION
+    # No list has every verb of speech, so whatever leads up to "I" must be known to be harmless.
+    lead_ins = (found[1] for found in _BEFORE_THE_PRONOUN.finditer(text))
+    if not all(map(phrase("lead_in", "mood").fullmatch, lead_ins)):
+        return Mood.OTHER
     return Mood.STATEMENT if phrase("own", "mood").search(text) else Mood.OTHER
 
 

@@ -13,7 +13,9 @@ from newsd.store.views import ViewKind
 from newsd.watchlist.supply_chain import SupplyChain
 
 _MOST_LISTED = 8
-_SAVING = r"sav(e|ing|ings), (put|set) (aside|away), retir\w+, on track, 存, 攒, 退休, 定投"
+_SAVING = (
+    r"sav(e|ing|ings), (put|set) (aside|away), retir\w+, on track, wanted \$#, 存, 攒, 退休, 定投"
+)
 _ALREADY = (
     r"\$(#) (?:saved|already|now|today|to start), (?:already|i) have \$?(#)"
     r", start\w* (?:from|with) \$?(#), (?:已经?|现在?|手上)有\$?(#)"

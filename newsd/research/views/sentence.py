@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from newsd.core.text import one_line
@@ -10,6 +11,8 @@ from newsd.research.ask.words import CROSSED_OUT, Words
 from newsd.research.views.numbers import with_digits
 from newsd.research.views.sectors import sector_patterns
 from newsd.research.views.wording import SUBJECT, pattern, phrase, wording
+from newsd.watchlist.companies import known_company
+from newsd.watchlist.vocabulary import vocabulary
 
 _FIRST_MARK = 0xE000
 _CONTRACTIONS = {
@@ -25,7 +28,9 @@ _CONTRACTIONS = {
     r"\b(what|it|that|how)'s\b": r"\1 is",
     r"@ ?(?=\$?\d)": "at ",
 }
-_UNLISTED_SYMBOL = re.compile(r"(?<![\w.&])\$?([A-Z]{2,5}(?:\.[A-Z]{1,2})?)(?![\w&])", re.ASCII)
+_SYMBOL = re.compile(
+    r"(?<![\w.&])\$?([A-Za-z]{2,5}(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2})(?![\w&])", re.ASCII
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ def read_sentence(typed: str, directory: Directory) -> Sentence:
     spans = _companies(words, directory)
     owners = {said: name for name, said in sector_patterns().items()}
     spans += [(*found.span(), owners[found.re]) for found in words.take_longest(owners)]
-    spans += _unlisted(words)
+    spans += _symbols(words)
     text, marked = words.whole, sorted(spans)[:256]
     for index, (start, end, _) in reversed(list(enumerate(marked))):
         text = text[:start] + chr(_FIRST_MARK + index) + text[end:]
@@ -120,15 +125,23 @@ def _is_counted(words: Words, start: int, end: int) -> bool:
     return bool(counted) and words.typed[start:end].isupper()
 
 
-def _unlisted(words: Words) -> list[tuple[int, int, str]]:
-    """Symbols that no table has, where a count or a $ shows that they are meant as such."""
-    return [
-        (*found.span(), found[1])
-        for found in _UNLISTED_SYMBOL.finditer(words.typed)
-        if CROSSED_OUT not in words.rest[found.start() : found.end()]
-        and found[1].lower() not in wording()["not_tickers"].split()
-        and (found[0][0] == "$" or re.search(r"(\d|shares|of|股) ?$", words.whole[: found.start()]))
-    ]
+def _symbols(words: Words) -> Iterator[tuple[int, int, str]]:
+    """Those that the directory leaves: a known one in lower case, or any after a count or a $."""
+    for found in _SYMBOL.finditer(words.typed):
+        symbol, (start, end) = found[1], found.span()
+        if (
+            CROSSED_OUT in words.rest[start:end]
+            or symbol.lower() in wording()["not_tickers"].split()
+        ):
+            continue
+        if symbol.isupper():
+            is_counted = re.search(r"(\d|shares|of|股) ?$", words.whole[:start]) is not None
+            is_meant = is_counted or found[0][0] == "$"
+        else:
+            is_word = len(symbol) < 4 or symbol.lower() in vocabulary().words
+            is_meant = not is_word and known_company(symbol.upper()) is not None
+        if is_meant:
+            yield start, end, symbol.upper()
 
 
 def _unless_sector(found: re.Match[str], marked: list[tuple[int, int, str]]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from newsd.research.ask.companies import Directory
@@ -11,7 +11,7 @@ from newsd.research.views.mood import is_bygone
 from newsd.research.views.portfolio import Portfolio
 from newsd.research.views.sectors import MARKET, is_sector
 from newsd.research.views.sentence import Sentence, read_sentence
-from newsd.research.views.trades import Trade, trades_in
+from newsd.research.views.trades import Trade, sales_in, trades_in
 from newsd.research.views.wording import pattern, phrase, wording
 from newsd.store.views import View, ViewKind
 
@@ -115,9 +115,9 @@ class StatementReader:
             percent = self._target(part, subject, stance) if stance else part.number("(#)%")
             if not stance and percent is not None and sentence.says("weight"):
                 stance = "reduce" if self.portfolio.share(subject).percent > percent else "increase"
-            if stance and sentence.says("negation") and not is_limit:
+            if stance and not is_limit and _is_denied(sentence):
                 yield Retraction(ViewKind.GOAL, subject, stance)
-            elif stance:
+            elif stance and (is_limit or _direction(part)[0] or not part.says("negation")):
                 year = goal_year(sentence, self.this_year)
                 name = EACH_HOLDING if subject == MARKET and not sentence.subjects else None
                 terms = {"stance": stance, "percent": percent, "year": year, "name": name}
@@ -229,8 +229,7 @@ def _sized_sales(sentence: Sentence) -> Iterator[Trade]:
     is_all = sentence.finds(
         "all, entire, whole, every, exited, closed, out of, rid of, sold (my|our), 清, 全, 光, 都"
     )
-    for trade in trades_in(sentence, "sell"):
-        yield replace(trade, percent=100) if is_all and not trade.has_size else trade
+    yield from sales_in(sentence, else_all=bool(is_all))
 
 
 def _risk_stance(sentence: Sentence) -> Iterator[Change]:
@@ -256,6 +255,8 @@ def _theses(sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
         return
     if sentence.says("company_figure") and sentence.finds("was, were, reported, 去年, 是#"):
         return  # a guess at a filed figure
+    if sentence.finds("about my"):
+        return  # a worry about the portfolio
     tickers = [subject for subject in subjects if not is_sector(subject)]
     for subject, part in _by_subject(sentence, tickers[:3] or subjects[:1]):
         if sentence.finds("no longer, any ?more, 不再"):
@@ -274,7 +275,13 @@ def _theses(sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
 
 def _plain_goal(sentence: Sentence) -> Iterator[Change]:
     said = "(my|our) (\\w+ ){0,2}(goal|aim|objective) is, ^goal ?:, to diversify, 目标[是:], 分散"
-    if sentence.finds(said) and not sentence.says("negation"):
+    is_on_the_mix = sentence.says("weight") or sentence.finds("stocks, 股票")
+    has_a_way = _direction(sentence)[0] or sentence.finds("not want any, 不想要")
+    is_wish = (
+        is_on_the_mix and has_a_way and sentence.finds("want, plan, aim, intend, 想, 打算, 希望")
+    )
+    is_denied = sentence.says("negation") and not sentence.finds("any, 不想要")
+    if (sentence.finds(said) or is_wish) and not is_denied and not sentence.says("not_a_position"):
         yield _view(sentence, ViewKind.GOAL)
 
 
@@ -296,6 +303,12 @@ def _direction(part: Sentence) -> tuple[str | None, bool]:
             return stance, True
     found = [(at.start(), way) for way in ("reduce", "increase") if (at := part.says(way))]
     return (min(found)[1] if found else None), False
+
+
+def _is_denied(sentence: Sentence) -> bool:
+    """Only a "not" before the verb takes a wish back: "cut chips, not banks" does not."""
+    negation = sentence.says("negation")
+    return bool(negation and not _direction(sentence.part(0, negation.start()))[0])
 
 
 def _view(sentence: Sentence, kind: ViewKind, subject: str | None = None, **terms: Any) -> View:

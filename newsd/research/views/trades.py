@@ -13,7 +13,8 @@ Action = Literal["hold", "buy", "sell"]
 
 _SIZE = r"(?P<money>\$)?(?P<size>#)(?P<percent>%)?(?! ?(?:years?|年|months?|岁))"
 _FILLER = (
-    r"(?: ?(?:more|additional|extra|shares?|units?|stocks?|worth|invested|of|in|into|on|to|from|my"
+    r"(?: ?(?:more|each|additional|extra|shares?|units?|stocks?|worth|invested|of|in|into|on|to"
+    r"|from|my"
     r"|our|the|股票|股|份|的|我|手[里上]|持有|买入?|加仓))* ?"
 )
 _AFTER = r"(?P<gap>[^\d$\ue000-\ue0ff]{0,30}?)"
@@ -36,7 +37,7 @@ _CLAUSE_END = pattern(r"[,;] ?, and, then, while, but, 然后, 同时, 并且?, 
 
 @dataclass(frozen=True)
 class Trade:
-    """With no size, a sale is of everything, and a purchase spends what the sales brought."""
+    """With no size, a purchase in a what-if spends what the sales brought."""
 
     action: Action
     subject: str
@@ -77,7 +78,9 @@ def trades_in(sentence: Sentence, action: Action) -> list[Trade]:
     size = None
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
         # "half my NVDA and AMD" is half of each.
-        size = sizes.get(mark.start()) or (size if size and size["percent"] else None)
+        size = sizes.get(mark.start()) or (
+            size if size and (size["percent"] or "each" in size[0]) else None
+        )
         start, end = mark.start() if trades else 0, following.start() if following else len(text)
         price = next((float(p[1] or p[2]) for p in prices if start <= p.start() < end), None)
         trade = _trade(sentence, action, sentence.subject(mark[0]), size)
@@ -85,11 +88,18 @@ def trades_in(sentence: Sentence, action: Action) -> list[Trade]:
     return trades
 
 
+def sales_in(sentence: Sentence, *, else_all: bool) -> list[Trade]:
+    sales = trades_in(sentence, "sell")
+    return [replace(s, percent=100) if else_all and not s.has_size else s for s in sales]
+
+
 def steps_in(sentence: Sentence) -> list[Trade | Move]:
     """What a what-if supposes, in order."""
     steps: list[Trade | Move] = []
     for clause in _clauses(sentence):
-        if not clause.subjects and steps and not clause.says("mine"):  # "and it then falls 10%"
+        if (
+            not clause.subjects and steps and not clause.finds("portfolio, 组合")
+        ):  # "and it falls 10%"
             steps += _moves(clause, [steps[-1].subject])
         elif (sale := clause.says("sell")) and not clause.finds(r"(sell|sells|sold) ?off, cut in"):
             steps += _sale(clause, sale.start())
@@ -97,7 +107,7 @@ def steps_in(sentence: Sentence) -> list[Trade | Move]:
             steps += trades_in(clause, "buy")
         elif moves := list(_moves(clause, clause.subjects)):
             steps += moves
-        elif clause.says("holds") or clause.finds("(i|we) (owned|held|had)"):
+        elif clause.says("holds"):
             steps += (trade for trade in trades_in(clause, "hold") if trade.has_size)
     return steps
 
@@ -136,12 +146,13 @@ def _has_verb(clause: Sentence) -> bool:
 
 def _sale(clause: Sentence, verb_at: int) -> list[Trade]:
     """Perhaps a swap: "move half my NVDA into AAPL"."""
-    first = re.search(SUBJECT, clause.text)
+    first, sold, purchases = re.search(SUBJECT, clause.text), clause, []
     for into in phrase("into").finditer(clause.text, max(first.end() if first else 0, verb_at)):
         if (bought := clause.part(into.end())).finds(r"^ ?(buy )?(\$?# (\w+ ){0,2})?@"):
-            purchases = (each for each in trades_in(bought, "buy") if each.subject != CASH)
-            return [*trades_in(clause.part(0, into.start()), "sell"), *purchases]
-    return trades_in(clause, "sell")
+            purchases = [each for each in trades_in(bought, "buy") if each.subject != CASH]
+            sold = clause.part(0, into.start())
+            break
+    return [*sales_in(sold, else_all=not sold.says("partly")), *purchases]
 
 
 def _moves(clause: Sentence, subjects: list[str]) -> Iterator[Move]:

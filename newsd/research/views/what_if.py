@@ -34,6 +34,9 @@ def work_through(investor: Investor, steps: Sequence[Trade | Move], chain: Suppl
         else:
             portfolio, proceeds, text = _trade(portfolio, step, proceeds)
         texts.append(text)
+    if len(changes) > 1:
+        total = money(sum(changes), portfolio.currency)
+        texts.append(Text(f"In all: {total}.", f"合计：{total}。"))
     traded = [step.subject for step in steps if isinstance(step, Trade) and step.action != "hold"]
     priced = [
         name
@@ -93,9 +96,7 @@ def _ties(portfolio: Portfolio, subject: str, chain: SupplyChain) -> Text | None
 
 def _trade(portfolio: Portfolio, trade: Trade, proceeds: float) -> tuple[Portfolio, float, Text]:
     """A sale goes to cash. A purchase is paid from cash, and the rest with new money."""
-    if not trade.has_size and trade.action == "sell":
-        trade = replace(trade, percent=100)
-    elif not trade.has_size and proceeds:
+    if trade.action == "buy" and not trade.has_size and proceeds:
         trade = replace(trade, amount=proceeds)
     changed = after_trade(portfolio, trade)
     after = portfolio.with_positions(changed)
