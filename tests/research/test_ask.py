@@ -45,7 +45,7 @@ async def test_every_tuning_question_is_answered_rightly(store):
 
 
 def test_the_held_out_questions_pass_the_gate(newsd):
-    report = newsd("eval", "ask", "--json", "--min-accuracy", 0.9).json()
+    report = newsd("eval", "ask", "--json", "--min-accuracy", 0.95).json()
     ours, baseline = report["structured"], report["retrieval_only"]
     assert ours["overall"]["of"] >= 100
     assert ours["tokens"] == 0

@@ -7,6 +7,7 @@ import pytest
 
 from newsd.core.clock import system_clock
 from newsd.research.ask.asker import Asker
+from newsd.research.facts.fiscal import Calendar, fiscal_years
 from newsd.research.facts.loading import load, read_report
 from newsd.store.database import Database
 from newsd.store.writer import Store
@@ -77,3 +78,15 @@ def test_the_inline_filing_agrees_with_companyfacts(reports):
     assert len(filed) > 300
     assert {key: read.get(key) for key in filed} == filed
     assert {str(fact.filed) for fact in inline.facts} == {"2024-11-01"}
+
+
+@pytest.mark.parametrize("ticker", FILES)
+def test_each_filing_lands_on_the_quarter_that_it_names(reports, ticker):
+    facts = reports[FILES[ticker][0]].facts
+    calendar = Calendar(fiscal_years(facts))
+    profits = [f for f in facts if f.concept == "NetIncomeLoss" and f.form in ("10-K", "10-Q")]
+    own_periods = {fact.accession: fact for fact in sorted(profits, key=lambda fact: fact.end)}
+    assert len(own_periods) > 15
+    for fact in own_periods.values():
+        quarter = ("Q1", "Q2", "Q3", "FY").index(fact.filing_period)
+        assert calendar.ends[4 * fact.filing_year + quarter] == fact.end

@@ -17,6 +17,7 @@ from newsd.research.facts.citing import cite
 from newsd.store import facts
 
 MAX_MEASURES = 12
+_NEED_TWO = (Operation.DIFFERENCE, Operation.PERCENT_DIFFERENCE, Operation.AVERAGE)
 _SHARES_ON_THE_COVER = "EntityCommonStockSharesOutstanding"
 
 
@@ -35,15 +36,11 @@ def answer_with_figures(
             "That is too much at once. Which matter most?", "一次问得太多了，请问最关心哪些？"
         )
     is_one_company = len(query.tickers) == 1
+    is_paired = query.is_paired and len(query.whens) == len(measures)
     results = []
     for index, measure in enumerate(measures):
-        # "Apple in 2024 and Marvell in 2026" gives each company its own period.
-        is_paired = not is_one_company and len(query.whens) == len(measures) and query.is_paired
-        own = (
-            query.model_copy(update={"whens": query.whens[index : index + 1]})
-            if is_paired
-            else query
-        )
+        whens = query.whens[index : index + 1] if is_paired else query.whens
+        own = query.model_copy(update={"whens": whens})
         result = _from_the_cover(own, measure) or over_periods(
             own, measure, periods_of(own, measure.books, measure.metric)
         )
@@ -110,10 +107,6 @@ def _lacks_a_second(query: Query, result: Result) -> bool:
     is_lone = len(query.whens) < 2 and not query.step and len(query.metrics) < 2
     is_lone &= not any(when.part == SOME_QUARTER for when in query.whens)
     is_rate = result.figure is not None and result.figure.unit in ("%", "x")
-    needs_two = query.operation in (
-        Operation.DIFFERENCE,
-        Operation.PERCENT_DIFFERENCE,
-        Operation.AVERAGE,
-    )
+    needs_two = query.operation in _NEED_TWO
     needs_a_rate = query.operation in (Operation.SHARE, Operation.RATIO)
     return is_lone and (needs_two or bool(query.pick) or (needs_a_rate and not is_rate))

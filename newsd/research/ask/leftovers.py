@@ -29,7 +29,7 @@ def unexplained(words: Words, figures: Sequence[Named], opens_at: int) -> list[s
     found: list[str] = []
     for word in words.remaining():
         start, end = word.span()
-        is_aside = bool(_ENDS_A_SENTENCE.search(words.whole[end:opens_at]))
+        is_aside = _is_aside(words.whole, end, opens_at)
         if CHINESE.match(word[0]):
             matters = len(word[0]) > 1 and not is_aside
         else:
@@ -56,6 +56,13 @@ def misfits(words: Words, names: Sequence[str]) -> list[str]:
     kinds += [] if "shares" in names[0] else ["how_many"]
     found = (said.search(words.whole) for kind in kinds for said in phrases(kind))
     return [match[0] for match in found if match]
+
+
+def _is_aside(question: str, end: int, opens_at: int) -> bool:
+    """Said before the question itself. "For wearables, what was…" is part of it."""
+    between = question[end:opens_at]
+    is_topic = _AFTER_A_PREPOSITION.match(f"{question.partition(' ')[0]} ")
+    return bool(_ENDS_A_SENTENCE.search(between) or (", " in between and not is_topic))
 
 
 def _is_name(words: Words, start: int, end: int) -> bool:

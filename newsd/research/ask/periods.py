@@ -63,6 +63,10 @@ def _resolve(when: When, books: Books, metric: Metric) -> Period:
         period = _latest(when, books, metric)
     if when.is_trailing:
         period = Period.ending(period.last, 4)
+    if when.is_opening and metric.is_at_a_date:
+        period = period.shifted(-period.quarters)
+    elif when.is_opening:
+        raise ask_back("Which quarter or year do you mean?", "请问是哪个季度或财年？")
     return period.shifted(when.shift)
 
 

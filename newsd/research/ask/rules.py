@@ -1,8 +1,10 @@
 """Answering without a model: deciding what kind of question it is, and handing it on."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from sqlalchemy import Connection
 
@@ -48,7 +50,12 @@ def directory_of(connection: Connection, configured: Sequence[str]) -> Directory
         watch, listing = watches.get(ticker), listings.get(dashed_symbol(ticker))
         given = [watch.name or "", *watch.aliases] if watch else []
         names[ticker] = [*names.get(ticker, [listing.name] if listing else []), *given]
-    return Directory(names)
+    return _directory(tuple((ticker, tuple(known)) for ticker, known in names.items()))
+
+
+@lru_cache(maxsize=1)
+def _directory(names: tuple[tuple[str, tuple[str, ...]], ...]) -> Directory:
+    return Directory(dict(names))
 
 
 @dataclass(frozen=True)
@@ -121,10 +128,8 @@ class Rules:
             )
         require_company(query)
         if not query.metrics and query.unexplained and query.whens:
-            try:  # it may be a filed concept that has no metric, such as commercial paper
+            with suppress(NoAnswerError):  # it may be a filed concept, such as commercial paper
                 return answer_with_figures(connection, query, self.directory, in_chinese)
-            except NoAnswerError:
-                pass
         return answer_from_filings(
             connection, query.tickers[0], topic.terms, topic.year, self.embeddings, in_chinese
         )

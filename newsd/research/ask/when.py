@@ -38,6 +38,8 @@ class When(Record):
     quarters: int | None = None
     """The length of a period named by its end, or of the latest. 0 is the year to date."""
     is_trailing: bool = False
+    is_opening: bool = False
+    """The balance as the period began."""
     shift: int = 0
     """Quarters to move by, for "the year before"."""
 
@@ -64,6 +66,8 @@ def take_periods(words: Words) -> tuple[When, ...]:
         whens = [when.but(is_trailing=True) for when in whens or [When(is_latest=True)]]
     if is_to_date:
         whens = [_to_date(when) for when in whens or [When(is_latest=True)]]
+    if _take(words, "opening"):
+        whens[:1] = [when.but(is_opening=True) for when in whens[:1]]
     if _take(words, "calendar"):
         whens = [when.but(is_calendar=True) for when in whens]
     return tuple(whens + relative)
