@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 from newsd.core.clock import NEW_YORK, as_utc
 
@@ -20,6 +21,7 @@ _ZONE_HOURS = {
 _ZONES = {"ET": NEW_YORK} | {name: int(hours * 3600) for name, hours in _ZONE_HOURS.items()}
 # dateutil reads "GMT+2" the POSIX way, as two hours behind. No publisher means that.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC)\s?(?=[+-]\d)")
+_RFC_822 = re.compile(r"[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d (?:GMT|[+-]\d{4})")
 _TRAILING_COMMENT = re.compile(r"\s*\([^()]*\)$")
 
 
@@ -29,7 +31,8 @@ def parse_date(text: str | None) -> datetime | None:
     if not 0 < len(text) <= _MAX_DATE_CHARS:
         return None
     try:
-        moment = _from_epoch(text) or _from_iso(text) or _from_any_layout(text)
+        moment = _from_epoch(text) or _from_iso(text) or _from_rfc_822(text)
+        moment = moment or _from_any_layout(text)
         return as_utc(moment) if moment and moment.year in _PLAUSIBLE_YEARS else None
     except (ValueError, ArithmeticError):
         return None
@@ -46,6 +49,11 @@ def _from_iso(text: str) -> datetime | None:
         return datetime.fromisoformat(text)
     except ValueError:
         return None
+
+
+def _from_rfc_822(text: str) -> datetime | None:
+    """The layout of nearly every feed, which needs none of dateutil's slow guessing."""
+    return parsedate_to_datetime(text) if _RFC_822.fullmatch(text) else None
 
 
 def _from_any_layout(text: str) -> datetime | None:

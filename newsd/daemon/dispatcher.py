@@ -92,7 +92,7 @@ class Dispatcher:
             return []
         busy, now = set(self._unfinished), self._emptying_as_of or self._now()
         try:
-            due = await self._store.read(inbox.due, ItemState.INBOX, now, self._width)
+            due = await self._store.glance(inbox.due, ItemState.INBOX, now, self._width)
             if not due and not busy:
                 due = await self._store.read(inbox.due, ItemState.FINISHING, now, room)
         except StoreError as error:

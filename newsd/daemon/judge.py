@@ -76,6 +76,8 @@ class Job:
     lanes: Sequence[str]
     recent: Sequence[PastSignal]
     background: Background = field(default_factory=Background)
+    local_impact: float | None = None
+    """As found on arrival, which saves judging the item twice."""
     licence: Licence | None = None
     signal: Signal | None = None
     """What an earlier try got as far as writing."""
@@ -200,7 +202,8 @@ class Judge:
 
 def _hearing(job: Job, ledger: Ledger) -> Hearing:
     case = job.case
-    important = case.local_impact >= IMPORTANT_FROM or bool(hard_rule_for(case.item.facts))
+    impact = case.local_impact if job.local_impact is None else job.local_impact
+    important = impact >= IMPORTANT_FROM or bool(hard_rule_for(case.item.facts))
     return Hearing(
         case=case, ledger=ledger, background=job.background, rank=job.rank, important=important
     )

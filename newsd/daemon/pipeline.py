@@ -73,7 +73,7 @@ class Pipeline:
         self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
     ) -> Outcome:
         """`on_signal` is called the moment a new signal and its alerts are on disk."""
-        stored, signal = await self._store.read(_standing_of, item_id)
+        stored, signal = await self._store.glance(_standing_of, item_id)
         if stored.state is ItemState.REPEAT:
             return Outcome(signal, repeat=stored.item)
         if stored.state is ItemState.FOLLOWING:
@@ -91,7 +91,7 @@ class Pipeline:
     ) -> Outcome:
         item_id, for_a_model = stored.item.id, self._setup.settings.llm is not None
         try:
-            progress = await self._store.read(_progress_of, stored, signal, for_a_model)
+            progress = await self._store.glance(_progress_of, stored, signal, for_a_model)
             journal = _StoredJournal(self._setup, self._store, stored, progress.replies, on_signal)
             return Outcome(await self._judge.decide(self._job(progress), journal))
         except NoAnswerError as error:
@@ -120,6 +120,7 @@ class Pipeline:
             case=Case(stored.item, coverage, self._watching.reach),
             timing=stored.timing,
             rank=stored.rank,
+            local_impact=stored.local_impact,
             lanes=self._setup.enabled_lanes(progress.source_states),
             recent=progress.recent,
             background=progress.background,
@@ -161,7 +162,7 @@ class _StoredJournal:
 
 
 def _standing_of(connection: Connection, item_id: str) -> tuple[StoredItem, Signal | None]:
-    stored = items.by_id(connection, [item_id])[item_id]
+    stored = items.one(connection, item_id)
     if stored.state is ItemState.INBOX:
         return stored, None
     return stored, signals.for_item(connection, stored.shares_signal_of or item_id)

@@ -228,7 +228,9 @@ class Service:
                 await asyncio.sleep(1)
 
     def _announce(self, new: Signal) -> None:
-        self.wake_couriers()
+        thresholds = (each.threshold.rank for each in self._setup.settings.destinations)
+        if new.feedback or any(new.urgency.rank >= rank for rank in thresholds):
+            self.wake_couriers()
         announce(new, self._tally, self.controls.listeners)
 
 

@@ -26,7 +26,8 @@ def answer_in(reply: Reply, key: str) -> dict[str, Any]:
     if not reply.text.strip():
         raise ModelError(Cause.EMPTY, "the answer was blank")
 
-    objects = list(_objects(_after_thinking(reply.text)))
+    whole = _whole_object(reply.text)
+    objects = [whole] if whole else list(_objects(_after_thinking(reply.text)))
     if not objects:
         raise ModelError(Cause.NOT_JSON, "the answer holds no complete JSON object")
     answers = [found for found in map(_unwrapped, objects) if key in found]
@@ -39,19 +40,19 @@ def answer_in(reply: Reply, key: str) -> dict[str, Any]:
 
 def _after_thinking(text: str) -> str:
     """A draft inside a think block is not the answer, even if the block was never closed."""
-    if not text.lstrip().startswith("{") or not _is_json(text):
-        text = _THINKING_STARTS.split(_THINKING_ENDS.split(text)[-1])[0]
+    text = _THINKING_STARTS.split(_THINKING_ENDS.split(text)[-1])[0]
     if len(text) > MAX_ANSWER_CHARS:
         raise ModelError(Cause.BAD_ANSWER, f"the answer is over {MAX_ANSWER_CHARS:,} characters")
     return text
 
 
-def _is_json(text: str) -> bool:
+def _whole_object(text: str) -> dict[str, Any] | None:
+    """The usual case. Within it, a think tag is only text."""
     try:
-        _DECODER.decode(text)
+        found = _DECODER.decode(text) if len(text) <= MAX_ANSWER_CHARS else None
     except (ValueError, RecursionError):
-        return False
-    return True
+        return None
+    return found if isinstance(found, dict) else None
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.entry import CalendarEvent
 from newsd.store.sql import upsert
 from newsd.store.tables.sources import CALENDAR
+
+_BETWEEN = (
+    select(CALENDAR)
+    .where(CALENDAR.c.due_at.between(bindparam("start"), bindparam("end")))
+    .order_by(CALENDAR.c.due_at, CALENDAR.c.title)
+)
 
 
 def replace(connection: Connection, source: str, events: Sequence[CalendarEvent]) -> None:
@@ -23,8 +29,6 @@ def around(connection: Connection, moment: datetime) -> list[CalendarEvent]:
 def between(
     connection: Connection, start: datetime, end: datetime, source: str | None = None
 ) -> list[CalendarEvent]:
-    query = select(CALENDAR).where(CALENDAR.c.due_at.between(start, end))
-    if source:
-        query = query.where(CALENDAR.c.source == source)
-    rows = connection.execute(query.order_by(CALENDAR.c.due_at, CALENDAR.c.title)).mappings()
+    query = _BETWEEN.where(CALENDAR.c.source == source) if source else _BETWEEN
+    rows = connection.execute(query, {"start": start, "end": end}).mappings()
     return [CalendarEvent.model_validate(row) for row in rows]

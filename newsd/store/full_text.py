@@ -1,4 +1,4 @@
-"""Full-text search over signals and filings.: FTS5 in SQLite, a GIN index in PostgreSQL."""
+"""Full-text search over signals and filings: FTS5 in SQLite, a GIN index in PostgreSQL."""
 
 import re
 from collections.abc import Sequence

@@ -12,23 +12,24 @@ _MOVE = (
     .where(ITEMS.c.id == bindparam("item_id"))
     .values(state=bindparam("to"), note=bindparam("why"), retry_at=None, unended_tries=0)
 )
+_DUE = (
+    select(ITEMS.c.id, ITEMS.c.rank)
+    .where(ITEMS.c.state == bindparam("state"))
+    .where(or_(ITEMS.c.retry_at.is_(None), ITEMS.c.retry_at <= bindparam("now")))
+    .where(or_(ITEMS.c.claimed_until.is_(None), ITEMS.c.claimed_until <= bindparam("now")))
+    .order_by(ITEMS.c.rank)
+    .limit(bindparam("limit"))
+)
 _SET_TRIES = update(ITEMS).where(ITEMS.c.id == bindparam("item_id"))
 
 
 def due(connection: Connection, state: ItemState, now: datetime, limit: int) -> list[str]:
     """The most pressing items in `state` that nobody else is working on."""
-    return list(connection.scalars(due_query(state, now, limit)))
+    return list(connection.scalars(_DUE, {"state": state, "now": now, "limit": limit}))
 
 
 def due_query(state: ItemState, now: datetime, limit: int) -> Select[str, float]:
-    return (
-        select(ITEMS.c.id, ITEMS.c.rank)
-        .where(ITEMS.c.state == state)
-        .where(or_(ITEMS.c.retry_at.is_(None), ITEMS.c.retry_at <= now))
-        .where(or_(ITEMS.c.claimed_until.is_(None), ITEMS.c.claimed_until <= now))
-        .order_by(ITEMS.c.rank)
-        .limit(limit)
-    )
+    return _DUE.params(state=state, now=now, limit=limit)
 
 
 def move(connection: Connection, item_id: str, state: ItemState, note: str | None = None) -> None:

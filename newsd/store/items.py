@@ -19,7 +19,9 @@ _OFFICIAL = (
     .where(ITEMS.c.source_kind == "official")
     .where(ITEMS.c.published_at.between(bindparam("start"), bindparam("end")))
     .order_by(ITEMS.c.published_at.desc())
+    .limit(bindparam("limit"))
 )
+_ONE = select(ITEMS).where(ITEMS.c.id == bindparam("item_id"))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +79,10 @@ def by_id(connection: Connection, ids: Sequence[str]) -> dict[str, StoredItem]:
     }
 
 
+def one(connection: Connection, item_id: str) -> StoredItem:
+    return stored_from(connection.execute(_ONE, {"item_id": item_id}).mappings().one())
+
+
 def newest(connection: Connection, limit: int | None) -> list[Item]:
     query = (
         select(*ITEM_COLUMNS)
@@ -115,7 +121,7 @@ def official_between(
     connection: Connection, start: datetime, end: datetime, limit: int
 ) -> list[Item]:
     """Newest first, whether or not they passed the filter."""
-    rows = connection.execute(_OFFICIAL.limit(limit), {"start": start, "end": end})
+    rows = connection.execute(_OFFICIAL, {"start": start, "end": end, "limit": limit})
     return [Item.model_validate(row) for row in rows.mappings()]
 
 

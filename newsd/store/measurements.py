@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from newsd.core.entry import Measurement
 from newsd.store.sql import in_chunks, upsert
 from newsd.store.tables.sources import MEASUREMENTS
+
+_AS_OF = (
+    select(MEASUREMENTS)
+    .where(MEASUREMENTS.c.subject.in_(bindparam("subjects", expanding=True)))
+    .where(MEASUREMENTS.c.at <= bindparam("moment"))
+    .order_by(MEASUREMENTS.c.at.desc(), MEASUREMENTS.c.name)
+)
 
 
 def save(connection: Connection, measurements: Sequence[Measurement]) -> None:
@@ -25,9 +32,5 @@ def save(connection: Connection, measurements: Sequence[Measurement]) -> None:
 
 
 def as_of(connection: Connection, subjects: Sequence[str], moment: datetime) -> list[Measurement]:
-    query = (
-        select(MEASUREMENTS)
-        .where(MEASUREMENTS.c.subject.in_(subjects), MEASUREMENTS.c.at <= moment)
-        .order_by(MEASUREMENTS.c.at.desc(), MEASUREMENTS.c.name)
-    )
-    return [Measurement.model_validate(row) for row in connection.execute(query).mappings()]
+    rows = connection.execute(_AS_OF, {"subjects": subjects, "moment": moment}).mappings()
+    return [Measurement.model_validate(row) for row in rows]

@@ -3,11 +3,18 @@
 from collections.abc import Collection, Sequence
 from datetime import date, datetime
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.item import Record
 from newsd.store.sql import in_chunks, upsert
 from newsd.store.tables.market import PRICE_BARS, PRICE_REQUESTS
+
+_LAST_TWO = (
+    select(PRICE_BARS)
+    .where(PRICE_BARS.c.ticker == bindparam("ticker"), PRICE_BARS.c.at <= bindparam("as_of"))
+    .order_by(PRICE_BARS.c.day.desc())
+    .limit(2)
+)
 
 
 class Bar(Record):
@@ -60,13 +67,7 @@ def last_bar(connection: Connection, ticker: str, as_of: datetime) -> Bar | None
 
 def latest_move(connection: Connection, ticker: str, as_of: datetime) -> DayMove | None:
     """The last price known at `as_of`, against the close before it. Its `at` tells its age."""
-    query = (
-        select(PRICE_BARS)
-        .where(PRICE_BARS.c.ticker == ticker, PRICE_BARS.c.at <= as_of)
-        .order_by(PRICE_BARS.c.day.desc())
-        .limit(2)
-    )
-    rows = connection.execute(query).mappings().all()
+    rows = connection.execute(_LAST_TWO, {"ticker": ticker, "as_of": as_of}).mappings().all()
     if len(rows) < 2:
         return None
     last, before = rows[0], rows[1]["close"]

@@ -9,9 +9,11 @@ from newsd.core.source_state import SourceState
 from newsd.store.sql import upsert
 from newsd.store.tables.sources import CURSORS, SOURCES
 
+_STATES = select(SOURCES)
+
 
 def states(connection: Connection) -> dict[str, SourceState]:
-    rows = connection.execute(select(SOURCES)).mappings()
+    rows = connection.execute(_STATES).mappings()
     return {row["name"]: SourceState.model_validate(row) for row in rows}
 
 

@@ -15,6 +15,11 @@ _FOLLOWERS = (
     # By `repeats` alone, lest the planner choose the index on state.
     .where(ITEMS.c.repeats == bindparam("lead_id"))
 )
+_TIERS = (
+    select(SIGNALS.c.urgency, ITEMS.c.timing)
+    .join_from(ITEMS, SIGNALS, SIGNALS.c.item_id == ITEMS.c.id)
+    .where(ITEMS.c.story_id == bindparam("story_id"))
+)
 
 
 class Follower(NamedTuple):
@@ -47,12 +52,8 @@ def attach(connection: Connection, item_id: str, signal_item_id: str) -> None:
 
 def tiers_told(connection: Connection, story_id: str) -> list[Urgency]:
     """The urgency of each of the story's signals that was fit to send."""
-    query = (
-        select(SIGNALS.c.urgency)
-        .join_from(ITEMS, SIGNALS, SIGNALS.c.item_id == ITEMS.c.id)
-        .where(ITEMS.c.story_id == story_id, ITEMS.c.timing.in_((Timing.LIVE, Timing.LATE)))
-    )
-    return [Urgency(urgency) for urgency in connection.scalars(query)]
+    rows = connection.execute(_TIERS, {"story_id": story_id})
+    return [Urgency(urgency) for urgency, timing in rows if Timing(timing).may_alert]
 
 
 def members(connection: Connection, story_id: str) -> list[Item]:

@@ -60,6 +60,14 @@ class Store:
             self._readers, lambda: self._database.read(work, *args, **kwargs)
         )
 
+    async def glance(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A few look-ups by key. On SQLite they take less time than handing them to a thread."""
+        if isinstance(self.location, Path):
+            return self._database.read(work, *args, **kwargs)
+        return await self.read(work, *args, **kwargs)
+
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
