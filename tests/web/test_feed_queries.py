@@ -120,7 +120,7 @@ def test_pages_hold_each_fitting_signal_once_and_in_order(database, wanted, few)
             before = page[-1].key if wanted.words else (page[-1].key, page[-1].signal.id)
 
     assert found[::-1] == [signal.id for signal in (arrived if wanted.words else by_time)]
-    streamed = database.read(feed.arrivals, wanted, 0, len(EVERY))
+    streamed = database.read(feed.arrivals, wanted, 0, database.read(feed.last_arrival))
     assert [each.signal.id for each in streamed] == [signal.id for signal in arrived]
 
 

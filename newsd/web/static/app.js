@@ -215,3 +215,7 @@ addEventListener("keydown", (event) => {
 addEventListener("mouseover", ({ target }) => {
   if (target.matches?.("time")) target.title = new Date(target.dateTime).toLocaleString();
 });
+
+// On a phone the tabs scroll sideways, and this page's may be out of sight.
+const tab = $(".top [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
