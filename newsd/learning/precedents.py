@@ -150,6 +150,11 @@ def _disagreement(
         return f"the lanes score it far {'above' if action == 'muted' else 'below'} the cases"
     if any(shared_wording(news, News.of_case(c)) >= _SAME_NEWS_WORDS for c in evidence.objections):
         return "you voted the other way on a headline much like it"
+    # A kind is broad and sometimes wrong, so it is never the only ground for a mute.
+    if action == "muted" and not any(news.words & News.of_case(c).words for c in evidence.cases):
+        return "its headline shares no word with the cases"
+    if action == "muted" and signal.story_update:
+        return "it changes the facts of a story"
     return "your other votes point the other way" if model < 0.5 else None
 
 

@@ -67,6 +67,13 @@ def test_lanes_that_disagree_with_the_precedents_hold_it_to_a_half(memory):
     assert (memory.on(impact=0.84).confidence, memory.on(impact=0.84).acted) == (0.5, False)
 
 
+def test_a_shared_kind_alone_mutes_nothing(memory):
+    memory.vote("noise", 12)
+    assert memory.on("Another broker cuts its target").acted
+    assert not memory.on("Short seller alleges fraud").acted
+    assert not memory.on(story_update="a denial").acted
+
+
 def test_flash_and_hard_rules_are_never_muted(memory):
     memory.vote("noise", 12)
     assert memory.on(urgency="FLASH") is None and memory.on(hard_rule="a halt") is None

@@ -110,5 +110,5 @@ def test_a_model_widens_the_wording_but_cannot_make_a_view_of_anything_else(inve
     ask(investor, "My silicon pile is going on a diet")
     assert len(model.calls_by("interpreter")) == 3 and views(investor) == before
 
-    assert ask(investor, "My silicon pile is going on a diet until it hits 5%")["tokens"] > 0
+    assert ask(investor, "My silicon pile is going on a diet, ending at 5%")["tokens"] > 0
     assert views(investor)["1"]["text"].startswith("My silicon pile")

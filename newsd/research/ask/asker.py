@@ -81,18 +81,19 @@ class Asker:
         if heard := await listener.answer(question):
             return heard, before or Subject(query=Query())
         attempt = await self._store.read(rules.attempt, question, before, is_chinese(question))
+        tab = Tab()
         if self._models and attempt.answer.kind is not AnswerKind.FIGURE:
-            tab, model = Tab(), self._settings.model
+            model = self._settings.model
             if heard := await listener.answer_with_model(question, self._models, model, tab):
                 return heard.model_copy(update={"tokens": tab.tokens}), attempt.subject
         if self._models and (attempt.needs_a_model or attempt.answer.kind is AnswerKind.TEXT):
-            return await self._with_model(self._models, rules, question, attempt)
-        return attempt.answer, attempt.subject
+            return await self._with_model(self._models, rules, question, attempt, tab)
+        return attempt.answer.model_copy(update={"tokens": tab.tokens}), attempt.subject
 
     async def _with_model(
-        self, models: ModelClient, rules: Rules, question: str, first: Attempt
+        self, models: ModelClient, rules: Rules, question: str, first: Attempt, tab: Tab
     ) -> tuple[Answer, Subject]:
-        attempts, tab = [first], Tab()
+        attempts = [first]
 
         async def look_up(text: str) -> Answer:
             text = text[:MAX_QUESTION_CHARS]

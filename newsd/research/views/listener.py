@@ -16,6 +16,7 @@ from newsd.research.ask.answer import Answer, AnswerKind, NoAnswerError, Text
 from newsd.research.ask.companies import Directory
 from newsd.research.ask.words import CHINESE
 from newsd.research.views import memory, saying
+from newsd.research.views.changes import Change
 from newsd.research.views.investor import Investor
 from newsd.research.views.mood import Mood, mood_of
 from newsd.research.views.portfolio import position_of
@@ -23,7 +24,7 @@ from newsd.research.views.questions import answer_question
 from newsd.research.views.restating import is_faithful, restate
 from newsd.research.views.sectors import is_sector
 from newsd.research.views.sentence import Sentence, read_sentence
-from newsd.research.views.statements import Change, StatementReader
+from newsd.research.views.statements import StatementReader
 from newsd.research.views.trades import Move, steps_in
 from newsd.research.views.what_if import Result, work_through
 from newsd.store.views import View, ViewKind

@@ -2,12 +2,13 @@
 
 from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.views import saying
+from newsd.research.views.goals import goal_amount, goal_year, purpose_of, rates_in
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Share
 from newsd.research.views.saying import joined, money, percent
 from newsd.research.views.sectors import CASH, MARKET, is_sector, label
 from newsd.research.views.sentence import Sentence
-from newsd.research.views.statements import KIND_WORDS, goal_amount, goal_year, purpose_of, rates_in
+from newsd.research.views.statements import KIND_WORDS
 from newsd.research.views.what_if import Result
 from newsd.store.views import ViewKind
 from newsd.watchlist.supply_chain import SupplyChain

@@ -8,6 +8,7 @@ from newsd.core.item import Record
 from newsd.store.views import View, ViewKind
 
 MAX_YEARS = 100
+ASSUMPTIONS = ("inflation", "return", "saving")
 
 
 class Assumptions(NamedTuple):
@@ -20,16 +21,12 @@ class Assumptions(NamedTuple):
 
     @classmethod
     def of(cls, views: Iterable[View]) -> "Assumptions":
-        stated = {
-            ASSUMPTIONS[view.name or ""]: view.percent if view.amount is None else view.amount
-            for view in views
-            if view.kind is ViewKind.ASSUMPTION
-        }
-        return cls()._replace(**stated)  # type: ignore[arg-type]
-
-
-ASSUMPTIONS = {"inflation": "inflation", "return": "growth", "saving": "saving"}
-"""From the user's name for each to its field."""
+        stated = {view.name: view for view in views if view.kind is ViewKind.ASSUMPTION}
+        rates = {name: view.percent for name, view in stated.items() if view.percent is not None}
+        usual, saving = cls(), stated["saving"].amount if "saving" in stated else None
+        return cls(
+            rates.get("inflation", usual.inflation), rates.get("return", usual.growth), saving
+        )
 
 
 class Plan(Record):

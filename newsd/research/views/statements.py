@@ -3,17 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from newsd.research.ask.companies import Directory
-from newsd.research.views.investor import EACH_HOLDING
+from newsd.research.views.changes import Change, Retraction, by_subject, view_of
+from newsd.research.views.goals import (
+    goal_amount,
+    plain_goal,
+    purpose_of,
+    rates_in,
+    savings_goal,
+    weight_goals,
+)
 from newsd.research.views.mood import is_bygone
 from newsd.research.views.portfolio import Portfolio
 from newsd.research.views.sectors import MARKET, is_sector
 from newsd.research.views.sentence import Sentence, read_sentence
 from newsd.research.views.trades import Trade, sales_in, trades_in
-from newsd.research.views.wording import pattern, phrase, wording
-from newsd.store.views import View, ViewKind
+from newsd.store.views import ViewKind
 
 _NEW_CLAUSE = re.compile(
     r"(?<!\bInc)(?<!\bCorp)(?<!U\.S)[.;!]\s+|[。；！]"
@@ -22,33 +28,14 @@ _NEW_CLAUSE = re.compile(
     r"|(?<=%)(?:,| and|，) ?(?=\D{0,30}\d+(?:\.\d+)?%)",
     re.IGNORECASE,
 )
+
+
 KIND_WORDS = {
     ViewKind.GOAL: "goals?, targets?, plan, 目标, 计划",
     ViewKind.THESIS: "thesis, views?, opinion, 观点, 看法, 判断",
     ViewKind.RISK: "risk, 风险",
     ViewKind.HOLDING: "holdings?, position, shares, 持仓",
 }
-_SMALLEST_GOAL = 1000
-
-
-@dataclass(frozen=True)
-class Retraction:
-    """Takes back the views that fit."""
-
-    kind: ViewKind | None
-    subject: str | None = None
-    stance: str | None = None
-    name: str | None = None
-
-    def fits(self, view: View) -> bool:
-        wanted = (self.kind, self.subject, self.stance, self.name)
-        found = (view.kind, view.subject, view.stance, view.name)
-        if self.kind is None and view.kind is ViewKind.HOLDING:
-            return False
-        return all(want in (None, have) for want, have in zip(wanted, found, strict=True))
-
-
-Change = View | Trade | Retraction
 
 
 @dataclass(frozen=True)
@@ -76,101 +63,13 @@ class StatementReader:
             _retractions(sentence, subjects),
             _assumptions(sentence),
             _dealings(sentence),
-            self._savings_goal(sentence),
-            self._weight_goals(sentence, subjects),
+            savings_goal(sentence, self.this_year),
+            weight_goals(sentence, subjects, self.portfolio, self.this_year),
             _risk_stance(sentence),
             _theses(sentence, subjects),
-            _plain_goal(sentence),
+            plain_goal(sentence),
         )
         return next(filter(None, map(list, readings)), [])
-
-    def _savings_goal(self, sentence: Sentence) -> Iterator[Change]:
-        name = purpose_of(sentence)
-        if not (sentence.says("wish") and (sentence.says("saves") or name)) or sentence.says(
-            "risk"
-        ):
-            return
-        if set(sentence.subjects) - {"cash"} or sentence.says("company_figure"):
-            return
-        amount, year = goal_amount(sentence), goal_year(sentence, self.this_year)
-        if sentence.says("negation"):
-            yield from [Retraction(ViewKind.GOAL, name=name)] if name else []
-        elif amount or name:
-            terms = {"amount": amount, "currency": sentence.currency, "year": year, "name": name}
-            yield _view(sentence, ViewKind.GOAL, None, **terms)
-
-    def _weight_goals(self, sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
-        if not subjects and sentence.finds(
-            "(any|no) (single|1), per (stock|position), 单[只一个], 任何"
-        ):
-            subjects = [MARKET]
-        is_about_else = any(map(sentence.says, ("company_figure", "not_a_position")))
-        is_forecast = sentence.says("believes") and not sentence.says("weight")
-        if not subjects or is_about_else or is_forecast or not sentence.says("wish"):
-            return
-        if sentence.finds("^(?!.*(my|our|我)).*@ (will|is going to|should|needs?)(?! .*%)"):
-            return
-        for subject, part in _by_subject(sentence, subjects):
-            stance, is_limit = _direction(part) if _direction(part)[0] else _direction(sentence)
-            percent = self._target(part, subject, stance) if stance else part.number("(#)%")
-            if not stance and percent is not None and sentence.says("weight"):
-                stance = "reduce" if self.portfolio.share(subject).percent > percent else "increase"
-            if stance and not is_limit and _is_denied(sentence):
-                yield Retraction(ViewKind.GOAL, subject, stance)
-            elif stance and (is_limit or _direction(part)[0] or not part.says("negation")):
-                year = goal_year(sentence, self.this_year)
-                name = EACH_HOLDING if subject == MARKET and not sentence.subjects else None
-                terms = {"stance": stance, "percent": percent, "year": year, "name": name}
-                yield _view(sentence, ViewKind.GOAL, subject, **terms)
-
-    def _target(self, part: Sentence, subject: str, stance: str) -> float | None:
-        """A share of the portfolio. "By a third" is reckoned from today's share."""
-        level = part.number(
-            "(?:to|under|below|at|than|most|least|above|over|exceed|of|around|about|[到至在过于]|最多|至少|上限)"
-            "(?: (?:about|around|roughly|just))?[是为 ]?(#)%"
-            ", (#)% ?(?:max|or less|or more|of (?:my|the|our) portfolio|以[下内上])"
-        )
-        step = 50 if part.finds("halve") else part.number("(#)%")
-        if level is not None or step is None:
-            is_exit = part.finds("exit, out of, rid of, sell all, 清仓, 退出, 全部?卖")
-            return 0 if level is None and is_exit else level
-        now = self.portfolio.share(subject).percent
-        return (
-            min(now * max(1 + (-step if stance == "reduce" else step) / 100, 0), 100)
-            if now
-            else None
-        )
-
-
-def purpose_of(sentence: Sentence) -> str | None:
-    named = (
-        name for name in wording()["purposes"] if phrase(name, "purposes").search(sentence.text)
-    )
-    return next(named, None)
-
-
-def rates_in(sentence: Sentence) -> dict[str, float]:
-    """Inflation and return, paired with the percentages in the order of both."""
-    named = sorted(
-        (at.start(), name) for name in ("inflation", "return") if (at := sentence.says(name))
-    )
-    rates = map(float, pattern("(-?#)%").findall(sentence.text))
-    return {name: rate for (_, name), rate in zip(named, rates, strict=False)}
-
-
-def goal_amount(sentence: Sentence) -> float | None:
-    """The largest sum, as the others are what is saved already or each month."""
-    sums = re.findall(r"(\$?)(\d+(?:\.\d+)?)(?![\d.]*[%年])", sentence.text)
-    plausible = (float(n) for sign, n in sums if sign or not 1970 <= float(n) <= 2200)
-    return max((amount for amount in plausible if amount >= _SMALLEST_GOAL), default=None)
-
-
-def goal_year(sentence: Sentence, this_year: int) -> int | None:
-    if year := sentence.number(r"(?<![$\d.])(2[01]\d\d)(?![\d%]| shares|股)"):
-        return int(year)
-    if years := sentence.number(r"(#) ?(?:years?(?! old)|yrs?|年)"):
-        return this_year + round(years)
-    return this_year + 1 if sentence.finds("next year, (in|within) a year, 明年") else None
 
 
 def _retractions(sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
@@ -189,13 +88,13 @@ def _assumptions(sentence: Sentence) -> Iterator[Change]:
         return
     if rates := rates_in(sentence):
         for name, rate in rates.items() if not goal_amount(sentence) else ():
-            yield _view(sentence, ViewKind.ASSUMPTION, name=name, percent=rate)
+            yield view_of(sentence, ViewKind.ASSUMPTION, name=name, percent=rate)
     elif sentence.says("monthly") and sentence.finds(
         r"sav\w+, invest\w*, put\w*, set, contribut\w+, add, 存, 攒, 投"
     ):
         sums = re.findall(r"\d+(?:\.\d+)?", sentence.text)
         if len(sums) == 1:
-            yield _view(sentence, ViewKind.ASSUMPTION, name="saving", amount=float(sums[0]))
+            yield view_of(sentence, ViewKind.ASSUMPTION, name="saving", amount=float(sums[0]))
 
 
 def _dealings(sentence: Sentence) -> Iterator[Change]:
@@ -247,7 +146,7 @@ def _risk_stance(sentence: Sentence) -> Iterator[Change]:
     ):
         stance = None
     if (stance or limit is not None) and not sentence.says("not_a_position"):
-        yield _view(sentence, ViewKind.RISK, stance=stance, percent=limit)
+        yield view_of(sentence, ViewKind.RISK, stance=stance, percent=limit)
 
 
 def _theses(sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
@@ -258,7 +157,7 @@ def _theses(sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
     if sentence.finds("about my"):
         return  # a worry about the portfolio
     tickers = [subject for subject in subjects if not is_sector(subject)]
-    for subject, part in _by_subject(sentence, tickers[:3] or subjects[:1]):
+    for subject, part in by_subject(sentence, tickers[:3] or subjects[:1]):
         if sentence.finds("no longer, any ?more, 不再"):
             yield Retraction(ViewKind.THESIS, subject)
             continue
@@ -268,49 +167,6 @@ def _theses(sentence: Sentence, subjects: list[str]) -> Iterator[Change]:
         stance = min(sides)[1] if sides else None
         if part.says("negation"):
             stance = "bearish" if part.finds("not (\\w+ )?(like|bullish), 不太?看好") else None
-        yield _view(sentence, ViewKind.THESIS, subject, stance=stance)
+        yield view_of(sentence, ViewKind.THESIS, subject, stance=stance)
     if not subjects and sentence.finds("will, thesis, going to, 会, 将, 观点"):
-        yield _view(sentence, ViewKind.THESIS)
-
-
-def _plain_goal(sentence: Sentence) -> Iterator[Change]:
-    said = "(my|our) (\\w+ ){0,2}(goal|aim|objective) is, ^goal ?:, to diversify, 目标[是:], 分散"
-    is_on_the_mix = sentence.says("weight") or sentence.finds("stocks, 股票")
-    has_a_way = _direction(sentence)[0] or sentence.finds("not want any, 不想要")
-    is_wish = (
-        is_on_the_mix and has_a_way and sentence.finds("want, plan, aim, intend, 想, 打算, 希望")
-    )
-    is_denied = sentence.says("negation") and not sentence.finds("any, 不想要")
-    if (sentence.finds(said) or is_wish) and not is_denied and not sentence.says("not_a_position"):
-        yield _view(sentence, ViewKind.GOAL)
-
-
-def _by_subject(sentence: Sentence, subjects: list[str]) -> Iterator[tuple[str, Sentence]]:
-    """Each subject with its own stretch, as in "cut chips and add to banks"."""
-    turn = r"(?:,| and| but|并且?|同时|但是?) ?(?!@)(?=.*@)"
-    found = sentence.finds(f"(?<=@).*?({turn})") if len(subjects) > 1 else None
-    parts = [sentence.part(0, found.start(1)), sentence.part(found.end(1))] if found else []
-    swap = sentence.finds("(?<=@).*?((in)?to|for|换成|转向) ?@") if len(subjects) > 1 else None
-    for subject in subjects:
-        if parts or not swap or subject == subjects[0]:
-            yield subject, next((part for part in parts if subject in part.subjects), sentence)
-
-
-def _direction(part: Sentence) -> tuple[str | None, bool]:
-    """And whether it is a limit, whose "not" takes nothing back."""
-    for limit, stance in (("ceiling", "reduce"), ("floor", "increase")):
-        if part.says(limit):
-            return stance, True
-    found = [(at.start(), way) for way in ("reduce", "increase") if (at := part.says(way))]
-    return (min(found)[1] if found else None), False
-
-
-def _is_denied(sentence: Sentence) -> bool:
-    """Only a "not" before the verb takes a wish back: "cut chips, not banks" does not."""
-    negation = sentence.says("negation")
-    return bool(negation and not _direction(sentence.part(0, negation.start()))[0])
-
-
-def _view(sentence: Sentence, kind: ViewKind, subject: str | None = None, **terms: Any) -> View:
-    about = {"sector" if is_sector(subject) else "ticker": subject} if subject else {}
-    return View(kind=kind, text=sentence.typed, **about, **terms)
+        yield view_of(sentence, ViewKind.THESIS)
