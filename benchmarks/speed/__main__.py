@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import NamedTuple
 
+from benchmarks.dashboard import multiply
 from benchmarks.speed import headlines
 from benchmarks.speed.contender import NAMES, warmed_up, write_config
 from benchmarks.speed.world import World
@@ -63,7 +64,23 @@ async def flash(folder: Path) -> None:
     print(f"A FLASH behind 1,000 routine items: {slowest:.2f} round trips (the slowest of 5)")
 
 
+async def scale(folder: Path) -> None:
+    usual, large = folder / "usual", folder / "large"
+    for each in (usual, large):
+        each.mkdir()
+        _seconds_to_run(["analyze", "-", "--config", _local_config(each)], "Nvidia opens a shop")
+    multiply(large / "newsd.db", 1_000_000)
+    costs: dict[Path, list[float]] = {usual: [], large: []}
+    for seed in range(ROUNDS):
+        for each, tickers in ((usual, TICKERS), (large, headlines.watchlist(500))):
+            costs[each].append((await _pace("newsd", each, tickers, 2000, seed)).cpu_ms_per_item)
+    before, after = map(median, costs.values())
+    print(f"CPU per item: {before:.1f} ms with 50 tickers and a new database;")
+    print(f"  {after:.1f} ms with 500 and a million signals stored, or {after / before:.2f} ×")
+
+
 async def memory(folder: Path) -> None:
+    _seconds_to_run(["status", "--config", _local_config(folder)])  # only a first start migrates
     print("Memory and open files, with a model")
     async with (
         World(0, 0.1).serving() as world,
@@ -77,16 +94,17 @@ async def memory(folder: Path) -> None:
 
 
 async def startup(folder: Path) -> None:
-    config = write_config(folder, "http://127.0.0.1:9", TICKERS)
-    for arguments in (["--help"], ["signals", "--config", str(config)]):
+    for arguments in (["--help"], ["signals", "--config", _local_config(folder)]):
         seconds = median(_seconds_to_run(arguments) for _ in range(7))
         print(f"newsd {arguments[0]}: {seconds:.2f} s")
 
 
-async def _pace(name: str, folder: Path, tickers: Sequence[str], count: int = 1000) -> Pace:
+async def _pace(
+    name: str, folder: Path, tickers: Sequence[str], count: int = 1000, seed: int = 0
+) -> Pace:
     async with World(0, 0.1).serving() as world, warmed_up(name, world, folder, tickers) as running:
         cpu_before = running.cpu_s
-        world.publish(headlines.routine(tickers, count, seed=3))
+        world.publish(headlines.routine(tickers, count, seed))
         await world.until(lambda: world.calls >= 6 * count)
         seconds = world.last_call_at - min(world.served_at.values())
         return Pace(count / seconds, (running.cpu_s - cpu_before) * 1000 / count)
@@ -97,13 +115,17 @@ def _forget_everything(folder: Path) -> None:
         database.unlink()
 
 
-def _seconds_to_run(arguments: Sequence[str]) -> float:
-    started = time.monotonic()
-    subprocess.run([sys.executable, "-m", "newsd", *arguments], check=True, capture_output=True)
+def _local_config(folder: Path) -> str:
+    return str(write_config(folder, "http://127.0.0.1:9", TICKERS, model=False))
+
+
+def _seconds_to_run(arguments: Sequence[str], title: str = "") -> float:
+    command, started = [sys.executable, "-m", "newsd", *arguments], time.monotonic()
+    subprocess.run(command, input=f"title\n{title}".encode(), check=True, capture_output=True)
     return time.monotonic() - started
 
 
-MEASURES = {each.__name__: each for each in (latency, throughput, flash, memory, startup)}
+MEASURES = {each.__name__: each for each in (latency, throughput, flash, scale, memory, startup)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or MEASURES:

@@ -29,7 +29,9 @@ class Running:
 
     @property
     def memory_mb(self) -> float:
-        return int((self._proc / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        return (
+            int((self._proc / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+        )
 
     @property
     def open_files(self) -> int:
@@ -58,12 +60,12 @@ requests_per_s = 1000
 
 @asynccontextmanager
 async def warmed_up(
-    name: str, world: World, folder: Path, tickers: Sequence[str], *, model: bool = True
+    name: str, world: World, folder: Path, tickers: Sequence[str]
 ) -> AsyncIterator[Running]:
     """Started, and through one item. The peers copy the requests that newsd made for it."""
     environment = dict(os.environ)
     if name == "newsd":
-        config = write_config(folder, world.url, tickers, model=model)
+        config = write_config(folder, world.url, tickers)
         arguments = ["newsd", "run", "--json", "--config", str(config)]
     else:
         arguments = ["benchmarks.speed.peer", name, world.url, str(folder), str(IN_FLIGHT)]
@@ -73,16 +75,14 @@ async def warmed_up(
             sys.executable, "-m", *arguments, stdout=log, stderr=log, env=environment
         )
     try:
-        world.publish([headlines.WARM_UP])
-        await world.until(
-            lambda: (
-                process.returncode is not None or (world.alerted_at and world.calls >= 6 * model)
-            )
-        )
+        [title] = headlines.routine(tickers, 1, seed=process.pid + 1_000_000)
+        world.publish([title])
+        await world.until(lambda: process.returncode is not None or world.calls >= 6)
         if process.returncode is not None:
             raise RuntimeError((folder / f"{name}.log").read_text())
         if name == "newsd":
-            (folder / "requests.json").write_text(json.dumps(world.first_requests))
+            (folder / "requests.json").write_text(json.dumps([title, world.first_requests]))
+        await asyncio.sleep(0.2)  # for its alert
         world.calls, world.served_at, world.alerted_at = 0, {}, {}
         yield Running(process.pid)
     finally:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from newsd.watchlist.companies import known_companies
 
 GRAVE = "files for bankruptcy protection"
-WARM_UP = f"Nvidia says it {GRAVE}"
 _DEEDS = ("opens", "shows", "names", "visits", "lists", "tests", "hosts", "updates", "sponsors")
 
 

@@ -19,8 +19,6 @@ from xml.etree import ElementTree
 import aiohttp
 import openai
 
-from benchmarks.speed.headlines import WARM_UP
-
 POLL_S = 0.05
 Request = dict[str, Any]
 Process = Callable[[str], Awaitable[object]]
@@ -28,7 +26,7 @@ Process = Callable[[str], Awaitable[object]]
 
 class Steps:
     def __init__(self, url: str, folder: Path, in_flight: int, http: aiohttp.ClientSession) -> None:
-        requests: list[Request] = json.loads((folder / "requests.json").read_text())
+        self._first_title, requests = json.loads((folder / "requests.json").read_text())
         self.summary = requests.pop()
         self.pick = next(r for r in requests if "orchestrator" in r["messages"][0]["content"])
         self.lanes = [request for request in requests if request is not self.pick]
@@ -39,7 +37,7 @@ class Steps:
 
     async def ask(self, request: Request, title: str) -> dict[str, Any]:
         instructions, material = request["messages"]
-        about_it = material | {"content": material["content"].replace(WARM_UP, title)}
+        about_it = material | {"content": material["content"].replace(self._first_title, title)}
         async with self._slots:
             completion = await self._client.chat.completions.create(
                 model=request["model"],

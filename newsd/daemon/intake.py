@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Protocol
@@ -11,6 +12,7 @@ from sqlalchemy import Connection
 
 from newsd.alerts.routing import timing_of
 from newsd.core.entry import Entry
+from newsd.core.errors import StoreError
 from newsd.daemon.repeats import store_items
 from newsd.daemon.set_aside import describe_crash
 from newsd.daemon.setup import Setup
@@ -18,6 +20,7 @@ from newsd.daemon.triage import (
     Arrival,
     Triage,
     believable_time,
+    load_rules,
     passes_filter,
     tickers_of,
     unsorted,
@@ -33,6 +36,8 @@ from newsd.stories.identity import Fingerprints, fingerprints, is_same, item_id
 log = structlog.get_logger()
 
 HISTORY = timedelta(days=7)
+# Each is read again at a start, in half a millisecond, while new items wait.
+MOST_RECALLED = 20_000
 
 
 @dataclass
@@ -55,6 +60,13 @@ class Intake:
         # One batch at a time, so that two copies of an item cannot both look new.
         self._turn = asyncio.Lock()
         self.matched = 0
+
+    async def get_ready(self) -> None:
+        """Do now what the first item would otherwise wait for."""
+        async with self._turn:
+            await asyncio.to_thread(load_rules, self._watching.reach, self._setup.now())
+            with suppress(StoreError):
+                self._triage = self._triage or await self._recall()
 
     async def accept(self, source: Source, batch: Batch) -> None:
         if not batch.entries:
@@ -82,7 +94,8 @@ class Intake:
         self._on_stored()
 
     async def _recall(self) -> Triage:
-        history = await self._store.read(items.polled_since, self._setup.now() - HISTORY)
+        since = self._setup.now() - HISTORY
+        history = await self._store.read(items.polled_since, since, MOST_RECALLED)
         history = [each for each in history if each.state is not ItemState.SET_ASIDE]
         stories = self._setup.settings.stories.enabled
         return await asyncio.to_thread(Triage, history, self._watching.reach, stories=stories)

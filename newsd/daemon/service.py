@@ -121,6 +121,7 @@ class Service:
     async def _run_until(self, stopped: Callable[[], Awaitable[object]]) -> None:
         schedule = Schedule(self._setup, self._store, self._poller)
         async with self._working(once=False) as tasks:
+            readying = tasks.create_task(self._intake.get_ready())
             await schedule.start()
             timekeeping = tasks.create_task(self._follow_clock(schedule))
             pricing = tasks.create_task(self._prices.run_forever())
@@ -131,6 +132,7 @@ class Service:
             try:
                 await stopped()
             finally:
+                readying.cancel()
                 timekeeping.cancel()
                 lookout.cancel()
                 pricing.cancel()

@@ -114,6 +114,15 @@ def unsorted(arrival: Arrival, why: str, reach: Reach) -> StoredItem:
     )
 
 
+def load_rules(reach: Reach, now: datetime) -> None:
+    """Rules and weights load on first use, so put one item through a triage that is thrown away."""
+    entry = Entry(title="Example Corp raises its dividend", tickers=("EXAMPLE",))
+    sample = Arrival(
+        id="", entry=entry, source="", source_kind="rss", seen_at=now, timing=Timing.OLD
+    )
+    Triage((), reach, stories=True).admit(sample, reach)
+
+
 def _touch(item: Item, reach: Reach) -> Touch | None:
     is_official = item.source_kind == "official"
     policy = reach.through_policy(item.title, is_official=is_official)

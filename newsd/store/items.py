@@ -93,15 +93,16 @@ def newest(connection: Connection, limit: int | None) -> list[Item]:
     return [Item.model_validate(row) for row in connection.execute(query).mappings()]
 
 
-def polled_since(connection: Connection, start: datetime) -> list[StoredItem]:
-    """Matched items from the sources, oldest first."""
+def polled_since(connection: Connection, start: datetime, limit: int) -> list[StoredItem]:
+    """The newest matched items from the sources, oldest first."""
     query = (
         select(ITEMS)
         .where(ITEMS.c.published_at >= start, ITEMS.c.state != ItemState.UNMATCHED)
         .where(ITEMS.c.timing != Timing.OFFLINE)
-        .order_by(ITEMS.c.published_at)
+        .order_by(ITEMS.c.published_at.desc())
+        .limit(limit)
     )
-    return [stored_from(row) for row in connection.execute(query).mappings()]
+    return [stored_from(row) for row in connection.execute(query).mappings()][::-1]
 
 
 def analysed_between(
