@@ -132,6 +132,12 @@ async def test_questions_about_companies_are_left_to_the_facts(database, questio
     assert await hear(database, question) == (None, [])
 
 
+@pytest.mark.parametrize("question", ["Should I buy NVDA?", "我该不该卖掉英伟达"])
+async def test_it_gives_no_advice(database, question):
+    answer, new = await hear(database, question)
+    assert ("no trading advice" in answer.answer or "不提供" in answer.answer) and not new
+
+
 FRAMES = """What if {}|Suppose {}.|{}?|"{}"|She said {}|Cramer: {}|{}, hypothetically
 如果{}|{}吗|{}的话|他说{}|“{}”|假设{}""".replace("\n", "|").split("|")
 

@@ -34,6 +34,10 @@ from newsd.watchlist.supply_chain import SupplyChain
 log = structlog.get_logger()
 
 _NOT_KEPT = Text("Nothing was remembered.", "未记住任何内容。")
+_NO_ADVICE = Text(
+    'newsd gives no trading advice, but it can calculate: "What if I sold half my NVDA?"',
+    "newsd 不提供买卖建议，但可以计算，例如“如果我卖掉一半英伟达会怎样？”",
+)
 _HOW_TO_STATE = Text(
     'To have a view kept, state it alone and as your own: "I want to cut my chip exposure".',
     "如需记住，请单独以自己的口吻陈述，例如“我想降低芯片仓位”。",
@@ -124,6 +128,8 @@ class Listener:
         is_own = sentence.says("mine") or not sentence.finds("@.*(buy|bought|sell|sold|买|卖).*@")
         if not (steps and is_supposed and is_own) or is_news:
             return answer_question(sentence, investor, self.chain)
+        if mood is Mood.QUESTION and sentence.says("asks_advice"):
+            return Result(_NO_ADVICE)
         quoted = (
             position_of(connection, View(kind=ViewKind.HOLDING, ticker=step.subject), self.now)
             for step in steps
