@@ -32,6 +32,8 @@ MOST_QUEUED = 1000
 _TASK = "newsd.process"
 _LOOK_AGAIN_S = 0.5
 _REST_S = 1
+# Forgetting a worker frees its jobs at once, so it is done long after the sweep has had its turn.
+_FORGET_WORKER_S = 86_400
 # A priority is a 32-bit number, and a rank is a time in seconds.
 _RANK_ZERO = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 _LAST = -(2**31)
@@ -49,6 +51,7 @@ async def open_queue(url: PostgresUrl) -> AsyncIterator[App]:
     # They report every lost connection with a traceback; we report it once, and carry on.
     for name in ("procrastinate", "psycopg"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+    logging.getLogger("asyncio").addFilter(_is_not_a_lost_connection)
     # A short `reconnect_timeout` stops the pool's back-off from outlasting a restart by minutes.
     pool = PsycopgConnector(
         conninfo=conninfo(url), min_size=1, max_size=4, timeout=5, reconnect_timeout=2
@@ -140,6 +143,7 @@ class Consumer:
         """Until cancelled, when running jobs get `drain_s` to end."""
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._drop_unacknowledged())
+            tasks.create_task(self._keep_beating())
             while True:
                 # Procrastinate gives up, by returning or raising, once it loses the server.
                 with suppress(ConnectorException):
@@ -155,7 +159,7 @@ class Consumer:
             delete_jobs="always",
             fetch_job_polling_interval=_REST_S,
             update_heartbeat_interval=failover_s / 5,
-            stalled_worker_timeout=failover_s,
+            stalled_worker_timeout=_FORGET_WORKER_S,
             shutdown_graceful_timeout=drain_s,
             install_signal_handlers=False,
         )
@@ -171,6 +175,15 @@ class Consumer:
         finally:
             self._running.discard(context.job.id)
 
+    async def _keep_beating(self) -> None:
+        """Procrastinate's heartbeat stops while it winds down, though its jobs are still running."""
+        store = self._store.apart("heartbeat")
+        while True:
+            await asyncio.sleep(self._settings.workers.failover_s / 10)
+            if self._running and self._worker_id is not None:
+                with suppress(StoreError):
+                    await store.write(jobs.beat, self._worker_id)
+
     async def _drop_unacknowledged(self) -> None:
         """A job whose end the server never heard of would be ours for as long as we lived."""
         doubted: set[int] = set()
@@ -183,6 +196,10 @@ class Consumer:
                 if lost := idle & doubted:
                     await self._store.write(jobs.drop, worker_id, lost)
                 doubted = idle
+
+
+def _is_not_a_lost_connection(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], ConnectorException))
 
 
 def _cause(error: Exception) -> str:

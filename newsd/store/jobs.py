@@ -3,12 +3,23 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Connection, column, delete, exists, literal_column, select, table
+from sqlalchemy import (
+    Connection,
+    column,
+    delete,
+    exists,
+    func,
+    literal_column,
+    select,
+    table,
+    update,
+)
 
 from newsd.store import inbox
 from newsd.store.tables.news import ItemState
 
 _JOBS = table("procrastinate_jobs", *map(column, ("id", "lock", "status", "worker_id")))
+_WORKERS = table("procrastinate_workers", column("id"), column("last_heartbeat"))
 _IS_RUNNING = _JOBS.c.status == literal_column("'doing'")
 
 
@@ -19,6 +30,11 @@ def without_a_job(
     first = inbox.due_query(state, now, among_first).subquery()
     query = select(first).where(~exists().where(_JOBS.c.lock == first.c.id)).order_by(first.c.rank)
     return {row.id: row.rank for row in connection.execute(query)}
+
+
+def beat(connection: Connection, worker_id: int) -> None:
+    this_worker = update(_WORKERS).where(_WORKERS.c.id == worker_id)
+    connection.execute(this_worker.values(last_heartbeat=func.now()))
 
 
 def running_on(connection: Connection, worker_id: int) -> set[int]:

@@ -34,6 +34,12 @@ def dump(url):
     return repr([run(url, f'SELECT * FROM "{name}"') for (name,) in tables]).encode()
 
 
+def end_sessions(url):
+    """What a restart does to one database's clients, sparing the other tests'."""
+    others = "datname = current_database() AND pid <> pg_backend_pid()"
+    run(url, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+
+
 def restart():
     """As after a power cut: no checkpoint, and every session ends."""
     subprocess.run(os.environ["NEWSD_TEST_POSTGRES_RESTART"], shell=True, check=True)

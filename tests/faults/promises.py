@@ -7,7 +7,7 @@ def check_promises(world, set_aside=()):
     signals = world.newsd.signals()
     _every_item_has_one_outcome(world, signals, set_aside)
     _every_alert_arrived_under_one_id(world, signals)
-    assert not world.bought_again
+    assert not world.bought_again, world.bought_again
 
 
 def _every_item_has_one_outcome(world, signals, set_aside):

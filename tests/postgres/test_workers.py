@@ -6,6 +6,7 @@ import threading
 import time
 from urllib.request import Request, urlopen
 
+from tests.fakes import postgres
 from tests.faults.host import Host
 from tests.faults.promises import check_promises
 from tests.harness import eventually
@@ -73,6 +74,20 @@ def test_a_frozen_owner_is_replaced_and_steps_down_when_it_thaws(world):
     title = world.publish(world.headline())
     eventually(lambda: world.has_alerted(title) and world.is_at_rest())
     check_promises(world)
+
+
+def test_a_worker_keeps_its_item_through_a_restart_of_the_server(world, newsd, model):
+    newsd.configure(llm=model.settings(), workers={"failover_s": 3})
+    start_workers(world, 1)
+    model.delay_s = 7
+    world.publish(world.headline())
+    eventually(lambda: len(model.calls) == 5)
+    model.delay_s = 0
+    start_workers(world, 1)
+    postgres.end_sessions(newsd.database)
+
+    eventually(world.is_at_rest)
+    assert len(model.calls) == 6
 
 
 def test_grave_news_overtakes_a_queue_of_routine(world, newsd, model):
