@@ -58,7 +58,7 @@ def test_retention_spares_alerts_the_undelivered_and_the_voted_on(newsd, server,
     newsd.configure(llm=model.settings(), summary={"enabled": False})
     newsd.run_once()
     [vote_on] = (each["id"] for each in newsd.signals() if each["item"]["title"] == voted)
-    newsd("feedback", vote_on, "useful")
+    newsd("feedback", "useful", vote_on)
     newsd.analyze({"title": "Apple in 2019", "published_at": "2019-01-02T00:00:00Z"})
     server.serve("/feed", rss())
 
@@ -72,6 +72,7 @@ def test_retention_spares_alerts_the_undelivered_and_the_voted_on(newsd, server,
     assert len(newsd.sql("SELECT DISTINCT item_id FROM ledger")) == 2
 
 
+@pytest.mark.on_sqlite
 def test_a_backup_taken_while_running_restores_over_a_ruined_database(newsd, server, tmp_path):
     server.serve("/feed", rss(GRAVE))
     daemon = newsd.start().wait_for("Alert delivered")
@@ -88,6 +89,7 @@ def test_a_backup_taken_while_running_restores_over_a_ruined_database(newsd, ser
     assert (tmp_path / kept).read_bytes().startswith(b"ruined")
 
 
+@pytest.mark.on_sqlite
 def test_only_a_backup_is_restored_or_overwritten(newsd, tmp_path):
     (tmp_path / "notes.txt").write_text("Dear diary," * 100)
     for action in ("restore", "backup"):
@@ -104,6 +106,7 @@ def test_a_newer_database_is_refused_untouched(newsd):
     assert newsd.sql("SELECT * FROM alembic_version") == [("9999",)]
 
 
+@pytest.mark.on_sqlite
 def test_an_older_database_is_copied_before_it_is_migrated(newsd):
     engine = sqlite.engine_for(newsd.database)
     with engine.begin() as connection:
