@@ -79,7 +79,7 @@ def test_the_captured_feeds(newsd, alerts_after, shared):
     newsd.configure(watchlist=["TIMB", "BON", "AAMC", "SVA", "ROMA"])
     [sent] = alerts_after((folder / "tradehalts_2022-01-21.xml").read_bytes(), "2022-01-21T18:30Z")
     assert "(TIMB)" in sent
+    assert sum(item["tickers"] == ["BON"] for item in newsd.items()) == 2
     alerts_after((folder / "tradehalts_2026-10-23.first5.xml").read_bytes(), "2026-10-23T17:30Z")
     found = [(item["tickers"], item["published_at"]) for item in newsd.items()]
     assert (["ROMA"], "2026-10-23T16:54:44Z") in found
-    assert sum(tickers == ["BON"] for tickers, _ in found) == 2
