@@ -102,11 +102,11 @@ async def measure(world: World, database: Database, daemons: Sequence[Running]) 
 
 
 def measure_recall(setup: Setup, database: Database) -> None:
-    """A new owner reads the last week's items back before it takes in its first."""
+    """A new owner reads recent items back before it takes in its first."""
     reach = setup.reach_of(map(Watched, setup.tickers))
 
     def recall() -> tuple[Triage, int]:
-        history = database.read(items.polled_since, datetime(2000, 1, 1, tzinfo=UTC))
+        history = database.read(items.polled_since, datetime(2000, 1, 1, tzinfo=UTC), ITEMS)
         return Triage(history, reach, stories=True), len(history)
 
     started = time.process_time()

@@ -48,16 +48,17 @@ def model(server):
 
 
 @pytest.fixture
-def newsd(tmp_path):
+def newsd(tmp_path, request):
     """An installation that watches NVDA and AAPL, has no source and may reach only loopback."""
-    installation = Installation(tmp_path)
+    on_postgres = bool(postgres.SERVER) and not request.node.get_closest_marker("on_sqlite")
+    installation = Installation(tmp_path, on_postgres=on_postgres)
     yield installation
     installation.close()
 
 
 @pytest.fixture
 def newsd_on_sqlite(tmp_path):
-    """For what is true of a file alone, even when the other tests run on PostgreSQL."""
+    """A second installation, on SQLite whichever database the first is on."""
     (tmp_path / "sqlite").mkdir()
     installation = Installation(tmp_path / "sqlite", on_postgres=False)
     yield installation

@@ -176,7 +176,7 @@ class Consumer:
             self._running.discard(context.job.id)
 
     async def _keep_beating(self) -> None:
-        """Procrastinate's heartbeat stops while it winds down, though its jobs are still running."""
+        """Procrastinate's own heartbeat stops while it winds down, with jobs still running."""
         store = self._store.apart("heartbeat")
         while True:
             await asyncio.sleep(self._settings.workers.failover_s / 10)

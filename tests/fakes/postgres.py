@@ -23,8 +23,10 @@ def drop(url):
 
 def run(url, statement, values=()):
     import psycopg
+    from psycopg.types.string import TextLoader
 
     with psycopg.connect(url.address, password=url.password, autocommit=True) as connection:
+        connection.adapters.register_loader("json", TextLoader)  # as SQLite gives it
         cursor = connection.execute(statement, values)
         return cursor.fetchall() if cursor.description else []
 

@@ -77,6 +77,7 @@ def test_it_names_the_kinds_on_which_skipping_is_safe(recorded):
     assert 'source_kinds = ["press_release"]' in shown
 
 
+@pytest.mark.on_sqlite
 def test_an_export_replays_the_same_however_it_was_joined_or_saved(recorded, tmp_path):
     file = tmp_path / "recordings.jsonl"
     original = replay(recorded, "--export", file, status=1) | {"licence": None}
@@ -139,6 +140,7 @@ def test_a_page_is_written_even_with_nothing_to_replay(newsd, tmp_path):
         (("--export", "newsd.db"), "already uses that file"),
     ],
 )
+@pytest.mark.on_sqlite
 def test_a_bad_option_is_refused_with_its_cause(newsd, monkeypatch, options, cause):
     monkeypatch.chdir(newsd.folder)
     assert cause in newsd("replay", *options, status=2).err

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from newsd.evaluation.ask.run import load_companies
+from newsd.store.copying import copy_database
 from newsd.store.database import Database
 from newsd.store.writer import Store
 
@@ -23,5 +24,9 @@ def invented_database(tmp_path_factory):
 @pytest.fixture
 def loaded(newsd, invented_database):
     """An installation that holds the filings of the companies of `newsd eval ask`."""
-    shutil.copy(invented_database, newsd.database)
+    if newsd.on_postgres:
+        with Database(invented_database) as source, Database(newsd.database) as target:
+            copy_database(source, target)
+    else:
+        shutil.copy(invented_database, newsd.database)
     return newsd

@@ -155,7 +155,8 @@ def test_the_index_follows_its_signals_and_takes_any_text_as_words(with_signals)
     assert titles("nvidia BANNED export") == titles('"exports* (china') == ["US"]
     assert titles("exports OR conference") == titles("产生") == titles("*") == []
     with_signals.sql("DELETE FROM signal_texts WHERE text LIKE '%bans%'")
-    assert with_signals.sql("SELECT * FROM signal_texts_fts('bans')") == []
+    if not with_signals.on_postgres:  # whose index cannot fall out of step
+        assert with_signals.sql("SELECT * FROM signal_texts_fts('bans')") == []
 
 
 class ThemeEncoder:

@@ -199,6 +199,7 @@ def test_each_kind_says_what_it_covers(table, uncovered):
     assert uncovered_tickers(resolve_sources(settings), {}, {}, COMPANIES) == uncovered
 
 
+@pytest.mark.on_sqlite
 def test_a_symbol_that_yahoo_has_never_had_news_of_is_not_covered(newsd, server):
     feed = rss(GRAVE)
     url = server.serve("/y", lambda r: feed if r.query["s"] == "NVDA" else rss()) + "?s={symbol}"
