@@ -33,9 +33,11 @@ def over_periods(query: Query, measure: Measure, periods: Sequence[Period]) -> R
         if first == last and operation is Operation.COMPOUND_GROWTH:
             raise ask_back("Between which two fiscal years?", "请问是哪两个财年之间？")
         first = first.shifted(-(query.step or 4)) if first == last else first
-        if query.step and len(periods) > 1 and last.last - first.last != query.step:
-            each = [_change(operation, measure, p.shifted(-query.step), p) for p in periods]
-            return across(query.model_copy(update={"operation": Operation.EACH}), each)
+        is_off_step = query.step and last.last - first.last != query.step
+        if len(periods) > 1 and (query.of_growth_rates or is_off_step):
+            each = [_change(operation, measure, p.shifted(-(query.step or 4)), p) for p in periods]
+            together = query.of_growth_rates or Operation.EACH
+            return across(query.model_copy(update={"operation": together}), each)
         return _change(operation, measure, first, last)
     results = [value(measure, period) for period in periods]
     is_added = operation is Operation.TOTAL or (operation is Operation.VALUE and query.is_range)
@@ -106,7 +108,7 @@ def _conclusion(
         )
     if operation in (Operation.RATIO, Operation.SHARE) and is_pair and len(query.metrics) == 1:
         is_share = operation is Operation.SHARE
-        part, whole = (low, high) if is_share else (0, 1)
+        part, whole = (low, high) if is_share and not query.is_signed else (0, 1)
         found = figures[part].over(figures[whole], "%" if is_share else "x")
         return _named(joined([labels[part], labels[whole]], " over ", "除以"), found)
     if operation is Operation.TOTAL and figures[0].unit not in ("%", "x"):

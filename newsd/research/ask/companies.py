@@ -17,7 +17,7 @@ _MAX_NAME_WORDS = 8
 _MAX_CHINESE_NAME_CHARS = 10
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _LEGAL_FORM = re.compile(
-    r"(\W*(inc|corp|corporation|company|co|ltd|limited|plc|holdings?|group)\b)*"
+    r"(\W*(inc|corp|corporation|company|co|ltd|limited|plc|holdings?|group)\b|科技|电子|控股|股份有限公司)*"
 )
 _SYMBOL = re.compile(
     r"(?<![A-Za-z0-9&/-])(\$?)([A-Za-z]{1,5}|\d{4,6})([. ][A-Z]{1,2}\b)?"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from newsd.research.ask.naming import Named
-from newsd.research.ask.words import CHINESE, Words, phrases
+from newsd.research.ask.words import CHINESE, Words, pattern, phrases
 from newsd.research.facts.metrics import Kind, metrics
 
 _AFTER_A_PREPOSITION = re.compile(
@@ -12,15 +12,24 @@ _AFTER_A_PREPOSITION = re.compile(
     r" (?:(?:the|a|an|its|their|all) )?$"
 )
 _STARTS_A_LIST = re.compile(r" ?(?:and|or|vs|versus|[&:])(?![a-z])")
+_JOINS_A_NAME = re.compile(
+    r"(?: (?:business|group|total|overall|annual|quarterly|fiscal|year|(?:fy|q)?\d*))* "
+)
+_JOINS_A_NOUN = re.compile(r" (?:of|on|from) (?:(?:its|the|their|total) )*")
 _ENDS_A_SENTENCE = re.compile(r"[.!:;] | - |[。,:;!](?! )")
 
 
-def take_parts_of_the_company(words: Words, figures: Sequence[Named]) -> list[str]:
+def take_parts_of_the_company(
+    words: Words, figures: Sequence[Named], *, is_dated: bool
+) -> list[str]:
     """Qualifiers made of ordinary words, which would be lost once those are crossed out."""
     taken = [match.span() for match in words.take_longest(phrases("parts"))]
     starts = {figure.span[0] - 1 for figure in figures}
     nouns = (match for said in phrases("nouns") for match in said.finditer(words.rest))
     taken += [match.span() for match in nouns if match.end() in starts]
+    taken += [match.span() for said in phrases("unworked") for match in said.finditer(words.whole)]
+    if is_dated:  # then "current debt" is not today's
+        taken += [m.span() for m in pattern("current").finditer(words.whole) if m.end() in starts]
     return [words.typed[start:end] for start, end in taken]
 
 
@@ -79,5 +88,10 @@ def _is_tied(words: Words, start: int, end: int, figures: Sequence[Named]) -> bo
         first, last = figure.span
         between = words.whole[end:first] if start < first else words.whole[last:start]
         if between in ("", " ", "的") or (figure.is_hinted and start > first):
+            return True
+        # "Cloud FY24 revenue" and "interest on debt"; but one may splash out on R&D.
+        is_spent_on = metrics()[figure.metric].is_expense and between.startswith(" on ")
+        joins = _JOINS_A_NAME.fullmatch(between) or _JOINS_A_NOUN.fullmatch(between)
+        if joins and start < first and not is_spent_on:
             return True
     return False

@@ -18,7 +18,9 @@ from newsd.store import facts
 _IMPLIED = frozenset(
     map(stem, "and of for the to in on net expense amount value carrying 1".split())  # noqa: SIM905
 )
-_SEGMENT_WORDS = frozenset(map(stem, ("member", "segment", "division", "region", "and", "of")))
+_SEGMENT_WORDS = frozenset(
+    map(stem, ("member", "segment", "division", "business", "region", "and", "of"))
+)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import MAX_PERIODS, SOME_QUARTER, When
 from newsd.research.facts.books import Books
 from newsd.research.facts.fiscal import Period, month_of
-from newsd.research.facts.metrics import Metric, metrics
+from newsd.research.facts.metrics import Kind, Metric, metrics
 
 # Every report has one of these, so they show how far the filings reach.
 _ALWAYS_FILED = ("revenue", "net_income", "assets")
@@ -34,9 +34,8 @@ def periods_of(query: Query, books: Books, metric: Metric) -> list[Period]:
     is_shifted = relative and query.is_relative_only
     periods = relative if is_shifted else periods + relative
     is_run = len(anchors) == 1 - anchors[0].shift // periods[0].quarters > 1
-    if (
-        is_run and anchors[0].is_latest and query.operation in _COMPARISONS
-    ):  # growth over three years has four ends
+    is_end_to_end = query.operation in _COMPARISONS and not query.of_growth_rates
+    if is_run and anchors[0].is_latest and is_end_to_end:  # growth over three years has four ends
         periods.insert(0, periods[0].shifted(-periods[0].quarters))
     if query.is_range and len(periods) == 2:
         first, last = sorted(periods)
@@ -45,6 +44,10 @@ def periods_of(query: Query, books: Books, metric: Metric) -> list[Period]:
         if len(between) >= MAX_PERIODS:
             raise not_known(f"that is over {MAX_PERIODS} periods.", f"超过了{MAX_PERIODS}个期间。")
         periods = [*between, last]
+    is_lone = len(periods) == len(query.tickers) == len(query.metrics) == 1
+    is_of_its_year = is_lone and query.operation is Operation.SHARE and not query.unexplained
+    if is_of_its_year and metric.kind is Kind.FLOW and periods[0].quarters < 4:
+        periods.append(Period.of(periods[0].year, 1, 4))  # "What share of 2024's came in Q1?"
     if metric.is_at_a_date:  # a year and its last quarter have one balance sheet
         return list({period.last: period for period in periods}.values())
     return list(dict.fromkeys(periods))

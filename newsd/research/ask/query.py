@@ -38,7 +38,9 @@ class Query(Record):
     """Each company has its own period."""
     is_compared: bool = False
     is_signed: bool = False
-    """The difference is the first less the second, even if that is negative."""
+    """The first is set against the second, whichever is the larger."""
+    of_growth_rates: Operation | None = None
+    """Set if each period has a growth rate of its own: what is to be done with those."""
     is_relative_only: bool = False
     """As in "the year before 2024", where 2024 itself is not wanted."""
     operation: Operation = Operation.VALUE

@@ -36,7 +36,7 @@ def read_question(question: str, directory: Directory) -> Query:
     whens = take_periods(words)
     if len(whens) == 1 and whens[0].year and words.says("since"):
         whens += (When(is_latest=True, quarters=1 if whens[0].part else 4),)
-    parts = take_parts_of_the_company(words, figures)
+    parts = take_parts_of_the_company(words, figures, is_dated=any(w.year or w.ends for w in whens))
     asked = take_operation(words, figures, has_step=bool(step))
     pick = words.took("higher") - words.took("lower")
     is_compared = words.took("compare")
@@ -57,7 +57,8 @@ def read_question(question: str, directory: Directory) -> Query:
     spans = [figure.span for figure in figures]
     opens_at = min((start for start, _ in (*spans, *companies.places)), default=0)
     left = unexplained(words, figures, opens_at)
-    is_run = len(whens) > 1 and whens[0].is_latest and bool(whens[0].shift)
+    is_run = len(whens) > 1 and whens[0].is_anchored and bool(whens[0].shift)
+    is_one_series = len(companies.tickers) < 2 and len(asked.metrics) < 2
     return Query(
         tickers=companies.tickers,
         candidates=tuple(companies.candidates),
@@ -67,7 +68,8 @@ def read_question(question: str, directory: Directory) -> Query:
         is_range=is_run or (len(whens) == 2 and words.says("range") and not is_paired),
         is_paired=is_paired,
         is_compared=is_compared,
-        is_signed=words.says("minus"),
+        is_signed=words.says("minus") or words.says("part_first"),
+        of_growth_rates=_of_growth_rates(words, operation) if is_one_series else None,
         is_relative_only=words.says("relative_only"),
         operation=operation,
         step=step,
@@ -87,6 +89,14 @@ def read_question(question: str, directory: Directory) -> Query:
             for word in re.findall("[a-z]+", words.whole[slice(*each.span)])
         ),
     )
+
+
+def _of_growth_rates(words: Words, operation: Operation) -> Operation | None:
+    if operation is not Operation.GROWTH:
+        return None
+    if words.says("faster") and words.says("growth"):
+        return Operation.DIFFERENCE if words.finds("how much|多少") else Operation.EACH
+    return Operation.EACH if words.says("each_period") else None
 
 
 def _take_currency(words: Words) -> str | None:

@@ -57,8 +57,12 @@ def take_periods(words: Words) -> tuple[When, ...]:
     dates, is_trailing = take_dates(words), bool(_take(words, "trailing"))
     is_to_date = bool(_take(words, "to_date"))
     recent, span = _take_recent_run(words), _take_span(words)
-    relative = [When(shift=int(key)) for key, _ in _take_each(words, "relative")]
-    whens = _take_named(words, dates) or recent
+    relative = _take_shifts(words)
+    whens = _take_named(words, dates)
+    if recent and len(whens) == 1 and whens[0].year:  # "the last two quarters of 2024"
+        part = (whens[0].part or (4, 4)) if recent[0].quarters == 1 else None
+        whens = [whens[0].but(part=part, shift=each.shift) for each in recent]
+    whens = whens or recent
     if span and len(whens) < 2:
         end = whens[0] if whens else When(is_latest=True, quarters=4)
         whens = [end.but(shift=-4 * span), end]
@@ -136,6 +140,17 @@ def _take_recent_run(words: Words) -> list[When]:
         back = reversed(range(min(number_of(count), MAX_PERIODS)))
         return [When(is_latest=True, quarters=size, shift=-size * n) for n in back]
     return []
+
+
+def _take_shifts(words: Words) -> list[When]:
+    """As in "the year before", or "three quarters later"."""
+    counted = words.take(
+        rf"(?<!\d)({COUNT}) (?:fiscal )?(year|quarter)s "
+        "(?:(after|later|following)|before|earlier|prior|preceding)"
+    )
+    shifts = [number_of(m[1]) * (4 if m[2] == "year" else 1) * (1 if m[3] else -1) for m in counted]
+    shifts += [int(key) for key, _ in _take_each(words, "relative")]
+    return [When(shift=shift) for shift in shifts]
 
 
 def _take_span(words: Words) -> int | None:
