@@ -138,6 +138,9 @@ class Consumer:
         self._worker_id: int | None = None
         self._running: set[int | None] = set()
         app.task(name=_TASK, pass_context=True)(self._process)
+        # Procrastinate stops watching its heartbeat and listener when any side task ends, and its
+        # timer ends at once if it has nothing to time. They would then die unnoticed in an outage.
+        app.periodic(cron="0 0 1 1 *")(app.task(name="newsd.rest")(_do_nothing))
 
     async def run(self, drain_s: float) -> None:
         """Until cancelled, when running jobs get `drain_s` to end."""
@@ -196,6 +199,10 @@ class Consumer:
                 if lost := idle & doubted:
                     await self._store.write(jobs.drop, worker_id, lost)
                 doubted = idle
+
+
+async def _do_nothing(timestamp: int) -> None:
+    pass
 
 
 def _is_not_a_lost_connection(record: logging.LogRecord) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 import uuid
 
 from newsd.config.paths import postgres_url
@@ -36,10 +37,13 @@ def dump(url):
     return repr([run(url, f'SELECT * FROM "{name}"') for (name,) in tables]).encode()
 
 
-def end_sessions(url):
+def shut_out(url, seconds):
     """What a restart does to one database's clients, sparing the other tests'."""
-    others = "datname = current_database() AND pid <> pg_backend_pid()"
-    run(url, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+    server, name = postgres_url(f"{SERVER}/postgres"), url.address.rpartition("/")[2]
+    run(server, f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+    run(server, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+    time.sleep(seconds)
+    run(server, f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
 
 
 def restart():

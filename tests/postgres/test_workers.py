@@ -78,16 +78,18 @@ def test_a_frozen_owner_is_replaced_and_steps_down_when_it_thaws(world):
 
 def test_a_worker_keeps_its_item_through_a_restart_of_the_server(world, newsd, model):
     newsd.configure(llm=model.settings(), workers={"failover_s": 3})
-    start_workers(world, 1)
-    model.delay_s = 7
+    start_workers(world, 2)
+    model.delay_s = 8
     world.publish(world.headline())
     eventually(lambda: len(model.calls) == 5)
     model.delay_s = 0
-    start_workers(world, 1)
-    postgres.end_sessions(newsd.database)
+    postgres.shut_out(newsd.database, 0.5)
 
     eventually(world.is_at_rest)
     assert len(model.calls) == 6
+    listeners = """SELECT 1 FROM pg_stat_activity
+        WHERE datname = current_database() AND query LIKE 'LISTEN "procrastinate%'"""
+    eventually(lambda: len(newsd.sql(listeners)) == 2)
 
 
 def test_grave_news_overtakes_a_queue_of_routine(world, newsd, model):
