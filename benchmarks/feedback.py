@@ -1,9 +1,9 @@
 """Eleven weeks of a simulated user's feedback, on real headlines.
 
-python -m benchmarks.feedback [--tickers 30] [--users 5]
+python -m benchmarks.feedback [--stream megacap|sp500] [--users 5]
 
-The user is a few rules, not a person. They sort headlines into topics by keywords of their own and
-never see newsd's kind of news, so newsd's mistakes about the kind count against it.
+The user is a few rules, not a person. They sort headlines into topics, either by keywords of their
+own, so that newsd's mistakes about the kind count against it, or by newsd's kinds.
 """
 
 import argparse
@@ -11,8 +11,8 @@ import random
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import Path
@@ -39,10 +39,39 @@ _TOPICS = {
     "staff": r"lay ?offs?|job cuts?|workforce|\bceo\b|\bcfo\b|step(s|ping)? down|depart|executive",
     "deals": r"acqui|\bbuys?\b(?! before)|takeover|\bdeal\b|merger|stake|invest(s|ment)?\b|partner",
 }
-_DISLIKED = ("lawsuits", "staff", "deals")
+_OTHER_TOPICS = {
+    "politics": r"tariff|china|chinese|beijing|export|sanction|trump|biden|iran|\bwar\b",
+    "prices": r"soar|surg|jump|plung|slid|sink|tumbl|rall(y|ies)|\bfall|\brise|\bdrop|climb",
+    "results": _TOPICS["results"],
+}
+STREAMS = {"megacap": ("impact-megacap-2026", 30), "sp500": ("impact-sp500", 100)}
+"""Each data set, and how many of its busiest tickers are watched."""
 
 Topic = tuple[str, str]
-Taste = Callable[[Signal], Topic]
+
+
+@dataclass(frozen=True)
+class User:
+    dislikes: tuple[str, ...]
+    keywords: Mapping[str, str] | None = None
+    """Without these, the user's topics are exactly newsd's kinds."""
+    marks_useful: bool = True
+
+    def topic_of(self, signal: Signal) -> Topic:
+        ticker, title = next(iter(signal.item.touches), ""), signal.item.title.lower()
+        if not self.keywords:
+            return ticker, signal.signal_type
+        found = (name for name, words in self.keywords.items() if re.search(words, title))
+        return ticker, next(found, "other")
+
+
+TASTES = {
+    "A": User(("lawsuits", "staff", "deals"), _TOPICS),
+    "B": User(("legal", "management", "merger")),
+    "C": User(("politics", "prices", "results"), _OTHER_TOPICS),
+    "D": User(("earnings", "guidance", "policy_change")),
+}
+"""The method was tuned on A and B in the megacap stream. Keep the rest out of any tuning."""
 
 
 @dataclass(frozen=True)
@@ -57,20 +86,8 @@ class Alert:
         return bool(self.signal.feedback and self.signal.feedback.acted)
 
 
-def topic_in_words(signal: Signal) -> Topic:
-    title = signal.item.title.lower()
-    topic = next((name for name, words in _TOPICS.items() if re.search(words, title)), "other")
-    return next(iter(signal.item.touches), ""), topic
-
-
-def topic_as_filed(signal: Signal) -> Topic:
-    """A user whose topics are exactly newsd's kinds: the memory alone, with no misfiling."""
-    kinds = {"legal": "lawsuits", "management": "staff", "merger": "deals"}
-    return next(iter(signal.item.touches), ""), kinds.get(signal.signal_type, signal.signal_type)
-
-
 def replay(
-    signals: Sequence[Signal], topic_of: Taste, settings: FeedbackSettings, seed: int, slips: float
+    signals: Sequence[Signal], user: User, settings: FeedbackSettings, seed: int
 ) -> list[Alert]:
     """Alerts come through the day. Each evening the user reads them and the digest, and votes."""
     chance, start = random.Random(seed), signals[0].created_at
@@ -85,72 +102,77 @@ def replay(
                 break
             if week >= CHANGES_MIND_IN_WEEK and not forgiven:
                 # From now on they want what had annoyed them most.
-                forgiven = max((t for t in seen if t[1] in _DISLIKED), key=seen.__getitem__)
+                disliked = (topic for topic in seen if topic[1] in user.dislikes)
+                forgiven = max(disliked, key=seen.__getitem__, default=None)
             for signal in todays:
-                topic = topic_of(signal)
-                wanted = topic[1] not in _DISLIKED or topic == forgiven
+                topic = user.topic_of(signal)
+                wanted = topic[1] not in user.dislikes or topic == forgiven
                 consulted = database.read(consult, settings, signal)
                 told.append(Alert(week, consulted, wanted, seen[topic] >= RECURS_AFTER))
                 seen[topic] += 1
-            _vote(database, told[first:], chance, slips, start + timedelta(days=day + 1))
+            _vote(database, told[first:], chance, user, start + timedelta(days=day + 1))
     return told
 
 
 def _vote(
-    database: Database, alerts: Sequence[Alert], chance: random.Random, slips: float, now: datetime
+    database: Database, alerts: Sequence[Alert], chance: random.Random, user: User, now: datetime
 ) -> None:
     for alert in alerts:
-        votes, slipped = chance.random() < VOTES_ON, chance.random() < slips
+        votes, slipped = chance.random() < VOTES_ON, chance.random() < SLIPS
         if alert.muted and alert.wanted:
             database.write(vote, alert.signal, Verdict.MISSED, "", now)
         elif votes and not alert.muted:
             verdict = Verdict.USEFUL if alert.wanted != slipped else Verdict.NOISE
-            database.write(vote, alert.signal, verdict, "", now)
+            if user.marks_useful or verdict is Verdict.NOISE:
+                database.write(vote, alert.signal, verdict, "", now)
 
 
-def recurring_noise(alerts: Sequence[Alert]) -> list[Alert]:
-    """In the last four weeks, leaving out what may never be muted."""
-    late = (each for each in alerts if each.week in LAST_WEEKS and action_for(each.signal))
-    return [each for each in late if each.recurring and not each.wanted]
+def recurring_noise(alerts: Sequence[Alert], *, mutable: bool = True) -> list[Alert]:
+    """In the last four weeks: what may be muted, or else the FLASH and hard-rule alerts."""
+    late = (each for each in alerts if each.week in LAST_WEEKS and each.recurring)
+    return [each for each in late if not each.wanted and bool(action_for(each.signal)) == mutable]
 
 
-def _report(name: str, runs: Sequence[Sequence[Alert]]) -> None:
-    alerts = [alert for run in runs for alert in run]
-    noise = [each for each in alerts if each.week in LAST_WEEKS and not each.wanted]
-    wanted = [each for each in alerts if each.wanted]
-    groups = ([a for a in alerts if a.week == 1], recurring_noise(alerts), noise, wanted)
+def _report(name: str, alerts: Sequence[Alert]) -> None:
+    groups = (
+        [each for each in alerts if each.week == 1],
+        recurring_noise(alerts),
+        recurring_noise(alerts, mutable=False),
+        [each for each in alerts if each.week in LAST_WEEKS and not each.wanted],
+        [each for each in alerts if each.wanted],
+    )
     shares = (f"{sum(each.muted for each in group)} of {len(group)}" for group in groups)
-    print(f"{name:38}" + "".join(f"{share:>17}" for share in shares))
+    print(f"{name:16}" + "".join(f"{share:>16}" for share in shares), flush=True)
+
+
+def compare(signals: Sequence[Signal], users: int) -> None:
+    on, off = FeedbackSettings(), FeedbackSettings(enabled=False)
+    trials = {"A, memory off": (TASTES["A"], off)}
+    for name, user in TASTES.items():
+        trials[name] = (user, on)
+        trials[f"{name}, noise only"] = (replace(user, marks_useful=False), on)
+    print(f"SIMULATED users, {users} to a row. Alerts muted (noise is of weeks 8-11):")
+    headings = ("week 1", "recurring noise", "never mutable", "all noise", "wanted")
+    print(f"{'':16}" + "".join(f"{heading:>16}" for heading in headings))
+    lost: Counter[str] = Counter()
+    for name, (user, settings) in trials.items():
+        alerts = [alert for seed in range(users) for alert in replay(signals, user, settings, seed)]
+        _report(name, alerts)
+        muted = (alert for alert in alerts if alert.wanted and alert.muted)
+        lost.update(f"{name}, week {each.week}: {each.signal.item.title}" for each in muted)
+    print("\nEvery wanted alert that was muted, and for how many users:")
+    for line, count in lost.items():
+        print(f"{count:3} {line}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.feedback")
     parser.add_argument("--datasets", type=Path, default=DATASETS)
-    parser.add_argument("--tickers", type=int, default=30)
+    parser.add_argument("--stream", choices=STREAMS, default="megacap")
     parser.add_argument("--users", type=int, default=5, help="They differ in when they slip.")
     arguments = parser.parse_args()
-    signals = analysed(arguments.datasets / "impact-megacap-2026/dev.jsonl.gz", arguments.tickers)
-    on, off = FeedbackSettings(), FeedbackSettings(enabled=False)
-    trials = {
-        "memory off": (topic_in_words, off, SLIPS),
-        "own topics, 5% of votes slip": (topic_in_words, on, SLIPS),
-        "own topics, no slips": (topic_in_words, on, 0),
-        "newsd's kinds, 5% of votes slip": (topic_as_filed, on, SLIPS),
-        "newsd's kinds, no slips": (topic_as_filed, on, 0),
-    }
-    print(f"SIMULATED users, {arguments.users} to a row. Alerts muted:")
-    headings = ("week 1", "recurring noise", "all noise", "wanted")
-    print(f"{'':55}{'weeks 8-11':>17}{'weeks 8-11':>17}")
-    print(f"{'':38}" + "".join(f"{heading:>17}" for heading in headings))
-    lost: Counter[str] = Counter()
-    for name, (taste, settings, slips) in trials.items():
-        runs = [replay(signals, taste, settings, seed, slips) for seed in range(arguments.users)]
-        _report(name, runs)
-        muted = (alert for run in runs for alert in run if alert.wanted and alert.muted)
-        lost.update(f"{name}, week {each.week}: {each.signal.item.title}" for each in muted)
-    print("\nEvery wanted alert that was muted, and for how many users:")
-    for line, users in lost.items():
-        print(f"{users:3} {line}")
+    folder, tickers = STREAMS[arguments.stream]
+    compare(analysed(arguments.datasets / folder / "dev.jsonl.gz", tickers), arguments.users)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
 """How alike two pieces of news are, for the purpose of a precedent."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import sqrt
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
+from newsd.agents.local.patterns import FIRM, SELF
+from newsd.agents.local.reading import read_text
+from newsd.agents.local.vocabulary import read_tables
 from newsd.core.feedback import Case
 from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal
@@ -28,19 +31,21 @@ class News(NamedTuple):
 
     tickers: tuple[str, ...]
     kind: SignalType
-    words: frozenset[str]
     impact: float
+    words: frozenset[str]
+    events: tuple[str, ...]
+    """As the local analyst's rules name them, the weightiest first. Finer than the kind."""
+    traits: frozenset[str]
+    """All that a topic might hang on: words, classes of synonyms, events and their families."""
 
     @classmethod
-    def of_signal(cls, signal: Signal) -> Self:
+    def of_signal(cls, signal: Signal) -> "News":
         tickers = signal.item.touches or (MARKET,)
-        words = _words(signal.item.title, tickers)
-        return cls(tickers, signal.signal_type, words, signal.impact_score)
+        return _read(signal.item.title, tickers, signal.signal_type, signal.impact_score)
 
     @classmethod
-    def of_case(cls, case: Case) -> Self:
-        words = _words(case.title, case.tickers)
-        return cls(case.tickers, case.signal_type, words, case.impact_score)
+    def of_case(cls, case: Case) -> "News":
+        return _read(case.title, case.tickers, case.signal_type, case.impact_score)
 
 
 def shared_wording(one: News, other: News) -> float:
@@ -50,13 +55,31 @@ def shared_wording(one: News, other: News) -> float:
 
 def likeness(one: News, other: News) -> float:
     """From 0 to 1, between two pieces of news on one ticker."""
-    is_worded_alike = shared_wording(one, other) >= ALIKE_WORDS
+    is_close = shared_wording(one, other) >= ALIKE_WORDS or set(one.events) & set(other.events)
     if one.kind is not other.kind:
-        return 0.5 * is_worded_alike
-    return 1 if is_worded_alike or one.kind not in _VAGUE_KINDS else 0
+        return 0.5 if is_close else 0
+    return 1 if is_close or one.kind not in _VAGUE_KINDS else 0
 
 
 @lru_cache(maxsize=4096)
+def _read(title: str, tickers: tuple[str, ...], kind: SignalType, impact: float) -> News:
+    reading = read_text(title, frozenset(), 0)
+    events = [found.event for found in reading.findings.events]
+    words = _words(title, tickers)
+    traits = words.union(
+        filter(str.isupper, reading.passage.names - _classes_of_no_topic()),
+        (f"event:{event.name}" for event in events),
+        (f"family:{event.type}" for event in events),
+    )
+    return News(tickers, kind, impact, words, tuple(event.name for event in events), traits)
+
+
+@cache
+def _classes_of_no_topic() -> frozenset[str]:
+    """They say how large or how certain, and turn up in news of every sort."""
+    return frozenset({*read_tables("classes_manner.toml"), SELF, FIRM, "SHARES"})
+
+
 def _words(title: str, tickers: tuple[str, ...]) -> frozenset[str]:
     """Without the company's own name, which every headline on it shares."""
     names = [*tickers, *(company.name for company in map(known_company, tickers) if company)]

@@ -9,7 +9,8 @@ from newsd.config.settings import FeedbackSettings
 from newsd.core.feedback import Adjustment, Case, Verdict
 from newsd.core.item import Record
 from newsd.core.lanes import SignalType
-from newsd.learning.precedents import ACTS_ABOVE, WORTH_A_REVIEW, Bench
+from newsd.learning.evidence import ACTS_ABOVE, weigh
+from newsd.learning.precedents import WORTH_A_REVIEW, Bench
 from newsd.store import feedback
 
 _ACTIONS: tuple[Adjustment, ...] = ("muted", "raised")
@@ -43,7 +44,7 @@ def playbook(connection: Connection, settings: FeedbackSettings, now: datetime) 
 
 
 def _play(bench: Bench, ticker: str, kind: SignalType, cases: list[Case]) -> Play:
-    confidence, action = max((bench.evidence(a, None, cases).confidence, a) for a in _ACTIONS)
+    confidence, action = max((weigh(bench.precedents(a, cases)).confidence, a) for a in _ACTIONS)
     is_sure, votes = confidence > ACTS_ABOVE, Counter(case.verdict for case in cases)
     automatic = is_sure and bench.settings.enabled and bench.now >= bench.trial_ends_at
     if automatic:

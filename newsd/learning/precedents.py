@@ -3,35 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from newsd.config.settings import FeedbackSettings
-from newsd.core.feedback import Adjustment, Case, Proposal, Verdict, Vote
+from newsd.core.feedback import Adjustment, Case, Proposal, Vote
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.learning.likeness import News, likeness, shared_wording
+from newsd.learning.evidence import (
+    ACTS_ABOVE,
+    Evidence,
+    Precedent,
+    for_a_mute,
+    related,
+    side_of,
+    weigh,
+)
+from newsd.learning.likeness import News, shared_wording
 from newsd.learning.taste import chance_of_agreeing
 
-ACTS_ABOVE = 0.75
 WITH_NO_PRECEDENT = 0.4
 IN_DISAGREEMENT = 0.5
 
-# One "I needed this" keeps eleven fresh "noise" votes under the bar.
-_CONTRARY_WEIGHT = 3
-_OUTVOTED_BY = 3
 _SAME_NEWS_WORDS = 0.5
 _LANES_DISAGREE_BY = 0.15
 WORTH_A_REVIEW = 0.4
 _MOST_CITED = 4
-
-
-def side_of(case: Case, action: Adjustment) -> int:
-    """1 for, -1 against. "Useful" on a digest item is content with it, and asks for no alert."""
-    if case.verdict is Verdict.NOISE:
-        return 1 if action == "muted" else -1
-    if action == "muted":
-        return -1
-    return int(case.verdict is Verdict.MISSED or case.after == "raised")
 
 
 def action_for(signal: Signal) -> Adjustment | None:
@@ -39,15 +34,6 @@ def action_for(signal: Signal) -> Adjustment | None:
     if signal.urgency is Urgency.FLASH or signal.hard_rule or signal.repeat_of_told:
         return None
     return "muted" if signal.urgency.is_alert else "raised"
-
-
-class Evidence(NamedTuple):
-    confidence: float
-    cases: list[Case]
-    """For, the weightiest first."""
-    contrary: list[Case]
-    objections: list[Case]
-    """The contrary cases that were meant, and are still fresh."""
 
 
 @dataclass(frozen=True)
@@ -66,24 +52,8 @@ class Bench:
         age = max(self.now - case.voted_at, timedelta())
         return float(0.5 ** (age / timedelta(days=1) / self.settings.half_life_days))
 
-    def evidence(self, action: Adjustment, news: News | None, cases: Sequence[Case]) -> Evidence:
-        """From one ticker's cases, for this news or else for their kind as a whole.
-
-        Four fresh votes with none against clear the bar.
-        """
-        alike = {case: likeness(news, News.of_case(case)) if news else 1 for case in cases}
-        weights = {case: alike[case] * self.freshness(case) for case in cases if alike[case]}
-        ranked = sorted(weights, key=lambda case: (weights[case], case.voted_at), reverse=True)
-        backing, contrary = ([c for c in ranked if side_of(c, action) == side] for side in (1, -1))
-        # To reverse what newsd did is to change one's mind: what came before it counts no more.
-        overrides = [case.voted_at for case in contrary if case.overrides]
-        backing = [case for case in backing if all(case.voted_at > at for at in overrides)]
-        meant = [case for case in contrary if _is_meant(case, backing)]
-        support = sum(weights[case] for case in backing)
-        doubt = sum(weights[c] * (_CONTRARY_WEIGHT if c in meant else 1) for c in contrary)
-        objections = [case for case in meant if self.freshness(case) >= 0.5]
-        cited_first = sorted(contrary, key=lambda case: case not in meant)
-        return Evidence(support / (support + doubt + 1), backing, cited_first, objections)
+    def precedents(self, action: Adjustment, cases: Sequence[Case]) -> list[Precedent]:
+        return [Precedent(c, News.of_case(c), side_of(c, action), self.freshness(c)) for c in cases]
 
     def propose(
         self,
@@ -93,14 +63,23 @@ class Bench:
         recent: Sequence[Case],
     ) -> Proposal | None:
         """`by_ticker` has the cases on each of the signal's tickers; `recent`, those on any."""
-        news = News.of_signal(signal)
-        each = (self.evidence(action, news, cases) for cases in by_ticker)
+        news, votes = News.of_signal(signal), self.precedents(action, recent)
+        own = [self.precedents(action, cases) for cases in by_ticker]
         # A mute must suit every company named, while one is reason enough to raise.
-        evidence = (min if action == "muted" else max)(each, key=lambda found: found.confidence)
-        votes = [(News.of_case(c), side_of(c, action) * self.freshness(c)) for c in recent]
-        model = chance_of_agreeing(news, [vote for vote in votes if vote[1]])
-        confidence, doubt = _capped(signal, action, model, evidence)
-        is_idle_guess = not evidence.cases and (action == "raised" or model <= ACTS_ABOVE)
+        if action == "muted":
+            each = (for_a_mute(news, *pair, votes) for pair in zip(news.tickers, own, strict=True))
+            evidence = min(
+                each, key=lambda found: ACTS_ABOVE if found.is_loose else found.confidence
+            )
+        else:
+            each = (weigh(related(news, cases)) for cases in own)
+            evidence = max(each, key=lambda found: found.confidence)
+            if not evidence.cases:
+                return None
+        model = chance_of_agreeing(news, votes)
+        disagreement = self._disagreement(signal, action, evidence, votes)
+        confidence, doubt = _capped(model, evidence, disagreement)
+        is_idle_guess = not evidence.cases and model <= ACTS_ABOVE
         if is_idle_guess or max(confidence, evidence.confidence) < WORTH_A_REVIEW:
             return None
         if not doubt and self.now < self.trial_ends_at:
@@ -117,23 +96,35 @@ class Bench:
             contrary=_cited(evidence.contrary),
         )
 
+    def _disagreement(
+        self, signal: Signal, action: Adjustment, evidence: Evidence, votes: Sequence[Precedent]
+    ) -> str | None:
+        news = News.of_signal(signal)
+        sign, beyond = (1, "above") if action == "muted" else (-1, "below")
+        if all(sign * (news.impact - v.news.impact) > _LANES_DISAGREE_BY for v in evidence.cases):
+            return f"the lanes score it far {beyond} the cases"
+        fresh = (vote for vote in evidence.objections if self.freshness(vote.case) >= 0.5)
+        if any(shared_wording(news, vote.news) >= _SAME_NEWS_WORDS for vote in fresh):
+            return "you voted the other way on a headline much like it"
+        if action == "raised":
+            return None
+        if evidence.is_loose:
+            return "it has little in common with the cases but its kind"
+        disliked = {e for v in (*votes, *evidence.cases) if v.side > 0 for e in v.news.events}
+        if news.events and news.events[0] not in disliked:
+            return f"you have never marked its event as noise ({news.events[0]})"
+        return "it changes the facts of a story" if signal.story_update else None
 
-def _is_meant(contrary: Case, backing: Sequence[Case]) -> bool:
-    """A bare click was a slip, if the user has since gone on voting the other way."""
-    if contrary.reason or contrary.overrides or contrary.verdict is Verdict.MISSED:
-        return True
-    return sum(case.voted_at > contrary.voted_at for case in backing) < _OUTVOTED_BY
 
-
-def _capped(
-    signal: Signal, action: Adjustment, model: float, evidence: Evidence
-) -> tuple[float, str | None]:
+def _capped(model: float, evidence: Evidence, disagreement: str | None) -> tuple[float, str | None]:
     """The confidence, and why it is too low to act on, if it is."""
     if not evidence.cases:
         return min(model, WITH_NO_PRECEDENT), "there is no precedent on this ticker"
     confidence = min(model, evidence.confidence)
-    if disagreement := _disagreement(signal, action, model, evidence):
+    if disagreement:
         return min(confidence, IN_DISAGREEMENT), disagreement
+    if model < IN_DISAGREEMENT:
+        return confidence, "your other votes point the other way"
     if confidence > ACTS_ABOVE:
         return confidence, None
     if evidence.confidence > ACTS_ABOVE:
@@ -141,23 +132,6 @@ def _capped(
     return confidence, "your votes differ" if evidence.contrary else "there are too few cases yet"
 
 
-def _disagreement(
-    signal: Signal, action: Adjustment, model: float, evidence: Evidence
-) -> str | None:
-    news, impacts = News.of_signal(signal), [case.impact_score for case in evidence.cases]
-    beyond = news.impact - max(impacts) if action == "muted" else min(impacts) - news.impact
-    if beyond > _LANES_DISAGREE_BY:
-        return f"the lanes score it far {'above' if action == 'muted' else 'below'} the cases"
-    if any(shared_wording(news, News.of_case(c)) >= _SAME_NEWS_WORDS for c in evidence.objections):
-        return "you voted the other way on a headline much like it"
-    # A kind is broad and sometimes wrong, so it is never the only ground for a mute.
-    if action == "muted" and not any(news.words & News.of_case(c).words for c in evidence.cases):
-        return "its headline shares no word with the cases"
-    if action == "muted" and signal.story_update:
-        return "it changes the facts of a story"
-    return "your other votes point the other way" if model < 0.5 else None
-
-
-def _cited(cases: Sequence[Case]) -> tuple[Vote, ...]:
+def _cited(votes: Sequence[Precedent]) -> tuple[Vote, ...]:
     fields = set(Vote.model_fields)
-    return tuple(Vote(**case.model_dump(include=fields)) for case in cases[:_MOST_CITED])
+    return tuple(Vote(**vote.case.model_dump(include=fields)) for vote in votes[:_MOST_CITED])

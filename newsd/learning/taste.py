@@ -1,30 +1,36 @@
 """The model's side of a proposal: a guess at the user's taste, from all their votes.
 
-It is fitted as it is asked, in a few milliseconds, so that no alert waits for a language model.
+It is fitted as it is asked, in milliseconds, so that no alert waits for a language model.
 It generalises across tickers and so may be sure with no precedent, which is why it is capped.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from math import exp, log
+from math import tanh
 
+from newsd.learning.evidence import Precedent
 from newsd.learning.likeness import News
 
-_PRIOR_VOTES = 1
-# The three overlap, as every vote on the pair is also one on the kind, so none counts in full.
-_PAIR, _KIND, _WORDS = 0.7, 0.2, 0.9
+_PASSES = 5
+_STEP = 0.2
 
 
-def chance_of_agreeing(news: News, votes: Sequence[tuple[News, float]]) -> float:
-    """Each vote has a weight: above 0 if it favours the proposal, and below if it opposes it."""
-    same_kind = [(voted, weight) for voted, weight in votes if voted.kind is news.kind]
-    pair = [weight for voted, weight in same_kind if set(voted.tickers) & set(news.tickers)]
-    by_word = ([weight for voted, weight in votes if word in voted.words] for word in news.words)
-    leanings = [_log_odds(weights) for weights in by_word if weights]
-    wording = sum(leanings) / len(leanings) ** 0.5 if leanings else 0
-    kind = _log_odds([weight for _, weight in same_kind])
-    return 1 / (1 + exp(-_PAIR * _log_odds(pair) - _KIND * kind - _WORDS * wording))
+def chance_of_agreeing(news: News, votes: Sequence[Precedent]) -> float:
+    """By logistic regression, which credits the trait that tells the votes apart."""
+    # Oldest first, so that the latest votes have the last word.
+    in_order = sorted((vote for vote in votes if vote.side), key=lambda vote: vote.case.voted_at)
+    examples = [(_features(vote.news), vote) for vote in in_order]
+    weights: defaultdict[str, float] = defaultdict(float)
+    for features, vote in examples * _PASSES:
+        step = _STEP * vote.weight * ((vote.side > 0) - _chance(weights, features))
+        for feature in features:
+            weights[feature] += step
+    return _chance(weights, _features(news))
 
 
-def _log_odds(weights: Sequence[float]) -> float:
-    favour = sum(weight for weight in weights if weight > 0)
-    return log((favour + _PRIOR_VOTES) / (favour - sum(weights) + _PRIOR_VOTES))
+def _features(news: News) -> list[str]:
+    return [*sorted(news.traits), f"kind:{news.kind}", f"kind:{news.kind}:{news.tickers[0]}"]
+
+
+def _chance(weights: defaultdict[str, float], features: Sequence[str]) -> float:
+    return (1 + tanh(sum(map(weights.__getitem__, features)) / 2)) / 2

@@ -74,6 +74,60 @@ def test_a_shared_kind_alone_mutes_nothing(memory):
     assert not memory.on(story_update="a denial").acted
 
 
+PURCHASES = (
+    "Nvidia to acquire Aldine",
+    "Nvidia agrees to buy Borealis",
+    "Nvidia acquires chip designer Corvus",
+    "Nvidia's acquisition of Dunmore is announced",
+    "Nvidia will purchase Elmway for $90 million",
+)
+
+
+def mark_purchases_as_noise(memory):
+    for title in PURCHASES:
+        memory.vote("noise", title=title, kind="merger")
+
+
+def test_the_same_event_in_other_words_is_muted_until_one_was_needed(memory):
+    mark_purchases_as_noise(memory)
+    assert memory.on("Nvidia snaps up Fairlead", kind="merger").acted
+    memory.vote("useful", reason="I needed this", title="A pact with Gantry", kind="merger")
+    assert not memory.on("Nvidia snaps up Fairlead", kind="merger").acted
+
+
+def test_a_click_on_an_unlike_headline_blocks_a_mute_only_as_the_last_word(memory):
+    unlike = {"title": "Nvidia's campus opens to visitors", "kind": "merger"}
+    memory.vote("useful", 3, days_ago=9, **unlike)
+    mark_purchases_as_noise(memory)
+    assert memory.on("Nvidia to acquire Fairlead", kind="merger").acted
+    assert not memory.on(unlike["title"], kind="merger").acted
+    memory.vote("useful", days_ago=1, **unlike)
+    assert not memory.on("Nvidia to acquire Fairlead", kind="merger").acted
+
+
+def test_a_word_shared_with_one_case_is_no_ground(memory):
+    mark_purchases_as_noise(memory)
+    proposal = memory.on("The chip shortage, explained", kind="merger")
+    assert not proposal.acted and "little in common" in proposal.held_back_by
+
+
+def test_an_event_never_marked_as_noise_is_not_muted(memory):
+    memory.vote("noise", 8, title="Customers sue Nvidia over prices", kind="legal")
+    assert memory.on("Gamers sue Nvidia", kind="legal").acted
+    proposal = memory.on("Nvidia charged with fraud as customers sue", kind="legal")
+    assert not proposal.acted and "never marked" in proposal.held_back_by
+
+
+def test_other_tickers_help_a_user_who_also_says_what_is_useful(memory):
+    memory.vote("noise", 12, ticker="AAPL")
+    memory.vote("noise", 2)
+    assert not memory.on().acted
+    memory.vote("useful", 10, title="Results beat estimates", kind="earnings")
+    assert memory.on().acted and not memory.on(ticker="MSFT").acted
+    memory.vote("useful", reason="I needed this", days_ago=9, title="Rare double downgrade")
+    assert memory.on() is None
+
+
 def test_flash_and_hard_rules_are_never_muted(memory):
     memory.vote("noise", 12)
     assert memory.on(urgency="FLASH") is None and memory.on(hard_rule="a halt") is None
@@ -128,7 +182,7 @@ def test_a_simulated_user_over_eleven_invented_weeks():
         for ticker, kind, title in stories
     ]
     on, off = (
-        simulation.replay(signals, simulation.topic_in_words, settings, seed=1, slips=0.05)
+        simulation.replay(signals, simulation.TASTES["A"], settings, seed=1)
         for settings in (SETTINGS, FeedbackSettings(enabled=False))
     )
     assert not any(alert.muted for alert in [*off, *(a for a in on if a.week == 1)])
