@@ -15,6 +15,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from newsd.core.entry import Entry
 from newsd.core.item import Item
+from newsd.stories.edits import changes_the_facts
 
 _TRACKING = re.compile(
     r"utm_.*|at_.*|mc_.*|ns_.*|guce_.*|\.tsrc|fbclid|gclid|mod|ref|src|source|cmpid|ncid|feedref"
@@ -65,8 +66,11 @@ def is_same(entry: Entry, cue: Cue, held: Item) -> bool:
         return True
     likeness = SequenceMatcher(None, entry.title.casefold(), held.title.casefold()).ratio()
     if cue is Cue.GUID_AND_LINK:
-        return likeness >= _REWRITTEN_FROM or bool(entry.summary and entry.summary == held.summary)
-    return likeness >= _CORRECTED_FROM and entry.published_at == held.published_at
+        same_text = bool(entry.summary and entry.summary == held.summary)
+        is_an_edit = likeness >= _REWRITTEN_FROM or same_text
+    else:
+        is_an_edit = likeness >= _CORRECTED_FROM and entry.published_at == held.published_at
+    return is_an_edit and not changes_the_facts(entry.title, held)
 
 
 def _cues(entry: Entry, source: str, kind: str) -> Fingerprints:

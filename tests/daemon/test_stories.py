@@ -128,3 +128,25 @@ def test_why_finds_an_item_by_id_link_or_words(newsd, server, model):
         assert "FYI is below every destination" in newsd("why", text).out
     assert "Not matched" in newsd("why", "100%").out
     assert "no source carried it" in newsd("why", "%", "zebra", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "items"),
+    [
+        ("Nvidia beats third-quarter estimates", "Nvidia misses third-quarter estimates", 2),
+        ("Nvidia to buy Runa for $7 billion", "Nvidia to buy Runa for $70 billion", 2),
+        ("Nvidia in talks to buy Runa", "Nvidia agrees to buy Runa", 2),
+        ("Nvidia finance chief under review", "Nvidia finance chief charged with fraud", 2),
+        ("Nvidia witdraws its forecast", "Nvidia withdraws its forecast", 1),
+        ("Nvidia beats estimates", "UPDATE 2-Nvidia beats estimates, shares rise 3%", 1),
+        ("Nvidia announces a larger buyback", "Nvidia announces a much larger share buyback", 1),
+    ],
+)
+def test_a_headline_edited_in_place_is_news_only_if_its_facts_change(
+    newsd, server, before, after, items
+):
+    first = story(before)
+    for page in (first, first.replace(before, after), first.replace(before, after) + " "):
+        hear(newsd, server, "a", page)
+
+    assert len(newsd.items()) == items
