@@ -14,6 +14,24 @@ _STATEMENT_TITLES = re.compile(
     r"|^bank rate (?:maintained|increased|reduced)",
     re.IGNORECASE,
 )
+# The bank itself has acted: what gold or a senator makes of that is the same news again.
+_BANK_MOVES_RATES = re.compile(
+    r"(?:[^:,-]{1,30}[:,-] ?)?(?:the )?(?:u\.?s\.? )?"
+    r"(?:(?:fed|federal reserve|fomc|ecb|european central bank|bo[ej]|bank of (?:england|japan))"
+    r" (?:unexpectedly )?(?:(?:cuts|slashes|lowers|raises|hikes|lifts)\b.{0,40}(?:rate|point|bp)"
+    r"|(?:makes|delivers|announces|surprises|shocks|stuns)\b.{0,50}\b(?:cut|hike|increase)\b)"
+    r"|(?:美联储|欧洲央行|日本央行|英国央行)(?:宣布)?(?:紧急|意外)[降加]息)",
+    re.IGNORECASE,
+)
+_OUT_OF_TURN = re.compile(
+    r"emergency|unscheduled|inter-?meeting|between meetings|surpris|unexpected|紧急|意外",
+    re.IGNORECASE,
+)
+
+
+def may_report_an_emergency(title: str) -> bool:
+    """No calendar warns of such a move, and the bank's own feed may not be among the sources."""
+    return bool(_OUT_OF_TURN.search(title) and _BANK_MOVES_RATES.match(title))
 
 
 def is_statement(entry: Entry) -> bool:

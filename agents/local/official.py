@@ -78,6 +78,12 @@ _BANK_TITLES: dict[str, Row] = {
     r"(federal reserve issues )?fomc statement.*": ("Fed decision", SignalType.MACRO_EVENT, 0.62),
     r"bank rate (increased|reduced).*": ("rate change", SignalType.MACRO_EVENT, 0.66),
     r"minutes of the federal open market.*": ("Fed minutes", SignalType.MACRO_EVENT, 0.42),
+    # These come out beside a decision or long after one, and would alert a second time.
+    r"federal (reserve|open market) .*(economic projections|longer-run goals|meeting schedule).*": (
+        "Fed papers",
+        SignalType.MACRO_EVENT,
+        0.40,
+    ),
     r"(monetary policy (decision|statement|summary)|statement on monetary policy|bank rate).*": (
         "central-bank decision",
         SignalType.MACRO_EVENT,

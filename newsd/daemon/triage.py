@@ -11,6 +11,8 @@ from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.core.entry import Entry
 from newsd.core.item import Item
 from newsd.core.signal import Timing
+from newsd.core.urgency import ALERT_FROM
+from newsd.sources.central_banks import may_report_an_emergency
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 from newsd.stories.index import LOOKBACK, StoryIndex
@@ -70,6 +72,10 @@ class Triage:
         if passes_filter(entry, item.tickers):
             return self._place(Case(item, self._coverage.observe(item), reach), arrival)
         note = entry.ignored
+        if not note and may_report_an_emergency(item.title):
+            case = Case(item, Coverage(), reach)
+            if case.local_impact >= ALERT_FROM:
+                return self._place(case, arrival)
         if not note and entry.match_text and (touch := _touch(item, reach)):
             reached = item.model_copy(update={"neighbours": touch.neighbours, "via": touch.via})
             case = Case(reached, Coverage(), reach)

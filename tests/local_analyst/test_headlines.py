@@ -131,3 +131,17 @@ def test_the_command_gives_these_verdicts_with_no_model(newsd):
     assert grave["signal"]["urgency"] == "ALERT"
     assert routine["signal"]["urgency"] == "FYI"
     assert {lane["backend"] for lane in grave["signal"]["agents_breakdown"]} == {"local"}
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Zentara rises as surprise inflation drop fuels Fed rate cut hopes",
+        "Zentara gains on Fed rate cut bets after unexpected jobs dip",
+        "Zentara to drop support for old Outlook add-ins",
+        "Zentara shares recover from last week's guidance cut",
+        "Federal Reserve Board and Federal Open Market Committee release economic projections",
+    ],
+)
+def test_everyday_wording_that_resembles_a_grave_event_does_not_alert(title):
+    assert not signal(title).urgency.is_alert

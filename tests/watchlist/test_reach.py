@@ -74,3 +74,14 @@ def test_policy_needs_both_an_action_and_an_industry(title, industries):
 def test_every_built_in_link_joins_known_companies():
     named = {ticker for one, _, other in built_in_links() for ticker in (one, other)}
     assert named - known_companies().keys() == set()
+
+
+def test_a_surprise_move_in_rates_passes_the_filter_but_talk_of_one_does_not(newsd):
+    move, *talk = newsd.analyze(
+        "Fed slashes rates by 75 basis points at unscheduled meeting",
+        "Gold jumps after surprise Fed rate cut",
+        "Fed governor calls for emergency rate cut",
+        "Fed emergency loan program to expire in March",
+    )
+    assert move["signal"]["urgency"] == "FLASH"
+    assert [line["signal"] for line in talk] == [None] * 3
