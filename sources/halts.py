@@ -1,6 +1,7 @@
 """Trading halts on the US exchanges, from Nasdaq's feed."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -41,6 +42,7 @@ _REASONS = {
 }
 # The feed rewrites one row as a halt for news runs its course.
 _STAGES_OF_A_NEWS_HALT = ("T1", "T2", "T3")
+_CODE_IN_TEXT = re.compile(rf"\b(?:{'|'.join(code for code in _REASONS if len(code) > 1)})\b")
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,13 @@ def as_news(halt: Halt, watchlist: Watchlist) -> Entry | None:
         match_text=False,
         facts=Facts(halt_code=halt.code, market_wide=market_wide),
     )
+
+
+def halt_in_text(text: str) -> Facts:
+    """The reason for a halt that someone described in words."""
+    found = _CODE_IN_TEXT.search(text)
+    code = found[0] if found else "T1" if "news pending" in text.lower() else None
+    return Facts(halt_code=code, market_wide=bool(code and code.startswith("MWC")))
 
 
 def _halt(row: FeedEntry) -> Halt | None:

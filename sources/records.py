@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from newsd.core.entry import Entry
 from newsd.core.errors import FormatError, InputError
@@ -16,7 +16,8 @@ from newsd.net.response import MAX_BODY_BYTES
 from newsd.sources.central_banks import marked_if_statement
 from newsd.sources.dates import parse_date
 from newsd.sources.feed import parse_feed
-from newsd.sources.sec.latest import facts_in_text
+from newsd.sources.halts import halt_in_text
+from newsd.sources.sec.latest import facts_in_text, listed_filing
 from newsd.sources.text import clean_summary, clean_title, clean_url
 from newsd.watchlist.symbols import normalise_symbol
 
@@ -63,7 +64,16 @@ def _from_feed(data: bytes) -> Iterator[NewsRecord]:
         found = parse_feed(data)
     except FormatError as error:
         raise InputError(str(error)) from None
-    return (NewsRecord(marked_if_statement(each.entry)) for each in found)
+    return (_feed_record(each.entry) for each in found)
+
+
+def _feed_record(entry: Entry) -> NewsRecord:
+    """A line saved from EDGAR's list is a filing, so hard rules hold and no title merges two."""
+    filing = listed_filing(entry)
+    if filing is None:
+        return NewsRecord(marked_if_statement(entry))
+    facts = Facts(form=filing.form, form_items=tuple(filing.items))
+    return NewsRecord(replace(entry, facts=facts) if filing.is_about_this_party else entry, "sec")
 
 
 def _json_array(text: str) -> list[object] | None:
@@ -172,6 +182,8 @@ def _news(fields: Mapping[str, object]) -> NewsRecord:
 def _facts(kind: str, text: str) -> Facts:
     if kind == "sec":
         return facts_in_text(text)
+    if kind == "halts":
+        return halt_in_text(text)
     return Facts(
         market_wide=kind in ("official", "econ_calendar"), reminder=kind == "econ_calendar"
     )

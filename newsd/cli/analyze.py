@@ -59,7 +59,7 @@ def analyze(
     if outcomes["unreadable"]:
         first = next(record for record in records if isinstance(record, BadRecord))
         raise InputError(
-            f"{file}: {outcomes['unreadable']} of {len(records)} records could not be read; "
+            f"{_name(file)}: {outcomes['unreadable']} of {len(records)} records could not be read; "
             f"the first is line {first.line}: {first.error}"
         )
     if outcomes["unanswered"]:
@@ -71,13 +71,17 @@ def _read(file: str) -> "list[NewsRecord | BadRecord]":
     from newsd.sources.records import MAX_FILE_BYTES, read_records
 
     if file == "-":
-        data = read_stream(sys.stdin.buffer, MAX_FILE_BYTES, "standard input")
+        data = read_stream(sys.stdin.buffer, MAX_FILE_BYTES, _name(file))
     else:
         data = read_file(Path(file), MAX_FILE_BYTES)
     try:
         return read_records(data)
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        raise InputError(f"{_name(file)}: {error}") from None
+
+
+def _name(file: str) -> str:
+    return "standard input" if file == "-" else file
 
 
 def _outcome(result: "Analysed | BadRecord") -> str:

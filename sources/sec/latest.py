@@ -56,13 +56,13 @@ class ListedFiling:
 
 def read_list(body: bytes) -> list[ListedFiling]:
     lines = parse_feed(body)
-    filings = [filing for line in lines if (filing := _listed_filing(line.entry))]
+    filings = [filing for line in lines if (filing := listed_filing(line.entry))]
     if lines and not filings:
         raise FormatError("not EDGAR's list of latest filings: no title names a form and a CIK")
     return filings
 
 
-def _listed_filing(line: Entry) -> ListedFiling | None:
+def listed_filing(line: Entry) -> ListedFiling | None:
     title = _TITLE.fullmatch(line.title)
     if not title:
         return None

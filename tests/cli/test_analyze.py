@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.fakes.feeds import rss
+from tests.fakes.feeds import rss, story
 
 GRAVE = "Nvidia withdraws its full-year forecast as orders collapse"
 
@@ -59,3 +59,15 @@ def test_a_headline_cannot_drive_the_terminal(newsd):
 
     assert "[bold red]cuts[/]" in shown and ":smile:" in shown
     assert "\x1b" not in shown and "\x07" not in shown
+
+
+def test_hard_rules_hold_for_a_saved_list_of_filings_and_for_a_halt(newsd, model):
+    model.impact = 0.05
+    newsd.configure(llm=model.settings())
+    title = "8-K - NVIDIA CORP (0001045810) (Filer)"
+    saved = rss(*(story(title, summary=f"AccNo: {n} Item 4.02: Non-Reliance") for n in "12"))
+    lines = newsd("analyze", "-", "--json", stdin=saved.encode()).lines()
+    lines += newsd.analyze({"title": "Trading halted in Nvidia (T1)", "source_kind": "halts"})
+
+    found = [(line["duplicate"], line["signal"]["urgency_reason"]) for line in lines]
+    assert found == [(False, "hard_rule")] * 3
