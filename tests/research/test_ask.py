@@ -136,6 +136,8 @@ def with_signals(newsd):
         ("What happened to Nvidia yesterday?", "conference"),
         ("Any Nvidia news about exports?", "US bans"),
         ("英伟达有关于暂停生产的新闻吗", "暂停生产"),
+        ("Why didn't the Nvidia conference alert?", "conference"),
+        ("What's the latest on Nvidia exports?", "US bans"),
         ("Why did NVDA alert on Monday?", None),
         ("Why did Apple alert on June 9?", None),
     ],

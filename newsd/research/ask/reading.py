@@ -1,6 +1,7 @@
 """Reading a question by rule: companies, then figures, periods and what to do with them."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from newsd.research.ask.companies import Directory, Mentions
@@ -54,6 +55,8 @@ def read_question(question: str, directory: Directory) -> Query:
     is_over_time = step or (len(whens) == 2 and not is_paired and not words.says("lower"))
     if operation is Operation.PERCENT_DIFFERENCE and is_over_time:
         operation = Operation.GROWTH
+    if not step and operation in (Operation.GROWTH, Operation.CHANGE):
+        step = _step_within(words, asked.metrics, whens)
     spans = [figure.span for figure in figures]
     opens_at = min((start for start, _ in (*spans, *companies.places)), default=0)
     left = unexplained(words, figures, opens_at)
@@ -89,6 +92,15 @@ def read_question(question: str, directory: Directory) -> Query:
             for word in re.findall("[a-z]+", words.whole[slice(*each.span)])
         ),
     )
+
+
+def _step_within(words: Words, names: Sequence[str], whens: Sequence[When]) -> int | None:
+    """What a balance did during a quarter is counted from that quarter's start."""
+    is_balance = bool(names) and all(metrics()[name].is_at_a_date for name in names)
+    if not (is_balance and len(whens) == 1 and words.says("during")):
+        return None
+    part = whens[0].part
+    return part[1] - part[0] + 1 if part else whens[0].quarters or None
 
 
 def _of_growth_rates(words: Words, operation: Operation) -> Operation | None:

@@ -23,7 +23,8 @@ _SUBJECT_FIRST = pattern(f"(?P<subject>@){_AFTER}{_SIZE}")
 _PRICE = pattern(
     r"(?:at|cost(?: basis)?(?: of| is)?|price(?: of| is)?"
     r"|成本价?[是为]?|均价|单价|价格[是为]?|每股|以) ?\$?(#)(?!%)"
-    r", for \$(#) (?:each|apiece|(?:a|per) share)"
+    r", (?:for|paid|paying|(?<=shares )worth) \$(#) (?:each|apiece), \$(#) (?:a|per) share"
+    r", (?:hits?|reach\w*|(?:gets?|got|goes|went) to|涨到|跌到) ?\$(#)"
 )
 _DATE = re.compile(r"\b(?:in|since|by) (?:19|20)\d\d\b|(?:19|20)\d\d年")
 _MULTIPLES = {
@@ -82,7 +83,7 @@ def trades_in(sentence: Sentence, action: Action) -> list[Trade]:
             size if size and (size["percent"] or "each" in size[0]) else None
         )
         start, end = mark.start() if trades else 0, following.start() if following else len(text)
-        price = next((float(p[1] or p[2]) for p in prices if start <= p.start() < end), None)
+        price = next((float(p[p.lastindex or 0]) for p in prices if start <= p.start() < end), None)
         trade = _trade(sentence, action, sentence.subject(mark[0]), size)
         trades.append(replace(trade, price=price or None, currency=sentence.currency))
     return trades
