@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 
 import structlog
@@ -68,10 +68,11 @@ class Worker:
             scoring = tasks.create_task(self._score())
             following = tasks.create_task(self._follow_watchlist())
             await stay_up(self._store, self._stop_requested)
-            following.cancel()
-            scoring.cancel()
-            await asyncio.wait([scoring])
-            self._owned.request_stop() if self._owned else standing.cancel()
+            await _end([following, scoring], patience_s=DRAIN_ITEMS_S + _REST_S)
+            if self._owned:
+                self._owned.request_stop()
+            else:
+                await _end([standing])
 
     async def _score(self) -> None:
         await self._joined.wait()
@@ -119,9 +120,8 @@ class Worker:
             ended, _ = await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
             ended.pop().result()
         finally:
-            for duty in duties:
-                duty.cancel()
-            await asyncio.gather(*duties, return_exceptions=True)
+            feeder.stop()
+            await _end(duties)
             self._owned = None
             self.tally.new_items += service.tally.new_items
             self.tally.delivered += service.tally.delivered
@@ -129,6 +129,16 @@ class Worker:
 
     def _announce(self, new: Signal) -> None:
         announce(new, self.tally, self.controls.listeners)
+
+
+async def _end(tasks: Collection[asyncio.Task[None]], patience_s: float = 2) -> None:
+    """Cancel until they are done: on Python 3.11 the driver's waits can swallow a cancellation."""
+    pending = tasks
+    while pending:
+        for task in pending:
+            task.cancel()
+        _, pending = await asyncio.wait(pending, timeout=patience_s)
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _keep_seat(seat: Seat, service: Service, called: asyncio.Event) -> None:

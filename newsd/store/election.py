@@ -49,7 +49,8 @@ class Seat:
         asking = asyncio.ensure_future(self._session.execute(query, values))
         try:
             # Cancelling a query waits for the server, which is the very thing in doubt.
-            return await asyncio.wait_for(asyncio.shield(asking), self._patience_s)
+            async with asyncio.timeout(self._patience_s):
+                return await asyncio.shield(asking)
         finally:
             asking.cancel()
 

@@ -65,7 +65,8 @@ class Storm:
         self.until(lambda: all(host.is_ready for host in self.world.hosts))
         for host in self.world.hosts:
             host.send(signal.SIGTERM)
-        assert [host.stop(0) for host in self.world.hosts] == [0] * self.size
+        for host in self.world.hosts:
+            assert host.stop(0) == 0, host.log
 
     def kill(self, *, the_owner):
         self.keep_running()
