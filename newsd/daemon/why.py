@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from newsd.core.clock import describe_duration
 from newsd.core.item import Item, Record
+from newsd.core.lanes import lane_name
 from newsd.core.signal import REASONS, Signal, Timing
 from newsd.daemon.setup import Setup
 from newsd.store import lookup, signals
@@ -51,6 +52,8 @@ def _explain(connection: Connection, setup: Setup, stored: StoredItem) -> Explan
     steps = [*_arrival(stored), *_progress(stored, signal)]
     if signal:
         steps.append(_score(signal))
+        if skipped := ", ".join(map(lane_name, signal.skipped_lanes)):
+            steps.append(f"The orchestrator skipped {skipped}.")
         steps += signal.feedback.in_words() if signal.feedback else []
         steps += list(_deliveries(connection, signal)) or [_why_not_sent(signal, setup)]
     return Explanation(item=stored.item, outcome=_FATES[stored.state], steps=steps, signal=signal)

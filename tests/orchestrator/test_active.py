@@ -17,6 +17,7 @@ from tests.fakes.feeds import rss
 from tests.fakes.server import Answer
 from tests.fakes.traffic import PICKED, headlines, leave_out_macromind
 from tests.harness import eventually
+from tests.web.running import dashboard
 
 ACTIVE = {"mode": "active"}
 GRAVE = "Nvidia withdraws its full-year forecast as orders collapse"
@@ -129,6 +130,16 @@ def test_required_lanes_start_beside_the_pick_and_the_rest_after_it(licensed, mo
     assert sorted(asked_before_the_pick) == ["orchestrator", "policyradar", "sectorscan"]
     assert [call.caller for call in model.calls[3:]] == ["signalscope"]
     assert any("MacroMind" in line and "skipped" in line for line in card.splitlines())
+    explained = licensed("why", json.loads(record)["title"], "--json").json()
+    assert "The orchestrator skipped MacroMind." in explained[0]["steps"]
+
+
+async def test_the_dashboard_shows_a_skipped_lane(licensed, audit):
+    audit(False)
+    async with dashboard(licensed) as web:
+        await web.post("Nvidia plain story 1", source_kind="yahoo")
+        await web.until("signals", lambda found: any(each["skipped_lanes"] for each in found))
+        assert '<b>MacroMind</b> <span class="tag">skipped</span>' in (await web("/")).text
 
 
 def test_when_the_pick_fails_every_lane_runs(licensed, model, audit):
