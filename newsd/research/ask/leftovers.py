@@ -90,7 +90,8 @@ def _is_tied(words: Words, start: int, end: int, figures: Sequence[Named]) -> bo
         if between in ("", " ", "的") or (figure.is_hinted and start > first):
             return True
         # "Cloud FY24 revenue" and "interest on debt"; but one may splash out on R&D.
-        is_spent_on = metrics()[figure.metric].is_expense and between.startswith(" on ")
+        is_outlay = between.startswith(" on ") or words.whole[start:end] == "cost"
+        is_spent_on = is_outlay and metrics()[figure.metric].is_expense
         joins = _JOINS_A_NAME.fullmatch(between) or _JOINS_A_NOUN.fullmatch(between)
         if joins and start < first and not is_spent_on:
             return True
