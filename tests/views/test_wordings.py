@@ -77,6 +77,8 @@ async def test_only_the_users_own_statements_are_remembered(database, message, e
         ("if I trimmed NVDA to 10%", 10, "%"),
         ("what if I sold $5k of apple", 40, "%"),
         ("What if I bought 100 more AMD?", 25, "%"),
+        ("What if I sold half my NVDA at $300?", 25, "%"),
+        ("I would sell half my NVDA if it hit $300", 25, "%"),
         ("what if I put $50,000 into Microsoft?", 50, "%"),
         ("What if I moved half my NVDA into AAPL?", 20, "%"),
         ("What if NVDA fell 20%?", -4000, "USD"),

@@ -98,6 +98,11 @@ def _trade(portfolio: Portfolio, trade: Trade, proceeds: float) -> tuple[Portfol
     """A sale goes to cash. A purchase is paid from cash, and the rest with new money."""
     if trade.action == "buy" and not trade.has_size and proceeds:
         trade = replace(trade, amount=proceeds)
+    if price := trade.price:  # the shares already held are then worth that too
+        held = (p for p in portfolio.positions if p.name == trade.subject)
+        portfolio = portfolio.with_positions(
+            [replace(p, price=price, value=p.shares * price) for p in held if p.shares]
+        )
     changed = after_trade(portfolio, trade)
     after = portfolio.with_positions(changed)
     raised, cash = portfolio.total - after.total, portfolio.values.get(CASH, 0)
