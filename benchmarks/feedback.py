@@ -44,6 +44,11 @@ _OTHER_TOPICS = {
     "prices": r"soar|surg|jump|plung|slid|sink|tumbl|rall(y|ies)|\bfall|\brise|\bdrop|climb",
     "results": _TOPICS["results"],
 }
+_YET_OTHER_TOPICS = {
+    "people": r"musk|cook|huang|zuckerberg|ackman|buffett|cramer|hastings|founder|\bceo\b",
+    "ai": r"\bai\b|openai|anthropic|artificial intelligence|chips?\b|data cent",
+    "forecasts": r"forecast|outlook|guidance|estimates|expectations|predict",
+}
 STREAMS = {"megacap": ("impact-megacap-2026", 30), "sp500": ("impact-sp500", 100)}
 """Each data set, and how many of its busiest tickers are watched."""
 
@@ -70,8 +75,10 @@ TASTES = {
     "B": User(("legal", "management", "merger")),
     "C": User(("politics", "prices", "results"), _OTHER_TOPICS),
     "D": User(("earnings", "guidance", "policy_change")),
+    "E": User(("people", "ai", "forecasts"), _YET_OTHER_TOPICS),
+    "F": User(("product", "capital", "other", "macro_event", "guidance")),
 }
-"""The method was tuned on A and B in the megacap stream. Keep the rest out of any tuning."""
+"""The method was tuned on A, B and C in the megacap stream. Keep the rest out of any tuning."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Which earlier votes bear on a piece of news, and how much they prove. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from newsd.core.feedback import Adjustment, Case, Verdict
@@ -79,26 +79,29 @@ def for_a_mute(
     A kind of news is broad and sometimes wrong, and a user's topics cut across it. So the votes
     are weighed afresh for each trait of the headline, among the cases that share that trait.
     """
-    own = related(news, own)
     # Unless the user also says what is useful, a lack of votes against proves nothing.
     is_telling = sum(vote.case.verdict is Verdict.USEFUL for vote in recent) >= _ENOUGH_VOTES
-    others = [vote for vote in recent if is_telling and ticker not in vote.news.tickers]
-    elsewhere = related(news, others)
-    binding = _binding(news, own)
-    by_trait = (
-        weigh(
-            [vote for vote in own if trait in vote.news.traits or vote.case.signal_id in binding],
-            [vote for vote in elsewhere if trait in vote.news.traits],
-        )
-        for trait in sorted(news.traits)
-    )
-    narrow = max(by_trait, key=lambda found: found.confidence, default=weigh([]))
-    broad = weigh(own, elsewhere)
-    if is_telling and _is_all_noise([vote for vote in recent if vote.news.kind is news.kind]):
+    telling = recent if is_telling else []
+    others = [vote for vote in telling if ticker not in vote.news.tickers]
+    own_alike, others_alike = related(news, own), related(news, others)
+    binding = _binding(news, own_alike)
+    findings = [weigh([])]
+    for trait in sorted(news.traits):
+        findings.append(weigh(_with(trait, own_alike, binding), _with(trait, others_alike)))
+        # A trait that is noise wherever it turns up is a topic, whatever the kind.
+        if _is_all_noise(_with(trait, telling)):
+            findings.append(weigh(_with(trait, own, binding), _with(trait, others)))
+    narrow = max(findings, key=lambda found: found.confidence)
+    broad = weigh(own_alike, others_alike)
+    if _is_all_noise([vote for vote in telling if vote.news.kind is news.kind]):
         return max(broad, narrow, key=lambda found: found.confidence)
     if narrow.confidence > ACTS_ABOVE or narrow.confidence > broad.confidence:
         return narrow
     return broad._replace(is_loose=broad.confidence > ACTS_ABOVE)
+
+
+def _with(trait: str, votes: Sequence[Precedent], also: Container[str] = ()) -> list[Precedent]:
+    return [vote for vote in votes if trait in vote.news.traits or vote.case.signal_id in also]
 
 
 def _binding(news: News, own: Sequence[Precedent]) -> set[str]:

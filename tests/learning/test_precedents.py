@@ -128,6 +128,17 @@ def test_other_tickers_help_a_user_who_also_says_what_is_useful(memory):
     assert memory.on() is None
 
 
+def test_a_topic_that_cuts_across_kinds_is_learned(memory):
+    memory.vote("useful", 10, title="Results beat estimates", kind="earnings")
+    for kind in ("product", "legal", "merger", "capital"):
+        memory.vote("noise", title="Cramer shouts about gaming laptops tonight", kind=kind)
+    about = {"title": "Morning television host Cramer praises robots", "kind": "supply_chain"}
+    assert memory.on(**about) is None
+    for thing in ("phones", "watches", "films", "music", "cars", "tablets", "maps"):
+        memory.vote("noise", title=f"Cramer on {thing}", ticker="AAPL", kind="product")
+    assert memory.on(**about).acted
+
+
 def test_flash_and_hard_rules_are_never_muted(memory):
     memory.vote("noise", 12)
     assert memory.on(urgency="FLASH") is None and memory.on(hard_rule="a halt") is None
