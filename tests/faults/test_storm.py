@@ -26,7 +26,8 @@ def test_nothing_is_lost_in_a_storm(newsd, server, model):
         check_promises(world, storm.poisoned)
         states = Counter(state for (state,) in newsd.sql("SELECT state FROM items"))
         arrivals = Counter(request.json()["id"] for request in world.alerts())
-        assert states["repeat"] and world.faults["garbage"], "the storm was too mild to tell"
+        copies = newsd.sql("SELECT id FROM items WHERE repeats IS NOT NULL")
+        assert copies and world.faults["garbage"], "the storm was too mild to tell"
         assert storm.cut_short, "no kill landed on work in progress"
         print(
             f"\nfaults: {dict(world.faults)}\nkills with items unfinished: {storm.cut_short}"
