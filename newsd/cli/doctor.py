@@ -32,7 +32,7 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
             warnings = database.read(status_of, setup).warnings
         checks.append(Check(name="database", ok=True, detail=str(setup.database)))
     except NewsdError as error:
-        remedy = "Point `database` at a file or server that newsd may write to, and that is its alone"
+        remedy = "Point `database` at a file or server of its own that newsd may write to"
         checks.append(Check(name="database", ok=False, detail=str(error), remedy=remedy))
 
     active = [source for source in setup.sources if source.is_active(states.get(source.name))]
