@@ -14,7 +14,7 @@ from aiohttp import web
 
 from benchmarks.speed.headlines import GRAVE
 
-PATIENCE_S = 1800
+PATIENCE_S = 180
 _PAGE_ITEMS = 200
 
 

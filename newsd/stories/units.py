@@ -17,6 +17,11 @@ from newsd.watchlist.vocabulary import vocabulary
 _YEAR = re.compile(r"(?:fy)?(20[0-4]\d)|fy(\d\d)")
 _NEVER_CAPITALISED = MINOR_WORDS | {"not", "be", "it", "de", "da", "plc"}
 _BETWEEN_CHARACTERS = re.compile("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
+# Read as a figure, it would tie together any two headlines about its company.
+_NUMERIC_TICKER = re.compile(
+    r"\$?\b\d{4,6}[.:][A-Z]{1,2}\b|(?<=[(（])\d{5,6}(?=[)）])"
+    r"|\b(?:HKEX|HKG|SEHK|TSE|TYO|KRX|TWSE|SSE|SZSE|SHA|SHE): ?\d{1,6}\b"
+)
 _MAX_QUOTED = 6
 _BREAK = (Sense(Role.MARKER, "break"),)
 
@@ -66,7 +71,7 @@ def companies_named(named: tuple[tuple[str, str], ...]) -> Companies:
 
 
 def units_of(text: str, companies: Companies) -> list[Unit]:
-    tokens = split_words(in_digits(text))
+    tokens = split_words(in_digits(_NUMERIC_TICKER.sub("", text)))
     words = tuple(map(str.lower, tokens))
     # Capitals mark names only where ordinary words go without them.
     capitals_tell = any(t.islower() and t.isalpha() and t not in _NEVER_CAPITALISED for t in tokens)

@@ -150,3 +150,12 @@ def test_a_headline_edited_in_place_is_news_only_if_its_facts_change(
         hear(newsd, server, "a", page)
 
     assert len(newsd.items()) == items
+
+
+@pytest.mark.parametrize(
+    "company", ["Tencent (0700.HK)", "Tencent (HKEX: 700)", "Tencent ($0700.HK)"]
+)
+def test_a_numeric_ticker_is_no_shared_figure(newsd, company):
+    titles = (f"{company} sponsors a chess final", f"{company} hosts painters in Lima")
+    lines = newsd.analyze(*({"title": title, "ticker": "0700.HK"} for title in titles))
+    assert len({line["story_id"] for line in lines}) == 2
