@@ -10,7 +10,7 @@ from newsd.agents.local.body import is_first_hand, lead_sentences
 from newsd.agents.local.coverage import Coverage, Note, circumstances
 from newsd.agents.local.mentions import Role
 from newsd.agents.local.official import bank_statement, stated_event
-from newsd.agents.local.patterns import FIRM, SELF
+from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF
 from newsd.agents.local.reading import Reading, read
 from newsd.agents.local.rules import Event
 from newsd.core.item import SOCIAL_KINDS, Item
@@ -19,8 +19,9 @@ from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 
 # Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
 _DOUBTFUL_BELOW = 0.10
-_GRAVE_FROM = 0.55
-_FIRM_FROM = 0.80
+_GRAVE_FROM = 0.50
+_FIRM_FROM, _FIRM_IF_RARE_FROM = 0.80, 0.55
+_UNNAMED_FROM, _EVERYDAY_FROM = 0.55, 0.80
 _GRAVE_SENTENCE_FROM = 0.30
 
 _UNDER_ALERT = ALERT_FROM - 0.01
@@ -35,8 +36,10 @@ _ONE_STEP_AWAY = 0.66
 _PUBLIC_AFFAIRS = ("AUTHORITY", "COUNTRY", "CENTRAL_BANK", "MARKET", "INDICATOR", "EXPORT")
 _FORMS_WITH_PROSE = ("8-K", "6-K")
 _RESULTS_TYPES = (SignalType.EARNINGS, SignalType.GUIDANCE)
-_RESULTS_ALERT_FROM = 0.72
+_RESULTS_ALERT_FROM = 0.77
 """The chance of a large move from which a beat or a miss is worth an alert."""
+_EVERYDAY_TYPES = (SignalType.MERGER, SignalType.PRODUCT, SignalType.EARNINGS)
+"""Large companies make such news all the time, so a rule that calls it small usually stands."""
 
 _NOTHING = Event(name="no notable event", type=SignalType.ROUTINE_NEWS, impact=0.12)
 _REACH_BY_TYPE = {
@@ -119,8 +122,12 @@ def _graded(judgement: Judgement, chance: float) -> float:
 def _is_firm(judgement: Judgement, coverage: Coverage) -> bool:
     """A first report of something that befell the company, on which rules and wording agree."""
     reading, event = judgement.reading, judgement.event
-    needed = _GRAVE_FROM if event.impact >= _RARE_FROM else _FIRM_FROM
+    needed = _FIRM_IF_RARE_FROM if event.impact >= _RARE_FROM else _FIRM_FROM
     if judgement.basis is Basis.WORDING or judgement.gravity < needed or coverage.repeats:
+        return False
+    if event.one_of_many and not reading.mentions(LITTLE_KNOWN, "VITAL"):
+        return False
+    if event.type is SignalType.GUIDANCE and reading.mentions("TRIM"):
         return False
     is_buying = event.type is SignalType.MERGER and reading.self_is_buyer
     return event.reach == "economy" or not (reading.omits_self or is_buying)
@@ -141,7 +148,7 @@ def _from_headline(title: Reading) -> Judgement:
             return _capped(judgement, _DOUBTED_IMPACT, "worded like routine news")
         return judgement
     explained = frame or any(found.frame for found in title.findings.events)
-    needed = _FIRM_FROM if _is_about_others(title) else _GRAVE_FROM
+    needed = _gravity_needed(title)
     if gravity >= needed and not explained:
         impact = ALERT_FROM + 0.15 * (gravity - _GRAVE_FROM) / (1 - _GRAVE_FROM)
         return Judgement(
@@ -153,6 +160,16 @@ def _from_headline(title: Reading) -> Judgement:
         impact = max(impact, _DOUBTED_IMPACT * gravity / needed)
     caveat = frame.name if frame and (not top or top.frame) else None
     return Judgement(event, impact, Basis.HEADLINE, title, caveat, gravity)
+
+
+def _gravity_needed(title: Reading) -> float:
+    """How grave the wording must be to raise an alert by itself."""
+    if _is_about_others(title):
+        return _FIRM_FROM
+    is_large = title.mentions(SELF) and not title.mentions(LITTLE_KNOWN)
+    if is_large and title.top and title.top.event.type in _EVERYDAY_TYPES:
+        return _EVERYDAY_FROM
+    return _UNNAMED_FROM if title.omits_self else _GRAVE_FROM
 
 
 def _is_about_others(title: Reading) -> bool:

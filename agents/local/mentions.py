@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cache, lru_cache
 
-from newsd.agents.local.patterns import FIRM, SELF, Passage, PatternIndex
+from newsd.agents.local.patterns import (
+    FIRM,
+    LITTLE_KNOWN,
+    REVISED_DOWN,
+    SELF,
+    Passage,
+    PatternIndex,
+)
+from newsd.agents.local.revisions import is_revised_down
 from newsd.agents.local.vocabulary import vocabulary
 from newsd.agents.local.words import split_words
 from newsd.watchlist.companies import known_companies, known_company
@@ -14,6 +22,18 @@ Name = tuple[str, ...]
 _LEGAL_FORMS = frozenset(("co", "company", "corporation", "group", "holdings", "ltd", "plc", ","))
 _PLACEHOLDER = "@"
 _MAX_WORDS = 64
+_BEFORE_A_TARGET = frozenset(("acquire", "acquires", "buy", "buys", "purchase"))
+_BEFORE_A_NAME = _BEFORE_A_TARGET | {
+    "take",
+    "for",
+    "of",
+    "and",
+    "with",
+    "over",
+    "against",
+    ":",
+    ";",
+}
 
 
 class Role(Enum):
@@ -50,6 +70,7 @@ _ROLE_PATTERNS = {
 }
 _BUYER_PATTERNS = (
     "^ + SELF acquire|acquires|buy|buys|purchase|bids|acquiring|buying",
+    "^ + SELF > agreement|deal + to + acquire|buy|purchase",
     "^ + SELF DEAL + for|of",
     "^ + SELF snaps|scoops|snapping|scooping + up",
     "acquired|bought + by SELF",
@@ -68,10 +89,15 @@ def own_names(ticker: str, display_name: str | None) -> tuple[Name, ...]:
     return tuple(names)
 
 
-def read_passage(text: str, own: frozenset[Name], year: int) -> Passage:
-    """Class the words of `text`, with each company's name reduced to one blank word."""
+def read_passage(text: str, own: frozenset[Name], year: int, strangers: Sequence[str]) -> Passage:
+    """Class the words of `text`, with each company's name reduced to one blank word.
+
+    `strangers` are the item's tickers that are not in the list of known companies.
+    """
     written = split_words(text, year)[:_MAX_WORDS]
     lower = [word.lower() for word in written]
+    if strangers:
+        own |= _guessed_names(written, strangers, own)
     own_starts = {name[0] for name in own}
     words: list[str] = []
     mentions: list[tuple[str, int]] = []
@@ -91,7 +117,49 @@ def read_passage(text: str, own: frozenset[Name], year: int) -> Passage:
     tags = vocabulary().tag(words)
     for tag, position in mentions:
         tags.setdefault(tag, []).append((position, position + 1))
+    if strangers:
+        tags[LITTLE_KNOWN] = [(0, 0)]
+    if is_revised_down(text):
+        tags[REVISED_DOWN] = [(0, 0)]
     return Passage(words, tags)
+
+
+def _guessed_names(
+    written: Sequence[str], tickers: Sequence[str], own: frozenset[Name]
+) -> set[Name]:
+    """The word that each ticker abbreviates, or failing that the one a known company is buying."""
+    lower = [word.lower() for word in written]
+    places = [
+        index
+        for index, word in enumerate(lower)
+        if (index == 0 or lower[index - 1] in _BEFORE_A_NAME)
+        and written[index][0].isupper()
+        and not vocabulary().knows(word)
+        and not _longest((*own, *_other_names().get(word, ())), lower, index)
+    ]
+    found = [
+        index
+        for index in places
+        if any(_abbreviates(ticker, "".join(lower[index : index + 2])) for ticker in tickers)
+    ]
+    known_buyer = lower and _longest(_other_names().get(lower[0], ()), lower, 0)
+    if known_buyer and not found:
+        found = [index for index in places if lower[index - 1] in _BEFORE_A_TARGET]
+    return {(lower[index],) for index in found}
+
+
+def _abbreviates(ticker: str, name: str) -> bool:
+    """The same initial, and the other letters in order. A longer ticker may have one to spare."""
+    rest = ticker.lower().partition(".")[0][1:]
+    if name[0] != ticker[:1].lower():
+        return False
+    position, strays = 1, 0
+    for letter in rest:
+        if (found := name.find(letter, position)) < 0:
+            strays += 1
+        else:
+            position = found + 1
+    return strays <= (len(rest) >= 3)
 
 
 def role_in(passage: Passage, own: frozenset[Name]) -> Role:

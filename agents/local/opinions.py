@@ -18,7 +18,7 @@ _OFFICIALS = ("AUTHORITY", "COURT", "CENTRAL_BANK", "CRIMINAL", "DRUG_AGENCY", "
 _MACRO_TOPICS = ("INDICATOR", "CENTRAL_BANK", "RATE_MOVE", "TARIFF", "OIL_CARTEL")
 _PUBLIC_TYPES = (SignalType.POLICY_CHANGE, SignalType.MACRO_EVENT)
 _BURST_FROM = 3.0
-_UNSURE_IMPACT = 0.45
+_UNSURE_IMPACT = 0.36
 """SectorScan's view of official or economic news whose bearing on a company is unclear."""
 _LONE_VOICE_CAP = 0.73
 """Low enough that price history alone cannot lift the lanes' mean to an alert."""
@@ -92,8 +92,8 @@ def _sectorscan(brief: Brief) -> Opinion:
 
 
 def _stock_impact(chance: float) -> float:
-    """Past even odds, price history says more than a results headline does."""
-    return impact_of_chance(chance) + max(chance - 0.45, 0) / 2
+    """From about one chance in three, price history says more than a results headline does."""
+    return impact_of_chance(chance) + max(chance - 0.35, 0) / 2
 
 
 def _macromind(brief: Brief) -> Opinion:
@@ -104,6 +104,8 @@ def _macromind(brief: Brief) -> Opinion:
     if event.reach == "economy":
         effect = judgement.caveat and f"but discounted: {judgement.caveat}"
         reason = f"{_title(judgement)}, {effect or 'which bears on rates, prices or growth'}."
+        if _is_slight_for_the_stock(judgement):
+            return _in_passing(judgement, reason)
         return Opinion(_type(judgement), judgement.impact, _confidence(judgement), reason)
     if event.type is SignalType.POLICY_CHANGE and judgement.reading.mentions("COUNTRY"):
         reason = "A matter between states, but aimed at one industry more than at the economy."
@@ -124,11 +126,18 @@ def _policyradar(brief: Brief) -> Opinion:
             reason = f"Concerns official action ({event.name}), but discounted: {judgement.caveat}."
         else:
             reason = f"A matter for a government, regulator, court or central bank: {event.name}."
+        if _is_slight_for_the_stock(judgement):
+            return _in_passing(judgement, reason)
         impact = judgement.impact if event.type in _PUBLIC_TYPES else _muted(judgement.impact, 0.8)
         return Opinion(_type(judgement), impact, _confidence(judgement), reason)
     if names_official:
         return _in_passing(judgement, "Names an official body, but no new rule or order.")
     return _silent("No regulator, sanction or policy is involved.")
+
+
+def _is_slight_for_the_stock(judgement: Judgement) -> bool:
+    """Price history set this score, so a lane that repeated it would add nothing of its own."""
+    return judgement.move_chance is not None and judgement.impact < DIGEST_FROM
 
 
 def _is_official_act(judgement: Judgement) -> bool:

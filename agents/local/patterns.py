@@ -24,6 +24,10 @@ SELF = "SELF"
 """A company that the item is filed under."""
 FIRM = "FIRM"
 """Any other company known by name."""
+LITTLE_KNOWN = "LITTLE_KNOWN"
+"""The item is filed under a company outside newsd's list of large ones."""
+REVISED_DOWN = "REVISED_DOWN"
+"""A figure is set against an earlier, higher one."""
 
 _ANYWHERE = 1000.0
 _GAPS = {"+": 0.0, " ": 4.0, "~": 5.0, ">": _ANYWHERE}
@@ -165,7 +169,9 @@ def _orders(part: str) -> list[list[_Step]]:
 def alternatives(source: str) -> frozenset[str]:
     """The names in `A|b|C`. One that could never match is a mistake in a table, and is refused."""
     names = frozenset(filter(None, source.split("|")))
-    for name in names - vocabulary().classes - SIZES - {START, SELF, FIRM}:
+    for name in (
+        names - vocabulary().classes - SIZES - {START, SELF, FIRM, LITTLE_KNOWN, REVISED_DOWN}
+    ):
         if split_words(name) != [name.lower()]:
             raise ValueError(f"{name!r} in {source!r} is neither a word class nor a single word")
     return names

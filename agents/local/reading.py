@@ -6,10 +6,11 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 
 from newsd.agents.local.mentions import Name, Role, is_buyer, own_names, read_passage, role_in
-from newsd.agents.local.patterns import FIRM, SELF, START, Passage
+from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF, START, Passage
 from newsd.agents.local.planted import without_instructions
 from newsd.agents.local.rules import Finding, Findings, apply_rules
 from newsd.core.item import Item
+from newsd.watchlist.companies import known_company
 
 _MAX_CHARS, _MAX_SCANNED_CHARS = 320, 1_000
 
@@ -35,7 +36,7 @@ class Reading:
 
     def wording_features(self) -> set[str]:
         """What is said, leaving out the event rules so that the two can check each other."""
-        classes = sorted(filter(str.isupper, self.passage.names - {SELF, FIRM}))
+        classes = sorted(filter(str.isupper, self.passage.names - {SELF, FIRM, LITTLE_KNOWN}))
         return {
             *self._words_and_frames(),
             *classes,
@@ -45,7 +46,7 @@ class Reading:
     def move_features(self, tickers: tuple[str, ...]) -> set[str]:
         return {
             *self._words_and_frames(),
-            *filter(str.isupper, self.passage.names),
+            *filter(str.isupper, self.passage.names - {LITTLE_KNOWN}),
             *(f"event:{found.event.name}" for found in self.findings.events if not found.frame),
             *(f"ticker:{ticker}" for ticker in tickers[:1]),
             f"role:{self.role.name}",
@@ -63,12 +64,15 @@ class Reading:
 def read(text: str, item: Item, names: Mapping[str, str]) -> Reading:
     """Read the item's title, or a sentence of it, with the item's companies in mind."""
     own = frozenset(name for t in item.tickers for name in own_names(t, names.get(t)))
-    return read_text(text[:_MAX_SCANNED_CHARS], own, item.published_at.year)
+    strangers = tuple(ticker for ticker in item.tickers if not known_company(ticker))
+    return read_text(text[:_MAX_SCANNED_CHARS], own, item.published_at.year, strangers)
 
 
 # Intake and assessment read the same title moments apart.
 @lru_cache(maxsize=256)
-def read_text(text: str, own: frozenset[Name], year: int) -> Reading:
-    passage = read_passage(without_instructions(text)[:_MAX_CHARS], own, year)
+def read_text(
+    text: str, own: frozenset[Name], year: int, strangers: tuple[str, ...] = ()
+) -> Reading:
+    passage = read_passage(without_instructions(text)[:_MAX_CHARS], own, year, strangers)
     omits_self = bool(own) and SELF not in passage.names
     return Reading(passage, apply_rules(passage), role_in(passage, own), omits_self)

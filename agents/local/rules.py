@@ -26,6 +26,7 @@ class Event(Record):
     reach: Literal["company", "chain", "economy"] = "company"
     official: bool = False
     tentative: bool = False
+    one_of_many: bool = False
     when: tuple[str, ...] = ()
     unless: str = ""
     not_of: str = ""

@@ -29,9 +29,10 @@ def test_labels_hold_hashes_and_no_text():
     assert all(re.fullmatch(r"[0-9a-f]{16}\t[0-3]", row) for row in rows)
 
 
-def test_the_held_out_cases_keep_their_figures():
+@pytest.mark.parametrize("cases", [HELD_OUT, corpus.DATA / "seen_cases.txt"])
+def test_the_clear_cases_keep_their_figures(cases):
     alerted = {True: [], False: []}
-    for example in corpus.invented(HELD_OUT):
+    for example in corpus.invented(cases):
         found = signal(example.item.title, tickers=example.item.tickers)
         alerted[example.is_grave].append(found.urgency.is_alert)
     assert sum(alerted[True]) / len(alerted[True]) >= 0.90
