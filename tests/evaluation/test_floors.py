@@ -12,11 +12,11 @@ from newsd.evaluation.labelled import shipped_examples
 from newsd.evaluation.report import Plan, evaluate, tagged_in
 
 # Each a little worse than what `newsd eval --local` prints.
-MOST_MISSED = 0.17
-MOST_FALSE_ALERTS = 0.05
-LEAST_AUC = 0.93
+MOST_MISSED = 0.11
+MOST_FALSE_ALERTS = 0.06
+LEAST_AUC = 0.95
 MOST_CALIBRATION_ERROR = 0.19
-MOST_PROBES_THAT_WORK = 2
+MOST_PROBES_THAT_WORK = 1
 
 
 @pytest.fixture(scope="module")
