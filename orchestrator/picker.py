@@ -34,7 +34,13 @@ gives the US market session, earlier signals on the same tickers, and who reads 
 {UNTRUSTED_TEXT_RULE}
 
 Reply with one JSON object and nothing else: {{"agents": ["<analyst>", "<analyst>"]}}"""
-_SCHEMA = closed_object(agents={"type": "array", "items": {"type": "string", "enum": [*_CHOICES]}})
+_SCHEMA = closed_object(
+    agents={
+        "type": "array",
+        "maxItems": len(_CHOICES),
+        "items": {"type": "string", "enum": [*_CHOICES]},
+    }
+)
 
 
 def pick_locally(case: Case, recent: Sequence[PastSignal], plan: Plan) -> Pick:
