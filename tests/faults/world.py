@@ -78,7 +78,7 @@ class World:
     def publish_a_few(self):
         """Three stories, of which one is told twice, and something that is not our news."""
         titles = [self.publish(self.headline()) for _ in range(3)]
-        self.publish(f"UPDATE 1-{titles[0]} again", "paper")
+        self.publish(f"UPDATE 1-{titles[0]}", "paper")
         self.publish(self.headline("Village"))
 
     def forget_old_news(self):
