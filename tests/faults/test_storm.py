@@ -131,9 +131,11 @@ class Storm:
         return eventually(lambda: self.keep_running() or condition())
 
     def keep_running(self):
-        """As systemd would. Nothing but the planted bug may end a process by itself."""
+        """As systemd would. Nothing but the planted bug may end a running process by itself."""
         for host in list(self.world.hosts):
-            if host.exit_status is not None:
+            if host.exit_status == 2 and "connection failed" in host.log and not host.is_ready:
+                self.world.end(host)  # it was started while the database was restarting
+            elif host.exit_status is not None:
                 assert (host.exit_status, len(self.poisoned)) == (-signal.SIGKILL, 2), host.log
                 self.world.end(host)
                 self.world.faults["killed_by_an_item"] += 1
