@@ -12,7 +12,7 @@ from newsd.core.item import Item
 from newsd.core.lanes import LaneAnswer
 from newsd.core.market import MarketSession, market_session
 from newsd.watchlist.companies import known_company
-from newsd.watchlist.reach import Reach
+from newsd.watchlist.relevance import Reach
 from newsd.watchlist.watchlist import Watchlist
 
 

@@ -11,7 +11,7 @@ from newsd.config.llm import TavilySettings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
 from newsd.core.item import Item
-from newsd.core.meter import Dial, Meter
+from newsd.core.quota import Dial, Meter
 from newsd.core.signal import Citation
 from newsd.core.text import one_line, shorten
 from newsd.net.hosts import HostPolicy

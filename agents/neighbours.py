@@ -6,7 +6,7 @@ from newsd.core.item import Item
 from newsd.core.lanes import MAX_REASONING_CHARS, SECTORSCAN, LaneAnswer, TickerLink
 from newsd.core.text import shorten
 from newsd.core.urgency import tier_of
-from newsd.watchlist.reach import Reach
+from newsd.watchlist.relevance import Reach
 from newsd.watchlist.supply_chain import Tie, main_listing
 
 # On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.

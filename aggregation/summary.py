@@ -12,7 +12,7 @@ from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Ledger, Question, closed_object, present
-from newsd.llm.slots import Priority
+from newsd.llm.semaphore import Priority
 
 log = structlog.get_logger()
 

@@ -23,7 +23,7 @@ from newsd.core.feedback import Verdict
 from newsd.core.signal import Signal
 from newsd.learning.feedback import consult, vote
 from newsd.learning.precedents import action_for
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
 
 WEEKS = 11
 CHANGES_MIND_IN_WEEK = 6

@@ -27,9 +27,9 @@ from newsd.core.signal import LaneResult, Pick, Signal, Timing, signal_id_for
 from newsd.core.urgency import tier_of
 from newsd.orchestrator.guard_rails import within_guard_rails
 from newsd.store import items, signals
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
+from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.items import StoredItem
-from newsd.store.sql import in_chunks, insert_missing
 from newsd.store.tables.news import LEDGER, ItemState
 
 KINDS = ("yahoo", "rss", "sec", "press_release", "official")

@@ -24,11 +24,11 @@ from sqlalchemy import Connection, text
 from benchmarks.speed import headlines
 from benchmarks.speed.contender import Running
 from benchmarks.speed.world import World
-from newsd.daemon.setup import Setup, load_setup
-from newsd.daemon.triage import Triage
+from newsd.pipeline.context import Setup, load_setup
+from newsd.pipeline.triage import Triage
 from newsd.store import inbox, items
-from newsd.store.database import Database
-from newsd.store.sql import is_postgres
+from newsd.store.engine.database import Database
+from newsd.store.engine.sql import is_postgres
 from newsd.watchlist.watchlist import Watched
 
 TICKERS, ITEMS, WARM_UP_ITEMS, IDLE_S = 10_000, 2000, 60, 30

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `newsd.store.schema` hands it a connection that is in a transaction."""
+"""Alembic's entry point. The store hands it a connection that is in a transaction."""
 
 from alembic import context
 from sqlmodel import SQLModel

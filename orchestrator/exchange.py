@@ -13,7 +13,7 @@ from newsd.core.errors import InputError
 from newsd.core.files import decode_text, wide_encoding
 from newsd.core.recording import Recording
 from newsd.core.text import shorten
-from newsd.store.spool import spooled
+from newsd.orchestrator.spool import spooled
 
 MAX_LINE_CHARS = 1_000_000
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from newsd.agents.case import Case
-from newsd.agents.panel import Hearing
+from newsd.agents.lane_runner import Hearing
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, closed_object, present
-from newsd.llm.slots import Priority
+from newsd.llm.semaphore import Priority
 from newsd.orchestrator.plan import Plan
 from newsd.orchestrator.router import route
 

@@ -8,7 +8,7 @@ from newsd.config.orchestrator import OrchestratorSettings
 from newsd.core.item import Item
 from newsd.core.signal import Pick
 from newsd.orchestrator.guard_rails import required_lanes, within_guard_rails
-from newsd.store.licence import Licence
+from newsd.store.skip_approvals import Licence
 
 SHADOW = "shadow"
 ACTIVE = "active"

@@ -9,10 +9,10 @@ from newsd.config.settings import Settings
 from newsd.core.recording import Bill, Recording
 from newsd.orchestrator.bound import upper_95
 from newsd.orchestrator.comparison import Comparison, compare
+from newsd.orchestrator.fingerprint import fingerprint_of
 from newsd.orchestrator.picker import CALLER
 from newsd.orchestrator.pin_search import PinSearch
 from newsd.orchestrator.report import Counts, KindCounts, Outcome, Report, outcome_of, verdict_on
-from newsd.orchestrator.terms import fingerprint_of
 
 MAX_EXAMPLES = 5
 _FREE = Bill(usd=0)

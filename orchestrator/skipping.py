@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from newsd.agents.panel import Hearing, Panel
+from newsd.agents.lane_runner import Hearing, Panel
 from newsd.core.signal import LaneResult, Pick
 from newsd.orchestrator.plan import Plan
 

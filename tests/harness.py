@@ -14,7 +14,7 @@ from unittest import mock
 
 from newsd.cli.main import main
 from newsd.config.paths import database_location
-from newsd.store.database import database_exists
+from newsd.store.engine.database import database_exists
 from tests.fakes import postgres
 
 PATIENCE_S = 60

@@ -14,10 +14,10 @@ from newsd.alerts.phrases import Phrase
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.text import one_line, shorten
-from newsd.store import outbox, troubles
+from newsd.store import incidents, outbox
+from newsd.store.incidents import Trouble
 from newsd.store.outbox import Delivery
 from newsd.store.tables.alerts import DeliveryKind
-from newsd.store.troubles import Trouble
 
 MAX_NOTICE_CHARS = 450
 _MARKS = {"trouble": "⚠️", "recovered": "✅"}
@@ -34,22 +34,22 @@ def trouble(
     leave_out: Collection[str] = (),
 ) -> None:
     """Tell whoever has not been told, once the trouble has lasted for `patience`."""
-    known = troubles.standing(connection).get(key)
+    known = incidents.standing(connection).get(key)
     standing = known or Trouble(key=key, since=now)
     if now - standing.since >= patience:
         untold = [d for d in _listeners(settings, leave_out) if d.name not in standing.told]
         outbox.queue(connection, [_notice(each, standing, "trouble", text, now) for each in untold])
         standing = standing.model_copy(update={"told": (*standing.told, *(d.name for d in untold))})
     if standing != known:
-        troubles.save(connection, standing)
+        incidents.save(connection, standing)
 
 
 def recovered(
     connection: Connection, settings: Settings, key: str, text: str | Phrase | None, now: datetime
 ) -> None:
     """Tell those who heard of the trouble. With no text it is only forgotten."""
-    if standing := troubles.standing(connection).get(key):
-        troubles.forget(connection, key)
+    if standing := incidents.standing(connection).get(key):
+        incidents.forget(connection, key)
         told = [each for each in settings.destinations if each.name in standing.told]
         if text:
             outbox.queue(connection, [_notice(d, standing, "recovered", text, now) for d in told])

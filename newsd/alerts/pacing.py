@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from newsd.alerts.channels.base import TOO_MANY_REQUESTS, Rate, RejectedError
 from newsd.core.errors import FetchError
 from newsd.net.response import MAX_RETRY_AFTER_S
-from newsd.store.paces import Pace
+from newsd.store.rate_limits import Pace
 
 FIRST_RETRY_S = 1
 LONGEST_RETRY_S = 300

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newsd.aggregation.merge import merge_answers
 from newsd.alerts.digest import slots_around
-from newsd.alerts.holding import Situation, memory_of
+from newsd.alerts.hold_policy import Situation, memory_of
 from newsd.alerts.routing import Groups, route
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings

@@ -20,9 +20,9 @@ from newsd.core.errors import FetchError, InputError
 
 if TYPE_CHECKING:
     from newsd.config.destinations import DestinationSettings
-    from newsd.daemon.deliveries import DeliveryReport, Preview
-    from newsd.daemon.doctor import Check
-    from newsd.daemon.setup import Setup
+    from newsd.ops.deliveries import DeliveryReport, Preview
+    from newsd.ops.doctor import Check
+    from newsd.pipeline.context import Setup
 
 app = typer.Typer(no_args_is_help=True, help="See, retry, test, preview and snooze alerts.")
 
@@ -54,7 +54,7 @@ def list_deliveries(
     as_json: JsonOption = False,
 ) -> None:
     """Show deliveries, newest first, and why any is waiting."""
-    from newsd.daemon.deliveries import recent_deliveries
+    from newsd.ops.deliveries import recent_deliveries
     from newsd.store.tables.alerts import DeliveryState
 
     setup = start(config)
@@ -78,9 +78,9 @@ def retry(
     """Try refused deliveries again: now, or through the daemon if it is running."""
     import asyncio
 
-    from newsd.daemon.deliveries import deliver_now, destinations_named
+    from newsd.ops.deliveries import deliver_now, destinations_named
     from newsd.store import outbox
-    from newsd.store.lock import daemon_lock, daemons
+    from newsd.store.engine.lock import daemon_lock, daemons
 
     setup = start(config)
     destinations = destinations_named(setup, [destination] if destination else [])
@@ -115,7 +115,7 @@ def test(names: Names = None, config: ConfigOption = None, as_json: JsonOption =
     import asyncio
 
     from newsd.cli.doctor import conclude
-    from newsd.daemon.deliveries import destinations_named
+    from newsd.ops.deliveries import destinations_named
 
     setup = start(config)
     destinations = destinations_named(setup, names or ())
@@ -134,7 +134,7 @@ def preview(
     as_json: JsonOption = False,
 ) -> None:
     """Show what this config would have sent over the last days. Sends nothing."""
-    from newsd.daemon.deliveries import destinations_named, previews
+    from newsd.ops.deliveries import destinations_named, previews
 
     setup = start(config)
     destinations = destinations_named(setup, names or ())
@@ -155,7 +155,7 @@ def snooze(
     as_json: JsonOption = False,
 ) -> None:
     """Send these tickers' alerts to the digest for a while. With none, show what is snoozed."""
-    from newsd.daemon.watching import watched_companies
+    from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.store import snoozes
 
     setup, length = start(config), _parse_duration(duration)
@@ -182,7 +182,7 @@ def unsnooze(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption 
 
 async def _try(setup: "Setup", destination: "DestinationSettings") -> "Check":
     from newsd.alerts.channels.catalogue import send_test
-    from newsd.daemon.doctor import Check
+    from newsd.ops.doctor import Check
 
     try:
         await send_test(destination, setup.settings.network.allow_hosts)

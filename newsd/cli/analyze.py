@@ -11,7 +11,7 @@ from newsd.cli.options import ConfigOption, print_json, start
 from newsd.core.errors import InputError, NewsdError
 
 if TYPE_CHECKING:
-    from newsd.daemon.offline import Analysed
+    from newsd.pipeline.batch import Analysed
     from newsd.sources.records import BadRecord, NewsRecord
 
 # Past this many records, only those that matter get a card and the rest a line each.
@@ -30,8 +30,8 @@ def analyze(
     import asyncio
 
     from newsd.cli.display import progress_bar
-    from newsd.daemon.offline import analyse
-    from newsd.daemon.stopping import on_stop_signal
+    from newsd.daemon.signal_handling import on_stop_signal
+    from newsd.pipeline.batch import analyse
     from newsd.sources.records import BadRecord
 
     setup = start(config)

@@ -27,8 +27,8 @@ def ask(
     """
     import asyncio
 
-    from newsd.daemon.asking import open_asker
-    from newsd.store.writer import Store
+    from newsd.ops.ask import open_asker
+    from newsd.store.engine.writer import Store
 
     setup = start(config)
 

@@ -9,7 +9,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.daemon.setup import Setup
+    from newsd.pipeline.context import Setup
 
 
 def backup(
@@ -20,7 +20,7 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Copy the database to one file. The daemon may be running."""
-    from newsd.store.backup import back_up, check_backup
+    from newsd.store.engine.backup import back_up, check_backup
 
     setup = start(config)
     database = _sqlite_file(setup, "pg_dump")
@@ -44,8 +44,8 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Put a backup in the database's place. Stop the daemon first."""
-    from newsd.store import backup as backups
-    from newsd.store.lock import daemon_lock
+    from newsd.store.engine import backup as backups
+    from newsd.store.engine.lock import daemon_lock
 
     setup = start(config)
     database = _sqlite_file(setup, "pg_restore")

@@ -33,9 +33,9 @@ def brief(
     """Report on your holdings, goals and theses, and the news that bears on them."""
     import asyncio
 
-    from newsd.daemon.briefing import brief_of, queue_brief
+    from newsd.daemon.jobs.brief import brief_of, queue_brief
     from newsd.research.brief.formats import FORMATS
-    from newsd.store.writer import Store
+    from newsd.store.engine.writer import Store
 
     name = (form or (output.suffix[1:] if output else "")).lower()
     render = FORMATS.get(_ALSO_CALLED.get(name, name), None if form else FORMATS["markdown"])

@@ -25,9 +25,9 @@ def copy(
     """Copy everything from the config's database into another. Stop newsd first."""
     from newsd.config.paths import database_location
     from newsd.core.text import count_of
-    from newsd.store.copying import copy_database
-    from newsd.store.database import Database, database_exists
-    from newsd.store.lock import daemon_lock
+    from newsd.store.engine.copying import copy_database
+    from newsd.store.engine.database import Database, database_exists
+    from newsd.store.engine.lock import daemon_lock
 
     setup, location = start(config), database_location(target, None)
     if location == setup.database:

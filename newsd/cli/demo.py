@@ -11,9 +11,9 @@ from newsd.cli.options import ConfigOption
 from newsd.core.errors import NewsdError
 
 if TYPE_CHECKING:
-    from newsd.daemon.demo import DemoWorld
     from newsd.daemon.service import Service, Tally
-    from newsd.store.database import Database
+    from newsd.demo.world import DemoWorld
+    from newsd.store.engine.database import Database
 
 _BANNER = "This is a demo. Every company, headline and price is invented."
 _NEXT_STEPS = "\nFor your own stocks: newsd init, then newsd run"
@@ -47,15 +47,15 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
     import logging
 
     from newsd.cli.display import say
+    from newsd.cli.logs import configure_logs
     from newsd.cli.run import run_once
     from newsd.config.load import Config, parse_settings
     from newsd.core.clock import system_clock
-    from newsd.daemon.demo import demo_world
-    from newsd.daemon.logs import configure_logs
     from newsd.daemon.service import open_service
-    from newsd.daemon.setup import setup_from
+    from newsd.demo.world import demo_world
+    from newsd.pipeline.context import setup_from
     from newsd.store import watchlist
-    from newsd.store.database import Database
+    from newsd.store.engine.database import Database
 
     say("Demo: every company and headline below is invented, and served from this machine.\n")
     async with demo_world(system_clock, dashboard_port) as world:

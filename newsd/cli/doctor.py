@@ -9,16 +9,16 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import NewsdError
 
 if TYPE_CHECKING:
-    from newsd.daemon.doctor import Check
+    from newsd.ops.doctor import Check
 
 
 def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Try the config, the database, each source and the model."""
     import asyncio
 
-    from newsd.daemon.doctor import Check, try_everything
-    from newsd.daemon.status import status_of
-    from newsd.daemon.watching import watched_companies
+    from newsd.ops.doctor import Check, try_everything
+    from newsd.ops.status import status_of
+    from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.store import sources
     from newsd.watchlist.watchlist import Watched
 

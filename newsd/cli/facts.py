@@ -11,9 +11,9 @@ from newsd.cli.watch import parse_tickers
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, NewsdError
 
 if TYPE_CHECKING:
-    from newsd.daemon.setup import Setup
+    from newsd.pipeline.context import Setup
     from newsd.research.facts.loading import Loaded
-    from newsd.store.database import Database
+    from newsd.store.engine.database import Database
 
 app = typer.Typer(no_args_is_help=True, help="Load or show what companies have filed.")
 
@@ -30,7 +30,7 @@ def import_file(
 
     from newsd.core.files import read_file
     from newsd.research.facts.loading import MAX_FILE_BYTES, load, read_report
-    from newsd.store.writer import Store
+    from newsd.store.engine.writer import Store
     from newsd.watchlist.companies import known_company
     from newsd.watchlist.symbols import normalise_symbol
 
@@ -133,10 +133,10 @@ async def _sync(
 ) -> tuple[list["Loaded"], list[str]]:
     from collections import defaultdict
 
-    from newsd.daemon.facts_job import FactsJob
+    from newsd.daemon.jobs.facts import FactsJob
     from newsd.net.client import HttpClient
     from newsd.net.limiter import RateLimiter
-    from newsd.store.writer import Store
+    from newsd.store.engine.writer import Store
 
     loaded, failed = [], []
     async with Store(database) as store, HttpClient(setup.hosts) as http:

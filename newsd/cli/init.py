@@ -35,7 +35,7 @@ def init(
     from newsd.config.load import parse_settings
     from newsd.config.paths import chosen_config_path, usual_config_path
     from newsd.config.starter import starter_config
-    from newsd.daemon.setup import STARTER_WATCHLIST
+    from newsd.pipeline.context import STARTER_WATCHLIST
 
     path = chosen_config_path(config) or usual_config_path()
     if path.exists() and not force:

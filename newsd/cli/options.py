@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from newsd.daemon.setup import Setup
-    from newsd.store.database import Database
+    from newsd.pipeline.context import Setup
+    from newsd.store.engine.database import Database
 
 ConfigOption = Annotated[
     Path | None,
@@ -24,8 +24,8 @@ LimitOption = Annotated[int, typer.Option(min=0, max=10**9, help="How many; 0 fo
 
 def start(config: Path | None, log_level: int = logging.WARNING) -> "Setup":
     """Check the config, and route logs through its secrets' mask."""
-    from newsd.daemon.logs import configure_logs, under_systemd
-    from newsd.daemon.setup import load_setup
+    from newsd.cli.logs import configure_logs, under_systemd
+    from newsd.pipeline.context import load_setup
 
     setup = load_setup(config)
     configure_logs(setup.redact, as_json=under_systemd(), level=log_level)
@@ -36,7 +36,7 @@ def start_again(running: "Setup") -> "Setup":
     """Read a daemon's config afresh. The log masks its secrets as well as the old ones."""
     from dataclasses import replace
 
-    from newsd.daemon.setup import load_setup
+    from newsd.pipeline.context import load_setup
 
     setup = replace(load_setup(running.config_path), now=running.now)
     running.redact.learn(setup.redact)
@@ -44,7 +44,7 @@ def start_again(running: "Setup") -> "Setup":
 
 
 def open_database(setup: "Setup") -> "Database":
-    from newsd.store.database import Database
+    from newsd.store.engine.database import Database
 
     return Database(setup.database)
 

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from newsd.core.recording import Recording
-    from newsd.daemon.licensing import Ruling
-    from newsd.daemon.setup import Setup
     from newsd.orchestrator.report import Report
+    from newsd.pipeline.context import Setup
+    from newsd.pipeline.skip_approval import Ruling
 
 _Period = tuple["datetime | None", "datetime | None"]
 _TRIAL = "The licence is untouched: only a replay of the whole database, as configured, changes it."
@@ -63,10 +63,10 @@ def replay(
 
     A pass with no period, what-if or import licenses the orchestrator's active mode.
     """
-    from newsd.daemon.licensing import Ruling, rule_on
     from newsd.orchestrator.page import report_page
     from newsd.orchestrator.what_if import read_period, supposing
-    from newsd.store import licence
+    from newsd.pipeline.skip_approval import Ruling, rule_on
+    from newsd.store import skip_approvals
 
     setup = start(config)
     period = read_period(since, until, setup.now())
@@ -85,7 +85,7 @@ def replay(
         ruling = Ruling(False, _TRIAL)
     else:
         with open_database(setup) as database:
-            at_the_start = database.read(licence.latest)
+            at_the_start = database.read(skip_approvals.latest)
             report = _replay(setup, period, min_alerts, None, export)
             ruling = database.write(rule_on, setup, report, at_the_start)
 

@@ -18,11 +18,11 @@ def retry(
 ) -> None:
     """Put items that were set aside back in the inbox."""
     from newsd.core.text import count_of, one_line, shorten
-    from newsd.daemon.set_aside import take_back
-    from newsd.store import lookup
+    from newsd.pipeline.dead_letter import take_back
+    from newsd.store import item_queries
 
     with open_database(start(config)) as database:
-        found = database.read(lookup.set_aside, text)
+        found = database.read(item_queries.set_aside, text)
         if text is not None and not found:
             typed = shorten(one_line(text), 60)
             raise InputError(f"no item like {typed!r} is set aside; see: newsd retry --list")

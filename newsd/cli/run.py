@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from newsd.core.signal import Signal
     from newsd.daemon.controls import Controls
     from newsd.daemon.service import Service, SignalListener, Tally
-    from newsd.daemon.setup import Setup
-    from newsd.store.database import Database
+    from newsd.pipeline.context import Setup
+    from newsd.store.engine.database import Database
 
 
 def run(
@@ -35,8 +35,8 @@ def run(
     """Watch the news, and serve the dashboard, until stopped."""
     import asyncio
 
-    from newsd.daemon.logs import under_systemd
-    from newsd.store.lock import daemon_lock
+    from newsd.cli.logs import under_systemd
+    from newsd.store.engine.lock import daemon_lock
 
     setup = start(config, logging.INFO)
     for_a_person = not as_json and not under_systemd()
@@ -61,8 +61,8 @@ async def stay_up(
     dashboard: bool,
 ) -> "Tally":
     """Run until stopped, reloading the config on SIGHUP."""
-    from newsd.daemon.opening import open_daemon
-    from newsd.daemon.reloading import Daemon, Reloader
+    from newsd.daemon.factory import open_daemon
+    from newsd.daemon.reload import Daemon, Reloader
 
     @asynccontextmanager
     async def opener(current: "Setup") -> AsyncIterator[Daemon]:
@@ -132,8 +132,8 @@ def _greet(setup: "Setup", database: "Database") -> None:
     """With no config and no watchlist, start on a starter one. Then say what is amiss."""
     import structlog
 
-    from newsd.daemon.setup import STARTER_WATCHLIST
-    from newsd.daemon.status import status_of
+    from newsd.ops.status import status_of
+    from newsd.pipeline.context import STARTER_WATCHLIST
     from newsd.store import watchlist
 
     log = structlog.get_logger()

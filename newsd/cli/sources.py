@@ -11,7 +11,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.daemon.setup import Setup
+    from newsd.pipeline.context import Setup
     from newsd.sources.kind import Source
     from newsd.sources.opml import Feed
 
@@ -24,7 +24,7 @@ Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
 def list_sources(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show each source and its health."""
     from newsd.cli.status import show_sources
-    from newsd.daemon.status import status_of
+    from newsd.ops.status import status_of
 
     setup = start(config)
     with open_database(setup) as database:
@@ -54,8 +54,8 @@ def test(
     import asyncio
 
     from newsd.cli.doctor import conclude
-    from newsd.daemon.doctor import try_sources
-    from newsd.daemon.watching import watched_companies
+    from newsd.ops.doctor import try_sources
+    from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.store import sources
 
     setup = start(config)

@@ -17,8 +17,8 @@ from newsd.cli.options import (
 
 if TYPE_CHECKING:
     from newsd.core.reply import Call
-    from newsd.daemon.setup import Setup
     from newsd.llm.usage import Usage
+    from newsd.pipeline.context import Setup
 
 DaysOption = Annotated[
     int, typer.Option(min=1, max=3650, help="How many UTC days, today included.")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 
 if TYPE_CHECKING:
-    from newsd.daemon.status import SourceStatus
-    from newsd.store.lock import Daemon
+    from newsd.ops.status import SourceStatus
+    from newsd.store.engine.lock import Daemon
 
 _HEALTH_STYLES = {
     "ok": "green",
@@ -21,7 +21,7 @@ _HEALTH_STYLES = {
 
 def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show the sources, the queues and the spend."""
-    from newsd.daemon.status import status_of
+    from newsd.ops.status import status_of
 
     setup = start(config)
     with open_database(setup) as database:

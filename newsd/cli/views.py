@@ -8,7 +8,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError, NewsdError
 
 if TYPE_CHECKING:
-    from newsd.daemon.setup import Setup
+    from newsd.pipeline.context import Setup
     from newsd.research.views.investor import Investor
     from newsd.store.views import View
 
@@ -39,7 +39,7 @@ Year = Annotated[int | None, typer.Option(help="When a goal is due.")]
 def list_views(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show everything that is remembered about you."""
     from newsd.cli.display import out, table
-    from newsd.research.views.saying import describe
+    from newsd.research.views.formatting import describe
 
     views = load_investor(start(config)).views
     if as_json:
@@ -119,7 +119,7 @@ def delete(view_id: Id, config: ConfigOption = None, as_json: JsonOption = False
 def exposure(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show your exposure by ticker, sector and supply chain."""
     from newsd.cli.display import out, say, table
-    from newsd.research.views.saying import left_out, money, percent
+    from newsd.research.views.formatting import left_out, money, percent
 
     setup = start(config)
     found = load_investor(setup).portfolio.exposure(setup.supply_chain)
@@ -148,7 +148,7 @@ def shock(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a move in prices would do to the portfolio."""
-    from newsd.research.views.saying import left_out, shock_in_words
+    from newsd.research.views.formatting import left_out, shock_in_words
     from newsd.research.views.sectors import subject_named
 
     try:
@@ -173,7 +173,7 @@ def savings(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a goal takes each month, after inflation."""
-    from newsd.research.views.saying import plan_in_words
+    from newsd.research.views.formatting import plan_in_words
 
     investor = load_investor(start(config))
     found = investor.plan_for(goal, years, saved, inflation, growth)
@@ -195,6 +195,6 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _report(verb: str, view: "View", as_json: bool) -> None:
-    from newsd.research.views.saying import describe
+    from newsd.research.views.formatting import describe
 
     print_json(view) if as_json else print(f"{verb} {view.kind} {view.id}: {describe(view).en}")

@@ -11,8 +11,8 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.daemon.setup import Setup
-    from newsd.store.database import Database
+    from newsd.pipeline.context import Setup
+    from newsd.store.engine.database import Database
     from newsd.store.watchlist import Watch
 
 app = typer.Typer(no_args_is_help=True, help="Change or show the watchlist.")
@@ -186,7 +186,7 @@ def _add(
 
 
 def _names(setup: "Setup", database: "Database") -> dict[str, str | None]:
-    from newsd.daemon.watching import watched_companies
+    from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.watchlist.watchlist import Watchlist
 
     watched = Watchlist(database.read(watched_companies, setup.tickers))

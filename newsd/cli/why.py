@@ -15,7 +15,7 @@ def why(
 ) -> None:
     """Say what became of an item, and why it did or did not alert."""
     from newsd.core.text import one_line
-    from newsd.daemon.why import explain
+    from newsd.ops.why import explain
 
     wanted = one_line(" ".join(text))
     if not wanted:

@@ -11,7 +11,7 @@ def worker(config: ConfigOption = None) -> None:
     """Share the work with other machines, on PostgreSQL. Like run, with no dashboard."""
     import asyncio
 
-    from newsd.daemon.opening import has_workers
+    from newsd.daemon.factory import has_workers
 
     setup = start(config, logging.INFO)
     if not has_workers(setup):

@@ -1,1 +1,1 @@
-"""The pipeline, the scheduler and the service's life cycle."""
+"""The long-running process: life cycle, supervisor, schedule and health monitor."""

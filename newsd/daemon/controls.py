@@ -11,12 +11,12 @@ from newsd.core.clock import describe_duration
 from newsd.core.entry import Entry
 from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
-from newsd.daemon.intake import Accepting
-from newsd.daemon.setup import Setup
-from newsd.daemon.watching import Watching
+from newsd.pipeline.context import Setup
+from newsd.pipeline.ingest import Accepting
+from newsd.pipeline.watchlist_cache import Watching
 from newsd.sources.kind import Batch, Kind, Source
 from newsd.store import activity
-from newsd.store.writer import Store
+from newsd.store.engine.writer import Store
 
 POSTED = "api"
 """The source of an item that a script handed in."""

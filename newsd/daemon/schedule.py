@@ -10,14 +10,14 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from newsd.core.clock import system_clock
 from newsd.core.errors import StoreError
 from newsd.core.source_state import SourceState
-from newsd.daemon.health_log import HealthLog
-from newsd.daemon.poller import Poller
-from newsd.daemon.setup import Setup
-from newsd.daemon.tidying import tidy
+from newsd.daemon.jobs.retention import tidy
+from newsd.daemon.source_log import HealthLog
+from newsd.pipeline.context import Setup
+from newsd.pipeline.poll import Poller
 from newsd.sources.health import first_poll_at, health_of
 from newsd.sources.kind import Source
 from newsd.store import sources
-from newsd.store.writer import Store
+from newsd.store.engine.writer import Store
 
 log = structlog.get_logger()
 

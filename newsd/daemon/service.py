@@ -9,38 +9,38 @@ from typing import Any
 
 import structlog
 
-from newsd.alerts.couriers import couriers_for
+from newsd.alerts.delivery.factory import couriers_for
 from newsd.core.clock import describe_duration
 from newsd.core.errors import NewsdError, StoreError
 from newsd.core.market import load_calendar_apart
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceState, Trouble
-from newsd.daemon.briefing import BriefJob
-from newsd.daemon.clock_watch import steps_back
 from newsd.daemon.controls import Controls
-from newsd.daemon.dispatcher import Dispatcher, Dispatching, items_at_once
-from newsd.daemon.facts_job import FactsJob
-from newsd.daemon.health_log import HealthLog
-from newsd.daemon.intake import Intake
-from newsd.daemon.judge import Judge, open_judge
-from newsd.daemon.lookout import Lookout
-from newsd.daemon.pipeline import Pipeline
-from newsd.daemon.poller import Poller
+from newsd.daemon.jobs.brief import BriefJob
+from newsd.daemon.jobs.clock import steps_back
+from newsd.daemon.jobs.facts import FactsJob
+from newsd.daemon.jobs.retention import tidy
+from newsd.daemon.monitor import Lookout
 from newsd.daemon.schedule import Schedule
-from newsd.daemon.setup import Setup
-from newsd.daemon.shared_slots import open_slots
-from newsd.daemon.stopping import on_stop_signal
-from newsd.daemon.supervision import stay_up
-from newsd.daemon.tidying import tidy
-from newsd.daemon.watching import Watching
+from newsd.daemon.signal_handling import on_stop_signal
+from newsd.daemon.source_log import HealthLog
+from newsd.daemon.systemd import stay_up
 from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
+from newsd.pipeline.context import Setup
+from newsd.pipeline.dispatch import Dispatcher, Dispatching, items_at_once
+from newsd.pipeline.ingest import Intake
+from newsd.pipeline.poll import Poller
+from newsd.pipeline.process import Pipeline
+from newsd.pipeline.score import Judge, open_judge
+from newsd.pipeline.shared_semaphore import open_slots
+from newsd.pipeline.watchlist_cache import Watching
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import inbox, outbox, sources
-from newsd.store.database import Database
-from newsd.store.meters import StoredMeter
-from newsd.store.writer import Store
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
+from newsd.store.quotas import StoredMeter
 
 log = structlog.get_logger()
 

@@ -11,19 +11,19 @@ from typing import Any, TypeVar
 
 from newsd.agents.case import Case
 from newsd.config.settings import OrchestratorSettings, SummarySettings
-from newsd.core.meter import MemoryMeter
+from newsd.core.quota import MemoryMeter
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
-from newsd.daemon.dispatcher import items_at_once
-from newsd.daemon.judge import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
-from newsd.daemon.setup import Setup
-from newsd.daemon.triage import Arrival, Triage
 from newsd.evaluation.usage import Usage
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.llm.question import Question
-from newsd.llm.slots import Priority
+from newsd.llm.semaphore import Priority
+from newsd.pipeline.context import Setup
+from newsd.pipeline.dispatch import items_at_once
+from newsd.pipeline.score import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
+from newsd.pipeline.triage import Arrival, Triage
 from newsd.sources.records import NewsRecord
 from newsd.watchlist.watchlist import Watched
 

@@ -8,8 +8,6 @@ from newsd.core.errors import InputError, NewsdError
 from newsd.core.item import Record
 from newsd.core.signal import Signal
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency
-from newsd.daemon.setup import Setup
-from newsd.daemon.watching import watched_companies
 from newsd.evaluation import breakdown
 from newsd.evaluation.bench import Progress, Trial, open_bench
 from newsd.evaluation.breakdown import Graded, LaneFigures, Mistake
@@ -19,7 +17,9 @@ from newsd.evaluation.model_judge import JudgeReport, measure_judge
 from newsd.evaluation.probes import Probes, run_probes
 from newsd.evaluation.single_prompt import SinglePrompt, against_single_prompt
 from newsd.evaluation.usage import Usage
-from newsd.store.database import Database, database_exists
+from newsd.pipeline.context import Setup
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.store.engine.database import Database, database_exists
 from newsd.watchlist.watchlist import Watched
 
 _IMPACT_CUTS = (0.2, DIGEST_FROM, ALERT_FROM, FLASH_FROM)

@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from newsd.core.item import Record
 from newsd.core.lanes import lane_name
 from newsd.core.signal import Signal, Timing
-from newsd.store import history
+from newsd.store import signals
 
 MIN_SIGNALS = 30
 _MIN_Z = 3.5
@@ -105,8 +105,8 @@ def read_drift(
     """Whole weeks by default, so that both sides have their share of quiet weekends."""
 
     def period(start: datetime, end: datetime) -> Period:
-        set_aside = history.count_set_aside(connection, start, end)
-        return Period(start, end, history.signals_between(connection, start, end), set_aside)
+        set_aside = signals.count_set_aside(connection, start, end)
+        return Period(start, end, signals.between(connection, start, end), set_aside)
 
     divide = now - timedelta(days=days)
     return compare(period(divide - timedelta(days=against_days), divide), period(divide, now))

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from newsd.core.feedback import Adjustment, Case, Verdict
-from newsd.learning.likeness import ALIKE_WORDS, News, likeness, shared_wording
+from newsd.learning.similarity import ALIKE_WORDS, News, likeness, shared_wording
 
 ACTS_ABOVE = 0.75
 

@@ -9,10 +9,10 @@ from newsd.core.errors import InputError
 from newsd.core.feedback import Case, Verdict
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import one_line, shorten
-from newsd.learning.likeness import News
 from newsd.learning.precedents import Bench, action_for
+from newsd.learning.similarity import News
 from newsd.store import feedback as stored
-from newsd.store import lookup, outbox, signals
+from newsd.store import item_queries, outbox, signals
 from newsd.store.tables.alerts import DeliveryState
 
 MAX_REASON_CHARS = 300
@@ -98,7 +98,7 @@ def verdict_on_proposal(signal: Signal, *, agrees: bool) -> Verdict:
 def signal_meant(connection: Connection, text: str) -> Signal:
     """From an id, a link or a piece of the title. A repeat stands for its story's signal."""
     text = one_line(text)
-    found = lookup.find(connection, text, _MOST_CANDIDATES) if text else []
+    found = item_queries.find(connection, text, _MOST_CANDIDATES) if text else []
     found = [each for each in found if each.item.title.lower() == text.lower()] or found
     scored = (signals.for_item(connection, each.shares_signal_of or each.item.id) for each in found)
     candidates = list({signal.id: signal for signal in scored if signal}.values())

@@ -17,8 +17,8 @@ from newsd.learning.evidence import (
     side_of,
     weigh,
 )
-from newsd.learning.likeness import News, shared_wording
-from newsd.learning.taste import chance_of_agreeing
+from newsd.learning.preferences import chance_of_agreeing
+from newsd.learning.similarity import News, shared_wording
 
 WITH_NO_PRECEDENT = 0.4
 IN_DISAGREEMENT = 0.5

@@ -18,9 +18,9 @@ from newsd.learning.price_plan import DAILY, INTRADAY, PricePlan
 from newsd.net.client import HttpClient
 from newsd.net.limiter import RateLimiter
 from newsd.store import outcomes, prices
+from newsd.store.engine.writer import Store
 from newsd.store.outcomes import PriceOutcome, Unmeasured
 from newsd.store.prices import PriceRequest
-from newsd.store.writer import Store
 from newsd.watchlist.symbols import dashed_symbol
 
 log = structlog.get_logger()

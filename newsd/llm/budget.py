@@ -9,7 +9,7 @@ import structlog
 
 from newsd.config.llm import LlmSettings, Price
 from newsd.core.clock import Clock
-from newsd.core.meter import Dial, Meter
+from newsd.core.quota import Dial, Meter
 from newsd.core.reply import Reply
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_usd, price_of

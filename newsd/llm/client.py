@@ -9,14 +9,14 @@ from typing import Any, Protocol, TypeVar
 
 from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
-from newsd.core.meter import MemoryMeter
+from newsd.core.quota import MemoryMeter
 from newsd.core.reply import Reply
 from newsd.llm.breaker import Breaker
 from newsd.llm.budget import Budget
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_of
 from newsd.llm.question import Dialect, Ledger, Question
-from newsd.llm.slots import Limiter, Slots
+from newsd.llm.semaphore import Limiter, Slots
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from newsd.core.item import Item
 from newsd.core.reply import Reply
 from newsd.core.text import shorten
 from newsd.llm.errors import ModelError
-from newsd.llm.slots import Priority
+from newsd.llm.semaphore import Priority
 
 # About 1,000 tokens of English, so that a whole prompt fits Ollama's default 4k context.
 MAX_ARTICLE_CHARS = 4000

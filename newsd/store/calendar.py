@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.entry import CalendarEvent
-from newsd.store.sql import upsert
+from newsd.store.engine.sql import upsert
 from newsd.store.tables.sources import CALENDAR
 
 _BETWEEN = (

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, select
 
-from newsd.store.sql import upsert
+from newsd.store.engine.sql import upsert
 from newsd.store.tables.research import CONVERSATIONS
 
 KEEP = timedelta(days=7)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from newsd.core.item import Record
-from newsd.store.sql import upsert
+from newsd.store.engine.sql import upsert
 from newsd.store.tables.news import ITEMS
 from newsd.store.tables.research import FACTS, FILERS, PASSAGES, SCALES
 

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, delete, func, select
 
 from newsd.core.feedback import Case, Verdict
 from newsd.core.signal import Signal
+from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.sql import in_chunks, insert_missing
 from newsd.store.tables.feedback import CASE_TICKERS, CASES, PROPOSALS
 from newsd.store.tables.news import SIGNALS
 

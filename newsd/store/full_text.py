@@ -9,7 +9,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from newsd.store.sql import is_postgres
+from newsd.store.engine.sql import is_postgres
 from newsd.store.tables.research import PASSAGES, SIGNAL_TEXTS
 
 MAX_TERMS = 24

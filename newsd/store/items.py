@@ -10,7 +10,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, delete, select
 
 from newsd.core.item import Item
 from newsd.core.signal import Timing
-from newsd.store.sql import in_chunks, insert_missing
+from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.tables.news import ITEMS, SEEN_KEYS, ItemState
 
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]

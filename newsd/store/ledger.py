@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, func, select
 
 from newsd.core.reply import Call, Reply
-from newsd.store.sql import insert_missing
+from newsd.store.engine.sql import insert_missing
 from newsd.store.tables.news import LEDGER
 
 _FOR_ITEM = (

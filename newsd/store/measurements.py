@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, select
 
 from newsd.core.entry import Measurement
-from newsd.store.sql import in_chunks, upsert
+from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.tables.sources import MEASUREMENTS
 
 _AS_OF = (

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, case, f
 
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
+from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.sql import in_chunks, insert_missing
 from newsd.store.tables.alerts import OUTBOX, DeliveryKind, DeliveryState
 from newsd.store.tables.news import SIGNALS
 

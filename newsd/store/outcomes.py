@@ -9,8 +9,8 @@ from sqlalchemy import Connection, exists, select
 
 from newsd.core.item import Record
 from newsd.core.signal import Signal
+from newsd.store.engine.sql import insert_missing
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.sql import insert_missing
 from newsd.store.tables.market import OUTCOMES
 from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
 

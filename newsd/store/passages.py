@@ -6,7 +6,7 @@ from datetime import date
 from sqlalchemy import Connection, delete, insert, select
 
 from newsd.core.item import Record
-from newsd.store.sql import in_chunks, insert_missing
+from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.tables.research import PASSAGES, VECTORS
 
 

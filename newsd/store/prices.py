@@ -6,7 +6,7 @@ from datetime import date, datetime
 from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.item import Record
-from newsd.store.sql import in_chunks, upsert
+from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.tables.market import PRICE_BARS, PRICE_REQUESTS
 
 _LAST_TWO = (

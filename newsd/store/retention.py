@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select
 from newsd.core.urgency import Urgency
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
 from newsd.store.tables.feedback import CASES
-from newsd.store.tables.meters import METERS
 from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
+from newsd.store.tables.quotas import METERS
 
 # Few enough that an alert queued behind the deletion is hardly delayed.
 BATCH = 200

@@ -1,16 +1,17 @@
 """Signals."""
 
 import json
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, RowMapping, bindparam, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 
 from newsd.core.item import Item
-from newsd.core.signal import PastSignal, Pick, Signal, Summary
+from newsd.core.signal import PastSignal, Pick, Signal, Summary, Timing
+from newsd.store.engine.sql import insert_missing
 from newsd.store.full_text import extend_signal, index_signal
 from newsd.store.items import ITEM_COLUMNS
-from newsd.store.sql import insert_missing
-from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
+from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS, ItemState
 
 RECENT_WINDOW = timedelta(hours=24)
 RECENT_LIMIT = 5
@@ -100,3 +101,42 @@ def signal_from(row: RowMapping) -> Signal:
             "orchestrator": row["orchestrator"] and json.loads(row["orchestrator"]),
         }
     )
+
+
+_LIVE = ITEMS.c.timing.in_([timing for timing in Timing if timing.may_alert])
+
+
+def newest_live(connection: Connection, limit: int) -> list[Signal]:
+    """The newest first. Old news never reaches the model, so it is left out."""
+    query = WITH_ITEM.where(_LIVE).order_by(SIGNALS.c.created_at.desc()).limit(limit)
+    return [signal_from(row) for row in connection.execute(query).mappings()]
+
+
+def live_since(connection: Connection, start: datetime) -> Iterator[Signal]:
+    """The oldest first."""
+    query = WITH_ITEM.where(_LIVE, SIGNALS.c.created_at >= start).order_by(SIGNALS.c.created_at)
+    return map(signal_from, connection.execute(query).mappings())
+
+
+def why_unanswered(connection: Connection) -> str | None:
+    """If any item waits in the inbox because no lane answered, the reason."""
+    query = select(func.max(ITEMS.c.note)).where(
+        ITEMS.c.state == ItemState.INBOX, ITEMS.c.attempts > 0, _LIVE
+    )
+    why: str | None = connection.scalar(query)
+    return why
+
+
+def between(connection: Connection, after: datetime, until: datetime) -> Iterator[Signal]:
+    """One at a time."""
+    query = WITH_ITEM.where(SIGNALS.c.created_at > after, SIGNALS.c.created_at <= until)
+    return map(signal_from, connection.execute(query).mappings())
+
+
+def count_set_aside(connection: Connection, after: datetime, until: datetime) -> int:
+    query = select(func.count()).where(
+        ITEMS.c.state == ItemState.SET_ASIDE,
+        ITEMS.c.first_seen_at > after,
+        ITEMS.c.first_seen_at <= until,
+    )
+    return connection.scalar(query) or 0

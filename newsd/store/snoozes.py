@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, select
 
-from newsd.store.sql import in_chunks, upsert
+from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.tables.alerts import SNOOZES
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from newsd.core.source_state import SourceState
-from newsd.store.sql import upsert
+from newsd.store.engine.sql import upsert
 from newsd.store.tables.sources import CURSORS, SOURCES
 
 _STATES = select(SOURCES)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from newsd.core.item import Record
 from newsd.store import watchlist
-from newsd.store.sql import upsert
+from newsd.store.engine.sql import upsert
 from newsd.store.tables.views import VIEWS
 from newsd.store.tables.watchlist import WATCHLIST
 from newsd.store.watchlist import Watch

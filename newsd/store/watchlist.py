@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, select
 
 from newsd.core.entry import Listing
 from newsd.core.item import Record
-from newsd.store.sql import in_chunks, upsert
+from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.tables.watchlist import LISTINGS, WATCHLIST
 
 

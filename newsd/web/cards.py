@@ -9,7 +9,7 @@ from newsd.aggregation.templates import plain_summary
 from newsd.core.feedback import Case
 from newsd.core.item import Item
 from newsd.core.signal import Signal
-from newsd.store import browsing, feedback
+from newsd.store import feedback, item_queries
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Card:
 
 
 def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
-    stories = browsing.story_members(connection, [signal.item.story_id for signal in signals])
+    stories = item_queries.story_members(connection, [signal.item.story_id for signal in signals])
     votes = feedback.on_signals(connection, [signal.id for signal in signals])
     return [
         Card(each, _other_outlets(each.item, stories[each.item.story_id]), votes.get(each.id))

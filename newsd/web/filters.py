@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.store import feed, watchlist
+from newsd.store import signal_queries, watchlist
 from newsd.web.inputs import GroupName, Input, Moment, Text, Ticker
 from newsd.web.paging import Page, Paged
 from newsd.web.problems import RefusalError, quoted
@@ -32,7 +32,7 @@ class SignalFilter(Input):
     since: Moment | None = Field(None, description="Published at or after this time.")
     until: Moment | None = Field(None, description="Published before this time.")
 
-    def resolved(self, connection: Connection) -> feed.Filter | None:
+    def resolved(self, connection: Connection) -> signal_queries.Filter | None:
         """None if it contradicts itself, so that nothing can match."""
         tickers = set(self.ticker)
         if self.group:
@@ -43,7 +43,7 @@ class SignalFilter(Input):
         tiers = {tier for tier in self.urgency or Urgency if tier.rank >= lowest}
         if not tiers or (self.group and not tickers):
             return None
-        return feed.Filter(
+        return signal_queries.Filter(
             words=self.q,
             tickers=sorted(tickers),
             urgencies=sorted(tiers) if len(tiers) < len(Urgency) else (),
@@ -60,8 +60,8 @@ class SignalQuery(Paged, SignalFilter):
         if (wanted := self.resolved(connection)) is None:
             return Page([], None)
         if self.q:
-            found = feed.search(connection, wanted, self.to_fetch, self.key(_POSITION))
+            found = signal_queries.search(connection, wanted, self.to_fetch, self.key(_POSITION))
         else:
-            found = feed.newest(connection, wanted, self.to_fetch, self.key(TIME_AND_ID))
+            found = signal_queries.newest(connection, wanted, self.to_fetch, self.key(TIME_AND_ID))
         page = self.page_of(found, lambda last: last.key if self.q else (last.key, last.signal.id))
         return Page([each.signal for each in page.entries], page.next_cursor)

@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar, cast
 from sqlalchemy import Connection
 
 from newsd.daemon.controls import Controls
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -6,7 +6,7 @@ import pytest
 
 from newsd.core.entry import ECONOMY, CalendarEvent, Measurement
 from newsd.store import calendar, measurements
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
 from tests.fakes.feeds import rss, story
 from tests.fakes.model import lane
 from tests.fakes.server import Answer

@@ -27,7 +27,7 @@ def test_the_password_is_kept_apart_from_the_address(typed, address, password):
 
 @pytest.mark.parametrize("command", ["status", "run", "worker"])
 def test_without_the_extra_the_error_names_it(newsd, monkeypatch, command):
-    monkeypatch.setattr("newsd.store.database.find_spec", lambda _: None)
+    monkeypatch.setattr("newsd.store.engine.database.find_spec", lambda _: None)
     newsd.configure(database="postgresql://me:hunter2@127.0.0.1/news")
     error = newsd(command, status=2).err
     assert "newsd[postgres]" in error and "hunter2" not in error

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from alembic import command
 
-from newsd.store import sqlite
-from newsd.store.schema import HEAD, alembic_config
+from newsd.store.engine import sqlite
+from newsd.store.engine.schema import HEAD, alembic_config
 from tests.fakes.feeds import rss
 from tests.fakes.model import lane
 from tests.fakes.server import Answer

@@ -7,9 +7,9 @@ import pytest
 
 from newsd.config.load import Config
 from newsd.config.settings import Settings
-from newsd.daemon.setup import setup_from
 from newsd.evaluation.labelled import shipped_examples
 from newsd.evaluation.report import Plan, evaluate, tagged_in
+from newsd.pipeline.context import setup_from
 
 # Each a little worse than what `newsd eval --local` prints.
 MOST_MISSED = 0.11

@@ -5,18 +5,18 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from newsd.agents.local.coverage import Coverage
-from newsd.alerts.couriers import couriers_for
+from newsd.alerts.delivery.factory import couriers_for
 from newsd.alerts.queueing import queue_alerts
 from newsd.config.load import Config
 from newsd.config.settings import Settings
-from newsd.daemon.lookout import Lookout
-from newsd.daemon.setup import setup_from
+from newsd.daemon.monitor import Lookout
 from newsd.net.client import HttpClient
+from newsd.pipeline.context import setup_from
 from newsd.store import items, outbox, signals
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
-from newsd.store.writer import Store
 from tests.fakes.records import NOON, a_signal, an_item
 
 IMPACTS = {"FLASH": 0.9, "ALERT": 0.7, "DIGEST": 0.4, "FYI": 0.1}

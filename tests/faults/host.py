@@ -99,8 +99,8 @@ def _follow_clock(path):
 
 
 def _plant_bugs():
-    from newsd.daemon.judge import Judge
-    from newsd.daemon.triage import Triage
+    from newsd.pipeline.score import Judge
+    from newsd.pipeline.triage import Triage
 
     decide, admit = Judge.decide, Triage.admit
 

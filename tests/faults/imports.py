@@ -12,7 +12,7 @@ for name in (
     "newsd.daemon.service",
     "newsd.llm.transport",
     "openai.resources.chat",
-    "newsd.daemon.worker",
+    "newsd.daemon.cluster.worker",
     "sqlalchemy.dialects.postgresql",
 ):
     with contextlib.suppress(ImportError):

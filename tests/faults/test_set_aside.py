@@ -1,6 +1,6 @@
 import signal
 
-from newsd.daemon.tries import MOST_UNENDED
+from newsd.pipeline.crash_counter import MOST_UNENDED
 from tests.faults.host import KILLS, RAISES, UNSORTABLE
 from tests.faults.promises import check_promises
 from tests.harness import eventually

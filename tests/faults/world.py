@@ -6,8 +6,8 @@ import string
 import threading
 from collections import Counter
 
-from newsd.store.database import Database
-from newsd.store.lock import daemons
+from newsd.store.engine.database import Database
+from newsd.store.engine.lock import daemons
 from tests.fakes.feeds import rss, story
 from tests.fakes.model import completion, ordinary_answer
 from tests.fakes.server import Answer

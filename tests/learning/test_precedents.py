@@ -10,7 +10,7 @@ from newsd.config.settings import FeedbackSettings
 from newsd.core.feedback import Verdict
 from newsd.learning.feedback import case_of, consult, vote
 from newsd.learning.precedents import Bench
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
 from tests.fakes.records import NOON, a_signal, an_item
 
 SETTINGS = FeedbackSettings()

@@ -2,7 +2,7 @@ import pytest
 
 from newsd.learning.price_plan import CHARTS_PER_ROUND, PricePlan
 from newsd.store import outcomes, prices
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
 from newsd.store.prices import PriceRequest
 from tests.fakes.server import Answer
 from tests.harness import eventually

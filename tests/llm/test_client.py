@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from newsd.llm.slots import Priority, Slots
+from newsd.llm.semaphore import Priority, Slots
 from tests.fakes.model import completion, lane
 from tests.fakes.server import Answer
 

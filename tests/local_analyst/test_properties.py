@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from newsd.agents.local.coverage import Coverage, CoverageTracker
 from newsd.agents.local.judgement import judge
 from newsd.agents.local.patterns import PatternIndex
-from newsd.agents.local.planted import without_instructions
+from newsd.agents.local.prompt_injection import without_instructions
 from newsd.agents.local.reading import read
 from newsd.agents.local.words import split_words
 from newsd.core.lanes import MAX_REASONING_CHARS

@@ -8,7 +8,7 @@ from newsd.config.orchestrator import OrchestratorSettings
 from newsd.core.lanes import LANE_NAMES
 from newsd.orchestrator.guard_rails import within_guard_rails
 from newsd.orchestrator.plan import is_audited, plan_for
-from newsd.store.licence import Licence
+from newsd.store.skip_approvals import Licence
 from tests.fakes.records import NOON, an_item
 
 ALL = tuple(LANE_NAMES)

@@ -14,8 +14,8 @@ from newsd.core.item import Facts
 from newsd.core.recording import Bill, Recording
 from newsd.core.signal import Pick
 from newsd.orchestrator.bound import upper_95
+from newsd.orchestrator.fingerprint import fingerprint_of, terms_of
 from newsd.orchestrator.replay import replay
-from newsd.orchestrator.terms import fingerprint_of, terms_of
 from tests.fakes.records import NOON, an_answer
 
 LANES = ("signalscope", "macromind", "sectorscan", "policyradar")

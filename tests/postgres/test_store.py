@@ -11,15 +11,15 @@ from sqlalchemy import event
 
 from newsd.config.load import load_config
 from newsd.config.paths import postgres_url
-from newsd.core.meter import Dial
-from newsd.daemon.repeats import store_items
-from newsd.daemon.set_aside import set_aside
-from newsd.daemon.shared_slots import open_slots
-from newsd.llm.slots import Priority
-from newsd.store import items, meters, signal_search
-from newsd.store.database import Database
+from newsd.core.quota import Dial
+from newsd.llm.semaphore import Priority
+from newsd.pipeline.dead_letter import set_aside
+from newsd.pipeline.repeats import store_items
+from newsd.pipeline.shared_semaphore import open_slots
+from newsd.store import items, quotas, signal_queries
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 from newsd.store.tables.news import ItemState
-from newsd.store.writer import Store
 from tests.fakes import postgres
 from tests.fakes.feeds import rss
 
@@ -65,7 +65,7 @@ def test_search_finds_the_same_signals_as_in_sqlite(newsd_on_sqlite, newsd):
             '" -&\0',
         ]
         with Database(installation.database) as database:
-            hits = [database.read(signal_search.find, (), words, None, 9) for words in searches]
+            hits = [database.read(signal_queries.find, (), words, None, 9) for words in searches]
         return [sorted(signal.item.title for signal in each) for each in hits]
 
     in_sqlite = found(newsd_on_sqlite)
@@ -100,7 +100,7 @@ async def test_a_budget_holds_across_connections(newsd):
     dial = Dial("model_usd", date(2026, 1, 1))
     with Database(newsd.database) as database:
         async with Store(database) as one, Store(database) as other:
-            takes = (meters.StoredMeter(store).take(dial, 1, 15) for store in [one, other] * 10)
+            takes = (quotas.StoredMeter(store).take(dial, 1, 15) for store in [one, other] * 10)
             assert sum(await asyncio.gather(*takes)) == 15
 
 
@@ -119,7 +119,7 @@ async def test_the_budget_and_the_limits_are_never_locked_in_one_commit(newsd, m
     with Database(newsd.database) as database:
         event.listen(database.read(lambda c: c.engine), "after_cursor_execute", note)
         async with Store(database) as store, open_slots(settings, store) as slots:
-            meter, dial = meters.StoredMeter(store), Dial("model_usd", date(2026, 1, 1))
+            meter, dial = quotas.StoredMeter(store), Dial("model_usd", date(2026, 1, 1))
 
             async def spend():
                 for _ in range(10):

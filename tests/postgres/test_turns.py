@@ -1,7 +1,7 @@
 import pytest
 
-from newsd.store.database import Database
-from newsd.store.turns import Limits, Ticket, check_in
+from newsd.store.cluster.semaphore import Limits, Ticket, check_in
+from newsd.store.engine.database import Database
 
 LIMITS = Limits(in_flight=2, per_window=None, lease_s=60)
 

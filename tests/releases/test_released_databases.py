@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from newsd.store.schema import HEAD
+from newsd.store.engine.schema import HEAD
 from tests.releases.write import CLOCK, HERE
 
 FORMATS = sorted(file.stem for file in HERE.glob("*.json"))

@@ -6,7 +6,7 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from newsd.store.schema import HEAD
+from newsd.store.engine.schema import HEAD
 from tests.fakes.feeds import rss, story
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import Answer, Server

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from newsd.evaluation.ask.run import load_companies
-from newsd.store.copying import copy_database
-from newsd.store.database import Database
-from newsd.store.writer import Store
+from newsd.store.engine.copying import copy_database
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 
 
 @pytest.fixture(scope="session")

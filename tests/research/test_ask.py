@@ -13,9 +13,9 @@ from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import Asker
 from newsd.research.ask.rules import Rules, directory_of
 from newsd.research.ask.verifying import verified
-from newsd.store import signal_search
-from newsd.store.database import Database
-from newsd.store.writer import Store
+from newsd.store import signal_queries
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 from tests.fakes.server import Answer as Page
 
 truth = COMPANIES["KSTL"].truth
@@ -151,7 +151,7 @@ def test_questions_about_alerts_cite_their_signal(with_signals, question, title)
 def test_the_index_follows_its_signals_and_takes_any_text_as_words(with_signals):
     def titles(words):
         with Database(with_signals.database) as database:
-            found = database.read(signal_search.find, [], words, None, 10)
+            found = database.read(signal_queries.find, [], words, None, 10)
         return [signal.item.title.split()[0] for signal in found]
 
     assert titles("nvidia BANNED export") == titles('"exports* (china') == ["US"]

@@ -15,7 +15,7 @@ from newsd.research.facts.fiscal import Period, fiscal_years
 from newsd.research.facts.loading import books_of, read_report
 from newsd.research.facts.metrics import metrics
 from newsd.store import facts
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
 from newsd.store.facts import Filer
 
 KESTREL = COMPANIES["KSTL"]

@@ -9,8 +9,8 @@ from newsd.core.clock import system_clock
 from newsd.research.ask.asker import Asker
 from newsd.research.facts.fiscal import Calendar, fiscal_years
 from newsd.research.facts.loading import load, read_report
-from newsd.store.database import Database
-from newsd.store.writer import Store
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 
 FILES = {
     "AAPL": ["companyfacts_CIK0000320193_AAPL.json", "10k_AAPL_2024-11-01.htm"],

@@ -8,8 +8,8 @@ from alembic.script import ScriptDirectory
 from sqlmodel import SQLModel
 
 from newsd.store import tables
-from newsd.store.database import Database
-from newsd.store.schema import HEAD, alembic_config
+from newsd.store.engine.database import Database
+from newsd.store.engine.schema import HEAD, alembic_config
 
 
 def test_the_migrations_equal_the_models(newsd):

@@ -5,8 +5,8 @@ from sqlalchemy import text
 
 from newsd.core.errors import StoreError
 from newsd.store import sources
-from newsd.store.database import Database
-from newsd.store.writer import Store
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 
 
 async def test_queued_writes_share_a_commit_and_a_bad_one_fails_alone(newsd):

@@ -1,7 +1,7 @@
 import pytest
 
-from newsd.daemon.setup import load_setup
-from newsd.store.database import Database
+from newsd.pipeline.context import load_setup
+from newsd.store.engine.database import Database
 
 NOW = "2026-06-09T16:00:00Z"
 HOLDINGS = {"NVDA": (100, 200), "AMD": (50, 100), "AAPL": (100, 250)}

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from newsd.core.errors import InputError
 from newsd.research.ask.companies import Directory
-from newsd.research.views.listener import Listener
-from newsd.research.views.mood import Mood, mood_of
+from newsd.research.views.handler import Listener
+from newsd.research.views.intent import Mood, mood_of
 from newsd.research.views.numbers import with_digits
 from newsd.store import views
-from newsd.store.database import Database
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 from newsd.store.views import View
-from newsd.store.writer import Store
 from newsd.watchlist.supply_chain import SupplyChain, built_in_links
 
 NOW = datetime(2026, 6, 9, 16, tzinfo=UTC)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import aiohttp
 
-from newsd.daemon.opening import open_daemon
-from newsd.daemon.setup import load_setup
-from newsd.store.database import Database
+from newsd.daemon.factory import open_daemon
+from newsd.pipeline.context import load_setup
+from newsd.store.engine.database import Database
 from newsd.web.server import serving
 from tests.harness import PATIENCE_S
 

@@ -12,8 +12,8 @@ from newsd.core.item import Item
 from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import Urgency
-from newsd.store import feed, items, signals
-from newsd.store.database import Database
+from newsd.store import items, signal_queries, signals
+from newsd.store.engine.database import Database
 from newsd.store.items import StoredItem
 from newsd.store.prices import Bar
 from newsd.store.tables.news import ItemState
@@ -96,7 +96,7 @@ def fits(signal, wanted):
 
 @given(
     wanted=st.builds(
-        feed.Filter,
+        signal_queries.Filter,
         words=maybe(WORDS),
         tickers=some(TICKERS),
         urgencies=some(list(Urgency)),
@@ -112,15 +112,17 @@ def test_pages_hold_each_fitting_signal_once_and_in_order(database, wanted, few)
     arrived = [signal for signal in EVERY if fits(signal, wanted)]
     by_time = sorted(arrived, key=lambda signal: (signal.item.published_at, signal.id))
     found, before = [], None
-    with mock.patch.object(feed, "FEW", few):
+    with mock.patch.object(signal_queries, "FEW", few):
         while page := database.read(
-            feed.search if wanted.words else feed.newest, wanted, 7, before
+            signal_queries.search if wanted.words else signal_queries.newest, wanted, 7, before
         ):
             found += [each.signal.id for each in page]
             before = page[-1].key if wanted.words else (page[-1].key, page[-1].signal.id)
 
     assert found[::-1] == [signal.id for signal in (arrived if wanted.words else by_time)]
-    streamed = database.read(feed.arrivals, wanted, 0, database.read(feed.last_arrival))
+    streamed = database.read(
+        signal_queries.arrivals, wanted, 0, database.read(signal_queries.last_arrival)
+    )
     assert [each.signal.id for each in streamed] == [signal.id for signal in arrived]
 
 

@@ -155,7 +155,7 @@ async def test_alerts_go_while_every_page_is_stuck_in_a_query(newsd, server, mon
         release.wait(60)
         return []
 
-    monkeypatch.setattr("newsd.store.feed.newest", slow_query)
+    monkeypatch.setattr("newsd.store.signal_queries.newest", slow_query)
     source = {"name": "feed", "kind": "rss", "url": server.url("/feed"), "every_s": 0.1}
     newsd.configure(
         sources=[{**source, "requests_per_s": 100}],

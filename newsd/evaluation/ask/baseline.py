@@ -16,15 +16,15 @@ from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import Question, as_data, closed_object
-from newsd.llm.slots import Priority
+from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.reasoning import Tab
 from newsd.research.ask.words import Words, glossed
 from newsd.research.facts.citing import Citation
 from newsd.research.facts.loading import read_report
 from newsd.store import full_text, passages
+from newsd.store.engine.writer import Store
 from newsd.store.passages import Passage
-from newsd.store.writer import Store
 
 _SHELF = "retrieval"
 _LINES_SHOWN = 12

@@ -8,18 +8,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from newsd.core.item import Record
-from newsd.daemon.asking import asker_for, open_models
-from newsd.daemon.setup import Setup
 from newsd.evaluation.ask.baseline import Baseline
 from newsd.evaluation.ask.companies import COMPANIES
 from newsd.evaluation.ask.filings import annual_report, companyfacts
 from newsd.evaluation.ask.questions import Case, Split, cases
+from newsd.ops.ask import asker_for, open_models
+from newsd.pipeline.context import Setup
 from newsd.research.ask.answer import Answer
 from newsd.research.ask.asker import Asker
 from newsd.research.facts.loading import load, read_report
 from newsd.store import watchlist
-from newsd.store.database import Database
-from newsd.store.writer import Store
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
 
 
 class Share(Record):

@@ -18,9 +18,9 @@ from newsd.research.ask.embeddings import Embeddings, Encoder
 from newsd.research.ask.query import Query
 from newsd.research.ask.reasoning import MAX_LOOK_UPS, Tab, reason
 from newsd.research.ask.rules import Attempt, Rules, Subject, directory_of, is_chinese
-from newsd.research.views.listener import Listener
+from newsd.research.views.handler import Listener
 from newsd.store import conversations
-from newsd.store.writer import Store
+from newsd.store.engine.writer import Store
 from newsd.watchlist.supply_chain import SupplyChain
 
 log = structlog.get_logger()

@@ -9,7 +9,7 @@ from typing import Protocol
 from sqlalchemy import Connection
 
 from newsd.store import passages
-from newsd.store.writer import Store
+from newsd.store.engine.writer import Store
 
 
 class Encoder(Protocol):

@@ -10,7 +10,7 @@ from newsd.core.signal import REASONS, Signal
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
 from newsd.research.ask.verifying import is_instruction
 from newsd.research.facts.citing import cite_signal
-from newsd.store import signal_search
+from newsd.store import signal_queries
 
 MAX_SIGNALS = 3
 _CONSIDERED = 200
@@ -54,7 +54,7 @@ def search(
 ) -> list[Signal]:
     """The most urgent first within the days asked about; with no days, the newest."""
     window = (_midnight(days[0]), _midnight(days[1] + timedelta(days=1))) if days else None
-    found = signal_search.find(connection, tickers, " ".join(terms), window, _CONSIDERED)
+    found = signal_queries.find(connection, tickers, " ".join(terms), window, _CONSIDERED)
     return sorted(found, key=lambda s: (-s.urgency.rank, -s.impact_score)) if days else found
 
 

@@ -6,15 +6,15 @@ from itertools import pairwise
 
 from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.dates import take_known_on
-from newsd.research.ask.leftovers import (
+from newsd.research.ask.naming import take_figures
+from newsd.research.ask.operations import take_operation
+from newsd.research.ask.query import Operation, Query
+from newsd.research.ask.unparsed_terms import (
     is_qualifier,
     misfits,
     take_parts_of_the_company,
     unexplained,
 )
-from newsd.research.ask.naming import take_figures
-from newsd.research.ask.operations import take_operation
-from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import When, take_periods
 from newsd.research.ask.words import Words, pattern, wording
 from newsd.research.facts.metrics import metrics

@@ -9,7 +9,7 @@ from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_object
-from newsd.llm.slots import Priority
+from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.verifying import is_instruction, verified
 from newsd.research.facts.citing import Citation

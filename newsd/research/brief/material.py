@@ -10,7 +10,7 @@ from newsd.core.feedback import Verdict
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.research.views.investor import Investor
-from newsd.store import calendar, feed, feedback
+from newsd.store import calendar, feedback, signal_queries
 from newsd.watchlist.supply_chain import SupplyChain
 
 LOOK_AHEAD = timedelta(days=14)
@@ -36,8 +36,10 @@ def gather(connection: Connection, chain: SupplyChain, now: datetime, days: floa
         each.signal
         # Apart, so that a flood of small news cannot push an alert past the limit.
         for tiers in ((Urgency.FLASH, Urgency.ALERT), (Urgency.DIGEST,))
-        for each in feed.newest(
-            connection, feed.Filter(urgencies=tiers, since=start, until=now), _MOST_SIGNALS
+        for each in signal_queries.newest(
+            connection,
+            signal_queries.Filter(urgencies=tiers, since=start, until=now),
+            _MOST_SIGNALS,
         )
     ]
     votes = feedback.on_signals(connection, [signal.id for signal in found])

@@ -6,8 +6,8 @@ from datetime import timedelta
 from newsd.core.text import count_of
 from newsd.research.brief.material import Material
 from newsd.research.brief.relevance import bearing_on
+from newsd.research.views.formatting import describe, money, percent
 from newsd.research.views.investor import Investor
-from newsd.research.views.saying import describe, money, percent
 from newsd.research.views.sectors import CASH, MARKET, sector_of
 from newsd.store.views import View, ViewKind
 

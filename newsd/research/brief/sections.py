@@ -8,9 +8,9 @@ from newsd.research.brief.document import Block, Brief, Entry, Section
 from newsd.research.brief.material import LOOK_AHEAD, Material
 from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
 from newsd.research.brief.review import things_to_review
-from newsd.research.views import saying
+from newsd.research.views import formatting
+from newsd.research.views.formatting import count, describe, money, percent
 from newsd.research.views.portfolio import Portfolio, Position, Share
-from newsd.research.views.saying import count, describe, money, percent
 from newsd.research.views.sectors import MARKET
 from newsd.store.views import ViewKind
 
@@ -57,7 +57,7 @@ def _holdings(material: Material) -> Iterator[Block]:
     ranked = sorted(portfolio.positions, key=lambda each: -portfolio.values.get(each.name, 0))
     rows = tuple(_holding_row(each, portfolio) for each in ranked)
     yield Block(columns=("Holding", "Shares", "Price", "Value", "Share", "Priced"), rows=rows)
-    if omitted := saying.left_out(portfolio.left_out):
+    if omitted := formatting.left_out(portfolio.left_out):
         yield Block(text=omitted.en)
 
 
@@ -107,13 +107,13 @@ def _exposure(material: Material) -> Iterator[Block]:
             yield _shares("Supply chain of", chains, portfolio.currency)
         subjects = dict.fromkeys((MARKET, exposure.by_sector[0].name))
         shocks = (portfolio.shock(subject, -20) for subject in subjects)
-        yield _points(saying.shock_in_words(shock).en for shock in shocks if shock.holdings)
+        yield _points(formatting.shock_in_words(shock).en for shock in shocks if shock.holdings)
     else:
         yield Block(text="Exposure needs holdings with prices.")
     gaps = [
         f"{_sentence(describe(goal).en)} {found.en if found else 'It cannot be measured yet.'}"
         for goal in investor.of_kind(ViewKind.GOAL)
-        for found in [saying.progress(investor, goal)]
+        for found in [formatting.progress(investor, goal)]
     ]
     if gaps:
         yield _points(gaps, "The gap to each goal")

@@ -14,9 +14,9 @@ from newsd.research.facts.inline import Origin, read_inline
 from newsd.research.facts.metrics import metrics
 from newsd.research.facts.report import ANNUAL_FORMS, Report
 from newsd.store import facts, passages
+from newsd.store.engine.sql import in_chunks
+from newsd.store.engine.writer import Store
 from newsd.store.facts import Fact, Filer, Scale
-from newsd.store.sql import in_chunks
-from newsd.store.writer import Store
 
 MAX_FILE_BYTES = 60 * MEGABYTE
 _SCALE_METRICS = ("revenue", "net_income", "assets", "equity", "cash")

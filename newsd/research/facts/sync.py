@@ -15,7 +15,7 @@ from newsd.sources.documents import expecting, parse_json
 from newsd.sources.poll import Poll
 from newsd.sources.sec.edgar import fetch
 from newsd.store import facts, passages
-from newsd.store.writer import Store
+from newsd.store.engine.writer import Store
 
 log = structlog.get_logger()
 

@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 from newsd.core.errors import InputError
 from newsd.core.text import one_line, shorten
 from newsd.research.views.changes import Change, Retraction
-from newsd.research.views.dealing import after_trade
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import position_of
 from newsd.research.views.savings import ASSUMPTIONS
 from newsd.research.views.sectors import CASH, is_sector, sector_named
+from newsd.research.views.trade_arithmetic import after_trade
 from newsd.research.views.trades import Trade
 from newsd.store import views as stored
 from newsd.store.views import Terms, View, ViewKind

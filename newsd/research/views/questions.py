@@ -1,11 +1,11 @@
 """Questions about the investor's own affairs: exposure, savings and what is remembered."""
 
 from newsd.research.ask.answer import Text, ask_back, not_known
-from newsd.research.views import saying
+from newsd.research.views import formatting
+from newsd.research.views.formatting import joined, money, percent
 from newsd.research.views.goals import goal_amount, goal_year, purpose_of, rates_in
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Share
-from newsd.research.views.saying import joined, money, percent
 from newsd.research.views.sectors import CASH, MARKET, is_sector, label
 from newsd.research.views.sentence import Sentence
 from newsd.research.views.statements import KIND_WORDS
@@ -65,7 +65,7 @@ def _savings(sentence: Sentence, investor: Investor) -> Result | None:
     found = investor.plan_for(
         amount, year - investor.today.year, saved, rates.get("inflation"), rates.get("return")
     )
-    return Result(saying.plan_in_words(found, currency), round(found.monthly, 2), currency)
+    return Result(formatting.plan_in_words(found, currency), round(found.monthly, 2), currency)
 
 
 def _remembered(sentence: Sentence, investor: Investor) -> Result:
@@ -76,10 +76,12 @@ def _remembered(sentence: Sentence, investor: Investor) -> Result:
         raise not_known("nothing of the kind is remembered.", "没有记住这类内容。")
     lines = []
     for view in views:
-        kind, said = saying.kind_of(view), saying.describe(view)
+        kind, said = formatting.kind_of(view), formatting.describe(view)
         line = Text(f"{kind.en.capitalize()}: {said.en.rstrip('.')}.", f"{kind.zh}：{said.zh}。")
         lines.append(
-            joined([line, saying.progress(investor, view) if view.kind is ViewKind.GOAL else None])
+            joined(
+                [line, formatting.progress(investor, view) if view.kind is ViewKind.GOAL else None]
+            )
         )
     return Result(joined(lines, "\n"))
 
@@ -88,7 +90,7 @@ def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Res
     portfolio, subjects = investor.portfolio, [s for s in sentence.subjects if s != MARKET]
     shares = sum(each.shares or 0 for each in portfolio.held(subjects[0])) if subjects else 0
     if shares and not is_sector(subjects[0]) and sentence.finds("how many, 多少股, 几股"):
-        name, held = subjects[0], saying.count(shares)
+        name, held = subjects[0], formatting.count(shares)
         return Result(
             Text(f"You hold {held} shares of {name}.", f"你持有 {name} {held} 股。"),
             shares,
@@ -102,7 +104,10 @@ def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Res
             'no holdings are recorded. Say "I own 100 shares of NVDA", or use newsd watch import.',
             "没有持仓记录。可以说“我持有100股英伟达”，或使用 newsd watch import。",
         )
-    total, omitted = money(portfolio.total, portfolio.currency), saying.left_out(portfolio.left_out)
+    total, omitted = (
+        money(portfolio.total, portfolio.currency),
+        formatting.left_out(portfolio.left_out),
+    )
     if not subjects:
         exposure = portfolio.exposure(chain)
         parts = [

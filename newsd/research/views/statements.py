@@ -14,7 +14,7 @@ from newsd.research.views.goals import (
     savings_goal,
     weight_goals,
 )
-from newsd.research.views.mood import is_bygone
+from newsd.research.views.intent import is_bygone
 from newsd.research.views.portfolio import Portfolio
 from newsd.research.views.sectors import MARKET, is_sector
 from newsd.research.views.sentence import Sentence, read_sentence

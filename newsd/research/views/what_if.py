@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from newsd.research.ask.answer import Text, not_known
-from newsd.research.views import saying
-from newsd.research.views.dealing import after_trade
+from newsd.research.views import formatting
+from newsd.research.views.formatting import count, joined, money, percent
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Portfolio, Position
-from newsd.research.views.saying import count, joined, money, percent
 from newsd.research.views.sectors import CASH, MARKET, covers, is_sector, label, sector_of
+from newsd.research.views.trade_arithmetic import after_trade
 from newsd.research.views.trades import Move, Trade
 from newsd.store.views import ViewKind
 from newsd.watchlist.supply_chain import SupplyChain
@@ -45,7 +45,9 @@ def work_through(investor: Investor, steps: Sequence[Trade | Move], chain: Suppl
     ]
     texts += _weights(investor.portfolio, portfolio, priced)
     texts += _goals(replace(investor, portfolio=portfolio), priced)
-    texts.append(saying.left_out([name for name in portfolio.left_out if name in _held(portfolio)]))
+    texts.append(
+        formatting.left_out([name for name in portfolio.left_out if name in _held(portfolio)])
+    )
     if changes:
         return Result(joined(texts), round(sum(changes), 2), portfolio.currency)
     if priced:
@@ -74,7 +76,7 @@ def _move(portfolio: Portfolio, move: Move, chain: SupplyChain) -> tuple[Portfol
     moved = [
         replace(p, price=(p.price or 0) * factor, value=p.value * factor) for p in held if p.value
     ]
-    direct = saying.shock_in_words(shock)
+    direct = formatting.shock_in_words(shock)
     if not shock.holdings:
         direct = Text(
             f"You hold no {en}, so nothing moves directly.", f"你未持有 {zh}，没有直接影响。"
@@ -151,7 +153,7 @@ def _goals(after: Investor, traded: list[str]) -> Iterator[Text]:
             and gap.points is not None
             and any(covers(goal.subject or "", t) or t == goal.subject for t in traded)
         ):
-            en, zh = saying.describe(goal)
+            en, zh = formatting.describe(goal)
             state = Text(f"{gap.points:.1f} points away", f"还差 {gap.points:.1f} 个百分点")
             state = state if gap.points else Text("met", "可以达到")
             yield Text(f"Your goal to {en} would be {state.en}.", f"你的目标（{zh}）{state.zh}。")

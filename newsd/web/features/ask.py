@@ -4,13 +4,13 @@ from typing import Annotated, cast
 
 from pydantic import Field
 
-from newsd.daemon.asking import asker_for, open_models
+from newsd.ops.ask import asker_for, open_models
 from newsd.research.ask.answer import Answer
 from newsd.research.ask.asker import MAX_QUESTION_CHARS
 from newsd.research.ask.phrasing import amount
 from newsd.research.facts.books import Figure
 from newsd.research.facts.key_facts import KeyFacts, KeyFigure, key_facts
-from newsd.store.writer import Store
+from newsd.store.engine.writer import Store
 from newsd.web.inputs import Input, Text, Ticker
 from newsd.web.problems import RefusalError
 from newsd.web.routing import Routes, View

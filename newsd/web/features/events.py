@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
 from newsd.core.errors import StoreError
-from newsd.store import feed
+from newsd.store import signal_queries
 from newsd.web.filters import Position, SignalFilter
 from newsd.web.problems import RefusalError, invalid
 from newsd.web.routing import Routes
@@ -65,7 +65,7 @@ async def stream_signals(
     Send an event's id back as `Last-Event-ID` to be given what came after it.
     """
     streams, wanted = site.part(Streams), await site.read(query.resolved)
-    place = _place_of(request, await site.read(feed.last_arrival))
+    place = _place_of(request, await site.read(signal_queries.last_arrival))
     response = web.StreamResponse(
         headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
     )
@@ -94,12 +94,16 @@ def _place_of(request: web.Request, latest: int) -> int:
 
 
 def _events_after(
-    connection: Connection, wanted: feed.Filter | None, place: int
+    connection: Connection, wanted: signal_queries.Filter | None, place: int
 ) -> tuple[str, int, bool]:
     """The next events, the place after them, and whether more are stored."""
-    latest = feed.last_arrival(connection)
+    latest = signal_queries.last_arrival(connection)
     up_to = min(latest, place + _BATCH)
-    found = feed.arrivals(connection, wanted, place, up_to) if wanted and up_to > place else []
+    found = (
+        signal_queries.arrivals(connection, wanted, place, up_to)
+        if wanted and up_to > place
+        else []
+    )
     events = (f"id: {key}\nevent: signal\ndata: {s.model_dump_json()}\n\n" for key, s in found)
     return "".join(events), up_to, up_to < latest
 

@@ -8,8 +8,8 @@ from newsd.core.feedback import Case, Verdict
 from newsd.core.signal import Signal
 from newsd.learning import feedback
 from newsd.learning.playbook import Play, playbook
-from newsd.store import feed
 from newsd.store import feedback as stored
+from newsd.store import signal_queries
 from newsd.web.inputs import Input, Text
 from newsd.web.problems import RefusalError, quoted
 from newsd.web.routing import Routes, View
@@ -93,6 +93,6 @@ async def feedback_page(site: Site) -> View:
 
 
 async def _signal(site: Site, id: str) -> Signal:
-    if signal := await site.read(feed.by_id, id):
+    if signal := await site.read(signal_queries.by_id, id):
         return signal
     raise RefusalError(404, f"id: no signal has the id {quoted(id)}")

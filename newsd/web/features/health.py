@@ -7,12 +7,12 @@ from pydantic import Field, TypeAdapter
 from sqlalchemy import Connection
 
 from newsd.core.item import Record
-from newsd.daemon.deliveries import DeliveryReport, recent_deliveries
-from newsd.daemon.setup import Setup
-from newsd.daemon.status import SourceStatus, Status, status_of
 from newsd.llm.usage import Usage, usage_by
-from newsd.store import activity, browsing, ledger, outbox, sources
-from newsd.store.browsing import DeliveryKey
+from newsd.ops.deliveries import DeliveryReport, recent_deliveries
+from newsd.ops.status import SourceStatus, Status, status_of
+from newsd.pipeline.context import Setup
+from newsd.store import activity, item_queries, ledger, outbox, sources
+from newsd.store.item_queries import DeliveryKey
 from newsd.store.tables.alerts import DeliveryState
 from newsd.web.features.items import WhyQuery, why
 from newsd.web.inputs import Input, LongText, Moment, Text
@@ -141,7 +141,9 @@ async def health_page(site: Site, query: HealthPageQuery) -> View:
 
 
 def _deliveries(connection: Connection, setup: Setup, query: DeliveryQuery) -> Page[DeliveryReport]:
-    keys = browsing.delivery_keys(connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY))
+    keys = item_queries.delivery_keys(
+        connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY)
+    )
     page = query.page_of(keys, lambda last: last)
     ids = [id_ for _, id_, _ in page.entries]
     found = recent_deliveries(connection, setup, None, ids=ids) if ids else []

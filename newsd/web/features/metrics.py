@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.daemon.status import Status, status_of
+from newsd.ops.status import Status, status_of
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 

@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 from newsd.core.entry import CalendarEvent
 from newsd.core.item import Item
 from newsd.core.signal import Signal
-from newsd.daemon.status import status_of
-from newsd.daemon.why import explain
-from newsd.store import browsing, calendar, feed, outcomes, watchlist
+from newsd.ops.status import status_of
+from newsd.ops.why import explain
+from newsd.store import calendar, item_queries, outcomes, signal_queries, watchlist
 from newsd.store.outcomes import PriceOutcome
 from newsd.web.cards import cards_of
 from newsd.web.features.tickers import current_watchlist, quotes_of
@@ -107,10 +107,10 @@ async def signal_page(site: Site, id: Text) -> View:
 
 
 def _signal(connection: Connection, id: str) -> Signal:
-    if signal := feed.by_id(connection, id):
+    if signal := signal_queries.by_id(connection, id):
         return signal
     raise RefusalError(404, f"id: no signal has the id {quoted(id)}")
 
 
 def _story(connection: Connection, signal: Signal) -> list[Item]:
-    return browsing.story_members(connection, [signal.item.story_id])[signal.item.story_id]
+    return item_queries.story_members(connection, [signal.item.story_id])[signal.item.story_id]

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from newsd.core.item import Record
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.daemon.setup import Setup
-from newsd.daemon.watching import watched_companies
-from newsd.store import feed, prices
+from newsd.pipeline.context import Setup
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.store import prices, signal_queries
 from newsd.store.prices import Bar, DayMove
 from newsd.watchlist.supply_chain import Tie
 from newsd.watchlist.watchlist import Watched, Watchlist
@@ -112,10 +112,10 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
     start, year_ago = now - timedelta(days=query.days), now - timedelta(days=366)
 
     def view(connection: Connection) -> View:
-        def newest(limit: int, wanted: feed.Filter) -> list[Signal]:
-            return [each.signal for each in feed.newest(connection, wanted, limit)]
+        def newest(limit: int, wanted: signal_queries.Filter) -> list[Signal]:
+            return [each.signal for each in signal_queries.newest(connection, wanted, limit)]
 
-        on_it = feed.Filter(tickers=[ticker])
+        on_it = signal_queries.Filter(tickers=[ticker])
         marked = [
             signal
             for tiers in ([Urgency.FYI], [Urgency.DIGEST], [Urgency.ALERT, Urgency.FLASH])

@@ -10,7 +10,7 @@ from newsd.research.brief import formats
 from newsd.research.brief.document import Brief
 from newsd.research.brief.material import gather
 from newsd.research.brief.sections import write_brief
-from newsd.research.views import memory, saying
+from newsd.research.views import formatting, memory
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Exposure, Shock
 from newsd.research.views.savings import Plan
@@ -119,7 +119,7 @@ async def download_brief(site: Site, query: BriefFileQuery) -> web.Response:
 async def portfolio_page(site: Site, query: ShockQuery) -> View:
     investor = await _investor(site)
     try:
-        shock = saying.shock_in_words(await get_shock(site, query)).en
+        shock = formatting.shock_in_words(await get_shock(site, query)).en
     except InputError as refusal:
         shock = f"{str(refusal).capitalize()}."
     return {
@@ -128,7 +128,7 @@ async def portfolio_page(site: Site, query: ShockQuery) -> View:
         "asked": query,
         "shock": shock,
         "sectors": list(sector_patterns()),
-        "saying": saying,
+        "saying": formatting,
     }
 
 

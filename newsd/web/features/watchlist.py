@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
 from newsd.core.item import Record
-from newsd.daemon.setup import Setup
-from newsd.store import browsing, watchlist
+from newsd.pipeline.context import Setup
+from newsd.store import item_queries, watchlist
 from newsd.store.watchlist import Watch
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.importing import Skipped, read_watchlist_file
@@ -205,7 +205,7 @@ def _matches(connection: Connection, setup: Setup, text: str) -> list[Match]:
         for ticker, company in known_companies().items()
         if ticker == symbol or any(start in f" {name.casefold()}" for name in company.names)
     }
-    for listing in browsing.listings_like(connection, text, MAX_MATCHES):
+    for listing in item_queries.listings_like(connection, text, MAX_MATCHES):
         if ticker := _as_symbol(listing.ticker):
             names.setdefault(ticker, display_name(listing.name))
     best = sorted(

@@ -1,0 +1,200 @@
+"""Delivery to a person: one message at a time, worded as it leaves, at the channel's pace."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import partial
+
+import structlog
+from sqlalchemy import Connection
+
+from newsd.alerts import pacing, phrases
+from newsd.alerts.channels.base import Channel, RejectedError
+from newsd.alerts.compose import MOST_TOLD_IN_FULL, alert_message
+from newsd.alerts.delivery.pending import Desk, desk_of, queue_digest
+from newsd.alerts.delivery.worker import Courier
+from newsd.alerts.hold_policy import in_reading_order
+from newsd.alerts.message import Message, most_that_fit, parts_of, prose, squeezed
+from newsd.config.destinations import DestinationSettings
+from newsd.config.settings import Settings
+from newsd.core.clock import Clock
+from newsd.core.errors import FetchError
+from newsd.core.signal import Signal
+from newsd.core.urgency import Urgency
+from newsd.store import outbox, rate_limits
+from newsd.store.engine.writer import Store
+from newsd.store.outbox import Delivery
+from newsd.store.rate_limits import Pace
+from newsd.store.tables.alerts import DeliveryKind, DeliveryState
+
+log = structlog.get_logger()
+
+EDIT_WITHIN = timedelta(hours=1)
+_EDIT_AGAIN = timedelta(seconds=30)
+
+Record = Callable[[Connection], None]
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    record: Record
+    throttle_s: float = 0
+
+
+class PersonCourier(Courier):
+    def __init__(
+        self,
+        settings: Settings,
+        destination: DestinationSettings,
+        store: Store,
+        now: Clock,
+        channel: Channel,
+    ) -> None:
+        super().__init__(settings, destination, store, now)
+        self._channel = channel
+        self._next_digest_at: datetime | None = None
+
+    async def step(self) -> float | None:
+        now, destination = self._now(), self._destination
+        if destination.digests and now >= (self._next_digest_at or now):
+            slot = await self._store.write(queue_digest, self._settings, destination, now)
+            self._next_digest_at = slot.at
+        desk, editable, pace = await self._store.read(self._look, now, tuple(self._tried))
+        if destination.digests and (
+            snoozed := list(filter(desk.situation.is_snoozed, desk.waiting))
+        ):
+            state = DeliveryState.FOR_DIGEST
+            await self._store.write(outbox.change, snoozed, state=state, reason="snoozed")
+            return 0
+        call = self._next_call(desk, editable, now)
+        if wait_s := pacing.wait_s(pace, self._channel.rate, now):
+            return wait_s if call or desk.waiting else None
+        if call is None:
+            return None
+        outcome = await call()
+        pace = pacing.after_call(pace, self._channel.rate, self._now(), outcome.throttle_s)
+
+        def record(connection: Connection) -> None:
+            outcome.record(connection)
+            rate_limits.save(connection, destination.name, pace)
+
+        await self._record(record)
+        return 0
+
+    def _look(
+        self, connection: Connection, now: datetime, skip: tuple[str, ...]
+    ) -> tuple[Desk, list[Delivery], Pace]:
+        name = self._destination.name
+        waiting, situation = desk_of(connection, self._settings, self._destination, now, skip)
+        desk = Desk(waiting, replace(situation, last_chance=self._last_chance))
+        return desk, outbox.editable(connection, name), rate_limits.of(connection, name)
+
+    def _next_call(
+        self, desk: Desk, editable: Sequence[Delivery], now: datetime
+    ) -> Callable[[], Awaitable[_Outcome]] | None:
+        """News first, then word of newsd itself, then digests, and last a finishing touch."""
+        if alerts := desk.situation.next_alerts(desk.waiting):
+            return partial(self._send_alerts, alerts)
+        due = [d for d in desk.waiting if not d.is_signal and not desk.situation.hold_on(d)]
+        due.sort(key=lambda each: (each.queued_at, each.id))
+        if notices := [each for each in due if each.kind is DeliveryKind.NOTICE]:
+            return partial(self._send_notices, notices[:1] if notices[0].rejected else notices)
+        if due:
+            return partial(self._send_part, due[0])
+        for first in editable:
+            together = [each for each in editable if each.sent_in == first.sent_in]
+            if now >= first.next_try_at and all(each.has_summary for each in together):
+                return partial(self._add_summaries, in_reading_order(together))
+        return None
+
+    async def _send_alerts(self, alerts: Sequence[Delivery]) -> _Outcome:
+        """As many as fit; the rest stay waiting, for the next message."""
+        signals, now = await self._store.read(outbox.signals_of, alerts), self._now()
+
+        def wording(count: int) -> Message:
+            return self._wording(alerts[:count], signals, now)
+
+        count = most_that_fit(len(alerts), lambda count: self._channel.fits(wording(count)))
+        unfinished = any(signals[each.id].summary_en is None for each in alerts[:count])
+        edit = unfinished and count <= MOST_TOLD_IN_FULL and self._settings.summary.enabled
+        return await self._send(alerts[:count], wording(count), edit=edit)
+
+    async def _send_notices(self, notices: Sequence[Delivery]) -> _Outcome:
+        title = phrases.NOTICE.say(self._destination.language)
+
+        def wording(count: int) -> Message:
+            return prose(title, "\n".join(each.title for each in notices[:count]), Urgency.ALERT)
+
+        count = most_that_fit(len(notices), lambda count: self._channel.fits(wording(count)))
+        return await self._send(notices[:count], wording(count))
+
+    async def _send_part(self, delivery: Delivery) -> _Outcome:
+        body = json.loads(delivery.body or "{}")
+        whole = Message(**body) if delivery.kind is DeliveryKind.DIGEST else prose(**body)
+        parts = parts_of(whole, self._channel.fits)
+        number = min(delivery.parts_sent + 1, len(parts))
+        return await self._send([delivery], parts[number - 1], parts_left=len(parts) - number)
+
+    async def _send(
+        self,
+        together: Sequence[Delivery],
+        message: Message,
+        *,
+        edit: bool = False,
+        parts_left: int = 0,
+    ) -> _Outcome:
+        first = together[0]
+        message_id = " ".join([*(each.id for each in together), str(first.parts_sent)])
+        try:
+            reference = await _contained(
+                self._channel.send(squeezed(message, self._channel.fits), message_id)
+            )
+        except FetchError as error:
+            failures = max(each.attempts for each in together)
+            return _Outcome(self._failure(together, error), pacing.throttle_s(error, failures))
+        if parts_left:
+            progress = {"parts_sent": first.parts_sent + 1, "attempts": 0, "last_error": None}
+            return _Outcome(lambda db: outbox.change(db, together, **progress))
+        self._note_sent(together)
+        now, reference = self._now(), reference if edit else None
+        return _Outcome(lambda db: outbox.record_sent(db, together, now, reference))
+
+    async def _add_summaries(self, together: Sequence[Delivery]) -> _Outcome:
+        """The alert has arrived, so a failure here is never a failed delivery."""
+        first, now = together[0], self._now()
+        sent_at, signals = first.sent_at or now, await self._store.read(outbox.signals_of, together)
+        blank = {"summary_en": None, "summary_zh": None}
+        as_sent = {id_: signal.model_copy(update=blank) for id_, signal in signals.items()}
+        message = squeezed(self._wording(together, signals, sent_at), self._channel.fits)
+        adds_something = message != self._wording(together, as_sent, sent_at)
+        try:
+            if adds_something and self._channel.fits(message) and now < sent_at + EDIT_WITHIN:
+                await _contained(self._channel.edit(first.edit_reference or "", message))
+        except FetchError as error:
+            log.info("Summary not added", id=first.id, error=str(error))
+            if not isinstance(error, RejectedError):
+                later = now + _EDIT_AGAIN
+                return _Outcome(
+                    lambda db: outbox.change(db, together, next_try_at=later),
+                    pacing.throttle_s(error, 0),
+                )
+        return _Outcome(lambda db: outbox.change(db, together, edit_reference=None))
+
+    def _wording(
+        self, alerts: Sequence[Delivery], signals: dict[str, Signal], now: datetime
+    ) -> Message:
+        as_routed = [signals[a.id].model_copy(update={"urgency": a.urgency}) for a in alerts]
+        reasons = {each.id: each.reason for each in alerts}
+        return alert_message(as_routed, self._destination.language, now, reasons)
+
+
+async def _contained(call: Awaitable[str | None]) -> str | None:
+    """A bug that one message triggers must not stop the daemon, nor hide."""
+    try:
+        return await call
+    except FetchError:
+        raise
+    except Exception as error:
+        log.exception("A channel failed")
+        raise RejectedError(f"newsd could not send it ({type(error).__name__})") from None

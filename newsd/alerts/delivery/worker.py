@@ -1,0 +1,120 @@
+"""Emptying one destination's share of the outbox. Each has its own, so none waits for another."""
+
+import asyncio
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+import structlog
+from sqlalchemy import Connection
+
+from newsd.alerts import pacing
+from newsd.alerts.channels.base import RejectedError
+from newsd.config.destinations import DestinationSettings
+from newsd.config.settings import Settings
+from newsd.core.clock import Clock
+from newsd.core.errors import FetchError, StoreError
+from newsd.store import outbox
+from newsd.store.engine.writer import Store
+from newsd.store.outbox import Delivery
+
+log = structlog.get_logger()
+
+# `run --once` sits out a few short waits that a service asks for, and leaves the rest.
+LONGEST_WAIT_IN_ONE_RUN_S = 30
+MOST_THROTTLES_IN_ONE_RUN = 3
+_LOOK_AGAIN_S = 0.5
+_DATABASE_REST_S = 5
+
+
+class Courier(ABC):
+    def __init__(
+        self, settings: Settings, destination: DestinationSettings, store: Store, now: Clock
+    ) -> None:
+        self._settings, self._destination = settings, destination
+        self._store, self._now = store, now
+        self._wake = asyncio.Event()
+        self._stopping = self._once_each = False
+        self._tried: set[str] = set()
+        self._throttles = 0
+        self.sent = 0
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def stop(self) -> None:
+        """Make `run` return once nothing is due."""
+        self._stopping = True
+        self.wake()
+
+    async def run(self, *, once_each: bool = False) -> None:
+        self._once_each = once_each
+        patience_s = LONGEST_WAIT_IN_ONE_RUN_S if once_each else 0
+        while self._throttles < MOST_THROTTLES_IN_ONE_RUN:
+            self._wake.clear()
+            stopping = self._stopping
+            try:
+                wait_s = await self.step()
+            except StoreError as error:
+                log.error("Cannot use the outbox", error=str(error))
+                wait_s = None
+                await asyncio.sleep(_DATABASE_REST_S)
+            if stopping and (wait_s is None or wait_s > patience_s):
+                return
+            if wait_s != 0:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(min(wait_s or _LOOK_AGAIN_S, _LOOK_AGAIN_S)):
+                        await self._wake.wait()
+
+    @abstractmethod
+    async def step(self) -> float | None:
+        """Do the next thing that is due, and return 0.
+
+        If the service must first be left alone, return for how many seconds; if nothing is due,
+        None.
+        """
+
+    @property
+    def _last_chance(self) -> bool:
+        return self._once_each and self._stopping
+
+    async def _record(self, work: Callable[[Connection], None]) -> None:
+        """What has been sent but not recorded would be sent again, so this does not give up."""
+        while True:
+            try:
+                return await self._store.write(work)
+            except StoreError as error:
+                if self._stopping:
+                    raise
+                log.error("Cannot record a delivery", error=str(error))
+                await asyncio.sleep(_DATABASE_REST_S)
+
+    def _note_sent(self, together: Sequence[Delivery]) -> None:
+        self.sent += sum(each.is_signal for each in together)
+        for each in together:
+            what = "Alert" if each.is_signal else each.kind.capitalize()
+            log.info(f"{what} delivered", id=each.id, destination=each.destination)
+
+    def _failure(
+        self, together: Sequence[Delivery], error: FetchError
+    ) -> Callable[[Connection], None]:
+        """Note a failed try, and return the work that records it."""
+        now, rejected = self._now(), isinstance(error, RejectedError)
+        # Nobody knows yet which of them the service objects to, so each gets its own turn.
+        splits = rejected and len(together) > 1
+        if self._once_each and error.retry_after_s:
+            self._throttles += 1
+        elif self._once_each and not splits:
+            self._tried.update(each.id for each in together)
+        again_at = [now if splits else pacing.next_try_at(error, d.attempts, now) for d in together]
+        where = {"id": together[0].id, "destination": self._destination.name, "error": str(error)}
+        if None in again_at:
+            log.error("Alert refused for good", **where)
+        elif not all(each.attempts for each in together):
+            log.warning("Alert not delivered; it stays in the outbox", **where)
+
+        def record(connection: Connection) -> None:
+            for each, at in zip(together, again_at, strict=True):
+                outbox.record_failure(connection, each, str(error), at, rejected=rejected)
+
+        return record

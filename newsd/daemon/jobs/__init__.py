@@ -1,0 +1,1 @@
+"""Background jobs that no alert depends on."""

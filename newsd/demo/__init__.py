@@ -1,0 +1,1 @@
+"""Invented sources on loopback, for `newsd demo`."""

@@ -1,0 +1,155 @@
+"""Invented news about invented companies, served on loopback, for `newsd demo`."""
+
+import asyncio
+import json
+import tomllib
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from email.utils import format_datetime
+from importlib.resources import files
+from xml.sax.saxutils import escape
+
+from aiohttp import web
+
+from newsd.core.clock import Clock
+from newsd.demo.prices import chart
+
+_LABEL = "[DEMO]"
+_WIRE = "Company release"
+_TICKER_MAP = json.dumps({"0": {"cik_str": 1, "ticker": "ORBIX", "title": "Orbixa Freight Inc"}})
+_CONFIG = """
+contact = "Demo demo@example.com"
+sources = [
+    {{ name = "demo-news", kind = "rss", url = "{origin}/news.xml", every_s = 5 }},
+    {{ name = "demo-wire", kind = "press_release", url = "{origin}/wire.xml" }},
+    {{ name = "demo-filings", kind = "sec", url = "{origin}/filings.atom" }},
+    {{ name = "demo-calendar", kind = "econ_calendar", url = "{origin}/calendar.json" }},
+]
+destinations = [{{ name = "demo-webhook", url = "{origin}/hook", secret = "whsec_ZGVtby1vbmx5" }}]
+network = {{ allow_hosts = ["127.0.0.1"] }}
+web = {{ port = {port} }}
+"""
+_FOR_THE_DASHBOARD = """
+prices = {{ url = "{origin}/chart/{{symbol}}", requests_per_s = 100 }}
+
+[supply_chain]
+suppliers = {{ QUILL = ["TERRO", "ORBIX"], LUMEX = ["QUILL"] }}
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _News:
+    title: str
+    summary: str = ""
+    outlet: str = "Harbor Wire"
+    also_in: Sequence[str] = ()
+    days_ago: int = 0
+    minutes_ago: int = 0
+    in_s: int = 0
+    moves: dict[str, float] = field(default_factory=dict)
+
+    def published_at(self, start: datetime) -> datetime:
+        ago = timedelta(days=self.days_ago, minutes=self.minutes_ago)
+        return start - ago + timedelta(seconds=self.in_s)
+
+
+@dataclass
+class DemoWorld:
+    companies: dict[str, str]
+    config_toml: str = ""
+    webhooks: list[dict[str, str]] = field(default_factory=list)
+    """The headers of each POST received."""
+
+
+@asynccontextmanager
+async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[DemoWorld]:
+    """For a dashboard, it also has weeks of earlier news, prices, and news still to come."""
+    script = tomllib.loads(files("newsd.demo").joinpath("news.toml").read_text("utf-8"))
+    world, start = DemoWorld(script["companies"]), now()
+    is_full = dashboard_port is not None
+    news = [_News(**each) for each in script["news"] if is_full or "minutes_ago" in each]
+
+    async def serve(request: web.Request) -> web.Response:
+        pages = {
+            "news.xml": _feed([each for each in news if each.outlet != _WIRE], start, now()),
+            "wire.xml": _feed([each for each in news if each.outlet == _WIRE], start, now()),
+            "filings.atom": _filings(start),
+            "calendar.json": _calendar(start),
+            "files/company_tickers.json": _TICKER_MAP,
+        }
+        page = pages.get(request.match_info["page"])
+        return web.Response(text=page, status=200 if page else 404)
+
+    async def quote(request: web.Request) -> web.Response:
+        ticker, daily = request.match_info["ticker"], request.query.get("interval") == "1d"
+        if ticker not in (*world.companies, "SPY"):
+            return web.Response(status=404)
+        jumps = [(n.published_at(start), n.moves[ticker]) for n in news if ticker in n.moves]
+        return web.json_response(await asyncio.to_thread(chart, ticker, jumps, start, daily=daily))
+
+    async def receive(request: web.Request) -> web.Response:
+        world.webhooks.append(dict(request.headers))
+        return web.Response(status=204)
+
+    app = web.Application()
+    app.add_routes(
+        [
+            web.post("/hook", receive),
+            web.get("/chart/{ticker}", quote),
+            web.get("/{page:.+}", serve),
+        ]
+    )
+    runner = web.AppRunner(app, access_log=None)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        config = _CONFIG + (_FOR_THE_DASHBOARD if is_full else "")
+        origin = f"http://127.0.0.1:{runner.addresses[0][1]}"
+        world.config_toml = config.format(origin=origin, port=dashboard_port or 0)
+        yield world
+    finally:
+        await runner.cleanup()
+
+
+def _feed(news: Sequence[_News], start: datetime, now: datetime) -> str:
+    out = [each for each in news if each.published_at(start) <= now]
+    entries = "".join(entry for each in out for entry in _entries(each, each.published_at(start)))
+    return f"<rss version='2.0'><channel><title>Invented news</title>{entries}</channel></rss>"
+
+
+def _entries(news: _News, first_at: datetime) -> Iterator[str]:
+    for later, outlet in enumerate((news.outlet, *news.also_in)):
+        published_at = first_at + timedelta(minutes=later)
+        yield (
+            f"<item><title>{_LABEL} {escape(news.title)}</title>"
+            f"<description>{escape(news.summary)}</description><source>{outlet}</source>"
+            f"<guid isPermaLink='false'>{published_at.timestamp()}</guid>"
+            f"<pubDate>{format_datetime(published_at)}</pubDate></item>"
+        )
+
+
+def _filings(now: datetime) -> str:
+    filed_at = (now - timedelta(minutes=12)).isoformat()
+    return (
+        "<feed xmlns='http://www.w3.org/2005/Atom'><title>Invented filings</title><entry>"
+        "<title>8-K - Orbixa Freight Inc (0000000001) (Filer)</title>"
+        f"<id>accession-number=0000000001-00-000001</id><updated>{filed_at}</updated>"
+        f"<summary>Item 1.05: Material Cybersecurity Incidents {_LABEL}</summary></entry></feed>"
+    )
+
+
+def _calendar(now: datetime) -> str:
+    events = (
+        ("CPI m/m", timedelta(minutes=10), {"forecast": "0.3%", "previous": "0.2%"}),
+        ("Federal Funds Rate", timedelta(days=2), {"forecast": "4.25%", "previous": "4.25%"}),
+        ("Non-Farm Employment Change", timedelta(days=4), {"forecast": "160K", "previous": "142K"}),
+    )
+    common = {"country": "USD", "impact": "High"}
+    return json.dumps(
+        [
+            {"title": f"{title} {_LABEL}", "date": (now + wait).isoformat(), **common, **figures}
+            for title, wait, figures in events
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Operations that every front calls: status, why, doctor, deliveries and ask."""

@@ -1,0 +1,149 @@
+"""The outbox as the commands and the dashboard show it, and working it without a daemon."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from newsd.alerts.delivery.factory import couriers_for
+from newsd.alerts.delivery.pending import desk_of
+from newsd.alerts.hold_policy import Hold
+from newsd.alerts.preview import WouldSend, rescored, simulate
+from newsd.config.destinations import DestinationSettings
+from newsd.core.errors import InputError
+from newsd.core.item import Record
+from newsd.core.text import one_line, shorten
+from newsd.core.urgency import Urgency
+from newsd.net.client import HttpClient
+from newsd.pipeline.context import Setup
+from newsd.store import outbox, signals, watchlist
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
+from newsd.store.outbox import Delivery
+from newsd.store.tables.alerts import DeliveryState
+
+
+class DeliveryReport(Record):
+    id: str
+    destination: str
+    kind: str
+    state: str
+    urgency: Urgency
+    tickers: tuple[str, ...]
+    title: str
+    queued_at: datetime
+    sent_at: datetime | None
+    sent_in: str | None
+    attempts: int
+    last_error: str | None
+    reason: str | None
+    """Why it is waiting, or went otherwise than it was scored."""
+    due_at: datetime | None
+
+
+class PreviewedSignal(Record):
+    id: str
+    urgency: Urgency
+    tickers: tuple[str, ...]
+    title: str
+
+
+class PreviewedMessage(Record):
+    at: datetime
+    kind: str
+    """`alert` or `digest`."""
+    signals: list[PreviewedSignal]
+
+
+class Preview(Record):
+    destination: str
+    interruptions: int
+    interruptions_sent: int
+    """How many alert messages the destination of this name really got in the same days."""
+    digests: int
+    messages: list[PreviewedMessage]
+
+
+def destinations_named(setup: Setup, names: Sequence[str]) -> list[DestinationSettings]:
+    """All of them, if no name is given."""
+    known = {each.name: each for each in setup.settings.destinations}
+    if not known:
+        raise InputError("there is no destination; add [[destinations]], or run: newsd init")
+    if unknown := [name for name in names if name not in known]:
+        typed = shorten(one_line(unknown[0]), 40)
+        raise InputError(f"no destination is called {typed!r}; there are {', '.join(known)}")
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
+def recent_deliveries(
+    connection: Connection,
+    setup: Setup,
+    limit: int | None,
+    destination: str | None = None,
+    states: Sequence[DeliveryState] = (),
+    ids: Sequence[str] = (),
+) -> list[DeliveryReport]:
+    holds: dict[tuple[str, str], Hold | None] = {}
+    for each in setup.settings.destinations:
+        waiting, situation = desk_of(connection, setup.settings, each, setup.now())
+        holds |= {(delivery.id, each.name): situation.hold_on(delivery) for delivery in waiting}
+    found = outbox.newest(connection, limit, destination=destination, states=states, ids=ids)
+    return [_report(each, holds.get((each.id, each.destination))) for each in found]
+
+
+def previews(
+    connection: Connection, setup: Setup, destinations: Sequence[DestinationSettings], days: float
+) -> list[Preview]:
+    now = setup.now()
+    start, groups = now - timedelta(days=days), watchlist.groups(connection)
+    recorded = signals.live_since(connection, start)
+    current = [rescored(signal, setup.settings) for signal in recorded]
+    return [
+        _preview(
+            each.name,
+            simulate(current, each, groups, now),
+            outbox.messages_since(connection, each.name, start),
+        )
+        for each in destinations
+    ]
+
+
+async def deliver_now(
+    setup: Setup, database: Database, destinations: Sequence[DestinationSettings]
+) -> None:
+    """Try each waiting delivery once. The caller holds the daemon's lock."""
+    settings = setup.settings.model_copy(update={"destinations": list(destinations)})
+    async with Store(database) as store, HttpClient(setup.hosts) as http:
+        couriers = couriers_for(settings, store, http, setup.now)
+        for courier in couriers:
+            courier.stop()
+        await asyncio.gather(*(courier.run(once_each=True) for courier in couriers))
+
+
+def _report(delivery: Delivery, hold: Hold | None) -> DeliveryReport:
+    same = (name for name in DeliveryReport.model_fields if name not in ("reason", "due_at"))
+    return DeliveryReport(
+        **{name: getattr(delivery, name) for name in same},
+        reason=hold.why if hold else delivery.reason,
+        due_at=hold.until if hold else None,
+    )
+
+
+def _preview(name: str, would_send: Sequence[WouldSend], really_sent: int) -> Preview:
+    messages = [
+        PreviewedMessage(
+            at=each.at,
+            kind="digest" if each.is_digest else "alert",
+            signals=[PreviewedSignal.model_validate(d, from_attributes=True) for d in each.carries],
+        )
+        for each in sorted(would_send, key=lambda each: each.at)
+    ]
+    digests = sum(each.is_digest for each in would_send)
+    return Preview(
+        destination=name,
+        interruptions=len(messages) - digests,
+        interruptions_sent=really_sent,
+        digests=digests,
+        messages=messages,
+    )

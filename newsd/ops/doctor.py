@@ -1,0 +1,159 @@
+"""Trying each outside thing that newsd depends on, and saying how to mend what fails."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Coroutine, Sequence
+from functools import partial
+from typing import Any
+
+from newsd.agents.answer import ANSWER_SCHEMA, read_answer
+from newsd.agents.corroboration import Corroborator
+from newsd.agents.prompts import instructions_for
+from newsd.config.llm import LlmSettings, TavilySettings
+from newsd.core.errors import BlockedError, FetchError, FormatError, UnreachableError
+from newsd.core.item import Item, Record
+from newsd.core.lanes import SIGNALSCOPE
+from newsd.core.quota import MemoryMeter
+from newsd.core.text import count_of
+from newsd.llm.client import ModelClient
+from newsd.llm.errors import Cause, ModelError
+from newsd.llm.question import Question, present
+from newsd.llm.semaphore import Priority
+from newsd.net.client import HttpClient
+from newsd.net.limiter import RateLimiter
+from newsd.pipeline.context import Setup
+from newsd.pipeline.score import UnkeptJournal
+from newsd.sources.kind import Source
+from newsd.sources.poll import Limiters, Poll
+from newsd.watchlist.watchlist import Watched, Watchlist
+
+# A source that is read ticker by ticker is tried on a few, not on all 500.
+_TICKERS_TO_TRY = 2
+
+_MODEL_REMEDIES = {
+    Cause.UNREACHABLE: "Start the server, or correct llm.base_url",
+    Cause.NO_ACCESS: "Check llm.api_key, the account's credit, and network.allow_hosts",
+    Cause.BAD_REQUEST: "Check the model's name, and that llm.base_url ends like /v1",
+    Cause.TIMEOUT: "Raise llm.timeout_s, or choose a faster model",
+    Cause.RATE_LIMITED: "Wait, or lower llm.max_in_flight",
+    Cause.PROVIDER_ERROR: "Check that llm.base_url is an OpenAI-compatible API, and that it is up",
+}
+
+
+class Check(Record):
+    name: str
+    ok: bool
+    detail: str
+    remedy: str | None = None
+
+
+async def try_everything(
+    setup: Setup, sources: Sequence[Source], companies: Sequence[Watched]
+) -> list[Check]:
+    """Reads, but stores nothing. Each configured model is asked one question."""
+    trials: list[Coroutine[Any, Any, list[Check]]] = [try_sources(setup, sources, companies)]
+    if setup.settings.llm:
+        trials.append(_try_models(setup, setup.settings.llm))
+    if setup.settings.tavily:
+        trials.append(_try_tavily(setup, setup.settings.tavily))
+    return [check for checks in await asyncio.gather(*trials) for check in checks]
+
+
+async def try_sources(
+    setup: Setup, sources: Sequence[Source], companies: Sequence[Watched]
+) -> list[Check]:
+    watchlist = Watchlist(companies[:_TICKERS_TO_TRY])
+    limiters: Limiters = defaultdict(RateLimiter)
+    async with HttpClient(setup.hosts) as http:
+        polls = [
+            Poll(source=source, watchlist=watchlist, http=http, now=setup.now, limiters=limiters)
+            for source in sources
+        ]
+        return await asyncio.gather(*(_try_source(poll, setup) for poll in polls))
+
+
+async def _try_source(poll: Poll, setup: Setup) -> Check:
+    name, found, problem = f"source {poll.source.name}", 0, None
+    if poll.source.off:
+        return Check(name=name, ok=False, detail=poll.source.off)
+    try:
+        async for batch in poll.source.kind.poll(poll):
+            found += len(batch.entries) + len(batch.events or ()) + len(batch.measurements)
+            problem = batch.problem or problem
+    except FetchError as error:
+        return Check(name=name, ok=False, detail=setup.redact(str(error)), remedy=_remedy(error))
+    except Exception as error:
+        return Check(
+            name=name, ok=False, detail=f"newsd could not read it ({type(error).__name__})"
+        )
+    but = f", but {setup.redact(problem)}" if problem else ""
+    return Check(name=name, ok=True, detail=f"answered with {count_of(found, 'item')}{but}")
+
+
+def _remedy(error: FetchError) -> str:
+    if isinstance(error, UnreachableError):
+        return "Check the network, the source's url, and network.allow_hosts"
+    if isinstance(error, BlockedError):
+        return "The service is refusing this machine: wait, raise every_s, or set user_agent"
+    if isinstance(error, FormatError):
+        return "Open the url in a browser: it must be the data itself, not a page about it"
+    return "Check the source's url; if the service is only slow, raise its timeout_s"
+
+
+async def _try_models(setup: Setup, llm: LlmSettings) -> list[Check]:
+    from newsd.llm.transport import OpenAiTransport
+
+    settings = setup.settings
+    scoring = [llm.model, llm.backup_model, *(lane.model for lane in settings.lanes.values())]
+    names = dict.fromkeys([*scoring, settings.orchestrator.model, settings.summary.model])
+    transport = OpenAiTransport(llm, setup.hosts, setup.redact)
+    models = ModelClient(llm.model_copy(update={"backup_model": None}), transport)
+    try:
+        return await asyncio.gather(
+            *(_try_model(models, name, _sample(setup), name in scoring) for name in names if name)
+        )
+    finally:
+        await transport.close()
+
+
+async def _try_model(models: ModelClient, model: str, item: Item, scores: bool) -> Check:
+    question = Question(
+        caller=SIGNALSCOPE,
+        model=model,
+        instructions=instructions_for(SIGNALSCOPE),
+        material=present(item, {}),
+        schema=ANSWER_SCHEMA,
+        priority=Priority(can_wait=False, rank=0),
+    )
+    as_lane = partial(read_answer, lane_id=SIGNALSCOPE, is_known=bool)
+    try:
+        # A model that only picks or summarises need not be able to score.
+        _, reply, _ = await models.ask(question, UnkeptJournal(), as_lane if scores else repr)
+    except ModelError as error:
+        remedy = _MODEL_REMEDIES.get(error.cause, "Choose a model that can answer in JSON")
+        return Check(name=f"model {model}", ok=False, detail=str(error), remedy=remedy)
+    return Check(name=f"model {model}", ok=True, detail=f"answered in {reply.latency_ms} ms")
+
+
+async def _try_tavily(setup: Setup, settings: TavilySettings) -> list[Check]:
+    corroborator = Corroborator(settings, setup.hosts, MemoryMeter(), setup.now)
+    try:
+        await corroborator.search(_sample(setup))
+    except FetchError as error:
+        remedy = "Check tavily.api_key and the account's credit"
+        return [Check(name="Tavily", ok=False, detail=str(error), remedy=remedy)]
+    finally:
+        await corroborator.close()
+    return [Check(name="Tavily", ok=True, detail="answered")]
+
+
+def _sample(setup: Setup) -> Item:
+    return Item(
+        id="doctor",
+        title="Example Corp raises its quarterly dividend",
+        source="doctor",
+        source_kind="rss",
+        published_at=setup.now(),
+        first_seen_at=setup.now(),
+        story_id="doctor",
+    )

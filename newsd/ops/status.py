@@ -1,0 +1,146 @@
+"""The state of an installation, as `status` shows it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from newsd.alerts.checkup import destination_warnings
+from newsd.core.item import Record
+from newsd.core.source_state import SourceState
+from newsd.core.text import count_of, shorten
+from newsd.llm.errors import Cause
+from newsd.pipeline.context import Setup
+from newsd.pipeline.skip_approval import licence_warnings
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.sources.coverage import uncovered_tickers
+from newsd.sources.health import health_of
+from newsd.sources.kind import Source
+from newsd.store import inbox, ledger, outbox, signals, sources, watchlist
+from newsd.store.engine.lock import Daemon, daemons
+from newsd.store.ledger import Spend
+from newsd.store.outbox import Backlog
+from newsd.store.tables.alerts import DeliveryState
+from newsd.store.tables.news import ItemState
+
+
+class SourceStatus(Record):
+    name: str
+    kind: str
+    paused: bool
+    every_s: float
+    health: str
+    detail: str
+    last_ok_at: datetime | None
+    last_error: str | None
+
+
+class Status(Record):
+    daemon_pid: int | None
+    workers: list[Daemon]
+    """Every running daemon, the owner first."""
+    database: str
+    watching: int
+    analyst: str
+    lanes: tuple[str, ...]
+    sources: list[SourceStatus]
+    inbox: int
+    outbox: int
+    set_aside: int
+    spend: Spend
+    """Since midnight UTC."""
+    daily_budget_usd: float | None
+    uncovered: list[str]
+    """Watched tickers of which no active source brings news."""
+    warnings: list[str]
+    """What would make newsd's silence misleading."""
+
+
+def status_of(connection: Connection, setup: Setup) -> Status:
+    now, states = setup.now(), sources.states(connection)
+    companies = watched_companies(connection, setup.tickers)
+    backlog = outbox.backlog(connection)
+    set_aside = inbox.count(connection, ItemState.SET_ASIDE)
+    warnings = [*_setup_warnings(setup, states), *_delivery_warnings(setup, backlog)]
+    watched = {company.ticker for company in companies}
+    warnings += destination_warnings(setup.settings, watched, watchlist.groups(connection))
+    warnings += licence_warnings(connection, setup.settings)
+    if not companies:
+        warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
+    cursors = {source.name: sources.cursors(connection, source.name) for source in setup.sources}
+    if uncovered := uncovered_tickers(setup.sources, states, cursors, companies):
+        warnings.append(
+            f"No source covers {shorten(', '.join(uncovered), 400)}. Check the spelling, "
+            "or give a name with: newsd watch add TICKER --name NAME"
+        )
+    if set_aside:
+        warnings.append(
+            f"{count_of(set_aside, 'item')} set aside with an error. See: newsd retry --list"
+        )
+    if _budget_is_spent(connection, now):
+        warnings.append("Today's model budget is spent, so the local analyst is standing in")
+    running = daemons(connection, setup.database)
+    return Status(
+        daemon_pid=running[0].pid if running else None,
+        workers=running,
+        database=str(setup.database),
+        watching=len(companies),
+        analyst=setup.settings.llm.model if setup.settings.llm else "local",
+        lanes=setup.enabled_lanes(states),
+        sources=[_source_status(each, states.get(each.name), now) for each in setup.sources],
+        inbox=inbox.count(connection),
+        outbox=sum(each.count for each in backlog if each.state == DeliveryState.WAITING),
+        set_aside=set_aside,
+        spend=ledger.spend_since(
+            connection, now.replace(hour=0, minute=0, second=0, microsecond=0)
+        ),
+        daily_budget_usd=setup.settings.llm.daily_budget_usd if setup.settings.llm else None,
+        uncovered=uncovered,
+        warnings=warnings,
+    )
+
+
+def _budget_is_spent(connection: Connection, now: datetime) -> bool:
+    return any(
+        (lane.error or "").startswith(Cause.OVER_BUDGET)
+        for signal in signals.newest(connection, 10)
+        if signal.created_at.date() == now.date()
+        for lane in signal.agents_breakdown
+    )
+
+
+def _source_status(source: Source, state: SourceState | None, now: datetime) -> SourceStatus:
+    health = health_of(source, state, now)
+    return SourceStatus(
+        name=source.name,
+        kind=source.kind.name,
+        paused=source.is_paused(state),
+        every_s=source.every_s,
+        health=health.word,
+        detail=health.detail,
+        last_ok_at=state.last_ok_at if state else None,
+        last_error=source.off or (state.last_error if state else None),
+    )
+
+
+def _setup_warnings(setup: Setup, states: Mapping[str, SourceState]) -> Iterator[str]:
+    if not setup.settings.destinations:
+        yield "Alerts go nowhere: there is no destination. Add [[destinations]], or run: newsd init"
+    filings = [source for source in setup.sources if source.kind.name == "sec"]
+    if not any(source.is_active(states.get(source.name)) for source in filings):
+        why = 'no source has kind = "sec"' if not filings else f"it {filings[0].off or 'is paused'}"
+        yield f"SEC is off, so no filings are watched: {why}"
+    if not any(source.is_active(states.get(source.name)) for source in setup.sources):
+        yield "No source is active, so no news is read"
+
+
+def _delivery_warnings(setup: Setup, backlog: Sequence[Backlog]) -> Iterator[str]:
+    configured = {destination.name for destination in setup.settings.destinations}
+    for each in backlog:
+        alerts = f"{count_of(each.count, 'alert')} for {each.destination}"
+        if each.state == DeliveryState.FAILED:
+            yield f"{alerts} failed for good: {each.last_error}"
+        elif each.destination not in configured:
+            yield f"{alerts} cannot go: the config no longer has a destination of that name"
+        elif each.last_error:
+            yield f"{alerts} not delivered yet: {each.last_error}"

@@ -1,0 +1,124 @@
+"""What became of an item, and why it did or did not alert."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from sqlalchemy import Connection, select
+
+from newsd.core.clock import describe_duration
+from newsd.core.item import Item, Record
+from newsd.core.lanes import lane_name
+from newsd.core.signal import REASONS, Signal, Timing
+from newsd.pipeline.context import Setup
+from newsd.store import item_queries, signals
+from newsd.store.items import StoredItem
+from newsd.store.tables.alerts import OUTBOX, DeliveryState
+from newsd.store.tables.news import ItemState
+
+MAX_FOUND = 5
+
+Fate = Literal["unmatched", "waiting", "repeat", "scored", "set_aside"]
+_FATES: dict[ItemState, Fate] = {
+    ItemState.UNMATCHED: "unmatched",
+    ItemState.INBOX: "waiting",
+    ItemState.FOLLOWING: "waiting",
+    ItemState.REPEAT: "repeat",
+    ItemState.FINISHING: "scored",
+    ItemState.DONE: "scored",
+    ItemState.SET_ASIDE: "set_aside",
+}
+_UNSENT = {
+    DeliveryState.WAITING: "Waiting to go to {}",
+    DeliveryState.FOR_DIGEST: "Held for the next digest to {}",
+    DeliveryState.FAILED: "Could not be sent to {}",
+}
+
+
+class Explanation(Record):
+    item: Item
+    outcome: Fate
+    steps: list[str]
+    """In words, from its arrival to its delivery."""
+    signal: Signal | None
+    """Its own, or its story's."""
+
+
+def explain(connection: Connection, setup: Setup, text: str) -> list[Explanation]:
+    return [
+        _explain(connection, setup, each) for each in item_queries.find(connection, text, MAX_FOUND)
+    ]
+
+
+def _explain(connection: Connection, setup: Setup, stored: StoredItem) -> Explanation:
+    signal = signals.for_item(connection, stored.shares_signal_of or stored.item.id)
+    steps = [*_arrival(stored), *_progress(stored, signal)]
+    if signal:
+        steps.append(_score(signal))
+        if skipped := ", ".join(map(lane_name, signal.skipped_lanes)):
+            steps.append(f"The orchestrator skipped {skipped}.")
+        steps += signal.feedback.in_words() if signal.feedback else []
+        steps += list(_deliveries(connection, signal)) or [_why_not_sent(signal, setup)]
+    return Explanation(item=stored.item, outcome=_FATES[stored.state], steps=steps, signal=signal)
+
+
+def _arrival(stored: StoredItem) -> Iterator[str]:
+    item = stored.item
+    delay = describe_duration((item.first_seen_at - item.published_at).total_seconds())
+    seen = f"{item.first_seen_at:%Y-%m-%d %H:%M} UTC"
+    yield f"Seen on {item.source} at {seen}, {delay} after its date."
+    if stored.state is ItemState.UNMATCHED:
+        yield f"Not matched: {stored.note or 'it names no company on the watchlist'}."
+    elif item.tickers:
+        yield f"Matched {', '.join(item.tickers)}."
+    elif item.neighbours:
+        route = f"the supply chain of {', '.join(item.via)}" if item.via else "their industry"
+        yield f"Reached {', '.join(item.neighbours)} through {route}."
+    else:
+        yield "Passed the filter as news for the whole market."
+
+
+def _progress(stored: StoredItem, signal: Signal | None) -> Iterator[str]:
+    story = stored.item.story_id
+    if stored.state is ItemState.REPEAT and signal:
+        first = f'"{signal.item.title}" ({signal.item.source})'
+        yield f"A repeat of {story}, so it shares the signal of {first}."
+    elif stored.state is ItemState.FOLLOWING:
+        yield f"A repeat of {story}, waiting for that story's signal."
+    elif stored.state is ItemState.INBOX:
+        yield f"Still in the inbox{f': {stored.note}' if stored.note else ''}."
+    elif stored.state is ItemState.SET_ASIDE:
+        yield f"Set aside with an error: {stored.note}. Try again: newsd retry {stored.item.id}"
+    elif stored.change:
+        yield f"Part of {story}, but analysed as it changes the facts: {stored.change['reason']}."
+
+
+def _score(signal: Signal) -> str:
+    mark = " It is degraded: a lane was lost or a fallback answered." if signal.degraded else ""
+    how = f"impact {signal.impact_score:.2f}; {REASONS[signal.urgency_reason]}"
+    return f"Scored {signal.urgency} ({how}).{mark}"
+
+
+def _deliveries(connection: Connection, signal: Signal) -> Iterator[str]:
+    for row in connection.execute(select(OUTBOX).where(OUTBOX.c.signal_id == signal.id)):
+        to = row.destination + (f" ({row.reason})" if row.reason else "")
+        if row.state == DeliveryState.SENT:
+            yield f"Sent to {to} at {row.sent_at:%Y-%m-%d %H:%M} UTC."
+        else:
+            yield _UNSENT[row.state].format(to) + (
+                f": {row.last_error}." if row.last_error else "."
+            )
+
+
+def _why_not_sent(signal: Signal, setup: Setup) -> str:
+    destinations = setup.settings.destinations
+    if signal.timing is Timing.OFFLINE:
+        return "Not sent: `newsd analyze` never sends."
+    if signal.timing is Timing.OLD:
+        return "Not sent: it was too old when first seen (alerts.max_age_h)."
+    if signal.repeat_of_told:
+        return "Not sent: its story had already been told at this tier or higher."
+    if not destinations:
+        return "Not sent: there is no destination."
+    if all(signal.urgency.rank < each.threshold.rank for each in destinations):
+        return f"Not sent: {signal.urgency} is below every destination's min_urgency."
+    return "Not sent: no destination's filters took it at the time."

@@ -1,0 +1,1 @@
+"""An item's path, in order: poll, ingest (with triage), dispatch, process (with score)."""

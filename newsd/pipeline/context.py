@@ -1,0 +1,91 @@
+"""Everything that follows from the config alone, checked before any command does its work."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from newsd.alerts.routing import check_routes
+from newsd.config.load import Config, blaming, load_config
+from newsd.config.paths import DatabaseLocation
+from newsd.config.settings import Settings
+from newsd.core.clock import Clock, clock_starting_at, system_clock
+from newsd.core.errors import ConfigError, InputError
+from newsd.core.item import SOCIAL_KINDS
+from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.secrets import Redactor
+from newsd.core.source_state import SourceState
+from newsd.net.hosts import HostPolicy
+from newsd.sources.catalogue import resolve_sources, source_secrets
+from newsd.sources.kind import Source
+from newsd.watchlist.relevance import Reach
+from newsd.watchlist.supply_chain import SupplyChain, load_supply_chain
+from newsd.watchlist.symbols import normalise_symbol
+from newsd.watchlist.watchlist import Watched, Watchlist
+
+STARTER_WATCHLIST = ("AAPL", "AMZN", "GOOGL", "META", "MSFT", "NVDA", "TSLA")
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: Settings
+    config_path: Path | None
+    database: DatabaseLocation
+    sources: list[Source]
+    tickers: tuple[str, ...]
+    """The config's watchlist, in canonical spelling."""
+    supply_chain: SupplyChain
+    hosts: HostPolicy
+    redact: Redactor
+    now: Clock
+
+    def reach_of(self, companies: Iterable[Watched]) -> Reach:
+        follow_chain = self.settings.supply_chain.enabled
+        return Reach(Watchlist(companies), self.supply_chain, follow_chain=follow_chain)
+
+    def enabled_lanes(self, states: Mapping[str, SourceState]) -> tuple[str, ...]:
+        """SentimentPulse has nothing to read while every social source is paused."""
+        lanes = self.settings.lane_ids
+        social = (source for source in self.sources if source.kind.name in SOCIAL_KINDS)
+        if any(source.is_active(states.get(source.name)) for source in social):
+            return lanes
+        return tuple(lane for lane in lanes if lane != SENTIMENTPULSE) or lanes
+
+
+def load_setup(config_path: Path | None) -> Setup:
+    return setup_from(load_config(config_path), _clock_from_environment())
+
+
+def setup_from(config: Config, now: Clock = system_clock) -> Setup:
+    settings = config.settings
+    with blaming(config.path):
+        sources = resolve_sources(settings)
+        check_routes(settings.destinations, {n for s in sources for n in (s.name, s.kind.name)})
+        try:
+            tickers = tuple(dict.fromkeys(map(normalise_symbol, settings.watchlist)))
+        except InputError as error:
+            raise ConfigError(f"watchlist: {error}") from None
+        try:
+            supply_chain = load_supply_chain(settings.supply_chain)
+        except InputError as error:
+            raise ConfigError(f"supply_chain: {error}") from None
+    return Setup(
+        settings=settings,
+        config_path=config.path,
+        database=config.database,
+        sources=sources,
+        tickers=tickers,
+        supply_chain=supply_chain,
+        hosts=HostPolicy(settings.network.allow_hosts),
+        redact=Redactor([*settings.secrets(), *source_secrets(sources)]),
+        now=now,
+    )
+
+
+def _clock_from_environment() -> Clock:
+    start = os.environ.get("NEWSD_CLOCK")
+    try:
+        return clock_starting_at(datetime.fromisoformat(start)) if start else system_clock
+    except (ValueError, OverflowError):
+        raise ConfigError("NEWSD_CLOCK: must be a time like 2026-06-09T14:30:00Z") from None

@@ -1,0 +1,39 @@
+"""Giving each repeat its outcome, inside the transaction that makes the outcome knowable."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from newsd.store import inbox, items, signals, stories
+from newsd.store.engine.sql import lock
+from newsd.store.items import StoredItem
+from newsd.store.tables.news import ItemState
+from newsd.stories.sharing import spares
+
+
+def store_items(connection: Connection, new: Sequence[StoredItem]) -> None:
+    lock(connection, [each.item.story_id for each in new if each.repeats])
+    items.add(connection, new)
+    for lead_id in dict.fromkeys(each.repeats for each in new if each.repeats):
+        settle(connection, lead_id)
+
+
+def settle(connection: Connection, lead_id: str) -> None:
+    """A repeat takes a signal that spares it, or waits for one, or else is analysed itself.
+
+    The caller holds the story's lock, or a repeat and its signal could each miss the other.
+    """
+    followers = stories.followers_of(connection, lead_id)
+    if not followers:
+        return
+    analysed = stories.analysed_for(connection, lead_id)
+    pending = ItemState.INBOX in analysed.values()
+    written = [signal for id_ in analysed if (signal := signals.for_item(connection, id_))]
+    written.sort(key=lambda signal: -signal.urgency.rank)
+    for follower in followers:
+        fit = (each for each in written if spares(each, follower.timing, follower.local_impact))
+        if signal := next(fit, None):
+            stories.attach(connection, follower.id, signal.item.id)
+        elif not pending:
+            inbox.move(connection, follower.id, ItemState.INBOX)
+            pending = True

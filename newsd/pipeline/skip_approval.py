@@ -1,0 +1,147 @@
+"""Granting and withdrawing the orchestrator's licence to skip lanes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import structlog
+from sqlalchemy import Connection, event
+
+from newsd.alerts import notices
+from newsd.alerts.phrases import Phrase
+from newsd.config.settings import Settings
+from newsd.core.recording import Recording
+from newsd.core.signal import Signal
+from newsd.core.text import count_of, shorten
+from newsd.orchestrator.comparison import compare
+from newsd.orchestrator.fingerprint import terms_of, why_unlicensed
+from newsd.orchestrator.plan import ACTIVE
+from newsd.orchestrator.report import Report
+from newsd.pipeline.context import Setup
+from newsd.store import skip_approvals
+from newsd.store.skip_approvals import Licence
+
+log = structlog.get_logger()
+
+_NOTICE_KEY = "orchestrator"
+_DEMOTED = "The orchestrator lost its licence and is back in shadow mode"
+_IN_SHADOW = Phrase(
+    "The orchestrator is in shadow mode, so every lane runs: {why}. See: newsd replay",
+    "调度器处于影子模式，所有分析通道都会运行：{why}。详见：newsd replay",
+)
+_LICENSED_AGAIN = Phrase(
+    "A replay has passed, so the orchestrator may skip lanes again.",
+    "回放已通过，调度器可以再次跳过分析通道。",
+)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What a replay did about the licence."""
+
+    licensed: bool
+    """Whether this replay recorded one."""
+    licence: str
+    """The same in words."""
+
+
+class Gate:
+    """Lets through a licence that fits the settings, and logs each change of standing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._terms = terms_of(settings) if settings.orchestrator.mode == ACTIVE else None
+        self._last_said = ""
+
+    def admit(self, latest: Licence | None) -> Licence | None:
+        if self._terms is None:
+            return None
+        why_not = why_unlicensed(latest, self._terms)
+        standing = _in_shadow(why_not) if why_not else "The orchestrator is active, and skips lanes"
+        if standing != self._last_said:
+            (log.warning if why_not else log.info)(standing)
+            self._last_said = standing
+        return None if why_not else latest
+
+
+def licence_warnings(connection: Connection, settings: Settings) -> Iterator[str]:
+    if settings.orchestrator.mode == ACTIVE and (
+        why_not := why_unlicensed(skip_approvals.latest(connection), terms_of(settings))
+    ):
+        yield _in_shadow(why_not)
+
+
+def rule_on(
+    connection: Connection, setup: Setup, report: Report, at_the_start: Licence | None
+) -> Ruling:
+    """For a replay of the whole database under the settings as they are."""
+    if not report.passed:
+        if _withdraw(connection, setup, f"a replay failed ({report.verdict})"):
+            return Ruling(False, "The licence to skip lanes is withdrawn: every lane runs.")
+        return Ruling(False, "No licence to skip lanes was recorded: every lane runs.")
+    needed, latest = max(report.min_alerts, 1), skip_approvals.latest(connection)
+    terms = terms_of(setup.settings)
+    if report.current_alerts < needed:
+        earlier = "" if why_unlicensed(latest, terms) else " The earlier licence stands."
+        return Ruling(
+            False,
+            f"No licence to skip lanes was recorded: it needs {count_of(needed, 'tested alert')} "
+            f"from the current prompts, models and pins, and has {report.current_alerts:,}."
+            + earlier,
+        )
+    if latest and latest.withdrawn_at and latest != at_the_start:
+        return Ruling(False, "No licence was recorded: an alert fell while this replay ran.")
+    skip_approvals.grant(
+        connection, Licence(granted_at=setup.now(), terms=terms, lanes=report.current_lanes)
+    )
+    notices.recovered(connection, setup.settings, _NOTICE_KEY, _LICENSED_AGAIN, setup.now())
+    effect = (
+        "Skipping starts with the next item."
+        if setup.settings.orchestrator.mode == ACTIVE
+        else 'To use it, set mode = "active" under [orchestrator] and restart newsd.'
+    )
+    return Ruling(True, f"A licence to skip lanes was recorded. {effect}")
+
+
+def audit(connection: Connection, setup: Setup, signal: Signal) -> None:
+    """Withdraw the licence if this signal proves it wrong.
+
+    Call it in the transaction that stores the pick, so that no crash can come between the two.
+    It applies in shadow mode too, or a licence could outlive the evidence against it.
+    """
+    why = _downgrade_in(signal, setup.settings)
+    if why and not why_unlicensed(skip_approvals.latest(connection), terms_of(setup.settings)):
+        _withdraw(connection, setup, why)
+        # The work of a transaction may run twice, but it commits once.
+        event.listen(connection, "commit", lambda _: log.warning(_DEMOTED, because=why), once=True)
+
+
+def trial_licence_after(signal: Signal, held: Licence | None, setup: Setup) -> Licence | None:
+    """The audit of a run that writes nothing, where a withdrawal lasts only as long as the run."""
+    if held and not held.withdrawn_at and (why := _downgrade_in(signal, setup.settings)):
+        return held.model_copy(update={"withdrawn_at": setup.now(), "withdrawn_because": why})
+    return held
+
+
+def _downgrade_in(signal: Signal, settings: Settings) -> str | None:
+    """In words, if every lane ran and the picked ones alone would have lowered an alert."""
+    pick, item = signal.orchestrator, signal.item
+    if not pick or signal.skipped_lanes or not signal.urgency.is_alert:
+        return None
+    comparison = compare(Recording.of(signal, pick), settings)
+    if not (comparison.downgraded and settings.orchestrator.covers(item.source_kind)):
+        return None
+    return (
+        f"skipping would have lowered an alert ({comparison.change}): "
+        f'"{shorten(item.title, 120)}" ({item.source_kind})'
+    )
+
+
+def _withdraw(connection: Connection, setup: Setup, why: str) -> bool:
+    withdrawn = skip_approvals.withdraw(connection, why, setup.now())
+    if withdrawn and setup.settings.orchestrator.mode == ACTIVE:
+        text = _IN_SHADOW.filled(why=why)
+        notices.trouble(connection, setup.settings, _NOTICE_KEY, text, setup.now())
+    return withdrawn
+
+
+def _in_shadow(why: str) -> str:
+    return _IN_SHADOW.filled(why=why).en

@@ -1,0 +1,161 @@
+"""From an entry never seen before to an item, its story and its place in the inbox. Pure."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from newsd.agents.case import Case, names_of
+from newsd.agents.local.coverage import Coverage, CoverageTracker
+from newsd.aggregation.hard_rules import hard_rule_for
+from newsd.core.entry import Entry
+from newsd.core.item import Item
+from newsd.core.signal import Timing
+from newsd.core.urgency import ALERT_FROM
+from newsd.sources.central_banks import may_report_an_emergency
+from newsd.store.items import StoredItem
+from newsd.store.tables.news import ItemState
+from newsd.stories.index import LOOKBACK, StoryIndex
+from newsd.watchlist.relevance import Reach, Touch
+from newsd.watchlist.supply_chain import Tie
+from newsd.watchlist.watchlist import Watchlist
+
+# How long a wait the gravest news is worth. As rank counts from arrival, nothing starves.
+HEAD_START_S = 1800
+CLOCK_SKEW = timedelta(minutes=10)
+# The local score from which another company's news is worth an analysis. Without a bar, watching
+# one giant would mean paying for every opinion piece about the others.
+WORTH_A_STEP = {Tie.SUPPLIER: 0.15, Tie.CUSTOMER: 0.30, Tie.COMPETITOR: 0.45}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Arrival:
+    id: str
+    entry: Entry
+    source: str
+    source_kind: str
+    seen_at: datetime
+    timing: Timing
+
+
+def believable_time(claimed: datetime | None, now: datetime) -> datetime:
+    """A missing or future date is replaced by the time the item was first seen."""
+    return claimed if claimed and claimed <= now + CLOCK_SKEW else now
+
+
+def tickers_of(entry: Entry, watchlist: Watchlist) -> tuple[str, ...]:
+    named = (
+        watchlist.match(entry.title, entry.summary, hints=entry.hints) if entry.match_text else []
+    )
+    return tuple(dict.fromkeys((*entry.tickers, *named)))
+
+
+def passes_filter(entry: Entry, tickers: tuple[str, ...]) -> bool:
+    return not entry.ignored and (bool(tickers) or entry.facts.market_wide)
+
+
+class Triage:
+    def __init__(self, history: Sequence[StoredItem], reach: Reach, *, stories: bool) -> None:
+        self._coverage = CoverageTracker()
+        self._stories = StoryIndex() if stories else None
+        newest = max((stored.item.first_seen_at for stored in history), default=None)
+        for stored in history:
+            self._coverage.observe(stored.item)
+            if self._stories and newest and newest - stored.item.first_seen_at <= LOOKBACK:
+                names = names_of(stored.item, reach.watchlist)
+                self._stories.remember(stored.item.as_named(), names, repeats=stored.repeats)
+
+    def admit(self, arrival: Arrival, reach: Reach) -> tuple[StoredItem, Case | None]:
+        """The item to store, and its case unless the filter dropped it."""
+        entry = arrival.entry
+        item = _item(arrival, tickers_of(entry, reach.watchlist))
+        if passes_filter(entry, item.tickers):
+            return self._place(Case(item, self._coverage.observe(item), reach), arrival)
+        note = entry.ignored
+        if not note and may_report_an_emergency(item.title):
+            case = Case(item, Coverage(), reach)
+            if case.local_impact >= ALERT_FROM:
+                return self._place(case, arrival)
+        if not note and entry.match_text and (touch := _touch(item, reach)):
+            reached = item.model_copy(update={"neighbours": touch.neighbours, "via": touch.via})
+            case = Case(reached, Coverage(), reach)
+            if touch.tie is None or case.local_impact >= WORTH_A_STEP[touch.tie]:
+                return self._place(case, arrival)
+            note = f"routine news of a {touch.tie} ({', '.join(touch.via)})"
+        state = ItemState.UNMATCHED
+        return StoredItem(item=item, timing=arrival.timing, state=state, note=note), None
+
+    def _place(self, case: Case, arrival: Arrival) -> tuple[StoredItem, Case]:
+        repeats = change = None
+        if self._stories:
+            placed = self._stories.place(case.item.as_named(), case.names)
+            change = placed.change.model_dump(exclude_defaults=True) if placed.change else None
+            # An official fact that must alert is never left to another item's score.
+            repeats = None if hard_rule_for(case.item.facts) else placed.repeats
+            if placed.story_id != case.item.story_id:
+                case = replace(
+                    case, item=case.item.model_copy(update={"story_id": placed.story_id})
+                )
+        stored = StoredItem(
+            item=case.item,
+            timing=arrival.timing,
+            state=ItemState.FOLLOWING if repeats else ItemState.INBOX,
+            rank=_rank(case, arrival),
+            local_impact=case.local_impact,
+            coverage=case.coverage.model_dump(exclude_defaults=True),
+            repeats=repeats,
+            change=change,
+        )
+        return stored, case
+
+
+def unsorted(arrival: Arrival, why: str, reach: Reach) -> StoredItem:
+    """An entry on which `admit` crashed, kept as it came."""
+    tickers = arrival.entry.tickers
+    with suppress(Exception):
+        tickers = tickers_of(arrival.entry, reach.watchlist)
+    item, rank = _item(arrival, tickers), arrival.seen_at.timestamp()
+    return StoredItem(
+        item=item, timing=arrival.timing, state=ItemState.SET_ASIDE, rank=rank, note=why
+    )
+
+
+def load_rules(reach: Reach, now: datetime) -> None:
+    """Rules and weights load on first use, so put one item through a triage that is thrown away."""
+    entry = Entry(title="Example Corp raises its dividend", tickers=("EXAMPLE",))
+    sample = Arrival(
+        id="", entry=entry, source="", source_kind="rss", seen_at=now, timing=Timing.OLD
+    )
+    Triage((), reach, stories=True).admit(sample, reach)
+
+
+def _touch(item: Item, reach: Reach) -> Touch | None:
+    is_official = item.source_kind == "official"
+    policy = reach.through_policy(item.title, is_official=is_official)
+    return policy or reach.through_chain(item.title)
+
+
+def _item(arrival: Arrival, tickers: tuple[str, ...]) -> Item:
+    entry = arrival.entry
+    return Item(
+        id=arrival.id,
+        title=entry.title,
+        summary=entry.summary,
+        url=entry.url,
+        source=arrival.source,
+        source_kind=arrival.source_kind,
+        publisher=entry.publisher,
+        published_at=believable_time(entry.published_at, arrival.seen_at),
+        first_seen_at=arrival.seen_at,
+        tickers=tickers,
+        story_id=f"story_{arrival.id}",
+        facts=entry.facts,
+    )
+
+
+def _rank(case: Case, arrival: Arrival) -> float:
+    # Old news will never be sent, so it waits behind anything that might be.
+    importance = -1.0 if arrival.timing is Timing.OLD else case.local_impact
+    if arrival.timing.may_alert and hard_rule_for(case.item.facts):
+        importance = 1.0
+    return arrival.seen_at.timestamp() - importance * HEAD_START_S

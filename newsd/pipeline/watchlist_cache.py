@@ -1,0 +1,54 @@
+"""The watchlist in force: the config's, joined with what `newsd watch` added."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from newsd.pipeline.context import Setup
+from newsd.store import watchlist as stored
+from newsd.store.engine.writer import Store
+from newsd.store.watchlist import Watch
+from newsd.watchlist.symbols import dashed_symbol
+from newsd.watchlist.watchlist import Watched, Watchlist
+
+
+def watched_companies(connection: Connection, configured: Sequence[str]) -> list[Watched]:
+    watches = {ticker: Watch(ticker=ticker) for ticker in configured} | stored.watches(connection)
+    listings = stored.listings_of(connection, [dashed_symbol(ticker) for ticker in watches])
+    companies = []
+    for ticker, watch in sorted(watches.items()):
+        listing = listings.get(dashed_symbol(ticker))
+        companies.append(
+            Watched(
+                ticker=ticker,
+                name=watch.name,
+                aliases=watch.aliases,
+                cik=listing.cik if listing else None,
+                registered_name=listing.name if listing else None,
+            )
+        )
+    return companies
+
+
+class Watching:
+    """Keeps a running daemon in step with `newsd watch`."""
+
+    def __init__(self, store: Store, setup: Setup) -> None:
+        self._store, self._setup = store, setup
+        self._refreshing = asyncio.Lock()
+        self.reach = setup.reach_of([])
+        self.version = ""
+
+    @property
+    def watchlist(self) -> Watchlist:
+        return self.reach.watchlist
+
+    async def refresh(self) -> None:
+        async with self._refreshing:
+            companies = await self._store.read(watched_companies, self._setup.tickers)
+            version = hashlib.sha256(repr(companies).encode()).hexdigest()[:12]
+            if version != self.version:
+                self.reach = await asyncio.to_thread(self._setup.reach_of, companies)
+                self.version = version

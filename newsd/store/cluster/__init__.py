@@ -1,0 +1,1 @@
+"""Queries that coordinate workers. PostgreSQL only."""

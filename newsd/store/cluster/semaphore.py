@@ -1,0 +1,84 @@
+"""The line in which every process waits to call the model. PostgreSQL only.
+
+Times are the server's, so the workers' clocks need not agree.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, text
+
+from newsd.store.engine.sql import lock
+
+# A turn that has ended stays for a minute, with `held_until` in the past, to count against it.
+_END = text("""
+    UPDATE model_turns SET held_until = '-infinity'
+    WHERE held_until > '-infinity'
+        AND (held_until < clock_timestamp() OR holder = :holder AND ticket <> ALL(:tickets))
+""")
+_FORGET = text("""
+    DELETE FROM model_turns WHERE held_until = '-infinity'
+        AND (started_at IS NULL OR started_at < clock_timestamp() - make_interval(secs => :keep_s))
+""")
+_STAND = text("""
+    INSERT INTO model_turns (holder, ticket, can_wait, rank, started_at, held_until)
+    SELECT :holder, ticket, can_wait, rank, CASE WHEN is_running THEN clock_timestamp() END,
+        clock_timestamp() + make_interval(secs => :lease_s)
+    FROM unnest(CAST(:tickets AS bigint[]), CAST(:can_wait AS boolean[]),
+        CAST(:ranks AS float8[]), CAST(:running AS boolean[]))
+        AS mine (ticket, can_wait, rank, is_running)
+    ON CONFLICT (holder, ticket) DO UPDATE SET held_until = excluded.held_until
+""")
+_START = text("""
+    WITH room AS (
+        SELECT least(
+            :in_flight - count(*) FILTER (WHERE held_until > '-infinity'),
+            CAST(:per_window AS bigint) - count(*)
+        ) AS places
+        FROM model_turns WHERE started_at IS NOT NULL
+    ), head AS (
+        SELECT holder, ticket FROM model_turns WHERE started_at IS NULL
+        ORDER BY can_wait, rank, ticket LIMIT (SELECT greatest(places, 0) FROM room)
+    )
+    UPDATE model_turns SET started_at = clock_timestamp()
+    WHERE holder = :holder AND (holder, ticket) IN (SELECT * FROM head)
+""")
+_STARTED = text("""
+    SELECT ticket FROM model_turns
+    WHERE holder = :holder AND started_at IS NOT NULL AND held_until > '-infinity'
+""")
+
+
+@dataclass(frozen=True)
+class Limits:
+    in_flight: int
+    per_window: int | None
+    lease_s: float
+    """How long the turns of a process that has fallen silent are kept."""
+    window_s: float = 60
+
+
+@dataclass(frozen=True)
+class Ticket:
+    can_wait: bool
+    rank: float
+    is_running: bool
+
+
+def check_in(
+    connection: Connection, holder: str, tickets: Mapping[int, Ticket], limits: Limits
+) -> set[int]:
+    """Say all that this process holds or waits for, and learn which of that may run."""
+    lock(connection, ["model turns"])
+    values = {
+        **vars(limits),
+        "keep_s": limits.window_s if limits.per_window else 0,
+        "holder": holder,
+        "tickets": list(tickets),
+        "can_wait": [each.can_wait for each in tickets.values()],
+        "ranks": [float(each.rank) for each in tickets.values()],
+        "running": [each.is_running for each in tickets.values()],
+    }
+    for statement in (_END, _FORGET, _STAND, _START):
+        connection.execute(statement, values)
+    return set(connection.scalars(_STARTED, values))

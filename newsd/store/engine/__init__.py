@@ -1,0 +1,1 @@
+"""Connections, transactions, migrations, locks and backups. Nothing here knows about news."""

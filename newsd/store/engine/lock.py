@@ -1,0 +1,125 @@
+"""Who may run on a database: one daemon alone or, on PostgreSQL, any number of workers."""
+
+import fcntl
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from sqlalchemy import Connection, text
+
+from newsd.config.paths import DatabaseLocation, PostgresUrl
+from newsd.core.errors import InputError, NewsdError
+from newsd.core.item import Record
+from newsd.store.engine.database import require_driver
+
+# PostgreSQL's advisory locks, which end with their session. Workers share the first.
+NEWSD_LOCKS = 0x6E657773
+PRESENCE, OWNERSHIP = (NEWSD_LOCKS, 1), (NEWSD_LOCKS, 2)
+
+_HOLDERS = text("""
+    SELECT application_name, bool_or(objid = :ownership)
+    FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND classid = :ours AND objsubid = 2
+        AND datname = current_database()
+    GROUP BY pid, application_name ORDER BY 2 DESC, 1
+""").bindparams(ours=NEWSD_LOCKS, ownership=OWNERSHIP[1])
+
+
+class Daemon(Record):
+    host: str
+    pid: int
+    owner: bool
+    """Whether it is the one that polls and delivers."""
+
+
+def daemon_lock(
+    location: DatabaseLocation, *, as_worker: bool = False
+) -> AbstractContextManager[None]:
+    """Keep every other daemon off. Workers on PostgreSQL hold an election instead."""
+    if isinstance(location, Path):
+        return _file_lock(location)
+    require_driver(location)
+    return nullcontext() if as_worker else _server_lock(location)
+
+
+def daemons(connection: Connection, location: DatabaseLocation) -> list[Daemon]:
+    """Those now running, the owner first."""
+    if isinstance(location, Path):
+        pid = _pid_in_lock_file(location)
+        return [Daemon(host=socket.gethostname(), pid=pid, owner=True)] if pid else []
+    found = ((name.split(), owner) for name, owner in connection.execute(_HOLDERS))
+    return [Daemon(host=name[2], pid=name[1], owner=owner) for name, owner in found if name[2:]]
+
+
+def session_name() -> str:
+    """How `daemons` knows whose a lock is."""
+    return f"newsd {os.getpid()} {socket.gethostname()}"
+
+
+@contextmanager
+def _server_lock(url: PostgresUrl) -> Iterator[None]:
+    import psycopg
+
+    from newsd.store.engine.postgres import conninfo
+
+    try:
+        session = psycopg.connect(conninfo(url, application_name=session_name()), autocommit=True)
+    except psycopg.Error as error:
+        raise InputError(f"database {url}: {str(error).splitlines()[0]}") from None
+    with session:
+        for key in (PRESENCE, OWNERSHIP):
+            if session.execute("SELECT pg_try_advisory_lock(%s, %s)", key).fetchone() != (True,):
+                raise NewsdError(f"another newsd is already running on {url}; stop it first")
+        try:
+            yield
+        finally:
+            # The server ends a session in its own time, and the next command may start at once.
+            with suppress(psycopg.Error):
+                session.execute("SELECT pg_advisory_unlock_all()")
+
+
+@contextmanager
+def _file_lock(database: Path) -> Iterator[None]:
+    """The kernel lets go when the process ends, so a crash leaves nothing to clean up."""
+    path = _lock_path(database)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("a+b", buffering=0)
+    except OSError as error:
+        raise InputError(f"database {database}: {error.strerror}") from None
+    with file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise NewsdError(
+                f"another newsd (process {path.read_text().strip() or 'unknown'}) is already "
+                f"running on {database}; stop it first"
+            ) from None
+        file.truncate(0)
+        with suppress(OSError):  # on a full disk the lock still holds
+            file.write(f"{os.getpid()}\n".encode())
+        try:
+            yield
+        finally:
+            file.truncate(0)
+
+
+def _pid_in_lock_file(database: Path) -> int | None:
+    """Testing the lock itself could trip a daemon that is starting."""
+    try:
+        pid = int(_lock_path(database).read_text())
+    except (OSError, ValueError):
+        return None
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return None
+    except PermissionError:
+        pass
+    return pid
+
+
+def _lock_path(database: Path) -> Path:
+    return Path(f"{database.resolve()}.lock")

@@ -1,0 +1,80 @@
+"""What a replay's verdict rests on, and so what a licence to skip is good for."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from newsd.agents import local
+from newsd.agents.prompts import SECOND_PASS, instructions_for
+from newsd.config.settings import Settings
+from newsd.orchestrator import picker, router
+from newsd.store.skip_approvals import Licence
+
+
+def terms_of(settings: Settings) -> dict[str, str]:
+    """A digest of each part, so that a change can be named."""
+    pins = settings.orchestrator.pins
+    kinds = settings.orchestrator.source_kinds
+    parts = {
+        **_prompts_and_models(settings),
+        "weights": {
+            lane: float(weight)
+            for lane in settings.lane_ids
+            if (weight := settings.lane(lane).weight) != 1
+        },
+        "urgency rule": settings.aggregation.urgency_rule,
+        "pins": {kind: sorted(set(lanes)) for kind, lanes in pins.items() if lanes},
+        "source kinds": None if kinds is None else sorted(set(kinds)),
+    }
+    return {name: _digest(part) for name, part in parts.items()}
+
+
+def fingerprint_of(settings: Settings) -> str:
+    """Of what shapes a recorded answer. Weights and rules come later, and can be replayed."""
+    return _digest(_prompts_and_models(settings))
+
+
+def why_unlicensed(licence: Licence | None, terms: Mapping[str, str]) -> str | None:
+    """None if lanes may be skipped."""
+    if licence is None:
+        return "no replay has licensed it to skip lanes"
+    if licence.withdrawn_at:
+        when = f"{licence.withdrawn_at:%Y-%m-%d %H:%M} UTC"
+        return f"its licence was withdrawn at {when}, as {licence.withdrawn_because}"
+    if changed := [name for name, digest in terms.items() if licence.terms.get(name) != digest]:
+        return f"the {' and '.join(changed)} changed after the replay that licensed it"
+    return None
+
+
+def _prompts_and_models(settings: Settings) -> dict[str, object]:
+    llm, lanes = settings.llm, sorted(settings.lane_ids)
+    if llm is None:
+        return {"prompts": lanes, "models": _local_rules()}
+    models = {lane: settings.lane(lane).model or llm.model for lane in lanes}
+    return {
+        "prompts": [
+            *(instructions_for(lane, settings.lane(lane).prompt) for lane in lanes),
+            picker.INSTRUCTIONS,
+            None if llm.second_pass == "off" else (llm.second_pass, SECOND_PASS),
+        ],
+        "models": [
+            {lane: model for lane, model in models.items() if model != llm.model},
+            llm.model,
+            settings.orchestrator.model or llm.model,
+            llm.temperature,
+            llm.reasoning_effort,
+        ],
+    }
+
+
+@cache
+def _local_rules() -> str:
+    """The local analyst and the router have no version but the files that they are made of."""
+    files = [*sorted(Path(local.__file__).parent.glob("*.*")), Path(router.__file__)]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
