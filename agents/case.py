@@ -12,7 +12,7 @@ from newsd.core.item import Item
 from newsd.core.lanes import LaneAnswer
 from newsd.core.market import MarketSession, market_session
 from newsd.watchlist.companies import known_company
-from newsd.watchlist.relevance import Reach
+from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.watchlist import Watchlist
 
 
@@ -20,7 +20,7 @@ from newsd.watchlist.watchlist import Watchlist
 class Case:
     item: Item
     coverage: Coverage
-    reach: Reach
+    relevance: RelevanceIndex
 
     @cached_property
     def session(self) -> MarketSession:
@@ -28,12 +28,14 @@ class Case:
 
     @cached_property
     def names(self) -> Mapping[str, str]:
-        return names_of(self.item, self.reach.watchlist)
+        return names_of(self.item, self.relevance.watchlist)
 
     @cached_property
     def local_answers(self) -> Mapping[str, LaneAnswer]:
         answers = assess(self.item.as_named(), self.coverage, self.names)
-        return one_step_away(answers, self.item, self.reach) if self.item.neighbours else answers
+        return (
+            one_step_away(answers, self.item, self.relevance) if self.item.neighbours else answers
+        )
 
     @cached_property
     def local_impact(self) -> float:
@@ -42,7 +44,7 @@ class Case:
 
     def knows_ticker(self, ticker: str) -> bool:
         """False for a ticker that a model made up."""
-        if ticker in self.item.named or ticker in self.reach.watchlist or known_company(ticker):
+        if ticker in self.item.named or ticker in self.relevance.watchlist or known_company(ticker):
             return True
         text = f"{self.item.title} {self.item.summary}"
         return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(ticker)}(?![A-Za-z0-9])", text))

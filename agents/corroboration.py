@@ -11,7 +11,7 @@ from newsd.config.llm import TavilySettings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
 from newsd.core.item import Item
-from newsd.core.quota import Dial, Meter
+from newsd.core.quota import Quota, QuotaKey
 from newsd.core.signal import Citation
 from newsd.core.text import one_line, shorten
 from newsd.net.hosts import HostPolicy
@@ -26,19 +26,19 @@ _MAX_EXCERPT_CHARS = 300
 
 
 @dataclass(frozen=True)
-class Witness:
+class SearchResult:
     citation: Citation
     excerpt: str
 
 
 class Corroborator:
     def __init__(
-        self, settings: TavilySettings, hosts: HostPolicy, meter: Meter, now: Clock
+        self, settings: TavilySettings, hosts: HostPolicy, quota: Quota, now: Clock
     ) -> None:
         from tavily import AsyncTavilyClient
 
-        self._settings, self._hosts, self._meter, self._now = settings, hosts, meter, now
-        self._cache: dict[str, tuple[datetime, Sequence[Witness]]] = {}
+        self._settings, self._hosts, self._quota, self._now = settings, hosts, quota, now
+        self._cache: dict[str, tuple[datetime, Sequence[SearchResult]]] = {}
         self._client = AsyncTavilyClient(
             api_key=settings.api_key.get_secret_value(), api_base_url=settings.base_url
         )
@@ -46,13 +46,13 @@ class Corroborator:
     async def close(self) -> None:
         await self._client.close()
 
-    async def witnesses(self, item: Item) -> Sequence[Witness]:
+    async def corroborate(self, item: Item) -> Sequence[SearchResult]:
         """Other reports of the item. A failed search is no reason to hold up its lane."""
         now, query = self._now(), item.title.casefold()
         self._cache = {key: kept for key, kept in self._cache.items() if kept[0] > now}
         if query not in self._cache:
-            if not await self._meter.take(
-                Dial(SEARCHES, now.date()), 1, self._settings.daily_searches
+            if not await self._quota.take(
+                QuotaKey(SEARCHES, now.date()), 1, self._settings.daily_searches
             ):
                 return []
             try:
@@ -63,7 +63,7 @@ class Corroborator:
             self._cache[query] = now + CACHED_FOR, found
         return self._cache[query][1]
 
-    async def search(self, item: Item) -> list[Witness]:
+    async def search(self, item: Item) -> list[SearchResult]:
         self._hosts.check(self._settings.base_url)
         try:
             async with asyncio.timeout(self._settings.timeout_s):
@@ -81,7 +81,7 @@ class Corroborator:
         return [each for each in others if each.citation.url.startswith("http")][:MAX_RESULTS]
 
 
-def _witness(result: dict[str, str]) -> Witness:
+def _witness(result: dict[str, str]) -> SearchResult:
     title, url, content = (one_line(result.get(key) or "") for key in ("title", "url", "content"))
     citation = Citation(title=shorten(title, _MAX_EXCERPT_CHARS), url=url)
-    return Witness(citation, shorten(content, _MAX_EXCERPT_CHARS))
+    return SearchResult(citation, shorten(content, _MAX_EXCERPT_CHARS))

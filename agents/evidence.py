@@ -41,7 +41,7 @@ def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
     common: Evidence = {
         "market_session": case.session,
         "companies_in_item": case.names,
-        "watched": list(dict.fromkeys((*item.touches, *case.reach.watchlist.tickers)))[
+        "watched": list(dict.fromkeys((*item.touches, *case.relevance.watchlist.tickers)))[
             :MAX_WATCHED
         ],
         "reaches_indirectly": item.neighbours[:MAX_WATCHED],
@@ -73,10 +73,10 @@ def _macro(case: Case, background: Background) -> Evidence:
 
 
 def _supply_chain(case: Case, background: Background) -> Evidence:
-    watchlist = case.reach.watchlist
+    watchlist = case.relevance.watchlist
 
     def ties_of(ticker: str) -> list[Evidence]:
-        ties = case.reach.chain.ties_of(ticker)
+        ties = case.relevance.chain.ties_of(ticker)
         return [
             {"ticker": other, "name": watchlist.name_of(other), "is_its": ties[other]}
             | ({"watched": True} if other in watchlist else {})

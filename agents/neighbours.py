@@ -6,7 +6,7 @@ from newsd.core.item import Item
 from newsd.core.lanes import MAX_REASONING_CHARS, SECTORSCAN, LaneAnswer, TickerLink
 from newsd.core.text import shorten
 from newsd.core.urgency import tier_of
-from newsd.watchlist.relevance import Reach
+from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.supply_chain import Tie, main_listing
 
 # On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
@@ -15,14 +15,14 @@ _MAX_LINKS = 20
 
 
 def one_step_away(
-    answers: Mapping[str, LaneAnswer], item: Item, reach: Reach
+    answers: Mapping[str, LaneAnswer], item: Item, relevance: RelevanceIndex
 ) -> dict[str, LaneAnswer]:
     """The local analyst's answers, as they bear on the item's neighbours."""
     ties = [
         (tie, named, watched)
         for watched in item.neighbours
         for named in item.via
-        if (tie := reach.chain.ties_of(watched).get(main_listing(named)))
+        if (tie := relevance.chain.ties_of(watched).get(main_listing(named)))
     ]
     share, route = 1.0, ""
     if ties:

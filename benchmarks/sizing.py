@@ -24,7 +24,7 @@ from sqlalchemy import Connection, text
 from benchmarks.speed import headlines
 from benchmarks.speed.contender import Running
 from benchmarks.speed.world import World
-from newsd.pipeline.context import Setup, load_setup
+from newsd.pipeline.context import AppContext, load_context
 from newsd.pipeline.triage import Triage
 from newsd.store import inbox, items
 from newsd.store.engine.database import Database
@@ -101,13 +101,13 @@ async def measure(world: World, database: Database, daemons: Sequence[Running]) 
     print(f"Memory, MB: {', '.join(f'{each.memory_mb:.0f}' for each in daemons)}")
 
 
-def measure_recall(setup: Setup, database: Database) -> None:
+def measure_recall(context: AppContext, database: Database) -> None:
     """A new owner reads recent items back before it takes in its first."""
-    reach = setup.reach_of(map(Watched, setup.tickers))
+    relevance = context.relevance_of(map(Watched, context.tickers))
 
     def recall() -> tuple[Triage, int]:
         history = database.read(items.polled_since, datetime(2000, 1, 1, tzinfo=UTC), ITEMS)
-        return Triage(history, reach, stories=True), len(history)
+        return Triage(history, relevance, stories=True), len(history)
 
     started = time.process_time()
     _, count = recall()
@@ -124,11 +124,11 @@ async def main() -> None:
     async with World(model_s=0.5, routine_impact=0.2).serving() as world:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
             config = write_config(Path(folder), world.url, tickers)
-            setup = load_setup(config)
-            database = stack.enter_context(Database(setup.database))
+            context = load_context(config)
+            database = stack.enter_context(Database(context.database))
             daemons = [start(config, stack) for _ in range(3 if SERVER else 1)]
             await measure(world, database, daemons)
-            measure_recall(setup, database)
+            measure_recall(context, database)
 
 
 def start(config: Path, stack: ExitStack) -> Running:

@@ -10,10 +10,10 @@ from newsd.agents import local
 from newsd.agents.prompts import SECOND_PASS, instructions_for
 from newsd.config.settings import Settings
 from newsd.orchestrator import picker, router
-from newsd.store.skip_approvals import Licence
+from newsd.store.skip_approvals import SkipApproval
 
 
-def terms_of(settings: Settings) -> dict[str, str]:
+def config_fingerprint(settings: Settings) -> dict[str, str]:
     """A digest of each part, so that a change can be named."""
     pins = settings.orchestrator.pins
     kinds = settings.orchestrator.source_kinds
@@ -36,14 +36,14 @@ def fingerprint_of(settings: Settings) -> str:
     return _digest(_prompts_and_models(settings))
 
 
-def why_unlicensed(licence: Licence | None, terms: Mapping[str, str]) -> str | None:
+def why_unapproved(approval: SkipApproval | None, terms: Mapping[str, str]) -> str | None:
     """None if lanes may be skipped."""
-    if licence is None:
+    if approval is None:
         return "no replay has licensed it to skip lanes"
-    if licence.withdrawn_at:
-        when = f"{licence.withdrawn_at:%Y-%m-%d %H:%M} UTC"
-        return f"its licence was withdrawn at {when}, as {licence.withdrawn_because}"
-    if changed := [name for name, digest in terms.items() if licence.terms.get(name) != digest]:
+    if approval.withdrawn_at:
+        when = f"{approval.withdrawn_at:%Y-%m-%d %H:%M} UTC"
+        return f"its licence was withdrawn at {when}, as {approval.withdrawn_because}"
+    if changed := [name for name, digest in terms.items() if approval.terms.get(name) != digest]:
         return f"the {' and '.join(changed)} changed after the replay that licensed it"
     return None
 

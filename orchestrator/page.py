@@ -5,7 +5,7 @@ from html import escape
 
 from newsd.orchestrator import wording
 from newsd.orchestrator.plot import trade_off_svg
-from newsd.orchestrator.report import Report
+from newsd.orchestrator.report import ReplayReport
 from newsd.orchestrator.wording import Grid
 
 _MAX_CHOICES = 12
@@ -29,11 +29,11 @@ pre { padding: 0.8rem; background: #8882; overflow-x: auto }
 </style>"""
 
 
-def report_page(report: Report, notes: Iterable[str] = ()) -> str:
+def report_page(report: ReplayReport, notes: Iterable[str] = ()) -> str:
     return "\n".join([_HEAD, *_body(report, notes), "</html>\n"])
 
 
-def _body(report: Report, notes: Iterable[str]) -> Iterator[str]:
+def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
     outcome = "passed" if report.passed else "failed"
     yield f'<h1 class="{outcome}">{escape(wording.headline(report))}</h1>'
     yield f"<ul>{_each('li', [*wording.findings(report), *notes])}</ul>"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from newsd.agents.case import Case
-from newsd.agents.lane_runner import Hearing
+from newsd.agents.lane_runner import LaneRequest
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick
 from newsd.llm.client import ModelClient
@@ -51,9 +51,9 @@ class Picker:
     def __init__(self, models: ModelClient, model: str | None) -> None:
         self._models, self._model = models, model
 
-    async def pick(self, hearing: Hearing, recent: Sequence[PastSignal], plan: Plan) -> Pick:
+    async def pick(self, request: LaneRequest, recent: Sequence[PastSignal], plan: Plan) -> Pick:
         evidence = {
-            "market_session": hearing.case.session,
+            "market_session": request.case.session,
             "earlier_signals": [past.model_dump(mode="json") for past in recent],
             "reading_it_anyway": plan.required,
         }
@@ -62,13 +62,13 @@ class Picker:
             caller=CALLER,
             model=self._model,
             instructions=INSTRUCTIONS,
-            material=present(hearing.case.item, evidence),
+            material=present(request.case.item, evidence),
             schema=_SCHEMA,
-            priority=Priority(can_wait=not lanes_wait, rank=hearing.rank),
-            important=lanes_wait and hearing.important,
+            priority=Priority(can_wait=not lanes_wait, rank=request.rank),
+            important=lanes_wait and request.important,
         )
         try:
-            chosen, _, _ = await self._models.ask(question, hearing.ledger, read_choice)
+            chosen, _, _ = await self._models.ask(question, request.ledger, read_choice)
         except ModelError as error:
             return plan.pick(None, str(error))
         return plan.pick(chosen)

@@ -8,7 +8,7 @@ from newsd.config.orchestrator import OrchestratorSettings
 from newsd.core.item import Item
 from newsd.core.signal import Pick
 from newsd.orchestrator.guard_rails import required_lanes, within_guard_rails
-from newsd.store.skip_approvals import Licence
+from newsd.store.skip_approvals import SkipApproval
 
 SHADOW = "shadow"
 ACTIVE = "active"
@@ -41,16 +41,21 @@ class Plan:
 
 
 def plan_for(
-    item: Item, enabled: Sequence[str], settings: OrchestratorSettings, licence: Licence | None
+    item: Item,
+    enabled: Sequence[str],
+    settings: OrchestratorSettings,
+    approval: SkipApproval | None,
 ) -> Plan:
     """`licence` is None unless one stands and fits the settings."""
     kind = item.source_kind
     pins, mode, skippable = settings.pins_for(kind), SHADOW, []
-    if licence and settings.mode == ACTIVE and settings.covers(kind):
+    if approval and settings.mode == ACTIVE and settings.covers(kind):
         mode = ACTIVE
         if not is_audited(item.id):
             required = required_lanes(kind, enabled, pins)
-            skippable = [lane for lane in enabled if lane in licence.lanes and lane not in required]
+            skippable = [
+                lane for lane in enabled if lane in approval.lanes and lane not in required
+            ]
     return Plan(mode, kind, tuple(enabled), pins, tuple(skippable))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 
 from newsd.core.text import count_of
-from newsd.orchestrator.report import Report
+from newsd.orchestrator.report import ReplayReport
 from newsd.orchestrator.wording import pins_in_words
 
 _WIDTH, _HEIGHT = 720, 360
@@ -27,7 +27,7 @@ class _Axis:
         return round(self._start + value * self._scale, 1)
 
 
-def trade_off_svg(report: Report) -> str:
+def trade_off_svg(report: ReplayReport) -> str:
     """An element to put inline in any page. Each point names its pins when hovered over."""
     lost = max(report.downgraded, *(each.alerts_lost for each in report.trade_offs), 0)
     x, y = _Axis(report.calls_saved, _LEFT, _RIGHT), _Axis(lost, _BOTTOM, _TOP)
@@ -50,7 +50,7 @@ def _frame(x: _Axis, y: _Axis) -> Iterator[str]:
     yield _ring(590, 14, "") + _text(606, 18, "as it stands", "start")
 
 
-def _points(report: Report, x: _Axis, y: _Axis) -> Iterator[str]:
+def _points(report: ReplayReport, x: _Axis, y: _Axis) -> Iterator[str]:
     places = [(x.at(each.calls_saved), y.at(each.alerts_lost)) for each in report.trade_offs]
     # Steps, not slopes: nothing between two choices can be had.
     steps = "".join(f"V{up}H{across}" for across, up in places)

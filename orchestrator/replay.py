@@ -6,19 +6,26 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from newsd.config.settings import Settings
-from newsd.core.recording import Bill, Recording
+from newsd.core.recording import CallerCost, Recording
 from newsd.orchestrator.bound import upper_95
 from newsd.orchestrator.comparison import Comparison, compare
 from newsd.orchestrator.fingerprint import fingerprint_of
 from newsd.orchestrator.picker import CALLER
 from newsd.orchestrator.pin_search import PinSearch
-from newsd.orchestrator.report import Counts, KindCounts, Outcome, Report, outcome_of, verdict_on
+from newsd.orchestrator.report import (
+    Counts,
+    KindCounts,
+    Outcome,
+    ReplayReport,
+    outcome_of,
+    verdict_on,
+)
 
 MAX_EXAMPLES = 5
-_FREE = Bill(usd=0)
+_FREE = CallerCost(usd=0)
 
 
-def replay(recordings: Iterable[Recording], settings: Settings, min_alerts: int) -> Report:
+def replay(recordings: Iterable[Recording], settings: Settings, min_alerts: int) -> ReplayReport:
     """Takes recordings oldest first. Makes no model call; keeps counts and a few examples."""
     findings = _Findings(settings)
     for recording in recordings:
@@ -41,7 +48,7 @@ class _Tally:
     trials: int = 0
     """The tested alerts, and any other that fell: a failure always counts against the bound."""
 
-    def add(self, comparison: Comparison, saved: Iterable[Bill]) -> None:
+    def add(self, comparison: Comparison, saved: Iterable[CallerCost]) -> None:
         self.signals += 1
         self.calls += len(comparison.lanes)
         self.upgraded += comparison.upgraded
@@ -104,9 +111,9 @@ class _Findings:
         if len(self._upgrades) < MAX_EXAMPLES and comparison.upgraded:
             self._upgrades.append(comparison)
 
-    def report(self, min_alerts: int) -> Report:
+    def report(self, min_alerts: int) -> ReplayReport:
         total = self._total.counts()
-        return Report(
+        return ReplayReport(
             **vars(total),
             passed=outcome_of(total, min_alerts) is Outcome.PASS,
             verdict=verdict_on(total, min_alerts),

@@ -61,7 +61,7 @@ class TradeOff(Record):
     pins: Pins
 
 
-class Report(Counts):
+class ReplayReport(Counts):
     """The counts cover the source kinds on which skipping is wanted."""
 
     passed: bool

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of, one_line, shorten
 from newsd.orchestrator.comparison import Comparison
-from newsd.orchestrator.report import Counts, Outcome, Pins, Report
+from newsd.orchestrator.report import Counts, Outcome, Pins, ReplayReport
 
 _COUNTS = ("signals", "alerts", "tested", "fell", "rose", "calls saved")
 
@@ -22,11 +22,11 @@ class Suggestion(NamedTuple):
     config: str
 
 
-def headline(report: Report) -> str:
+def headline(report: ReplayReport) -> str:
     return f"{'PASS' if report.passed else 'FAIL'}: {report.verdict}."
 
 
-def grids(report: Report) -> list[Grid]:
+def grids(report: ReplayReport) -> list[Grid]:
     kinds = [
         (_plain(kind) + ("" if each.covered else " (not counted)"), *_cells(each), each.outcome)
         for kind, each in report.by_source_kind.items()
@@ -47,7 +47,7 @@ def example(comparison: Comparison) -> str:
     )
 
 
-def findings(report: Report) -> Iterator[str]:
+def findings(report: ReplayReport) -> Iterator[str]:
     if not (report.first_at and report.last_at):
         yield "No recorded signal has both a pick and every lane's answer."
         return
@@ -66,7 +66,7 @@ def findings(report: Report) -> Iterator[str]:
         yield f"The picks themselves cost {count_of(report.pick_tokens, 'token')}{price}."
 
 
-def suggestions(report: Report) -> Iterator[Suggestion]:
+def suggestions(report: ReplayReport) -> Iterator[Suggestion]:
     if advice := report.advice:
         earlier = f"the earlier {count_of(advice.earlier_alerts, 'alert')}"
         later = f"the later {count_of(advice.later_alerts, 'alert')}"
@@ -98,7 +98,7 @@ def _cells(counts: Counts) -> Iterator[str]:
     return (f"{count:,}" for count in (*shown, counts.upgraded, counts.calls_saved))
 
 
-def _worth(report: Report) -> str:
+def _worth(report: ReplayReport) -> str:
     if not report.tokens_saved:
         return ""
     tokens, unpriced = count_of(report.tokens_saved, "token"), report.unpriced_calls_saved

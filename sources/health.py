@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from newsd.core.clock import describe_duration
 from newsd.core.errors import BlockedError, FetchError, UnreachableError
-from newsd.core.source_state import SourceState, Trouble
+from newsd.core.source_state import SourceFault, SourceState
 from newsd.sources.kind import Source
 from newsd.sources.poll import service_of
 
@@ -15,7 +15,7 @@ LONGEST_BACK_OFF_S = 300
 LONGEST_BLOCK_S = 3600
 # A slow source need not wait out its whole interval when the request never reached the service.
 RECONNECT_S = 60
-_REFUSED = (Trouble.BLOCKED, Trouble.THROTTLED)
+_REFUSED = (SourceFault.BLOCKED, SourceFault.THROTTLED)
 _IN_SYMPATHY = "staying away, because the same service refused"
 
 
@@ -47,7 +47,7 @@ def after_poll(
             update={
                 "last_ok_at": outcome.started_at,
                 "last_error": outcome.problem,
-                "trouble": Trouble.PARTIAL if outcome.problem else None,
+                "trouble": SourceFault.PARTIAL if outcome.problem else None,
                 "failures": 0,
                 "retry_at": None,
             }
@@ -95,7 +95,7 @@ def health_of(source: Source, state: SourceState | None, now: datetime) -> Healt
         return Health("off", source.off)
     if state is None or state.last_polled_at is None:
         return Health("waiting", "not polled yet")
-    if state.trouble is Trouble.PARTIAL:
+    if state.trouble is SourceFault.PARTIAL:
         return Health("partial", state.last_error or "")
     if state.trouble:
         refused = state.trouble in _REFUSED
@@ -108,13 +108,13 @@ def health_of(source: Source, state: SourceState | None, now: datetime) -> Healt
     return Health("ok", "")
 
 
-def _back_off(error: FetchError, source: Source, failures_before: int) -> tuple[Trouble, float]:
+def _back_off(error: FetchError, source: Source, failures_before: int) -> tuple[SourceFault, float]:
     growth = 2 ** min(failures_before, 20)
     if error.retry_after_s:
-        return Trouble.THROTTLED, max(error.retry_after_s, min(source.every_s, RECONNECT_S))
+        return SourceFault.THROTTLED, max(error.retry_after_s, min(source.every_s, RECONNECT_S))
     if isinstance(error, BlockedError):
         wait_s = min(source.kind.blocked_wait_s * growth, LONGEST_BLOCK_S)
-        return Trouble.BLOCKED, max(wait_s, source.every_s)
+        return SourceFault.BLOCKED, max(wait_s, source.every_s)
     if isinstance(error, UnreachableError):
-        return Trouble.UNREACHABLE, min(source.every_s * growth, RECONNECT_S)
-    return Trouble.FAILING, min(source.every_s * growth, LONGEST_BACK_OFF_S)
+        return SourceFault.UNREACHABLE, min(source.every_s * growth, RECONNECT_S)
+    return SourceFault.FAILING, min(source.every_s * growth, LONGEST_BACK_OFF_S)

@@ -14,7 +14,7 @@ from newsd.store.outbox import Delivery
 LONGEST_FLASH_RUN = timedelta(minutes=10)
 
 
-class Why(StrEnum):
+class HoldReason(StrEnum):
     RETRY = "retry"
     QUIET_HOURS = "quiet hours"
     SNOOZED = "snoozed"
@@ -24,24 +24,24 @@ class Why(StrEnum):
 
 
 # These holds only save an interruption, so they end as soon as a message is going anyway.
-_RIDES_ALONG = (Why.RETRY, Why.BURST, Why.FOLLOW_UP)
+_RIDES_ALONG = (HoldReason.RETRY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 # A run that is about to end has no later message to wait for.
-_ENDS_WITH_THE_RUN = (Why.SUMMARY, Why.BURST, Why.FOLLOW_UP)
+_ENDS_WITH_THE_RUN = (HoldReason.SUMMARY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 
 
 class Hold(NamedTuple):
     until: datetime
-    why: Why
+    why: HoldReason
 
 
 @dataclass(frozen=True)
-class Situation:
+class HoldPolicy:
     """All that decides whether a delivery to one destination may go now."""
 
     destination: DestinationSettings
     now: datetime
     told: Sequence[Delivery] = ()
-    """The alerts sent to it within `memory_of(destination)`."""
+    """The alerts sent to it within `look_back_of(destination)`."""
     snoozes: Mapping[str, datetime] = field(default_factory=dict)
     summaries_come: bool = True
     last_chance: bool = False
@@ -55,7 +55,7 @@ class Situation:
         return bool(tickers) and all(ticker in self.snoozes for ticker in tickers)
 
     def is_follow_up(self, delivery: Delivery) -> bool:
-        return any(hold.why is Why.FOLLOW_UP for hold in self._holds(delivery))
+        return any(hold.why is HoldReason.FOLLOW_UP for hold in self._holds(delivery))
 
     def next_alerts(self, waiting: Sequence[Delivery]) -> list[Delivery]:
         """The alerts for one message, in the order they are read; none if none is due."""
@@ -72,16 +72,16 @@ class Situation:
 
     def _reasons(self, delivery: Delivery) -> Iterator[Hold]:
         destination = self.destination
-        yield Hold(delivery.next_try_at, Why.RETRY)
+        yield Hold(delivery.next_try_at, HoldReason.RETRY)
         if delivery.is_signal and self.summaries_come and not delivery.has_summary:
             patience = timedelta(seconds=destination.wait_for_summary_s)
-            yield Hold(delivery.queued_at + patience, Why.SUMMARY)
+            yield Hold(delivery.queued_at + patience, HoldReason.SUMMARY)
         if not destination.is_person:
             return
         if self._quiet_ends_at and not delivery.must_get_through:
-            yield Hold(self._quiet_ends_at, Why.QUIET_HOURS)
+            yield Hold(self._quiet_ends_at, HoldReason.QUIET_HOURS)
         if self.is_snoozed(delivery):
-            yield Hold(min(self.snoozes[ticker] for ticker in delivery.tickers), Why.SNOOZED)
+            yield Hold(min(self.snoozes[ticker] for ticker in delivery.tickers), HoldReason.SNOOZED)
         if delivery.is_signal:
             yield from self._roll_up_holds(delivery)
 
@@ -89,7 +89,7 @@ class Situation:
         burst = timedelta(seconds=self.destination.burst_s)
         if alert.late and not alert.must_get_through:
             # It is hours old already, and the rest of the outage's news is just behind it.
-            yield Hold(alert.queued_at + burst, Why.BURST)
+            yield Hold(alert.queued_at + burst, HoldReason.BURST)
         as_loud = [
             (each.sent_at, each.tickers)
             for each in self.told
@@ -99,14 +99,14 @@ class Situation:
             return
         burst_ends_at = max(sent_at for sent_at, _ in as_loud) + burst
         if alert.queued_at <= burst_ends_at:
-            yield Hold(burst_ends_at, Why.BURST)
+            yield Hold(burst_ends_at, HoldReason.BURST)
         elif alert.tickers and not alert.hard_rule and not alert.updates_story:
             last_told = {ticker: at for at, tickers in sorted(as_loud) for ticker in tickers}
             run = timedelta(minutes=self.destination.follow_up_min)
             if alert.urgency is Urgency.FLASH:
                 run = min(run, LONGEST_FLASH_RUN)
             if all(ticker in last_told for ticker in alert.tickers):
-                yield Hold(min(last_told[t] for t in alert.tickers) + run, Why.FOLLOW_UP)
+                yield Hold(min(last_told[t] for t in alert.tickers) + run, HoldReason.FOLLOW_UP)
 
     @cached_property
     def _quiet_ends_at(self) -> datetime | None:
@@ -114,7 +114,7 @@ class Situation:
         return quiet.end_of(self.now, self.destination.zone) if quiet else None
 
 
-def memory_of(destination: DestinationSettings) -> timedelta:
+def look_back_of(destination: DestinationSettings) -> timedelta:
     """How long an alert that was sent can hold another back."""
     return timedelta(seconds=max(destination.follow_up_min * 60, destination.burst_s))
 

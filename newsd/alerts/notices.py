@@ -15,7 +15,7 @@ from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.text import one_line, shorten
 from newsd.store import incidents, outbox
-from newsd.store.incidents import Trouble
+from newsd.store.incidents import Incident
 from newsd.store.outbox import Delivery
 from newsd.store.tables.alerts import DeliveryKind
 
@@ -23,7 +23,7 @@ MAX_NOTICE_CHARS = 450
 _MARKS = {"trouble": "⚠️", "recovered": "✅"}
 
 
-def trouble(
+def open_incident(
     connection: Connection,
     settings: Settings,
     key: str,
@@ -34,8 +34,8 @@ def trouble(
     leave_out: Collection[str] = (),
 ) -> None:
     """Tell whoever has not been told, once the trouble has lasted for `patience`."""
-    known = incidents.standing(connection).get(key)
-    standing = known or Trouble(key=key, since=now)
+    known = incidents.all_open(connection).get(key)
+    standing = known or Incident(key=key, since=now)
     if now - standing.since >= patience:
         untold = [d for d in _listeners(settings, leave_out) if d.name not in standing.told]
         outbox.queue(connection, [_notice(each, standing, "trouble", text, now) for each in untold])
@@ -44,12 +44,12 @@ def trouble(
         incidents.save(connection, standing)
 
 
-def recovered(
+def close_incident(
     connection: Connection, settings: Settings, key: str, text: str | Phrase | None, now: datetime
 ) -> None:
     """Tell those who heard of the trouble. With no text it is only forgotten."""
-    if standing := incidents.standing(connection).get(key):
-        incidents.forget(connection, key)
+    if standing := incidents.all_open(connection).get(key):
+        incidents.close(connection, key)
         told = [each for each in settings.destinations if each.name in standing.told]
         if text:
             outbox.queue(connection, [_notice(d, standing, "recovered", text, now) for d in told])
@@ -62,7 +62,11 @@ def _listeners(settings: Settings, leave_out: Collection[str]) -> list[Destinati
 
 
 def _notice(
-    destination: DestinationSettings, about: Trouble, status: str, text: str | Phrase, now: datetime
+    destination: DestinationSettings,
+    about: Incident,
+    status: str,
+    text: str | Phrase,
+    now: datetime,
 ) -> Delivery:
     words = text if isinstance(text, str) else text.say(destination.language)
     words = shorten(one_line(words), MAX_NOTICE_CHARS)

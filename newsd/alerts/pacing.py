@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from newsd.alerts.channels.base import TOO_MANY_REQUESTS, Rate, RejectedError
 from newsd.core.errors import FetchError
 from newsd.net.response import MAX_RETRY_AFTER_S
-from newsd.store.rate_limits import Pace
+from newsd.store.rate_limits import RateLimitState
 
 FIRST_RETRY_S = 1
 LONGEST_RETRY_S = 300
@@ -13,21 +13,25 @@ MOST_REJECTIONS = 10
 _GONE = 410
 
 
-def wait_s(pace: Pace, rate: Rate, now: datetime) -> float:
+def wait_s(limits: RateLimitState, rate: Rate, now: datetime) -> float:
     """No wait outlasts what could have been asked, so a clock set back silences nothing."""
     waits = [0.0]
-    if pace.rested_at and pace.rested_at <= now + rate.gap * rate.burst:
-        waits.append((pace.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
-    if pace.throttled_until and pace.throttled_until <= now + timedelta(seconds=MAX_RETRY_AFTER_S):
-        waits.append((pace.throttled_until - now).total_seconds())
+    if limits.rested_at and limits.rested_at <= now + rate.gap * rate.burst:
+        waits.append((limits.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
+    if limits.throttled_until and limits.throttled_until <= now + timedelta(
+        seconds=MAX_RETRY_AFTER_S
+    ):
+        waits.append((limits.throttled_until - now).total_seconds())
     return max(waits)
 
 
-def after_call(pace: Pace, rate: Rate, now: datetime, asked_wait_s: float = 0) -> Pace:
+def after_call(
+    limits: RateLimitState, rate: Rate, now: datetime, asked_wait_s: float = 0
+) -> RateLimitState:
     """`now` is when the answer came, so that the service never sees two calls too close."""
-    owed = min(max(pace.rested_at or now, now), now + rate.gap * (rate.burst - 1))
+    owed = min(max(limits.rested_at or now, now), now + rate.gap * (rate.burst - 1))
     throttled_until = now + timedelta(seconds=asked_wait_s) if asked_wait_s else None
-    return Pace(owed + rate.gap, throttled_until)
+    return RateLimitState(owed + rate.gap, throttled_until)
 
 
 def throttle_s(error: FetchError, failures_before: int) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newsd.aggregation.merge import merge_answers
 from newsd.alerts.digest import slots_around
-from newsd.alerts.hold_policy import Situation, memory_of
+from newsd.alerts.hold_policy import HoldPolicy, look_back_of
 from newsd.alerts.routing import Groups, route
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
@@ -85,10 +85,10 @@ class _Person:
             quiet_ends_at = quiet.end_of(now, self._destination.zone) if quiet else None
             yield WouldSend(quiet_ends_at or now, True, carries)
 
-    def _situation(self, now: datetime) -> Situation:
-        since = now - memory_of(self._destination)
+    def _situation(self, now: datetime) -> HoldPolicy:
+        since = now - look_back_of(self._destination)
         self._told = [each for each in self._told if each.sent_at and each.sent_at >= since]
-        return Situation(self._destination, now, self._told, summaries_come=False)
+        return HoldPolicy(self._destination, now, self._told, summaries_come=False)
 
     def _next_digest_at(self, now: datetime) -> datetime | None:
         return slots_around(self._destination, now)[1].at if self._destination.digests else None

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from newsd.config.destinations import DestinationSettings
     from newsd.ops.deliveries import DeliveryReport, Preview
     from newsd.ops.doctor import Check
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
 
 app = typer.Typer(no_args_is_help=True, help="See, retry, test, preview and snooze alerts.")
 
@@ -57,11 +57,11 @@ def list_deliveries(
     from newsd.ops.deliveries import recent_deliveries
     from newsd.store.tables.alerts import DeliveryState
 
-    setup = start(config)
+    context = start(config)
     states = [DeliveryState(s) for s in state or ([State.WAITING, State.FAILED] if failed else [])]
-    with open_database(setup) as database:
+    with open_database(context) as database:
         most = None if failed else limit or None
-        found = database.read(recent_deliveries, setup, most, destination, states)
+        found = database.read(recent_deliveries, context, most, destination, states)
     found = [each for each in found if each.last_error or not failed][: limit or None]
     print_json(found) if as_json else _show_deliveries(found)
 
@@ -82,17 +82,17 @@ def retry(
     from newsd.store import outbox
     from newsd.store.engine.lock import daemon_lock, daemons
 
-    setup = start(config)
-    destinations = destinations_named(setup, [destination] if destination else [])
-    with open_database(setup) as database:
+    context = start(config)
+    destinations = destinations_named(context, [destination] if destination else [])
+    with open_database(context) as database:
         for id_ in ids or ():
             if not database.read(outbox.newest, 1, destination=destination, ids=[id_]):
                 raise InputError(f"no delivery has the id {id_[:60]!r}; see: newsd alerts list")
-        retried = database.write(outbox.retry, setup.now(), destination, ids or ())
-        by_daemon = bool(database.read(daemons, setup.database))
+        retried = database.write(outbox.retry, context.now(), destination, ids or ())
+        by_daemon = bool(database.read(daemons, context.database))
         if retried and not by_daemon:
-            with daemon_lock(setup.database):
-                asyncio.run(deliver_now(setup, database, destinations))
+            with daemon_lock(context.database):
+                asyncio.run(deliver_now(context, database, destinations))
         left = database.read(outbox.refused, destination, ids or ())
     undelivered = None if by_daemon else len(left)
     if as_json:
@@ -117,11 +117,11 @@ def test(names: Names = None, config: ConfigOption = None, as_json: JsonOption =
     from newsd.cli.doctor import conclude
     from newsd.ops.deliveries import destinations_named
 
-    setup = start(config)
-    destinations = destinations_named(setup, names or ())
+    context = start(config)
+    destinations = destinations_named(context, names or ())
 
     async def try_each() -> "list[Check]":
-        return await asyncio.gather(*(_try(setup, each) for each in destinations))
+        return await asyncio.gather(*(_try(context, each) for each in destinations))
 
     conclude(asyncio.run(try_each()), [], as_json=as_json)
 
@@ -136,10 +136,10 @@ def preview(
     """Show what this config would have sent over the last days. Sends nothing."""
     from newsd.ops.deliveries import destinations_named, previews
 
-    setup = start(config)
-    destinations = destinations_named(setup, names or ())
-    with open_database(setup) as database:
-        found = database.read(previews, setup, destinations, days)
+    context = start(config)
+    destinations = destinations_named(context, names or ())
+    with open_database(context) as database:
+        found = database.read(previews, context, destinations, days)
     if as_json:
         print_json(found)
         return
@@ -158,15 +158,15 @@ def snooze(
     from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.store import snoozes
 
-    setup, length = start(config), _parse_duration(duration)
+    context, length = start(config), _parse_duration(duration)
     if tickers:
         symbols = parse_tickers(tickers)
-        with open_database(setup) as database:
-            watched = {each.ticker for each in database.read(watched_companies, setup.tickers)}
+        with open_database(context) as database:
+            watched = {each.ticker for each in database.read(watched_companies, context.tickers)}
             if unknown := [ticker for ticker in symbols if ticker not in watched]:
                 raise InputError(f"{unknown[0]} is not on the watchlist")
-            database.write(snoozes.start, symbols, setup.now() + length)
-    _show_snoozes(setup, as_json=as_json)
+            database.write(snoozes.start, symbols, context.now() + length)
+    _show_snoozes(context, as_json=as_json)
 
 
 @app.command()
@@ -174,20 +174,20 @@ def unsnooze(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption 
     """End a snooze early."""
     from newsd.store import snoozes
 
-    setup, symbols = start(config), parse_tickers(tickers)
-    with open_database(setup) as database:
+    context, symbols = start(config), parse_tickers(tickers)
+    with open_database(context) as database:
         database.write(snoozes.end, symbols)
-    _show_snoozes(setup, as_json=as_json)
+    _show_snoozes(context, as_json=as_json)
 
 
-async def _try(setup: "Setup", destination: "DestinationSettings") -> "Check":
+async def _try(context: "AppContext", destination: "DestinationSettings") -> "Check":
     from newsd.alerts.channels.catalogue import send_test
     from newsd.ops.doctor import Check
 
     try:
-        await send_test(destination, setup.settings.network.allow_hosts)
+        await send_test(destination, context.settings.network.allow_hosts)
     except FetchError as error:
-        return Check(name=destination.name, ok=False, detail=setup.redact(str(error)))
+        return Check(name=destination.name, ok=False, detail=context.redact(str(error)))
     return Check(name=destination.name, ok=True, detail=f"delivered by {destination.kind}")
 
 
@@ -199,12 +199,12 @@ def _parse_duration(text: str) -> timedelta:
     return length
 
 
-def _show_snoozes(setup: "Setup", *, as_json: bool) -> None:
+def _show_snoozes(context: "AppContext", *, as_json: bool) -> None:
     from newsd.cli.display import local_time
     from newsd.store import snoozes
 
-    with open_database(setup) as database:
-        active = sorted(database.read(snoozes.active, setup.now()).items())
+    with open_database(context) as database:
+        active = sorted(database.read(snoozes.active, context.now()).items())
     if as_json:
         print_json([{"ticker": ticker, "until": until} for ticker, until in active])
     else:

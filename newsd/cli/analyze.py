@@ -34,7 +34,7 @@ def analyze(
     from newsd.pipeline.batch import analyse
     from newsd.sources.records import BadRecord
 
-    setup = start(config)
+    context = start(config)
     records = _read(file)
     outcomes: Counter[str] = Counter()
 
@@ -49,7 +49,7 @@ def analyze(
     async def work() -> None:
         stop = asyncio.Event()
         with on_stop_signal(stop.set):
-            await analyse(setup, records, emit, store=not no_store, stop=stop)
+            await analyse(context, records, emit, store=not no_store, stop=stop)
 
     with progress_bar() as bar:
         task = bar.add_task("Analysing", total=len(records))

@@ -30,13 +30,13 @@ def ask(
     from newsd.ops.ask import open_asker
     from newsd.store.engine.writer import Store
 
-    setup = start(config)
+    context = start(config)
 
     async def answered() -> "Answer":
-        async with Store(database) as store, open_asker(setup, store, local=local) as asker:
+        async with Store(database) as store, open_asker(context, store, local=local) as asker:
             return await asker.ask(" ".join(question), conversation, resume=True)
 
-    with open_database(setup) as database:
+    with open_database(context) as database:
         answer = asyncio.run(answered())
     if as_json:
         print_json(answer)

@@ -9,7 +9,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
 
 
 def backup(
@@ -22,12 +22,12 @@ def backup(
     """Copy the database to one file. The daemon may be running."""
     from newsd.store.engine.backup import back_up, check_backup
 
-    setup = start(config)
-    database = _sqlite_file(setup, "pg_dump")
-    open_database(setup).close()
+    context = start(config)
+    database = _sqlite_file(context, "pg_dump")
+    open_database(context).close()
     target = (file or database.parent).expanduser()
     if target.is_dir():
-        target /= f"{database.stem}-{setup.now():%Y%m%d-%H%M%S}.db"
+        target /= f"{database.stem}-{context.now():%Y%m%d-%H%M%S}.db"
     if target.resolve() == database:
         raise InputError(f"{target} is the database itself; name another file")
     if not target.parent.is_dir():
@@ -47,13 +47,13 @@ def restore(
     from newsd.store.engine import backup as backups
     from newsd.store.engine.lock import daemon_lock
 
-    setup = start(config)
-    database = _sqlite_file(setup, "pg_restore")
+    context = start(config)
+    database = _sqlite_file(context, "pg_restore")
     backups.check_backup(file)
-    replaced = database.with_name(f"{database.name}.replaced-{setup.now():%Y%m%d-%H%M%S}")
+    replaced = database.with_name(f"{database.name}.replaced-{context.now():%Y%m%d-%H%M%S}")
     with daemon_lock(database):
         backups.restore(file, database, replaced)
-        open_database(setup).close()
+        open_database(context).close()
     kept = str(replaced) if replaced.exists() else None
     if as_json:
         print_json({"restored": str(file), "previous": kept})
@@ -61,7 +61,7 @@ def restore(
         print(f"Restored {file}." + (f" The previous database is kept as {kept}" if kept else ""))
 
 
-def _sqlite_file(setup: "Setup", instead: str) -> Path:
-    if not isinstance(setup.database, Path):
+def _sqlite_file(context: "AppContext", instead: str) -> Path:
+    if not isinstance(context.database, Path):
         raise InputError(f"this is for SQLite; on PostgreSQL use {instead}")
-    return setup.database
+    return context.database

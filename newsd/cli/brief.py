@@ -41,20 +41,20 @@ def brief(
     render = FORMATS.get(_ALSO_CALLED.get(name, name), None if form else FORMATS["markdown"])
     if not render:
         raise InputError(f"--format must be one of {', '.join(FORMATS)}")
-    setup = start(config)
-    if unknown := set(send or ()) - {each.name for each in setup.settings.destinations}:
+    context = start(config)
+    if unknown := set(send or ()) - {each.name for each in context.settings.destinations}:
         raise InputError(f"no destination is named {min(unknown)!r}")
 
     async def written() -> "Brief":
         async with Store(database) as store:
-            return await brief_of(setup, store, days, local=local)
+            return await brief_of(context, store, days, local=local)
 
-    with open_database(setup) as database:
+    with open_database(context) as database:
         report = asyncio.run(written())
         if output:
             _save(output, render(report))
         if send:
-            database.write(queue_brief, setup, report, send, setup.now())
+            database.write(queue_brief, context, report, send, context.now())
     if as_json:
         print_json(report)
     elif output or send:

@@ -29,15 +29,15 @@ def copy(
     from newsd.store.engine.database import Database, database_exists
     from newsd.store.engine.lock import daemon_lock
 
-    setup, location = start(config), database_location(target, None)
-    if location == setup.database:
+    context, location = start(config), database_location(target, None)
+    if location == context.database:
         raise InputError(f"the config already names {location}; copy first, then change it")
-    if not database_exists(setup.database):
-        raise InputError(f"there is nothing to copy: {setup.database} has not been used yet")
+    if not database_exists(context.database):
+        raise InputError(f"there is nothing to copy: {context.database} has not been used yet")
     with (
-        daemon_lock(setup.database),
+        daemon_lock(context.database),
         daemon_lock(location),
-        open_database(setup) as source,
+        open_database(context) as source,
         Database(location) as copied_to,
     ):
         rows = copy_database(source, copied_to)

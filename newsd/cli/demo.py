@@ -11,7 +11,7 @@ from newsd.cli.options import ConfigOption
 from newsd.core.errors import NewsdError
 
 if TYPE_CHECKING:
-    from newsd.daemon.service import Service, Tally
+    from newsd.daemon.service import RunStats, Service
     from newsd.demo.world import DemoWorld
     from newsd.store.engine.database import Database
 
@@ -53,27 +53,27 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
     from newsd.core.clock import system_clock
     from newsd.daemon.service import open_service
     from newsd.demo.world import demo_world
-    from newsd.pipeline.context import setup_from
+    from newsd.pipeline.context import context_from
     from newsd.store import watchlist
     from newsd.store.engine.database import Database
 
     say("Demo: every company and headline below is invented, and served from this machine.\n")
     async with demo_world(system_clock, dashboard_port) as world:
-        setup = setup_from(Config(parse_settings(world.config_toml, {}), None, database_path))
-        configure_logs(setup.redact, as_json=False, level=logging.WARNING)
+        context = context_from(Config(parse_settings(world.config_toml, {}), None, database_path))
+        configure_logs(context.redact, as_json=False, level=logging.WARNING)
         with Database(database_path) as database:
             watches = [watchlist.Watch(ticker=t, name=name) for t, name in world.companies.items()]
             database.write(watchlist.add, watches)
-            _show(database, world, await run_once(setup, database))
+            _show(database, world, await run_once(context, database))
             if dashboard_port is None:
                 say("\nTo see the dashboard: newsd demo --serve")
             else:
-                async with open_service(setup, database) as service:
+                async with open_service(context, database) as service:
                     await _stay_up(service, opens_browser=opens_browser)
     say(_NEXT_STEPS)
 
 
-def _show(database: "Database", world: "DemoWorld", tally: "Tally") -> None:
+def _show(database: "Database", world: "DemoWorld", stats: "RunStats") -> None:
     from newsd.cli.card import card
     from newsd.cli.display import out, say
     from newsd.cli.run import report
@@ -90,7 +90,7 @@ def _show(database: "Database", world: "DemoWorld", tally: "Tally") -> None:
             f"Webhook delivered: POST /hook  id {headers['webhook-id']}  signed {signature}…",
             "green",
         )
-    report(tally)
+    report(stats)
 
 
 async def _stay_up(service: "Service", *, opens_browser: bool) -> None:

@@ -22,22 +22,24 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     from newsd.store import sources
     from newsd.watchlist.watchlist import Watched
 
-    setup = start(config)
-    checks = [Check(name="config", ok=True, detail=str(setup.config_path or "none; all defaults"))]
-    companies, states, warnings = [Watched(ticker) for ticker in setup.tickers], {}, []
+    context = start(config)
+    checks = [
+        Check(name="config", ok=True, detail=str(context.config_path or "none; all defaults"))
+    ]
+    companies, states, warnings = [Watched(ticker) for ticker in context.tickers], {}, []
     try:
-        with open_database(setup) as database:
-            companies = database.write(watched_companies, setup.tickers)  # proves it is writable
+        with open_database(context) as database:
+            companies = database.write(watched_companies, context.tickers)  # proves it is writable
             states = database.read(sources.states)
-            warnings = database.read(status_of, setup).warnings
-        checks.append(Check(name="database", ok=True, detail=str(setup.database)))
+            warnings = database.read(status_of, context).warnings
+        checks.append(Check(name="database", ok=True, detail=str(context.database)))
     except NewsdError as error:
         remedy = "Point `database` at a file or server of its own that newsd may write to"
         checks.append(Check(name="database", ok=False, detail=str(error), remedy=remedy))
 
-    active = [source for source in setup.sources if source.is_active(states.get(source.name))]
-    checks += asyncio.run(try_everything(setup, active, companies))
-    if not setup.settings.llm:
+    active = [source for source in context.sources if source.is_active(states.get(source.name))]
+    checks += asyncio.run(try_everything(context, active, companies))
+    if not context.settings.llm:
         checks.append(
             Check(name="model", ok=True, detail="none; the local analyst scores the news")
         )

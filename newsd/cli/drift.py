@@ -24,9 +24,9 @@ def drift(
     """Warn if scores, errors or input have departed from their past."""
     from newsd.learning.drift import read_drift
 
-    setup = start(config)
-    with open_database(setup) as database:
-        report = database.read(read_drift, setup.now(), days, against)
+    context = start(config)
+    with open_database(context) as database:
+        report = database.read(read_drift, context.now(), days, against)
     print_json(report) if as_json else _show(report, days, against, show_all=show_all)
     if report.status == "drifted":
         raise typer.Exit(1)

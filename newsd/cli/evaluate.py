@@ -58,13 +58,13 @@ def news(
     from newsd.cli.display import progress_bar
     from newsd.cli.evaluation_view import show
     from newsd.evaluation.labelled import examples_in, sample, shipped_examples
-    from newsd.evaluation.report import Plan, evaluate, tagged_in, users_watchlist
+    from newsd.evaluation.report import EvalPlan, evaluate, tagged_in, users_watchlist
 
-    setup = start(config)
+    context = start(config)
     examples = examples_in(file) if file else shipped_examples()
-    plan = Plan(
+    plan = EvalPlan(
         examples=sample(examples, limit),
-        watched=users_watchlist(setup) if file else tagged_in(examples),
+        watched=users_watchlist(context) if file else tagged_in(examples),
         local=local,
         probes=probes,
         single_prompt=single_prompt,
@@ -76,7 +76,7 @@ def news(
         def progress(stage: str, done: int, total: int) -> None:
             bar.update(task, description=stage, completed=done, total=total)
 
-        report = asyncio.run(evaluate(setup, plan, progress))
+        report = asyncio.run(evaluate(context, plan, progress))
     print_json(report) if as_json else show(report, shipped=not file, every_mistake=mistakes)
     for name, found, most in (
         ("missed alerts", report.overall.missed, max_missed),

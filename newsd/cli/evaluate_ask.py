@@ -8,7 +8,7 @@ from newsd.cli.options import ConfigOption, JsonOption, print_json, start
 from newsd.core.errors import NewsdError
 
 if TYPE_CHECKING:
-    from newsd.evaluation.ask.run import Report, Score, Share
+    from newsd.evaluation.ask.run import AskReport, Score, Share
 
 
 def ask(
@@ -37,7 +37,7 @@ def ask(
         raise NewsdError(f"figures right: {_share(figures)}, below {min_accuracy * 100:g}%")
 
 
-def _show(report: "Report", *, every_mistake: bool) -> None:
+def _show(report: "AskReport", *, every_mistake: bool) -> None:
     from newsd.cli.display import out, say, table
 
     scores: tuple[Score, Score] = (report.structured, report.retrieval_only)

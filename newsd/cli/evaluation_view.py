@@ -8,14 +8,14 @@ from newsd.core.text import count_of
 from newsd.evaluation.metrics import Calibration, Figures
 from newsd.evaluation.model_judge import JudgeReport
 from newsd.evaluation.probes import Probes
-from newsd.evaluation.report import Report
+from newsd.evaluation.report import EvalReport
 from newsd.evaluation.single_prompt import SinglePrompt
 
 _MISTAKES_SHOWN = 4
 _FIGURES = ("missed", "false alerts", "AUC")
 
 
-def show(report: Report, *, shipped: bool, every_mistake: bool) -> None:
+def show(report: EvalReport, *, shipped: bool, every_mistake: bool) -> None:
     _show_overall(report, shipped=shipped)
     if report.tiers:
         tiers = [(tier, *map(str, given.values())) for tier, given in report.tiers.items()]
@@ -35,7 +35,7 @@ def show(report: Report, *, shipped: bool, every_mistake: bool) -> None:
     _show_usage(report)
 
 
-def _show_overall(report: Report, *, shipped: bool) -> None:
+def _show_overall(report: EvalReport, *, shipped: bool) -> None:
     analyst = "The local analyst" if report.analyst == "local" else report.analyst
     origin = " (invented and model-labelled)" if shipped else ""
     say(f"{analyst} on {count_of(report.items, 'item')}{origin}", "bold")
@@ -61,7 +61,7 @@ def _show_calibration(score: str, outcome: str, calibration: Calibration) -> Non
     _section(title, (score, "mean", outcome), rows)
 
 
-def _show_errors(report: Report, *, every_mistake: bool) -> None:
+def _show_errors(report: EvalReport, *, every_mistake: bool) -> None:
     if not report.mistakes:
         return
     kinds = [
@@ -80,7 +80,7 @@ def _show_errors(report: Report, *, every_mistake: bool) -> None:
             say(f"and {len(found) - _MISTAKES_SHOWN:,} more; --mistakes lists them", "dim")
 
 
-def _show_lanes(report: Report) -> None:
+def _show_lanes(report: EvalReport) -> None:
     lanes = {lane_name(lane): found for lane, found in report.by_lane.items()}
     rows = [
         *((f"all, by the {rule} rule", *_cells(found)) for rule, found in report.by_rule.items()),
@@ -128,7 +128,7 @@ def _show_judge(judge: JudgeReport) -> None:
         warn(f"the judge gave no answer for {judge.unanswered:,}: {judge.first_error}")
 
 
-def _show_usage(report: Report) -> None:
+def _show_usage(report: EvalReport) -> None:
     if not report.usage:
         say("\nNo model calls, no tokens, no cost.")
         return

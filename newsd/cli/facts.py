@@ -11,7 +11,7 @@ from newsd.cli.watch import parse_tickers
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, NewsdError
 
 if TYPE_CHECKING:
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
     from newsd.research.facts.loading import Loaded
     from newsd.store.engine.database import Database
 
@@ -34,7 +34,7 @@ def import_file(
     from newsd.watchlist.companies import known_company
     from newsd.watchlist.symbols import normalise_symbol
 
-    setup, ticker = start(config), normalise_symbol(ticker)
+    context, ticker = start(config), normalise_symbol(ticker)
     data = read_file(file, MAX_FILE_BYTES)
 
     async def stored() -> "Loaded":
@@ -45,7 +45,7 @@ def import_file(
         report = read_report(data)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    with open_database(setup) as database:
+    with open_database(context) as database:
         loaded = asyncio.run(stored())
     known = known_company(ticker)
     if known and known.cik and report.cik and known.cik != report.cik:
@@ -66,9 +66,9 @@ def sync(
     """Fetch facts and the latest reports from SEC. The daemon does this by itself."""
     import asyncio
 
-    setup, named = start(config), parse_tickers(tickers) if tickers else None
-    with open_database(setup) as database:
-        loaded, failed = asyncio.run(_sync(setup, database, named, quiet=as_json))
+    context, named = start(config), parse_tickers(tickers) if tickers else None
+    with open_database(context) as database:
+        loaded, failed = asyncio.run(_sync(context, database, named, quiet=as_json))
     if as_json:
         print_json(loaded)
     if failed:
@@ -120,8 +120,8 @@ def remove(ticker: str, config: ConfigOption = None) -> None:
     from newsd.store import facts
     from newsd.watchlist.symbols import normalise_symbol
 
-    setup, ticker = start(config), normalise_symbol(ticker)
-    with open_database(setup) as database:
+    context, ticker = start(config), normalise_symbol(ticker)
+    with open_database(context) as database:
         if not database.read(facts.filer, ticker):
             raise InputError(f"no facts are loaded for {ticker}")
         database.write(facts.remove, ticker)
@@ -129,7 +129,7 @@ def remove(ticker: str, config: ConfigOption = None) -> None:
 
 
 async def _sync(
-    setup: "Setup", database: "Database", named: list[str] | None, *, quiet: bool
+    context: "AppContext", database: "Database", named: list[str] | None, *, quiet: bool
 ) -> tuple[list["Loaded"], list[str]]:
     from collections import defaultdict
 
@@ -139,8 +139,8 @@ async def _sync(
     from newsd.store.engine.writer import Store
 
     loaded, failed = [], []
-    async with Store(database) as store, HttpClient(setup.hosts) as http:
-        job = FactsJob(setup, store, http, defaultdict(RateLimiter))
+    async with Store(database) as store, HttpClient(context.hosts) as http:
+        job = FactsJob(context, store, http, defaultdict(RateLimiter))
         tickers = named or await job.watched()
         if not tickers:
             raise InputError("the watchlist is empty; name a ticker")

@@ -112,9 +112,9 @@ def review(
     from newsd.cli.display import say
     from newsd.learning.feedback import review_queue
 
-    setup = start(config)
-    with open_database(setup) as database:
-        waiting = database.read(review_queue, setup.now(), limit or None, acted=acted)
+    context = start(config)
+    with open_database(context) as database:
+        waiting = database.read(review_queue, context.now(), limit or None, acted=acted)
     if as_json:
         print_json(waiting)
         return
@@ -134,9 +134,9 @@ def playbook(
     from newsd.cli.display import out, table
     from newsd.learning import playbook
 
-    setup = start(config)
-    with open_database(setup) as database:
-        plays = database.read(playbook.playbook, setup.settings.feedback, setup.now())
+    context = start(config)
+    with open_database(context) as database:
+        plays = database.read(playbook.playbook, context.settings.feedback, context.now())
     plays = [each for each in plays if not ticker or each.ticker.upper() == ticker.upper()]
     if as_json:
         print_json(plays)
@@ -159,11 +159,11 @@ def _vote(
     from newsd.learning import feedback
     from newsd.learning.playbook import playbook
 
-    setup = start(config)
-    with open_database(setup) as database:
+    context = start(config)
+    with open_database(context) as database:
         signal = database.read(feedback.signal_meant, " ".join(which))
-        case = database.write(feedback.vote, signal, verdict_on(signal), reason, setup.now())
-        plays = database.read(playbook, setup.settings.feedback, setup.now())
+        case = database.write(feedback.vote, signal, verdict_on(signal), reason, context.now())
+        plays = database.read(playbook, context.settings.feedback, context.now())
     if as_json:
         print_json(case)
         return

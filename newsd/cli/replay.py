@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from newsd.core.recording import Recording
-    from newsd.orchestrator.report import Report
-    from newsd.pipeline.context import Setup
-    from newsd.pipeline.skip_approval import Ruling
+    from newsd.orchestrator.report import ReplayReport
+    from newsd.pipeline.context import AppContext
+    from newsd.pipeline.skip_approval import ApprovalResult
 
 _Period = tuple["datetime | None", "datetime | None"]
 _TRIAL = "The licence is untouched: only a replay of the whole database, as configured, changes it."
@@ -65,29 +65,29 @@ def replay(
     """
     from newsd.orchestrator.page import report_page
     from newsd.orchestrator.what_if import read_period, supposing
-    from newsd.pipeline.skip_approval import Ruling, rule_on
+    from newsd.pipeline.skip_approval import ApprovalResult, record_verdict
     from newsd.store import skip_approvals
 
-    setup = start(config)
-    period = read_period(since, until, setup.now())
+    context = start(config)
+    period = read_period(since, until, context.now())
     supposed = supposing(
-        setup.settings,
+        context.settings,
         pins=pin or (),
         weights=weight or (),
         urgency_rule=urgency_rule,
         source_kinds=source_kind or (),
     )
-    setup = replace(setup, settings=supposed)
-    _refuse_overwriting([export, html], [import_from, setup.database, setup.config_path])
+    context = replace(context, settings=supposed)
+    _refuse_overwriting([export, html], [import_from, context.database, context.config_path])
 
     if any((since, until, pin, weight, urgency_rule, source_kind, import_from)):
-        report = _replay(setup, period, min_alerts, import_from, export)
-        ruling = Ruling(False, _TRIAL)
+        report = _replay(context, period, min_alerts, import_from, export)
+        ruling = ApprovalResult(False, _TRIAL)
     else:
-        with open_database(setup) as database:
+        with open_database(context) as database:
             at_the_start = database.read(skip_approvals.latest)
-            report = _replay(setup, period, min_alerts, None, export)
-            ruling = database.write(rule_on, setup, report, at_the_start)
+            report = _replay(context, period, min_alerts, None, export)
+            ruling = database.write(record_verdict, context, report, at_the_start)
 
     print_json(dict(report) | asdict(ruling)) if as_json else _show(report, ruling)
     if html:
@@ -103,24 +103,28 @@ def replay(
 
 
 def _replay(
-    setup: "Setup", period: _Period, min_alerts: int, source: Path | None, export: Path | None
-) -> "Report":
+    context: "AppContext",
+    period: _Period,
+    min_alerts: int,
+    source: Path | None,
+    export: Path | None,
+) -> "ReplayReport":
     from newsd.cli.display import progress_bar
     from newsd.orchestrator.exchange import exporting, imported
     from newsd.orchestrator.replay import replay as replay_recordings
     from newsd.store import recordings
 
-    def run(found: "Iterable[Recording]", total: int | None) -> "Report":
+    def run(found: "Iterable[Recording]", total: int | None) -> "ReplayReport":
         with ExitStack() as stack:
             if export:
                 found = exporting(found, stack.enter_context(_writing(export)))
             tracked = stack.enter_context(progress_bar()).track(
                 found, total, description="Replaying"
             )
-            return replay_recordings(tracked, setup.settings, min_alerts)
+            return replay_recordings(tracked, context.settings, min_alerts)
 
     if source is None:
-        with open_database(setup) as database:
+        with open_database(context) as database:
             total = database.read(recordings.count, *period)
             return database.read(lambda link: run(recordings.between(link, *period), total))
     if str(source) == "-":
@@ -153,7 +157,7 @@ def _writing(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def _show(report: "Report", ruling: "Ruling") -> None:
+def _show(report: "ReplayReport", ruling: "ApprovalResult") -> None:
     from newsd.cli.display import out, say, table
     from newsd.orchestrator import wording
 

@@ -18,7 +18,7 @@ def retry(
 ) -> None:
     """Put items that were set aside back in the inbox."""
     from newsd.core.text import count_of, one_line, shorten
-    from newsd.pipeline.dead_letter import take_back
+    from newsd.pipeline.dead_letter import requeue
     from newsd.store import item_queries
 
     with open_database(start(config)) as database:
@@ -27,7 +27,7 @@ def retry(
             typed = shorten(one_line(text), 60)
             raise InputError(f"no item like {typed!r} is set aside; see: newsd retry --list")
         if not only_list:
-            database.write(take_back, [stored.item.id for stored in found])
+            database.write(requeue, [stored.item.id for stored in found])
     if as_json:
         print_json([{"id": s.item.id, "title": s.item.title, "error": s.note} for s in found])
         return

@@ -20,8 +20,8 @@ from newsd.cli.options import (
 if TYPE_CHECKING:
     from newsd.core.signal import Signal
     from newsd.daemon.controls import Controls
-    from newsd.daemon.service import Service, SignalListener, Tally
-    from newsd.pipeline.context import Setup
+    from newsd.daemon.service import RunStats, Service, SignalListener
+    from newsd.pipeline.context import AppContext
     from newsd.store.engine.database import Database
 
 
@@ -38,65 +38,65 @@ def run(
     from newsd.cli.logs import under_systemd
     from newsd.store.engine.lock import daemon_lock
 
-    setup = start(config, logging.INFO)
+    context = start(config, logging.INFO)
     for_a_person = not as_json and not under_systemd()
-    with daemon_lock(setup.database, as_worker=not once), open_database(setup) as database:
-        _greet(setup, database)
+    with daemon_lock(context.database, as_worker=not once), open_database(context) as database:
+        _greet(context, database)
         listener = _show_card if for_a_person else lambda _: None
         work = run_once if once else partial(stay_up, dashboard=True)
-        tally = asyncio.run(work(setup, database, listener))
+        stats = asyncio.run(work(context, database, listener))
     if as_json:
-        print_json(tally)
+        print_json(stats)
     elif once and for_a_person:
-        report(tally)
-    if tally.every_source_failed:
+        report(stats)
+    if stats.every_source_failed:
         raise typer.Exit(1)
 
 
 async def stay_up(
-    setup: "Setup",
+    context: "AppContext",
     database: "Database",
     listener: "SignalListener" = lambda _: None,
     *,
     dashboard: bool,
-) -> "Tally":
+) -> "RunStats":
     """Run until stopped, reloading the config on SIGHUP."""
     from newsd.daemon.factory import open_daemon
     from newsd.daemon.reload import Daemon, Reloader
 
     @asynccontextmanager
-    async def opener(current: "Setup") -> AsyncIterator[Daemon]:
+    async def opener(current: "AppContext") -> AsyncIterator[Daemon]:
         async with open_daemon(current, database, listener) as daemon, AsyncExitStack() as stack:
             if dashboard and current.settings.web.enabled:
                 await stack.enter_async_context(_dashboard(daemon.controls))
             yield daemon
 
-    return await Reloader(setup, lambda: start_again(setup), opener).run()
+    return await Reloader(context, lambda: start_again(context), opener).run()
 
 
 async def run_once(
-    setup: "Setup", database: "Database", listener: "SignalListener" = lambda _: None
-) -> "Tally":
+    context: "AppContext", database: "Database", listener: "SignalListener" = lambda _: None
+) -> "RunStats":
     from newsd.daemon.service import open_service
 
-    async with open_service(setup, database, listener) as service:
+    async with open_service(context, database, listener) as service:
         await _run_once_with_progress(service)
-        return service.tally
+        return service.stats
 
 
-def report(tally: "Tally") -> None:
+def report(stats: "RunStats") -> None:
     from newsd.cli.display import say
     from newsd.core.text import count_of
     from newsd.core.urgency import Urgency
 
-    tiers = ", ".join(f"{tally.signals[t]} {t}" for t in reversed(Urgency) if tally.signals[t])
-    answered = tally.sources_polled - tally.sources_failed
+    tiers = ", ".join(f"{stats.signals[t]} {t}" for t in reversed(Urgency) if stats.signals[t])
+    answered = stats.sources_polled - stats.sources_failed
     parts = [
-        f"{answered} of {count_of(tally.sources_polled, 'source')} answered",
-        count_of(tally.new_items, "new item"),
-        count_of(tally.signals.total(), "signal") + (f" ({tiers})" if tiers else ""),
-        *([f"{tally.too_old_to_send} too old to send"] if tally.too_old_to_send else []),
-        f"{count_of(tally.delivered, 'alert')} delivered",
+        f"{answered} of {count_of(stats.sources_polled, 'source')} answered",
+        count_of(stats.new_items, "new item"),
+        count_of(stats.signals.total(), "signal") + (f" ({tiers})" if tiers else ""),
+        *([f"{stats.too_old_to_send} too old to send"] if stats.too_old_to_send else []),
+        f"{count_of(stats.delivered, 'alert')} delivered",
     ]
     say(" · ".join(parts), "bold")
 
@@ -121,14 +121,14 @@ async def _run_once_with_progress(service: "Service") -> None:
     with progress_bar() as bar:
         task = bar.add_task("Reading the news", total=None)
         while not working.done():
-            tally = service.tally
-            scored = tally.signals.total()
-            bar.update(task, completed=scored, total=max(tally.new_items, scored) or None)
+            stats = service.stats
+            scored = stats.signals.total()
+            bar.update(task, completed=scored, total=max(stats.new_items, scored) or None)
             await asyncio.wait([working], timeout=0.1)
     working.result()
 
 
-def _greet(setup: "Setup", database: "Database") -> None:
+def _greet(context: "AppContext", database: "Database") -> None:
     """With no config and no watchlist, start on a starter one. Then say what is amiss."""
     import structlog
 
@@ -137,10 +137,10 @@ def _greet(setup: "Setup", database: "Database") -> None:
     from newsd.store import watchlist
 
     log = structlog.get_logger()
-    if setup.config_path is None and not database.read(watchlist.watches):
+    if context.config_path is None and not database.read(watchlist.watches):
         database.write(watchlist.add, [watchlist.Watch(ticker=t) for t in STARTER_WATCHLIST])
         log.info(f"Starting on {', '.join(STARTER_WATCHLIST)}. Change that with: newsd watch")
-    for warning in database.read(status_of, setup).warnings:
+    for warning in database.read(status_of, context).warnings:
         log.warning(warning)
 
 

@@ -35,10 +35,10 @@ def scorecard(
             if not 0 < given < math.inf:
                 raise InputError(f"--{horizon}-move must be a percentage above 0, such as 1.5")
             hit_from_pct[horizon] = given
-    setup = start(config)
-    with open_database(setup) as database:
-        found = database.read(read_scorecard, setup.now(), days, hit_from_pct)
-    print_json(found) if as_json else _show(found, prices_on=setup.settings.prices.enabled)
+    context = start(config)
+    with open_database(context) as database:
+        found = database.read(read_scorecard, context.now(), days, hit_from_pct)
+    print_json(found) if as_json else _show(found, prices_on=context.settings.prices.enabled)
 
 
 def _show(found: "Scorecard", *, prices_on: bool) -> None:

@@ -11,7 +11,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
     from newsd.sources.kind import Source
     from newsd.sources.opml import Feed
 
@@ -26,10 +26,10 @@ def list_sources(config: ConfigOption = None, as_json: JsonOption = False) -> No
     from newsd.cli.status import show_sources
     from newsd.ops.status import status_of
 
-    setup = start(config)
-    with open_database(setup) as database:
-        found = database.read(status_of, setup).sources
-    print_json(found) if as_json else show_sources(found, setup.now())
+    context = start(config)
+    with open_database(context) as database:
+        found = database.read(status_of, context).sources
+    print_json(found) if as_json else show_sources(found, context.now())
 
 
 @app.command()
@@ -58,13 +58,13 @@ def test(
     from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.store import sources
 
-    setup = start(config)
-    with open_database(setup) as database:
-        companies = database.read(watched_companies, setup.tickers)
+    context = start(config)
+    with open_database(context) as database:
+        companies = database.read(watched_companies, context.tickers)
         states = database.read(sources.states)
-    active = [source for source in setup.sources if source.is_active(states.get(source.name))]
-    chosen = _named(names, setup) if names else active
-    conclude(asyncio.run(try_sources(setup, chosen, companies)), [], as_json=as_json)
+    active = [source for source in context.sources if source.is_active(states.get(source.name))]
+    chosen = _named(names, context) if names else active
+    conclude(asyncio.run(try_sources(context, chosen, companies)), [], as_json=as_json)
 
 
 @app.command("import")
@@ -82,10 +82,10 @@ def import_feeds(
     from newsd.sources.catalogue import default_sources_toml
     from newsd.sources.opml import plan_import
 
-    setup = start(config)
-    names, urls = [each.name for each in setup.sources], [each.url for each in setup.sources]
+    context = start(config)
+    names, urls = [each.name for each in context.sources], [each.url for each in context.sources]
     plan = plan_import(_feeds_in(file), names, urls)
-    path = setup.config_path or usual_config_path()
+    path = context.config_path or usual_config_path()
     if plan.tables and not dry_run:
         add_sources(path, plan.tables, default_sources_toml())
     if as_json:
@@ -126,17 +126,17 @@ def _feeds_in(file: Path) -> "list[Feed]":
 def _set_paused(names: Sequence[str], config: Path | None, *, paused: bool) -> None:
     from newsd.store import sources
 
-    setup = start(config)
-    chosen = _named(names, setup)
-    with open_database(setup) as database:
+    context = start(config)
+    chosen = _named(names, context)
+    with open_database(context) as database:
         for source in chosen:
             database.write(sources.set_paused, source.name, paused)
             still_off = f", but it {source.off}" if source.off and not paused else ""
             print(f"{'Paused' if paused else 'Resumed'} {source.name}{still_off}")
 
 
-def _named(names: Sequence[str], setup: "Setup") -> "list[Source]":
-    known = {source.name: source for source in setup.sources}
+def _named(names: Sequence[str], context: "AppContext") -> "list[Source]":
+    known = {source.name: source for source in context.sources}
     for name in names:
         if name not in known:
             raise InputError(f"no source is named {name!r}; there are {', '.join(known) or 'none'}")

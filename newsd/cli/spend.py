@@ -18,7 +18,7 @@ from newsd.cli.options import (
 if TYPE_CHECKING:
     from newsd.core.reply import Call
     from newsd.llm.usage import Usage
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
 
 DaysOption = Annotated[
     int, typer.Option(min=1, max=3650, help="How many UTC days, today included.")
@@ -56,12 +56,12 @@ def cost(days: DaysOption = 7, config: ConfigOption = None, as_json: JsonOption 
     """Show tokens and spend, by lane and by day."""
     from newsd.llm.usage import usage_by, usage_of
 
-    setup = start(config)
-    calls = _calls(setup, days)
+    context = start(config)
+    calls = _calls(context, days)
     total = usage_of([call.reply for call in calls])
     by_lane = usage_by(calls, lambda call: call.caller)
     by_day = usage_by(calls, lambda call: str(call.at.date()))
-    budget = setup.settings.llm.daily_budget_usd if setup.settings.llm else None
+    budget = context.settings.llm.daily_budget_usd if context.settings.llm else None
     if as_json:
         print_json(
             {"total": total, "by_lane": by_lane, "by_day": by_day, "daily_budget_usd": budget}
@@ -78,11 +78,11 @@ def cost(days: DaysOption = 7, config: ConfigOption = None, as_json: JsonOption 
         warn(f"{total.unpriced_calls:,} calls have no price; give one under [llm.prices]")
 
 
-def _calls(setup: "Setup", days: int) -> "list[Call]":
+def _calls(context: "AppContext", days: int) -> "list[Call]":
     from newsd.store import ledger
 
-    midnight = setup.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    with open_database(setup) as database:
+    midnight = context.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    with open_database(context) as database:
         return database.read(ledger.calls_since, midnight - timedelta(days=days - 1))
 
 

@@ -8,7 +8,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 
 if TYPE_CHECKING:
     from newsd.ops.status import SourceStatus
-    from newsd.store.engine.lock import Daemon
+    from newsd.store.engine.lock import DaemonProcess
 
 _HEALTH_STYLES = {
     "ok": "green",
@@ -23,9 +23,9 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show the sources, the queues and the spend."""
     from newsd.ops.status import status_of
 
-    setup = start(config)
-    with open_database(setup) as database:
-        found = database.read(status_of, setup)
+    context = start(config)
+    with open_database(context) as database:
+        found = database.read(status_of, context)
     if as_json:
         print_json(found)
         return
@@ -47,13 +47,13 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     for label, fact in facts.items():
         say(f"{label:10}{fact}")
     print()
-    show_sources(found.sources, setup.now())
+    show_sources(found.sources, context.now())
     print()
     for warning in found.warnings:
         warn(warning)
 
 
-def _describe_daemons(running: "Sequence[Daemon]") -> str:
+def _describe_daemons(running: "Sequence[DaemonProcess]") -> str:
     if len(running) <= 1:
         return f"running (process {running[0].pid})" if running else "not running"
     names = (f"{each.host}:{each.pid}" + (" (owner)" if each.owner else "") for each in running)

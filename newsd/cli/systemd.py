@@ -11,10 +11,10 @@ def systemd(config: ConfigOption = None) -> None:
     from newsd.config.paths import state_home
     from newsd.config.unit import render_unit
 
-    setup = start(config)
+    context = start(config)
     command = [sys.executable, "-m", "newsd", "run"]
-    if setup.config_path:
-        command += ["--config", str(setup.config_path.resolve())]
+    if context.config_path:
+        command += ["--config", str(context.config_path.resolve())]
     # The unit names this folder as writable, and systemd will not start it if it is missing.
-    open_database(setup).close()
-    print(render_unit(command, getpass.getuser(), setup.database, state_home()), end="")
+    open_database(context).close()
+    print(render_unit(command, getpass.getuser(), context.database, state_home()), end="")

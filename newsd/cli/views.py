@@ -8,7 +8,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError, NewsdError
 
 if TYPE_CHECKING:
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
     from newsd.research.views.investor import Investor
     from newsd.store.views import View
 
@@ -72,9 +72,9 @@ def add(
     fields = _given(locals())
     from newsd.research.views import memory
 
-    setup, view = start(config), memory.view_from({"kind": kind.lower(), **fields})
-    with open_database(setup) as database:
-        _report("Remembered", database.write(memory.add, view, setup.now()), as_json)
+    context, view = start(config), memory.view_from({"kind": kind.lower(), **fields})
+    with open_database(context) as database:
+        _report("Remembered", database.write(memory.add, view, context.now()), as_json)
 
 
 @app.command()
@@ -101,9 +101,9 @@ def edit(
 
     if not changes:
         raise InputError("name a field to change, such as --percent 20")
-    setup = start(config)
-    with open_database(setup) as database:
-        _report("Changed", database.write(memory.edit, view_id, changes, setup.now()), as_json)
+    context = start(config)
+    with open_database(context) as database:
+        _report("Changed", database.write(memory.edit, view_id, changes, context.now()), as_json)
 
 
 @app.command()
@@ -121,8 +121,8 @@ def exposure(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     from newsd.cli.display import out, say, table
     from newsd.research.views.formatting import left_out, money, percent
 
-    setup = start(config)
-    found = load_investor(setup).portfolio.exposure(setup.supply_chain)
+    context = start(config)
+    found = load_investor(context).portfolio.exposure(context.supply_chain)
     if as_json:
         print_json(found)
         return
@@ -180,11 +180,11 @@ def savings(
     print_json(found) if as_json else print(plan_in_words(found, investor.portfolio.currency).en)
 
 
-def load_investor(setup: "Setup") -> "Investor":
+def load_investor(context: "AppContext") -> "Investor":
     from newsd.research.views.investor import Investor
 
-    with open_database(setup) as database:
-        return database.read(Investor.load, setup.now())
+    with open_database(context) as database:
+        return database.read(Investor.load, context.now())
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 
 if TYPE_CHECKING:
-    from newsd.pipeline.context import Setup
+    from newsd.pipeline.context import AppContext
     from newsd.store.engine.database import Database
     from newsd.store.watchlist import Watch
 
@@ -38,12 +38,12 @@ def add(
     from newsd.core.text import one_line
     from newsd.store.watchlist import Watch
 
-    setup, symbols = start(config), parse_tickers(tickers)
+    context, symbols = start(config), parse_tickers(tickers)
     if (name or alias) and len(symbols) > 1:
         raise InputError("--name and --alias describe one company, so give one ticker")
     aliases = tuple(filter(None, map(one_line, alias or ())))
     watches = [Watch(ticker=t, name=one_line(name or "") or None, aliases=aliases) for t in symbols]
-    _add(setup, _grouped(watches, group), [], as_json=as_json)
+    _add(context, _grouped(watches, group), [], as_json=as_json)
 
 
 @app.command()
@@ -51,13 +51,13 @@ def remove(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = 
     """Stop watching these companies."""
     from newsd.store import watchlist
 
-    setup, symbols = start(config), parse_tickers(tickers)
-    with open_database(setup) as database:
+    context, symbols = start(config), parse_tickers(tickers)
+    with open_database(context) as database:
         added = database.read(watchlist.watches)
         for ticker in symbols:
-            if ticker in setup.tickers:
+            if ticker in context.tickers:
                 raise InputError(
-                    f"{ticker} is in the watchlist of the config file {setup.config_path}; "
+                    f"{ticker} is in the watchlist of the config file {context.config_path}; "
                     "remove it there"
                 )
             if ticker not in added:
@@ -71,9 +71,9 @@ def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> No
     """Show the watchlist."""
     from newsd.store import watchlist
 
-    setup = start(config)
-    with open_database(setup) as database:
-        names, added = _names(setup, database), database.read(watchlist.watches)
+    context = start(config)
+    with open_database(context) as database:
+        names, added = _names(context, database), database.read(watchlist.watches)
     if as_json:
         shares = {t: {"shares": w.shares} for t, w in added.items() if w.shares is not None}
         groups = {t: {"groups": w.groups} for t, w in added.items() if w.groups}
@@ -108,7 +108,7 @@ def import_file(
     from newsd.store.watchlist import Watch
     from newsd.watchlist.importing import MAX_FILE_BYTES, read_watchlist_file
 
-    setup = start(config)
+    context = start(config)
     data = read_file(file, MAX_FILE_BYTES)
     try:
         found = read_watchlist_file(data)
@@ -118,7 +118,7 @@ def import_file(
         Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares) for h in found.holdings
     ]
     _add(
-        setup,
+        context,
         _grouped(watches, group),
         [(each.text, each.reason) for each in found.skipped],
         as_json=as_json,
@@ -134,8 +134,8 @@ def ungroup(
     """Take these companies out of a group, and go on watching them."""
     from newsd.store import watchlist
 
-    setup, symbols, name = start(config), parse_tickers(tickers), _group_name(group)
-    with open_database(setup) as database:
+    context, symbols, name = start(config), parse_tickers(tickers), _group_name(group)
+    with open_database(context) as database:
         members = database.read(watchlist.groups).get(name, set())
         if strangers := [ticker for ticker in symbols if ticker not in members]:
             raise InputError(f"{strangers[0]} is not in the group {name}")
@@ -166,14 +166,18 @@ def _grouped(watches: "Sequence[Watch]", groups: Sequence[str] | None) -> "list[
 
 
 def _add(
-    setup: "Setup", watches: "Sequence[Watch]", skipped: Sequence[tuple[str, str]], *, as_json: bool
+    context: "AppContext",
+    watches: "Sequence[Watch]",
+    skipped: Sequence[tuple[str, str]],
+    *,
+    as_json: bool,
 ) -> None:
     from newsd.core.text import one_line
     from newsd.store import watchlist
 
-    with open_database(setup) as database:
-        new = set(database.write(watchlist.add, watches)) - set(setup.tickers)
-        names = _names(setup, database)
+    with open_database(context) as database:
+        new = set(database.write(watchlist.add, watches)) - set(context.tickers)
+        names = _names(context, database)
     if as_json:
         left_out = [{"text": text, "reason": reason} for text, reason in skipped]
         print_json({"added": sorted(new), "skipped": left_out})
@@ -185,9 +189,9 @@ def _add(
         print(one_line(f"Skipped {text}: {reason}"))
 
 
-def _names(setup: "Setup", database: "Database") -> dict[str, str | None]:
+def _names(context: "AppContext", database: "Database") -> dict[str, str | None]:
     from newsd.pipeline.watchlist_cache import watched_companies
     from newsd.watchlist.watchlist import Watchlist
 
-    watched = Watchlist(database.read(watched_companies, setup.tickers))
+    watched = Watchlist(database.read(watched_companies, context.tickers))
     return {ticker: watched.name_of(ticker) for ticker in watched.tickers}

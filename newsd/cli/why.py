@@ -20,9 +20,9 @@ def why(
     wanted = one_line(" ".join(text))
     if not wanted:
         raise InputError("give an id, a link, or a piece of the title")
-    setup = start(config)
-    with open_database(setup) as database:
-        found = database.read(explain, setup, wanted)
+    context = start(config)
+    with open_database(context) as database:
+        found = database.read(explain, context, wanted)
     if as_json:
         print_json(found)
     if not found:

@@ -13,9 +13,9 @@ def worker(config: ConfigOption = None) -> None:
 
     from newsd.daemon.factory import has_workers
 
-    setup = start(config, logging.INFO)
-    if not has_workers(setup):
+    context = start(config, logging.INFO)
+    if not has_workers(context):
         raise ConfigError('workers need database = "postgresql://…"; on SQLite use: newsd run')
 
-    with open_database(setup) as database:
-        asyncio.run(stay_up(setup, database, dashboard=False))
+    with open_database(context) as database:
+        asyncio.run(stay_up(context, database, dashboard=False))

@@ -31,7 +31,7 @@ class Vote(Record):
         return f"“{shorten(self.title, 80)}” ({self.verdict}, {self.voted_at:%Y-%m-%d}{reason})"
 
 
-class Case(Vote):
+class VoteRecord(Vote):
     after: Adjustment | None = None
     """What newsd had done to the signal by itself."""
     published_at: datetime

@@ -42,7 +42,7 @@ def trading_day(day: date) -> TradingDay | None:
     return _CALENDAR.year(day.year).get(day)
 
 
-def load_calendar_apart(year: int) -> None:
+def load_calendar_in_child(year: int) -> None:
     """For the daemon: load this year now, and from now on keep pandas out of this process."""
     _CALENDAR.source = nyse.hours_from_a_child
     _CALENDAR.year(year)

@@ -6,30 +6,30 @@ from datetime import date
 from typing import NamedTuple, Protocol
 
 
-class Dial(NamedTuple):
+class QuotaKey(NamedTuple):
     name: str
     day: date
     """In UTC."""
 
 
-class Meter(Protocol):
-    async def take(self, dial: Dial, amount: float, cap: float) -> bool:
+class Quota(Protocol):
+    async def take(self, key: QuotaKey, amount: float, cap: float) -> bool:
         """Count `amount`, unless that would pass the cap."""
 
-    async def correct(self, dial: Dial, amount: float) -> None:
+    async def correct(self, key: QuotaKey, amount: float) -> None:
         """Add to the count or, with a negative amount, give some back."""
 
 
-class MemoryMeter:
+class MemoryQuota:
     """For a run that may write nothing."""
 
-    def __init__(self, used: Mapping[Dial, float] | None = None) -> None:
-        self._used: defaultdict[Dial, float] = defaultdict(float, used or {})
+    def __init__(self, used: Mapping[QuotaKey, float] | None = None) -> None:
+        self._used: defaultdict[QuotaKey, float] = defaultdict(float, used or {})
 
-    async def take(self, dial: Dial, amount: float, cap: float) -> bool:
-        if fits := self._used[dial] + amount <= cap:
-            self._used[dial] += amount
+    async def take(self, key: QuotaKey, amount: float, cap: float) -> bool:
+        if fits := self._used[key] + amount <= cap:
+            self._used[key] += amount
         return fits
 
-    async def correct(self, dial: Dial, amount: float) -> None:
-        self._used[dial] += amount
+    async def correct(self, key: QuotaKey, amount: float) -> None:
+        self._used[key] += amount

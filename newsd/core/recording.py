@@ -11,7 +11,7 @@ from newsd.core.signal import Pick, Signal
 _Quantity = Annotated[int, Field(ge=0, le=10**12)]
 
 
-class Bill(Record):
+class CallerCost(Record):
     """All that one caller paid for on one item, retries and second passes included."""
 
     tokens: _Quantity = 0
@@ -33,7 +33,7 @@ class Recording(Record):
     """Those that ran, whether or not they answered."""
     skipped_lanes: tuple[str, ...] = ()
     answers: tuple[LaneAnswer, ...]
-    bills: dict[str, Bill] = Field(default_factory=dict)
+    bills: dict[str, CallerCost] = Field(default_factory=dict)
     """By lane id, and under `orchestrator` for the pick."""
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from enum import StrEnum
 from newsd.core.item import Record
 
 
-class Trouble(StrEnum):
+class SourceFault(StrEnum):
     UNREACHABLE = "unreachable"
     FAILING = "failing"
     BLOCKED = "blocked"
@@ -23,7 +23,7 @@ class SourceState(Record):
     last_polled_at: datetime | None = None
     last_ok_at: datetime | None = None
     last_error: str | None = None
-    trouble: Trouble | None = None
+    trouble: SourceFault | None = None
     failures: int = 0
     """Failed polls in a row."""
     retry_at: datetime | None = None

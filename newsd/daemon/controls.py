@@ -11,9 +11,9 @@ from newsd.core.clock import describe_duration
 from newsd.core.entry import Entry
 from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
-from newsd.pipeline.context import Setup
-from newsd.pipeline.ingest import Accepting
-from newsd.pipeline.watchlist_cache import Watching
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.ingest import BatchSink
+from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.kind import Batch, Kind, Source
 from newsd.store import activity
 from newsd.store.engine.writer import Store
@@ -25,21 +25,21 @@ WRITER_PATIENCE_S = 5
 
 @dataclass
 class Controls:
-    setup: Setup
+    context: AppContext
     store: Store
     """For writes, which join the daemon's one writer. Reads here would compete with alerts."""
-    watching: Watching
-    intake: Accepting
+    watchlist_cache: WatchlistCache
+    ingester: BatchSink
     listeners: list[Callable[[Signal], None]] = field(default_factory=list)
     """Each is called once a new signal and its alerts are on disk, and must not block."""
 
     def __post_init__(self) -> None:
-        self._started_at = self.setup.now()
+        self._started_at = self.context.now()
 
     async def submit(self, entry: Entry, kind: Kind) -> None:
         """Take an item as if a source of this kind had just brought it."""
-        await self.watching.refresh()
-        await self.intake.accept(_posting_source(kind), Batch(entries=[entry]))
+        await self.watchlist_cache.refresh()
+        await self.ingester.accept(_posting_source(kind), Batch(entries=[entry]))
 
     async def why_stuck(self) -> str | None:
         """None while the database takes writes and waiting items keep getting signals."""
@@ -52,8 +52,8 @@ class Controls:
             return "the database cannot be used; see the log"
         if waiting_since is None:
             return None
-        idle = self.setup.now() - max(waiting_since, self._started_at)
-        if idle < timedelta(seconds=self.setup.settings.web.stuck_after_s):
+        idle = self.context.now() - max(waiting_since, self._started_at)
+        if idle < timedelta(seconds=self.context.settings.web.stuck_after_s):
             return None
         return f"items wait, and none has been scored for {describe_duration(idle.total_seconds())}"
 

@@ -15,7 +15,7 @@ from newsd.core.signal import Signal
 from newsd.core.source_state import SourceState
 from newsd.llm.errors import Cause
 from newsd.net.client import HttpClient
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import inbox, incidents, outbox, signals, sources
@@ -47,54 +47,56 @@ class Finding(NamedTuple):
     patience: timedelta = timedelta()
 
 
-def look_for_trouble(connection: Connection, setup: Setup) -> list[Finding]:
+def look_for_trouble(connection: Connection, context: AppContext) -> list[Finding]:
     """The findings that change what the user knows."""
-    now, standing = setup.now(), incidents.standing(connection)
+    now, standing = context.now(), incidents.all_open(connection)
     states = sources.states(connection)
     findings = [
-        *filter(None, (_about_source(each, states.get(each.name), now) for each in setup.sources)),
-        *_about_the_model(connection, setup, standing.get("budget"), now),
-        *_about_destinations(connection, setup),
+        *filter(
+            None, (_about_source(each, states.get(each.name), now) for each in context.sources)
+        ),
+        *_about_the_model(connection, context, standing.get("budget"), now),
+        *_about_destinations(connection, context),
     ]
-    configured = {f"source:{each.name}" for each in setup.sources}
-    configured |= {f"destination:{each.name}" for each in setup.settings.destinations}
+    configured = {f"source:{each.name}" for each in context.sources}
+    configured |= {f"destination:{each.name}" for each in context.settings.destinations}
     removed = [key for key in standing if key.startswith(_OURS) and key not in configured]
     findings += [Finding(key, False, None) for key in removed]
     return [each for each in findings if each.is_trouble or each.key in standing]
 
 
-def report(connection: Connection, setup: Setup, findings: list[Finding]) -> None:
-    now = setup.now()
+def report(connection: Connection, context: AppContext, findings: list[Finding]) -> None:
+    now = context.now()
     for key, is_trouble, text, patience in findings:
-        words = text and Phrase(*map(setup.redact, text))
+        words = text and Phrase(*map(context.redact, text))
         if is_trouble and words:
             itself = [key.removeprefix("destination:")] if key.startswith("destination:") else []
-            notices.trouble(
-                connection, setup.settings, key, words, now, patience=patience, leave_out=itself
+            notices.open_incident(
+                connection, context.settings, key, words, now, patience=patience, leave_out=itself
             )
         else:
-            notices.recovered(connection, setup.settings, key, words, now)
+            notices.close_incident(connection, context.settings, key, words, now)
 
 
-class Lookout:
-    def __init__(self, setup: Setup, store: Store, http: HttpClient) -> None:
-        self._setup, self._store, self._http = setup, store, http
+class HealthMonitor:
+    def __init__(self, context: AppContext, store: Store, http: HttpClient) -> None:
+        self._context, self._store, self._http = context, store, http
         self._heartbeat_error: str | None = None
 
     async def run_forever(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._keep_checking())
-            while self._setup.settings.alerts.heartbeat_url:
+            while self._context.settings.alerts.heartbeat_url:
                 await self.beat()
-                await asyncio.sleep(self._setup.settings.alerts.heartbeat_every_s)
+                await asyncio.sleep(self._context.settings.alerts.heartbeat_every_s)
 
     async def check(self) -> None:
-        if findings := await self._store.read(look_for_trouble, self._setup):
-            await self._store.write(report, self._setup, findings)
+        if findings := await self._store.read(look_for_trouble, self._context):
+            await self._store.write(report, self._context, findings)
 
     async def beat(self) -> None:
         """Only if the database answers: a daemon that cannot use it is as good as dead."""
-        url = self._setup.settings.alerts.heartbeat_url
+        url = self._context.settings.alerts.heartbeat_url
         if url is None:
             return
         try:
@@ -135,9 +137,9 @@ def _about_source(source: Source, state: SourceState | None, now: datetime) -> F
 
 
 def _about_the_model(
-    connection: Connection, setup: Setup, spent: incidents.Trouble | None, now: datetime
+    connection: Connection, context: AppContext, spent: incidents.Incident | None, now: datetime
 ) -> Iterator[Finding]:
-    if setup.settings.llm is None:
+    if context.settings.llm is None:
         yield from (Finding(key, False, None) for key in ("model", "budget"))
         return
     recent = signals.newest_live(connection, AFFORDED_IN_A_ROW)
@@ -163,9 +165,9 @@ def _error_of(signal: Signal) -> str | None:
     return max(errors, key=lambda error: error.startswith(_OVER_BUDGET), default=None)
 
 
-def _about_destinations(connection: Connection, setup: Setup) -> Iterator[Finding]:
+def _about_destinations(connection: Connection, context: AppContext) -> Iterator[Finding]:
     backlog = [each for each in outbox.backlog(connection) if each.last_error]
-    for name in (destination.name for destination in setup.settings.destinations):
+    for name in (destination.name for destination in context.settings.destinations):
         key, sent_at = f"destination:{name}", outbox.last_sent_at(connection, name)
         # What failed for good before the latest success says nothing about today.
         stuck = [

@@ -10,58 +10,60 @@ from typing import Protocol
 import structlog
 
 from newsd.core.errors import ConfigError, NewsdError
-from newsd.daemon.service import Tally
+from newsd.daemon.service import RunStats
 from newsd.daemon.signal_handling import handling, on_stop_signal
 from newsd.daemon.systemd import notify
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 
 log = structlog.get_logger()
 
 
 class Daemon(Protocol):
     @property
-    def tally(self) -> Tally: ...
+    def stats(self) -> RunStats: ...
 
     def request_stop(self) -> None: ...
 
     async def run_forever(self) -> None: ...
 
 
-Opener = Callable[[Setup], AbstractAsyncContextManager[Daemon]]
+Opener = Callable[[AppContext], AbstractAsyncContextManager[Daemon]]
 
 
 class Reloader:
-    def __init__(self, setup: Setup, read_config: Callable[[], Setup], opener: Opener) -> None:
+    def __init__(
+        self, context: AppContext, read_config: Callable[[], AppContext], opener: Opener
+    ) -> None:
         self._read_config, self._opener = read_config, opener
-        self._in_force = setup
-        self._wanted: Setup | None = setup
+        self._in_force = context
+        self._wanted: AppContext | None = context
         self._daemon: Daemon | None = None
         self._stopping = False
         self._began_in_a_terminal = sys.stderr.isatty()
 
-    async def run(self) -> Tally:
-        tally = Tally()
+    async def run(self) -> RunStats:
+        stats = RunStats()
         with on_stop_signal(self._stop), handling(signal.SIGHUP, self._reload):
             while self._wanted and not self._stopping:
-                setup, self._wanted = self._wanted, None
+                context, self._wanted = self._wanted, None
                 try:
-                    tally = await self._run_under(setup)
+                    stats = await self._run_under(context)
                 except NewsdError as error:
-                    if setup is self._in_force:
+                    if context is self._in_force:
                         raise
                     # It read well but could not start: a port in use, say.
                     _refuse(error)
                     self._wanted = self._wanted or self._in_force
-        return tally
+        return stats
 
-    async def _run_under(self, setup: Setup) -> Tally:
-        async with self._opener(setup) as daemon:
-            if setup is not self._in_force:
+    async def _run_under(self, context: AppContext) -> RunStats:
+        async with self._opener(context) as daemon:
+            if context is not self._in_force:
                 log.info("The config is reloaded")
-            self._in_force, self._daemon = setup, daemon
+            self._in_force, self._daemon = context, daemon
             if not (self._stopping or self._wanted):
                 await daemon.run_forever()
-            return daemon.tally
+            return daemon.stats
 
     def _stop(self) -> None:
         notify("STOPPING=1")
@@ -75,14 +77,14 @@ class Reloader:
             self._stop()  # a real hang-up: the terminal has closed
             return
         try:
-            setup = self._read_config()
-            if setup.database != self._in_force.database:
+            context = self._read_config()
+            if context.database != self._in_force.database:
                 raise ConfigError("database: a change needs a restart")
         except NewsdError as error:
             _refuse(error)
             return
         notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
-        self._wanted = setup
+        self._wanted = context
         if self._daemon:
             self._daemon.request_stop()
 

@@ -10,9 +10,9 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from newsd.core.clock import system_clock
 from newsd.core.errors import StoreError
 from newsd.core.source_state import SourceState
-from newsd.daemon.jobs.retention import tidy
-from newsd.daemon.source_log import HealthLog
-from newsd.pipeline.context import Setup
+from newsd.daemon.jobs.retention import apply_retention
+from newsd.daemon.source_log import SourceLog
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.poll import Poller
 from newsd.sources.health import first_poll_at, health_of
 from newsd.sources.kind import Source
@@ -27,14 +27,14 @@ _TIDY_S = 3600
 
 
 class Schedule:
-    def __init__(self, setup: Setup, store: Store, poller: Poller) -> None:
-        self._setup, self._store, self._poller = setup, store, poller
+    def __init__(self, context: AppContext, store: Store, poller: Poller) -> None:
+        self._context, self._store, self._poller = context, store, poller
         # A run that is late, after load or sleep, happens once rather than being dropped.
         defaults = {"coalesce": True, "misfire_grace_time": None, "max_instances": 1}
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=defaults)
         self._active: set[str] = set()
         self._running: set[asyncio.Task[object]] = set()
-        self._health_log = HealthLog()
+        self._source_log = SourceLog()
 
     async def start(self) -> None:
         self._scheduler.start()
@@ -58,21 +58,21 @@ class Schedule:
 
     async def _follow_pauses(self) -> None:
         states = await self._store.read(sources.states)
-        for source in self._setup.sources:
+        for source in self._context.sources:
             state = states.get(source.name)
             if source.is_active(state) and source.name not in self._active:
                 self._activate(source, state)
             elif not source.is_active(state) and source.name in self._active:
                 self._active.remove(source.name)
-                self._health_log.forget(source.name)
+                self._source_log.forget(source.name)
                 self._scheduler.remove_job(_job_id(source))
 
     def _activate(self, source: Source, state: SourceState | None) -> None:
-        now = self._setup.now()
+        now = self._context.now()
         first_at = first_poll_at(source, state, now)
         self._active.add(source.name)
         if first_at <= now:
-            self._health_log.expect(source.name)
+            self._source_log.expect(source.name)
         self._every(source.every_s, _job_id(source), lambda: self._poll(source), first_at)
 
     async def _poll(self, source: Source) -> None:
@@ -82,15 +82,15 @@ class Schedule:
             return
         if state.retry_at:
             self._scheduler.modify_job(_job_id(source), next_run_time=self._real(state.retry_at))
-        self._health_log.report(state, health_of(source, state, self._setup.now()))
+        self._source_log.report(state, health_of(source, state, self._context.now()))
 
     async def _remind(self) -> None:
-        for source in self._setup.sources:
+        for source in self._context.sources:
             if source.name in self._active:
                 await self._poller.remind(source)
 
     async def _tidy(self) -> None:
-        await tidy(self._store, self._setup.settings.retention, self._setup.now())
+        await apply_retention(self._store, self._context.settings.retention, self._context.now())
 
     def _every(
         self,
@@ -105,7 +105,7 @@ class Schedule:
             args=[work],
             id=job_id,
             seconds=seconds,
-            next_run_time=self._real(first_at or self._setup.now()),
+            next_run_time=self._real(first_at or self._context.now()),
         )
 
     async def _run(self, work: Callable[[], Awaitable[None]]) -> None:
@@ -123,7 +123,7 @@ class Schedule:
 
     def _real(self, moment: datetime) -> datetime:
         """The scheduler runs on the system clock, even when `NEWSD_CLOCK` has moved ours."""
-        return system_clock() + (moment - self._setup.now())
+        return system_clock() + (moment - self._context.now())
 
 
 def _job_id(source: Source) -> str:

@@ -9,38 +9,38 @@ from typing import Any
 
 import structlog
 
-from newsd.alerts.delivery.factory import couriers_for
+from newsd.alerts.delivery.factory import workers_for
 from newsd.core.clock import describe_duration
 from newsd.core.errors import NewsdError, StoreError
-from newsd.core.market import load_calendar_apart
+from newsd.core.market import load_calendar_in_child
 from newsd.core.signal import Signal, Timing
-from newsd.core.source_state import SourceState, Trouble
+from newsd.core.source_state import SourceFault, SourceState
 from newsd.daemon.controls import Controls
 from newsd.daemon.jobs.brief import BriefJob
 from newsd.daemon.jobs.clock import steps_back
 from newsd.daemon.jobs.facts import FactsJob
-from newsd.daemon.jobs.retention import tidy
-from newsd.daemon.monitor import Lookout
+from newsd.daemon.jobs.retention import apply_retention
+from newsd.daemon.monitor import HealthMonitor
 from newsd.daemon.schedule import Schedule
 from newsd.daemon.signal_handling import on_stop_signal
-from newsd.daemon.source_log import HealthLog
+from newsd.daemon.source_log import SourceLog
 from newsd.daemon.systemd import stay_up
 from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
-from newsd.pipeline.context import Setup
-from newsd.pipeline.dispatch import Dispatcher, Dispatching, items_at_once
-from newsd.pipeline.ingest import Intake
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.dispatch import Dispatcher, InboxRunner, items_at_once
+from newsd.pipeline.ingest import Ingester
 from newsd.pipeline.poll import Poller
 from newsd.pipeline.process import Pipeline
-from newsd.pipeline.score import Judge, open_judge
-from newsd.pipeline.shared_semaphore import open_slots
-from newsd.pipeline.watchlist_cache import Watching
+from newsd.pipeline.score import Scorer, open_scorer
+from newsd.pipeline.shared_semaphore import open_shared_semaphore
+from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import inbox, outbox, sources
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
-from newsd.store.quotas import StoredMeter
+from newsd.store.quotas import StoredQuota
 
 log = structlog.get_logger()
 
@@ -52,7 +52,7 @@ SignalListener = Callable[[Signal], None]
 
 
 @dataclass
-class Tally:
+class RunStats:
     """What this process has done so far."""
 
     sources_polled: int = 0
@@ -70,46 +70,50 @@ class Tally:
 class Service:
     def __init__(
         self,
-        setup: Setup,
+        context: AppContext,
         store: Store,
         http: HttpClient,
-        judge: Judge,
+        scorer: Scorer,
         listener: SignalListener,
-        dispatcher: Dispatching | None = None,
+        dispatcher: InboxRunner | None = None,
     ) -> None:
         """With a `dispatcher`, items are scored wherever it sends them, and not here."""
-        self._setup, self._store = setup, store
-        self._watching = Watching(store, setup)
-        pipeline = Pipeline(setup, store, self._watching, judge)
-        width = items_at_once(setup.settings)
+        self._context, self._store = context, store
+        self._watchlist_cache = WatchlistCache(store, context)
+        pipeline = Pipeline(context, store, self._watchlist_cache, scorer)
+        width = items_at_once(context.settings)
         self._dispatcher = dispatcher or Dispatcher(
-            store, pipeline, setup.now, width, self._announce
+            store, pipeline, context.now, width, self._announce
         )
-        self._intake = Intake(setup, store, self._watching, self._dispatcher.wake)
-        self._poller = Poller(setup, store, http, self._watching, self._intake)
-        self._couriers = couriers_for(setup.settings, store, http, setup.now)
-        self._lookout = Lookout(setup, store, http)
-        self._facts = FactsJob(setup, store, http, self._poller.limiters)
-        self._briefs = BriefJob(setup, store)
+        self._ingester = Ingester(context, store, self._watchlist_cache, self._dispatcher.wake)
+        self._poller = Poller(context, store, http, self._watchlist_cache, self._ingester)
+        self._delivery_workers = workers_for(context.settings, store, http, context.now)
+        self._monitor = HealthMonitor(context, store, http)
+        self._facts = FactsJob(context, store, http, self._poller.limiters)
+        self._briefs = BriefJob(context, store)
         self._prices = PriceJob(
-            setup.settings.prices, store, http, setup.now, lambda: self._watching.watchlist.tickers
+            context.settings.prices,
+            store,
+            http,
+            context.now,
+            lambda: self._watchlist_cache.watchlist.tickers,
         )
         self._stop_requested = asyncio.Event()
-        self._tally = Tally()
-        self.controls = Controls(setup, store, self._watching, self._intake, [listener])
+        self._stats = RunStats()
+        self.controls = Controls(context, store, self._watchlist_cache, self._ingester, [listener])
 
     @property
-    def tally(self) -> Tally:
-        self._tally.new_items = self._intake.matched
-        self._tally.delivered = sum(courier.sent for courier in self._couriers)
-        return self._tally
+    def stats(self) -> RunStats:
+        self._stats.new_items = self._ingester.matched
+        self._stats.delivered = sum(worker.sent for worker in self._delivery_workers)
+        return self._stats
 
     def request_stop(self) -> None:
         self._stop_requested.set()
 
-    def wake_couriers(self) -> None:
-        for courier in self._couriers:
-            courier.wake()
+    def wake_delivery(self) -> None:
+        for worker in self._delivery_workers:
+            worker.wake()
 
     async def run_forever(self) -> None:
         await self._run_until(lambda: stay_up(self._store, self._stop_requested))
@@ -119,22 +123,22 @@ class Service:
         await self._run_until(self._stop_requested.wait)
 
     async def _run_until(self, stopped: Callable[[], Awaitable[object]]) -> None:
-        schedule = Schedule(self._setup, self._store, self._poller)
+        schedule = Schedule(self._context, self._store, self._poller)
         async with self._working(once=False) as tasks:
-            readying = tasks.create_task(self._intake.get_ready())
+            readying = tasks.create_task(self._ingester.get_ready())
             await schedule.start()
             timekeeping = tasks.create_task(self._follow_clock(schedule))
             pricing = tasks.create_task(self._prices.run_forever())
             filing = tasks.create_task(self._facts.run_forever())
             briefing = tasks.create_task(self._briefs.run_forever())
-            lookout = tasks.create_task(self._lookout.run_forever())
-            log.info("Watching", tickers=len(self._watching.watchlist.tickers))
+            monitor = tasks.create_task(self._monitor.run_forever())
+            log.info("Watching", tickers=len(self._watchlist_cache.watchlist.tickers))
             try:
                 await stopped()
             finally:
                 readying.cancel()
                 timekeeping.cancel()
-                lookout.cancel()
+                monitor.cancel()
                 pricing.cancel()
                 filing.cancel()
                 briefing.cancel()
@@ -142,33 +146,35 @@ class Service:
 
     async def run_once(self) -> None:
         """Finish what was left, poll each source, analyse, and try each waiting alert."""
-        await tidy(self._store, self._setup.settings.retention, self._setup.now())
+        await apply_retention(self._store, self._context.settings.retention, self._context.now())
         async with self._working(once=True):
             await self._unless_stopped(self._poll_each_once())
-        await self._unless_stopped(self._lookout.beat())
-        if "prices" in self._setup.settings.model_fields_set:
+        await self._unless_stopped(self._monitor.beat())
+        if "prices" in self._context.settings.model_fields_set:
             await self._unless_stopped(self._prices.run_round())
-        if "facts" in self._setup.settings.model_fields_set:
+        if "facts" in self._context.settings.model_fields_set:
             await self._unless_stopped(self._facts.run_round())
 
     @asynccontextmanager
     async def _working(self, *, once: bool) -> AsyncIterator[asyncio.TaskGroup]:
         """Inside, items are scored and alerts sent. If either of those dies, so does the daemon."""
-        await self._watching.refresh()
-        await asyncio.to_thread(load_calendar_apart, self._setup.now().year)
+        await self._watchlist_cache.refresh()
+        await asyncio.to_thread(load_calendar_in_child, self._context.now().year)
         await self._make_all_due()
         try:
             async with asyncio.TaskGroup() as tasks:
                 scoring = tasks.create_task(self._dispatcher.run())
-                sending = [tasks.create_task(each.run(once_each=once)) for each in self._couriers]
+                sending = [
+                    tasks.create_task(each.run(once_each=once)) for each in self._delivery_workers
+                ]
                 yield tasks
                 self._dispatcher.stop_when_empty() if once else self._dispatcher.stop()
                 await self._drain([scoring], DRAIN_ITEMS_S, self._dispatcher.stop)
                 if once:
-                    await self._lookout.check()
+                    await self._monitor.check()
                     await self._unless_stopped(self._briefs.run_round())
-                for courier in self._couriers:
-                    courier.stop()
+                for worker in self._delivery_workers:
+                    worker.stop()
                 await self._drain(sending, DRAIN_ALERTS_S)
         except* NewsdError as failures:
             raise _first(failures) from None
@@ -200,24 +206,24 @@ class Service:
 
     async def _poll_each_once(self) -> None:
         states = await self._store.read(sources.states)
-        health_log = HealthLog(keeps_trying=False)
+        source_log = SourceLog(keeps_trying=False)
 
         async def poll(source: Source, state: SourceState | None) -> None:
-            if state is None or not _told_to_wait(state, self._setup):
+            if state is None or not _told_to_wait(state, self._context):
                 state = await self._poller.poll(source, state)
-            self._tally.sources_polled += 1
-            self._tally.sources_failed += state.failures > 0
-            health_log.report(state, health_of(source, state, self._setup.now()))
+            self._stats.sources_polled += 1
+            self._stats.sources_failed += state.failures > 0
+            source_log.report(state, health_of(source, state, self._context.now()))
 
         async with asyncio.TaskGroup() as polls:
-            for source in self._setup.sources:
+            for source in self._context.sources:
                 if source.is_active(states.get(source.name)):
-                    health_log.expect(source.name)
+                    source_log.expect(source.name)
                     polls.create_task(poll(source, states.get(source.name)))
 
     async def _make_all_due(self) -> None:
         await self._store.write(inbox.make_all_due)
-        await self._store.write(outbox.make_all_due, self._setup.now())
+        await self._store.write(outbox.make_all_due, self._context.now())
 
     async def _follow_clock(self, schedule: Schedule) -> None:
         async for step in steps_back():
@@ -230,15 +236,15 @@ class Service:
                 await asyncio.sleep(1)
 
     def _announce(self, new: Signal) -> None:
-        thresholds = (each.threshold.rank for each in self._setup.settings.destinations)
+        thresholds = (each.threshold.rank for each in self._context.settings.destinations)
         if new.feedback or any(new.urgency.rank >= rank for rank in thresholds):
-            self.wake_couriers()
-        announce(new, self._tally, self.controls.listeners)
+            self.wake_delivery()
+        announce(new, self._stats, self.controls.listeners)
 
 
-def announce(new: Signal, tally: Tally, listeners: Sequence[SignalListener]) -> None:
-    tally.signals[new.urgency] += 1
-    tally.too_old_to_send += new.timing is Timing.OLD
+def announce(new: Signal, stats: RunStats, listeners: Sequence[SignalListener]) -> None:
+    stats.signals[new.urgency] += 1
+    stats.too_old_to_send += new.timing is Timing.OLD
     # A first start stores a backlog of old news, which would bury the lines that matter.
     (log.debug if new.timing is Timing.OLD else log.info)(
         "Signal",
@@ -254,9 +260,9 @@ def announce(new: Signal, tally: Tally, listeners: Sequence[SignalListener]) -> 
             listener(new)
 
 
-def _told_to_wait(state: SourceState, setup: Setup) -> bool:
-    throttled = state.trouble is Trouble.THROTTLED
-    return throttled and state.retry_at is not None and setup.now() < state.retry_at
+def _told_to_wait(state: SourceState, context: AppContext) -> bool:
+    throttled = state.trouble is SourceFault.THROTTLED
+    return throttled and state.retry_at is not None and context.now() < state.retry_at
 
 
 def _first(failures: BaseException) -> BaseException:
@@ -265,15 +271,15 @@ def _first(failures: BaseException) -> BaseException:
 
 @asynccontextmanager
 async def open_service(
-    setup: Setup, database: Database, listener: SignalListener = lambda _: None
+    context: AppContext, database: Database, listener: SignalListener = lambda _: None
 ) -> AsyncIterator[Service]:
     """A service that drains on SIGTERM or Ctrl-C."""
     async with (
         Store(database) as store,
-        HttpClient(setup.hosts) as http,
-        open_slots(setup.settings, store) as slots,
-        open_judge(setup, StoredMeter(store), slots) as judge,
+        HttpClient(context.hosts) as http,
+        open_shared_semaphore(context.settings, store) as semaphore,
+        open_scorer(context, StoredQuota(store), semaphore) as scorer,
     ):
-        service = Service(setup, store, http, judge, listener)
+        service = Service(context, store, http, scorer, listener)
         with on_stop_signal(service.request_stop):
             yield service

@@ -2,13 +2,13 @@
 
 import structlog
 
-from newsd.core.source_state import SourceState, Trouble
+from newsd.core.source_state import SourceFault, SourceState
 from newsd.sources.health import Health
 
 log = structlog.get_logger()
 
 
-class HealthLog:
+class SourceLog:
     def __init__(self, *, keeps_trying: bool = True) -> None:
         self._keeps_trying = keeps_trying
         self._expected: set[str] = set()
@@ -27,7 +27,7 @@ class HealthLog:
     def report(self, state: SourceState, health: Health) -> None:
         self._expected.discard(state.name)
         self._latest[state.name] = state, health
-        if all(each.trouble is Trouble.UNREACHABLE for each, _ in self._latest.values()):
+        if all(each.trouble is SourceFault.UNREACHABLE for each, _ in self._latest.values()):
             # A dead network gets one line, once every source has had its say.
             if not self._expected and not self._told_offline:
                 then = "; newsd keeps trying" if self._keeps_trying else ""

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from newsd.agents.case import Case
 from newsd.config.settings import OrchestratorSettings, SummarySettings
-from newsd.core.quota import MemoryMeter
+from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
 from newsd.evaluation.usage import Usage
@@ -20,9 +20,9 @@ from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.llm.question import Question
 from newsd.llm.semaphore import Priority
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
-from newsd.pipeline.score import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
+from newsd.pipeline.score import Job, NoAnswerError, Scorer, UnkeptJournal, open_scorer
 from newsd.pipeline.triage import Arrival, Triage
 from newsd.sources.records import NewsRecord
 from newsd.watchlist.watchlist import Watched
@@ -70,16 +70,16 @@ class _Receipts(UnkeptJournal):
 class Bench:
     def __init__(
         self,
-        setup: Setup,
+        context: AppContext,
         watched: Iterable[Watched],
-        judge: Judge,
+        scorer: Scorer,
         models: ModelClient | None,
         progress: Progress,
     ) -> None:
-        self.settings = setup.settings
-        self._reach = setup.reach_of(watched)
-        self._judge, self._models, self._progress = judge, models, progress
-        self._room = asyncio.Semaphore(items_at_once(setup.settings))
+        self.settings = context.settings
+        self._relevance = context.relevance_of(watched)
+        self._scorer, self._models, self._progress = scorer, models, progress
+        self._room = asyncio.Semaphore(items_at_once(context.settings))
         self._receipts: defaultdict[str, _Receipts] = defaultdict(_Receipts)
 
     def usage(self) -> dict[str, Usage]:
@@ -121,12 +121,12 @@ class Bench:
             timing=Timing.OFFLINE,
         )
         # A triage of its own, so that no item is a repeat of another or part of its burst.
-        _, case = Triage((), self._reach, stories=False).admit(arrival, self._reach)
+        _, case = Triage((), self._relevance, stories=False).admit(arrival, self._relevance)
         if case is None:
             return Trial(None)
         job = Job(case=case, timing=Timing.OFFLINE, rank=0, lanes=self.settings.lane_ids, recent=())
         try:
-            return Trial(case, await self._judge.decide(job, self._receipts[stage]))
+            return Trial(case, await self._scorer.decide(job, self._receipts[stage]))
         except NoAnswerError as error:
             return Trial(case, error=str(error))
 
@@ -148,10 +148,10 @@ class Bench:
 
 @asynccontextmanager
 async def open_bench(
-    setup: Setup, watched: Iterable[Watched], progress: Progress, *, local: bool
+    context: AppContext, watched: Iterable[Watched], progress: Progress, *, local: bool
 ) -> AsyncIterator[Bench]:
     """With `local`, the local analyst answers the lanes, though a model can still be asked."""
-    llm = setup.settings.llm
+    llm = context.settings.llm
     # Picks and summaries change no score, and a web search would know how old news turned out.
     lanes_only = {
         "orchestrator": OrchestratorSettings(mode="off"),
@@ -159,14 +159,14 @@ async def open_bench(
         "tavily": None,
         "llm": None if local else llm,
     }
-    setup = replace(setup, settings=setup.settings.model_copy(update=lanes_only))
-    meter = MemoryMeter()  # the run gets a day's budget of its own, and leaves the daemon's alone
+    context = replace(context, settings=context.settings.model_copy(update=lanes_only))
+    quota = MemoryQuota()  # the run gets a day's budget of its own, and leaves the daemon's alone
     async with AsyncExitStack() as stack:
-        judge, models = await stack.enter_async_context(open_judge(setup, meter)), None
+        scorer, models = await stack.enter_async_context(open_scorer(context, quota)), None
         if llm:
             from newsd.llm.transport import OpenAiTransport
 
-            transport = OpenAiTransport(llm, setup.hosts, setup.redact)
+            transport = OpenAiTransport(llm, context.hosts, context.redact)
             stack.push_async_callback(transport.close)
-            models = ModelClient(llm, transport, Budget(llm, meter, setup.now))
-        yield Bench(setup, watched, judge, models, progress)
+            models = ModelClient(llm, transport, Budget(llm, quota, context.now))
+        yield Bench(context, watched, scorer, models, progress)

@@ -17,7 +17,7 @@ from newsd.evaluation.model_judge import JudgeReport, measure_judge
 from newsd.evaluation.probes import Probes, run_probes
 from newsd.evaluation.single_prompt import SinglePrompt, against_single_prompt
 from newsd.evaluation.usage import Usage
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store.engine.database import Database, database_exists
 from newsd.watchlist.watchlist import Watched
@@ -27,7 +27,7 @@ _CONFIDENCE_CUTS = (0.2, 0.4, 0.6, 0.8)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class EvalPlan:
     examples: Sequence[Example]
     watched: Sequence[Watched]
     local: bool = False
@@ -36,7 +36,7 @@ class Plan:
     judge_model: str | None = None
 
 
-class Report(Record):
+class EvalReport(Record):
     analyst: str
     """A model's name, or `local`."""
     items: int
@@ -68,17 +68,19 @@ def tagged_in(examples: Sequence[Example]) -> list[Watched]:
     return [Watched(ticker) for ticker in sorted(tickers)]
 
 
-def users_watchlist(setup: Setup) -> list[Watched]:
-    if not database_exists(setup.database):
-        return [Watched(ticker) for ticker in setup.tickers]
-    with Database(setup.database) as database:
-        return database.read(watched_companies, setup.tickers)
+def users_watchlist(context: AppContext) -> list[Watched]:
+    if not database_exists(context.database):
+        return [Watched(ticker) for ticker in context.tickers]
+    with Database(context.database) as database:
+        return database.read(watched_companies, context.tickers)
 
 
-async def evaluate(setup: Setup, plan: Plan, progress: Progress = lambda *_: None) -> Report:
-    if plan.judge_model and setup.settings.llm is None:
+async def evaluate(
+    context: AppContext, plan: EvalPlan, progress: Progress = lambda *_: None
+) -> EvalReport:
+    if plan.judge_model and context.settings.llm is None:
         raise InputError("--judge needs a model server: add an [llm] section to the config")
-    async with open_bench(setup, plan.watched, progress, local=plan.local) as bench:
+    async with open_bench(context, plan.watched, progress, local=plan.local) as bench:
         settings = bench.settings
         trials = await bench.try_all("lanes", [example.record for example in plan.examples])
         _check_something_was_measured(trials, by_model=settings.llm is not None)
@@ -89,7 +91,7 @@ async def evaluate(setup: Setup, plan: Plan, progress: Progress = lambda *_: Non
         judge = await measure_judge(bench, graded, plan.judge_model) if plan.judge_model else None
     scored = [(each, each.trial.signal) for each in graded if each.trial.signal]
     mistakes = breakdown.mistakes_in(graded)
-    return Report(
+    return EvalReport(
         analyst=settings.llm.model if settings.llm else "local",
         items=len(trials),
         filtered=sum(trial.case is None for trial in trials),

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from newsd.core.feedback import Adjustment, Case, Verdict
+from newsd.core.feedback import Adjustment, Verdict, VoteRecord
 from newsd.learning.similarity import ALIKE_WORDS, News, likeness, shared_wording
 
 ACTS_ABOVE = 0.75
@@ -18,7 +18,7 @@ _SLIPS_ALLOWED = 0.15
 
 
 class Precedent(NamedTuple):
-    case: Case
+    case: VoteRecord
     news: News
     side: int
     """1 for the change, -1 against it, 0 for neither."""
@@ -42,7 +42,7 @@ class Evidence(NamedTuple):
     """The cases have little in common with the news but its kind."""
 
 
-def side_of(case: Case, action: Adjustment) -> int:
+def side_of(case: VoteRecord, action: Adjustment) -> int:
     """1 for, -1 against. "Useful" on a digest item is content with it, and asks for no alert."""
     if case.verdict is Verdict.NOISE:
         return 1 if action == "muted" else -1

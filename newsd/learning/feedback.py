@@ -6,10 +6,10 @@ from sqlalchemy import Connection
 
 from newsd.config.settings import FeedbackSettings
 from newsd.core.errors import InputError
-from newsd.core.feedback import Case, Verdict
+from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import one_line, shorten
-from newsd.learning.precedents import Bench, action_for
+from newsd.learning.precedents import PrecedentScorer, action_for
 from newsd.learning.similarity import News
 from newsd.store import feedback as stored
 from newsd.store import item_queries, outbox, signals
@@ -46,14 +46,14 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
         ]
         for ticker in tickers
     ]
-    bench = Bench(settings, signal.created_at, judged_since)
+    bench = PrecedentScorer(settings, signal.created_at, judged_since)
     proposal = bench.propose(signal, action, by_ticker, stored.newest(connection, _RECENT_CASES))
     return signal.model_copy(update={"feedback": proposal})
 
 
 def vote(
     connection: Connection, signal: Signal, verdict: Verdict, reason: str, now: datetime
-) -> Case:
+) -> VoteRecord:
     """A vote for a muted alert also sends it, unless a digest has taken it already."""
     case = case_of(signal, verdict, reason, now)
     stored.save(connection, case)
@@ -66,11 +66,11 @@ def vote(
     return case
 
 
-def case_of(signal: Signal, verdict: Verdict, reason: str, now: datetime) -> Case:
+def case_of(signal: Signal, verdict: Verdict, reason: str, now: datetime) -> VoteRecord:
     reason = one_line(reason)
     if len(reason) > MAX_REASON_CHARS:
         raise InputError(f"the reason is over the limit of {MAX_REASON_CHARS} characters")
-    return Case(
+    return VoteRecord(
         signal_id=signal.id,
         verdict=verdict,
         reason=reason,

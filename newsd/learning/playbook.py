@@ -6,11 +6,11 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from newsd.config.settings import FeedbackSettings
-from newsd.core.feedback import Adjustment, Case, Verdict
+from newsd.core.feedback import Adjustment, Verdict, VoteRecord
 from newsd.core.item import Record
 from newsd.core.lanes import SignalType
 from newsd.learning.evidence import ACTS_ABOVE, weigh
-from newsd.learning.precedents import WORTH_A_REVIEW, Bench
+from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer
 from newsd.store import feedback
 
 _ACTIONS: tuple[Adjustment, ...] = ("muted", "raised")
@@ -35,15 +35,15 @@ class Play(Record):
 
 
 def playbook(connection: Connection, settings: FeedbackSettings, now: datetime) -> list[Play]:
-    groups: defaultdict[tuple[str, SignalType], list[Case]] = defaultdict(list)
+    groups: defaultdict[tuple[str, SignalType], list[VoteRecord]] = defaultdict(list)
     for case in feedback.newest(connection):
         for ticker in case.tickers:
             groups[ticker, case.signal_type].append(case)
-    bench = Bench(settings, now, feedback.judged_since(connection) or now)
+    bench = PrecedentScorer(settings, now, feedback.judged_since(connection) or now)
     return [_play(bench, *key, cases) for key, cases in sorted(groups.items())]
 
 
-def _play(bench: Bench, ticker: str, kind: SignalType, cases: list[Case]) -> Play:
+def _play(bench: PrecedentScorer, ticker: str, kind: SignalType, cases: list[VoteRecord]) -> Play:
     confidence, action = max((weigh(bench.precedents(a, cases)).confidence, a) for a in _ACTIONS)
     is_sure, votes = confidence > ACTS_ABOVE, Counter(case.verdict for case in cases)
     automatic = is_sure and bench.settings.enabled and bench.now >= bench.trial_ends_at

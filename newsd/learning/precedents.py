@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from newsd.config.settings import FeedbackSettings
-from newsd.core.feedback import Adjustment, Case, Proposal, Vote
+from newsd.core.feedback import Adjustment, Proposal, Vote, VoteRecord
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.learning.evidence import (
@@ -37,7 +37,7 @@ def action_for(signal: Signal) -> Adjustment | None:
 
 
 @dataclass(frozen=True)
-class Bench:
+class PrecedentScorer:
     """Weighs cases as of one moment."""
 
     settings: FeedbackSettings
@@ -48,19 +48,19 @@ class Bench:
     def trial_ends_at(self) -> datetime:
         return self.judged_since + timedelta(days=self.settings.trial_days)
 
-    def freshness(self, case: Case) -> float:
+    def freshness(self, case: VoteRecord) -> float:
         age = max(self.now - case.voted_at, timedelta())
         return float(0.5 ** (age / timedelta(days=1) / self.settings.half_life_days))
 
-    def precedents(self, action: Adjustment, cases: Sequence[Case]) -> list[Precedent]:
+    def precedents(self, action: Adjustment, cases: Sequence[VoteRecord]) -> list[Precedent]:
         return [Precedent(c, News.of_case(c), side_of(c, action), self.freshness(c)) for c in cases]
 
     def propose(
         self,
         signal: Signal,
         action: Adjustment,
-        by_ticker: Sequence[Sequence[Case]],
-        recent: Sequence[Case],
+        by_ticker: Sequence[Sequence[VoteRecord]],
+        recent: Sequence[VoteRecord],
     ) -> Proposal | None:
         """`by_ticker` has the cases on each of the signal's tickers; `recent`, those on any."""
         news, votes = News.of_signal(signal), self.precedents(action, recent)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from newsd.agents.local.patterns import FIRM, SELF
 from newsd.agents.local.reading import read_text
 from newsd.agents.local.vocabulary import read_tables
-from newsd.core.feedback import Case
+from newsd.core.feedback import VoteRecord
 from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal
 from newsd.watchlist.companies import known_company
@@ -44,7 +44,7 @@ class News(NamedTuple):
         return _read(signal.item.title, tickers, signal.signal_type, signal.impact_score)
 
     @classmethod
-    def of_case(cls, case: Case) -> "News":
+    def of_case(cls, case: VoteRecord) -> "News":
         return _read(case.title, case.tickers, case.signal_type, case.impact_score)
 
 

@@ -9,7 +9,7 @@ import structlog
 
 from newsd.config.llm import LlmSettings, Price
 from newsd.core.clock import Clock
-from newsd.core.quota import Dial, Meter
+from newsd.core.quota import Quota, QuotaKey
 from newsd.core.reply import Reply
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_usd, price_of
@@ -23,7 +23,7 @@ _BYTES_PER_TOKEN = 3
 
 
 @dataclass(slots=True)
-class Bill:
+class Reservation:
     """One call's account: in dollars if the model's price is known, else in tokens."""
 
     price: Price | None
@@ -46,44 +46,48 @@ class Bill:
 
 
 class Budget:
-    def __init__(self, settings: LlmSettings, meter: Meter, now: Clock) -> None:
-        self._settings, self._meter, self._now = settings, meter, now
+    def __init__(self, settings: LlmSettings, quota: Quota, now: Clock) -> None:
+        self._settings, self._quota, self._now = settings, quota, now
         self._in_flight = 0
         self._settled = asyncio.Event()
-        self._dearest: dict[Dial, float] = {}
-        self._warned: set[tuple[Dial, bool]] = set()
+        self._dearest: dict[QuotaKey, float] = {}
+        self._warned: set[tuple[QuotaKey, bool]] = set()
 
     @asynccontextmanager
-    async def hold(self, model: str, question: Question) -> AsyncIterator[Bill]:
+    async def hold(self, model: str, question: Question) -> AsyncIterator[Reservation]:
         """Raises `ModelError` if the day cannot afford the call. A crash leaves the hold spent."""
         price = price_of(model, self._settings.prices)
-        bill = Bill(price, _tokens_in(question.instructions) + _tokens_in(question.material))
+        reservation = Reservation(
+            price, _tokens_in(question.instructions) + _tokens_in(question.material)
+        )
         cap = self._settings.daily_budget_usd if price else self._settings.token_cap
         if cap is None:
-            yield bill
+            yield reservation
             return
-        dial = Dial(DOLLARS if price else TOKENS, self._now().date())
-        held = await self._take(dial, bill, cap, question.important)
+        key = QuotaKey(DOLLARS if price else TOKENS, self._now().date())
+        held = await self._take(key, reservation, cap, question.important)
         try:
-            yield bill
+            yield reservation
         finally:
-            self._dearest[dial] = max(bill.owed, self._dearest.get(dial, 0))
+            self._dearest[key] = max(reservation.owed, self._dearest.get(key, 0))
             try:
-                await self._meter.correct(dial, bill.owed - held)
+                await self._quota.correct(key, reservation.owed - held)
             finally:
                 self._leave()
 
-    async def _take(self, dial: Dial, bill: Bill, cap: float, important: bool) -> float:
+    async def _take(
+        self, key: QuotaKey, reservation: Reservation, cap: float, important: bool
+    ) -> float:
         share = 1 if important else 1 - self._settings.reserved_share
-        most = bill.charge(bill.input_tokens, self._settings.output_limit or 0)
+        most = reservation.charge(reservation.input_tokens, self._settings.output_limit or 0)
         while True:
             # A server that ignores the output limit is believed from its first dear reply.
-            amount, settled = max(most, self._dearest.get(dial, 0)), self._settled
-            if await self._meter.take(dial, amount, cap * share):
+            amount, settled = max(most, self._dearest.get(key, 0)), self._settled
+            if await self._quota.take(key, amount, cap * share):
                 self._in_flight += 1
                 return amount
             if not self._in_flight and not settled.is_set():
-                raise self._refusal(dial, important)
+                raise self._refusal(key, important)
             await settled.wait()  # a call in flight will give back most of what it holds
 
     def _leave(self) -> None:
@@ -91,13 +95,13 @@ class Budget:
         self._settled.set()
         self._settled = asyncio.Event()
 
-    def _refusal(self, dial: Dial, important: bool) -> ModelError:
-        what = "daily budget" if dial.name == DOLLARS else "daily token cap"
+    def _refusal(self, key: QuotaKey, important: bool) -> ModelError:
+        what = "daily budget" if key.name == DOLLARS else "daily token cap"
         detail = f"the {what} is spent" + (
             "" if important else " but for the share kept for big news"
         )
-        if (dial, important) not in self._warned:
-            self._warned.add((dial, important))
+        if (key, important) not in self._warned:
+            self._warned.add((key, important))
             log.warning(f"The local analyst takes over until midnight UTC: {detail}")
         return ModelError(Cause.OVER_BUDGET, detail)
 

@@ -9,14 +9,14 @@ from typing import Any, Protocol, TypeVar
 
 from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
-from newsd.core.quota import MemoryMeter
+from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.llm.breaker import Breaker
 from newsd.llm.budget import Budget
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_of
 from newsd.llm.question import Dialect, Ledger, Question
-from newsd.llm.semaphore import Limiter, Slots
+from newsd.llm.semaphore import Limiter, PrioritySemaphore
 
 T = TypeVar("T")
 
@@ -47,12 +47,14 @@ class ModelClient:
         settings: LlmSettings,
         transport: Transport,
         budget: Budget | None = None,
-        slots: Limiter | None = None,
+        semaphore: Limiter | None = None,
     ) -> None:
         self.settings = settings
         self._transport = transport
-        self._slots = slots or Slots(settings.max_in_flight, settings.requests_per_minute)
-        self._budget = budget or Budget(settings, MemoryMeter(), system_clock)
+        self._semaphore = semaphore or PrioritySemaphore(
+            settings.max_in_flight, settings.requests_per_minute
+        )
+        self._budget = budget or Budget(settings, MemoryQuota(), system_clock)
         self._dialects: defaultdict[str, Dialect] = defaultdict(lambda: Dialect(settings))
         self._throttled_until: defaultdict[str, float] = defaultdict(float)
         # Per caller too, so that one prompt the server chokes on does not stop the other lanes.
@@ -109,15 +111,15 @@ class ModelClient:
     ) -> Reply:
         breaker = self._breakers[model, question.caller]
         breaker.check(time.monotonic())
-        async with self._budget.hold(model, question) as bill:
+        async with self._budget.hold(model, question) as reservation:
             try:
                 reply = await self._send_with_retries(model, question, patience, breaker)
             except ModelError as error:
                 if error.cause is Cause.TIMEOUT:
-                    bill.timed_out()
+                    reservation.timed_out()
                 raise
-            reply = replace(reply, cost_usd=cost_of(reply, bill.price))
-            bill.answered(reply)
+            reply = replace(reply, cost_usd=cost_of(reply, reservation.price))
+            reservation.answered(reply)
             await ledger.save(question.caller, reply)
         return reply
 
@@ -146,7 +148,7 @@ class ModelClient:
         self, model: str, question: Question, patience: _Patience, breaker: Breaker | None
     ) -> Reply:
         while True:
-            async with self._slots.hold(question.priority):
+            async with self._semaphore.hold(question.priority):
                 # Both are checked with the slot in hand, as the wait for it can be long.
                 throttled_s = self._throttled_until[model] - time.monotonic()
                 if throttled_s <= 0:

@@ -20,7 +20,7 @@ class Limiter(Protocol):
     def hold(self, priority: Priority) -> AbstractAsyncContextManager[None]: ...
 
 
-class Slots:
+class PrioritySemaphore:
     def __init__(self, size: int, per_window: int | None = None, window_s: float = 60) -> None:
         self._free, self._window_s = size, window_s
         self._starts: deque[float] = deque(maxlen=per_window or 0)

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from newsd.alerts.delivery.factory import couriers_for
-from newsd.alerts.delivery.pending import desk_of
+from newsd.alerts.delivery.factory import workers_for
+from newsd.alerts.delivery.pending import load_pending
 from newsd.alerts.hold_policy import Hold
 from newsd.alerts.preview import WouldSend, rescored, simulate
 from newsd.config.destinations import DestinationSettings
@@ -16,7 +16,7 @@ from newsd.core.item import Record
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 from newsd.net.client import HttpClient
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.store import outbox, signals, watchlist
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -65,9 +65,9 @@ class Preview(Record):
     messages: list[PreviewedMessage]
 
 
-def destinations_named(setup: Setup, names: Sequence[str]) -> list[DestinationSettings]:
+def destinations_named(context: AppContext, names: Sequence[str]) -> list[DestinationSettings]:
     """All of them, if no name is given."""
-    known = {each.name: each for each in setup.settings.destinations}
+    known = {each.name: each for each in context.settings.destinations}
     if not known:
         raise InputError("there is no destination; add [[destinations]], or run: newsd init")
     if unknown := [name for name in names if name not in known]:
@@ -78,27 +78,30 @@ def destinations_named(setup: Setup, names: Sequence[str]) -> list[DestinationSe
 
 def recent_deliveries(
     connection: Connection,
-    setup: Setup,
+    context: AppContext,
     limit: int | None,
     destination: str | None = None,
     states: Sequence[DeliveryState] = (),
     ids: Sequence[str] = (),
 ) -> list[DeliveryReport]:
     holds: dict[tuple[str, str], Hold | None] = {}
-    for each in setup.settings.destinations:
-        waiting, situation = desk_of(connection, setup.settings, each, setup.now())
-        holds |= {(delivery.id, each.name): situation.hold_on(delivery) for delivery in waiting}
+    for each in context.settings.destinations:
+        waiting, policy = load_pending(connection, context.settings, each, context.now())
+        holds |= {(delivery.id, each.name): policy.hold_on(delivery) for delivery in waiting}
     found = outbox.newest(connection, limit, destination=destination, states=states, ids=ids)
     return [_report(each, holds.get((each.id, each.destination))) for each in found]
 
 
 def previews(
-    connection: Connection, setup: Setup, destinations: Sequence[DestinationSettings], days: float
+    connection: Connection,
+    context: AppContext,
+    destinations: Sequence[DestinationSettings],
+    days: float,
 ) -> list[Preview]:
-    now = setup.now()
+    now = context.now()
     start, groups = now - timedelta(days=days), watchlist.groups(connection)
     recorded = signals.live_since(connection, start)
-    current = [rescored(signal, setup.settings) for signal in recorded]
+    current = [rescored(signal, context.settings) for signal in recorded]
     return [
         _preview(
             each.name,
@@ -110,15 +113,15 @@ def previews(
 
 
 async def deliver_now(
-    setup: Setup, database: Database, destinations: Sequence[DestinationSettings]
+    context: AppContext, database: Database, destinations: Sequence[DestinationSettings]
 ) -> None:
     """Try each waiting delivery once. The caller holds the daemon's lock."""
-    settings = setup.settings.model_copy(update={"destinations": list(destinations)})
-    async with Store(database) as store, HttpClient(setup.hosts) as http:
-        couriers = couriers_for(settings, store, http, setup.now)
-        for courier in couriers:
-            courier.stop()
-        await asyncio.gather(*(courier.run(once_each=True) for courier in couriers))
+    settings = context.settings.model_copy(update={"destinations": list(destinations)})
+    async with Store(database) as store, HttpClient(context.hosts) as http:
+        couriers = workers_for(settings, store, http, context.now)
+        for worker in couriers:
+            worker.stop()
+        await asyncio.gather(*(worker.run(once_each=True) for worker in couriers))
 
 
 def _report(delivery: Delivery, hold: Hold | None) -> DeliveryReport:

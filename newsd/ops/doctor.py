@@ -13,7 +13,7 @@ from newsd.config.llm import LlmSettings, TavilySettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, UnreachableError
 from newsd.core.item import Item, Record
 from newsd.core.lanes import SIGNALSCOPE
-from newsd.core.quota import MemoryMeter
+from newsd.core.quota import MemoryQuota
 from newsd.core.text import count_of
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
@@ -21,7 +21,7 @@ from newsd.llm.question import Question, present
 from newsd.llm.semaphore import Priority
 from newsd.net.client import HttpClient
 from newsd.net.limiter import RateLimiter
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.score import UnkeptJournal
 from newsd.sources.kind import Source
 from newsd.sources.poll import Limiters, Poll
@@ -48,31 +48,31 @@ class Check(Record):
 
 
 async def try_everything(
-    setup: Setup, sources: Sequence[Source], companies: Sequence[Watched]
+    context: AppContext, sources: Sequence[Source], companies: Sequence[Watched]
 ) -> list[Check]:
     """Reads, but stores nothing. Each configured model is asked one question."""
-    trials: list[Coroutine[Any, Any, list[Check]]] = [try_sources(setup, sources, companies)]
-    if setup.settings.llm:
-        trials.append(_try_models(setup, setup.settings.llm))
-    if setup.settings.tavily:
-        trials.append(_try_tavily(setup, setup.settings.tavily))
+    trials: list[Coroutine[Any, Any, list[Check]]] = [try_sources(context, sources, companies)]
+    if context.settings.llm:
+        trials.append(_try_models(context, context.settings.llm))
+    if context.settings.tavily:
+        trials.append(_try_tavily(context, context.settings.tavily))
     return [check for checks in await asyncio.gather(*trials) for check in checks]
 
 
 async def try_sources(
-    setup: Setup, sources: Sequence[Source], companies: Sequence[Watched]
+    context: AppContext, sources: Sequence[Source], companies: Sequence[Watched]
 ) -> list[Check]:
     watchlist = Watchlist(companies[:_TICKERS_TO_TRY])
     limiters: Limiters = defaultdict(RateLimiter)
-    async with HttpClient(setup.hosts) as http:
+    async with HttpClient(context.hosts) as http:
         polls = [
-            Poll(source=source, watchlist=watchlist, http=http, now=setup.now, limiters=limiters)
+            Poll(source=source, watchlist=watchlist, http=http, now=context.now, limiters=limiters)
             for source in sources
         ]
-        return await asyncio.gather(*(_try_source(poll, setup) for poll in polls))
+        return await asyncio.gather(*(_try_source(poll, context) for poll in polls))
 
 
-async def _try_source(poll: Poll, setup: Setup) -> Check:
+async def _try_source(poll: Poll, context: AppContext) -> Check:
     name, found, problem = f"source {poll.source.name}", 0, None
     if poll.source.off:
         return Check(name=name, ok=False, detail=poll.source.off)
@@ -81,12 +81,12 @@ async def _try_source(poll: Poll, setup: Setup) -> Check:
             found += len(batch.entries) + len(batch.events or ()) + len(batch.measurements)
             problem = batch.problem or problem
     except FetchError as error:
-        return Check(name=name, ok=False, detail=setup.redact(str(error)), remedy=_remedy(error))
+        return Check(name=name, ok=False, detail=context.redact(str(error)), remedy=_remedy(error))
     except Exception as error:
         return Check(
             name=name, ok=False, detail=f"newsd could not read it ({type(error).__name__})"
         )
-    but = f", but {setup.redact(problem)}" if problem else ""
+    but = f", but {context.redact(problem)}" if problem else ""
     return Check(name=name, ok=True, detail=f"answered with {count_of(found, 'item')}{but}")
 
 
@@ -100,17 +100,17 @@ def _remedy(error: FetchError) -> str:
     return "Check the source's url; if the service is only slow, raise its timeout_s"
 
 
-async def _try_models(setup: Setup, llm: LlmSettings) -> list[Check]:
+async def _try_models(context: AppContext, llm: LlmSettings) -> list[Check]:
     from newsd.llm.transport import OpenAiTransport
 
-    settings = setup.settings
+    settings = context.settings
     scoring = [llm.model, llm.backup_model, *(lane.model for lane in settings.lanes.values())]
     names = dict.fromkeys([*scoring, settings.orchestrator.model, settings.summary.model])
-    transport = OpenAiTransport(llm, setup.hosts, setup.redact)
+    transport = OpenAiTransport(llm, context.hosts, context.redact)
     models = ModelClient(llm.model_copy(update={"backup_model": None}), transport)
     try:
         return await asyncio.gather(
-            *(_try_model(models, name, _sample(setup), name in scoring) for name in names if name)
+            *(_try_model(models, name, _sample(context), name in scoring) for name in names if name)
         )
     finally:
         await transport.close()
@@ -135,10 +135,10 @@ async def _try_model(models: ModelClient, model: str, item: Item, scores: bool) 
     return Check(name=f"model {model}", ok=True, detail=f"answered in {reply.latency_ms} ms")
 
 
-async def _try_tavily(setup: Setup, settings: TavilySettings) -> list[Check]:
-    corroborator = Corroborator(settings, setup.hosts, MemoryMeter(), setup.now)
+async def _try_tavily(context: AppContext, settings: TavilySettings) -> list[Check]:
+    corroborator = Corroborator(settings, context.hosts, MemoryQuota(), context.now)
     try:
-        await corroborator.search(_sample(setup))
+        await corroborator.search(_sample(context))
     except FetchError as error:
         remedy = "Check tavily.api_key and the account's credit"
         return [Check(name="Tavily", ok=False, detail=str(error), remedy=remedy)]
@@ -147,13 +147,13 @@ async def _try_tavily(setup: Setup, settings: TavilySettings) -> list[Check]:
     return [Check(name="Tavily", ok=True, detail="answered")]
 
 
-def _sample(setup: Setup) -> Item:
+def _sample(context: AppContext) -> Item:
     return Item(
         id="doctor",
         title="Example Corp raises its quarterly dividend",
         source="doctor",
         source_kind="rss",
-        published_at=setup.now(),
-        first_seen_at=setup.now(),
+        published_at=context.now(),
+        first_seen_at=context.now(),
         story_id="doctor",
     )

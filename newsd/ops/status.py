@@ -10,14 +10,14 @@ from newsd.core.item import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten
 from newsd.llm.errors import Cause
-from newsd.pipeline.context import Setup
-from newsd.pipeline.skip_approval import licence_warnings
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.skip_approval import approval_warnings
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.sources.coverage import uncovered_tickers
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import inbox, ledger, outbox, signals, sources, watchlist
-from newsd.store.engine.lock import Daemon, daemons
+from newsd.store.engine.lock import DaemonProcess, daemons
 from newsd.store.ledger import Spend
 from newsd.store.outbox import Backlog
 from newsd.store.tables.alerts import DeliveryState
@@ -37,7 +37,7 @@ class SourceStatus(Record):
 
 class Status(Record):
     daemon_pid: int | None
-    workers: list[Daemon]
+    workers: list[DaemonProcess]
     """Every running daemon, the owner first."""
     database: str
     watching: int
@@ -56,19 +56,19 @@ class Status(Record):
     """What would make newsd's silence misleading."""
 
 
-def status_of(connection: Connection, setup: Setup) -> Status:
-    now, states = setup.now(), sources.states(connection)
-    companies = watched_companies(connection, setup.tickers)
+def status_of(connection: Connection, context: AppContext) -> Status:
+    now, states = context.now(), sources.states(connection)
+    companies = watched_companies(connection, context.tickers)
     backlog = outbox.backlog(connection)
     set_aside = inbox.count(connection, ItemState.SET_ASIDE)
-    warnings = [*_setup_warnings(setup, states), *_delivery_warnings(setup, backlog)]
+    warnings = [*_setup_warnings(context, states), *_delivery_warnings(context, backlog)]
     watched = {company.ticker for company in companies}
-    warnings += destination_warnings(setup.settings, watched, watchlist.groups(connection))
-    warnings += licence_warnings(connection, setup.settings)
+    warnings += destination_warnings(context.settings, watched, watchlist.groups(connection))
+    warnings += approval_warnings(connection, context.settings)
     if not companies:
         warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
-    cursors = {source.name: sources.cursors(connection, source.name) for source in setup.sources}
-    if uncovered := uncovered_tickers(setup.sources, states, cursors, companies):
+    cursors = {source.name: sources.cursors(connection, source.name) for source in context.sources}
+    if uncovered := uncovered_tickers(context.sources, states, cursors, companies):
         warnings.append(
             f"No source covers {shorten(', '.join(uncovered), 400)}. Check the spelling, "
             "or give a name with: newsd watch add TICKER --name NAME"
@@ -79,22 +79,22 @@ def status_of(connection: Connection, setup: Setup) -> Status:
         )
     if _budget_is_spent(connection, now):
         warnings.append("Today's model budget is spent, so the local analyst is standing in")
-    running = daemons(connection, setup.database)
+    running = daemons(connection, context.database)
     return Status(
         daemon_pid=running[0].pid if running else None,
         workers=running,
-        database=str(setup.database),
+        database=str(context.database),
         watching=len(companies),
-        analyst=setup.settings.llm.model if setup.settings.llm else "local",
-        lanes=setup.enabled_lanes(states),
-        sources=[_source_status(each, states.get(each.name), now) for each in setup.sources],
+        analyst=context.settings.llm.model if context.settings.llm else "local",
+        lanes=context.enabled_lanes(states),
+        sources=[_source_status(each, states.get(each.name), now) for each in context.sources],
         inbox=inbox.count(connection),
         outbox=sum(each.count for each in backlog if each.state == DeliveryState.WAITING),
         set_aside=set_aside,
         spend=ledger.spend_since(
             connection, now.replace(hour=0, minute=0, second=0, microsecond=0)
         ),
-        daily_budget_usd=setup.settings.llm.daily_budget_usd if setup.settings.llm else None,
+        daily_budget_usd=context.settings.llm.daily_budget_usd if context.settings.llm else None,
         uncovered=uncovered,
         warnings=warnings,
     )
@@ -123,19 +123,19 @@ def _source_status(source: Source, state: SourceState | None, now: datetime) -> 
     )
 
 
-def _setup_warnings(setup: Setup, states: Mapping[str, SourceState]) -> Iterator[str]:
-    if not setup.settings.destinations:
+def _setup_warnings(context: AppContext, states: Mapping[str, SourceState]) -> Iterator[str]:
+    if not context.settings.destinations:
         yield "Alerts go nowhere: there is no destination. Add [[destinations]], or run: newsd init"
-    filings = [source for source in setup.sources if source.kind.name == "sec"]
+    filings = [source for source in context.sources if source.kind.name == "sec"]
     if not any(source.is_active(states.get(source.name)) for source in filings):
         why = 'no source has kind = "sec"' if not filings else f"it {filings[0].off or 'is paused'}"
         yield f"SEC is off, so no filings are watched: {why}"
-    if not any(source.is_active(states.get(source.name)) for source in setup.sources):
+    if not any(source.is_active(states.get(source.name)) for source in context.sources):
         yield "No source is active, so no news is read"
 
 
-def _delivery_warnings(setup: Setup, backlog: Sequence[Backlog]) -> Iterator[str]:
-    configured = {destination.name for destination in setup.settings.destinations}
+def _delivery_warnings(context: AppContext, backlog: Sequence[Backlog]) -> Iterator[str]:
+    configured = {destination.name for destination in context.settings.destinations}
     for each in backlog:
         alerts = f"{count_of(each.count, 'alert')} for {each.destination}"
         if each.state == DeliveryState.FAILED:

@@ -9,7 +9,7 @@ from newsd.core.clock import describe_duration
 from newsd.core.item import Item, Record
 from newsd.core.lanes import lane_name
 from newsd.core.signal import REASONS, Signal, Timing
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.store import item_queries, signals
 from newsd.store.items import StoredItem
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
@@ -43,13 +43,14 @@ class Explanation(Record):
     """Its own, or its story's."""
 
 
-def explain(connection: Connection, setup: Setup, text: str) -> list[Explanation]:
+def explain(connection: Connection, context: AppContext, text: str) -> list[Explanation]:
     return [
-        _explain(connection, setup, each) for each in item_queries.find(connection, text, MAX_FOUND)
+        _explain(connection, context, each)
+        for each in item_queries.find(connection, text, MAX_FOUND)
     ]
 
 
-def _explain(connection: Connection, setup: Setup, stored: StoredItem) -> Explanation:
+def _explain(connection: Connection, context: AppContext, stored: StoredItem) -> Explanation:
     signal = signals.for_item(connection, stored.shares_signal_of or stored.item.id)
     steps = [*_arrival(stored), *_progress(stored, signal)]
     if signal:
@@ -57,7 +58,7 @@ def _explain(connection: Connection, setup: Setup, stored: StoredItem) -> Explan
         if skipped := ", ".join(map(lane_name, signal.skipped_lanes)):
             steps.append(f"The orchestrator skipped {skipped}.")
         steps += signal.feedback.in_words() if signal.feedback else []
-        steps += list(_deliveries(connection, signal)) or [_why_not_sent(signal, setup)]
+        steps += list(_deliveries(connection, signal)) or [_why_not_sent(signal, context)]
     return Explanation(item=stored.item, outcome=_FATES[stored.state], steps=steps, signal=signal)
 
 
@@ -109,8 +110,8 @@ def _deliveries(connection: Connection, signal: Signal) -> Iterator[str]:
             )
 
 
-def _why_not_sent(signal: Signal, setup: Setup) -> str:
-    destinations = setup.settings.destinations
+def _why_not_sent(signal: Signal, context: AppContext) -> str:
+    destinations = context.settings.destinations
     if signal.timing is Timing.OFFLINE:
         return "Not sent: `newsd analyze` never sends."
     if signal.timing is Timing.OLD:

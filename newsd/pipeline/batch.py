@@ -10,7 +10,7 @@ from newsd.agents.case import Case
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.pipeline.batch_backends import Desk, scratch_desk, stored_desk
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.ingest import HISTORY
 from newsd.pipeline.process import Outcome
@@ -30,7 +30,7 @@ class Analysed:
 
 
 async def analyse(
-    setup: Setup,
+    context: AppContext,
     records: Sequence[NewsRecord | BadRecord],
     emit: Callable[[Analysed | BadRecord], None],
     *,
@@ -38,12 +38,12 @@ async def analyse(
     stop: asyncio.Event,
 ) -> None:
     """Emit one result for each record, in order, until the end or until `stop` is set."""
-    prefix, width = _id_prefix(setup), items_at_once(setup.settings)
-    arrivals = [r if isinstance(r, BadRecord) else _arrival(r, setup, prefix) for r in records]
+    prefix, width = _id_prefix(context), items_at_once(context.settings)
+    arrivals = [r if isinstance(r, BadRecord) else _arrival(r, context, prefix) for r in records]
     readable = [arrival for arrival in arrivals if isinstance(arrival, Arrival)]
-    async with (stored_desk if store else scratch_desk)(setup) as desk:
+    async with (stored_desk if store else scratch_desk)(context) as desk:
         history = await _history(desk, prefix, readable)
-        triage = Triage(history, desk.reach, stories=setup.settings.stories.enabled)
+        triage = Triage(history, desk.relevance, stories=context.settings.stories.enabled)
         run = _Run(desk, triage, emit, Counter(each.id for each in readable))
         for start in range(0, len(arrivals), width):
             if stop.is_set():
@@ -75,7 +75,7 @@ class _Run:
                 continue
             seen = arrival.id in self._started or arrival.id in admitted
             if not seen:
-                admitted[arrival.id] = self._triage.admit(arrival, self._desk.reach)
+                admitted[arrival.id] = self._triage.admit(arrival, self._desk.relevance)
             self._waiting.append((arrival.id, seen))
         await self._desk.receive([stored for stored, _ in admitted.values()])
         for id_, (stored, case) in admitted.items():
@@ -123,15 +123,15 @@ async def _history(desk: Desk, prefix: str, arrivals: Sequence[Arrival]) -> list
     return [stored for stored in earlier if stored.item.id not in own]
 
 
-def _id_prefix(setup: Setup) -> str:
+def _id_prefix(context: AppContext) -> str:
     """Runs share their items only if they share the settings that shape a signal."""
-    settings = setup.settings
+    settings = context.settings
     llm = settings.llm and (settings.llm.model, settings.llm.backup_model)
     shaping = (settings.lanes, settings.orchestrator, settings.aggregation, settings.stories)
     return _digest((llm, shaping))[:6]
 
 
-def _arrival(record: NewsRecord, setup: Setup, prefix: str) -> Arrival:
+def _arrival(record: NewsRecord, context: AppContext, prefix: str) -> Arrival:
     """The same record under the same settings is the same item, so it is never paid for twice."""
     entry = record.entry
     identity = (entry.title, entry.summary, entry.url, entry.published_at, entry.tickers)
@@ -140,7 +140,7 @@ def _arrival(record: NewsRecord, setup: Setup, prefix: str) -> Arrival:
         entry=entry,
         source=SOURCE_NAME,
         source_kind=record.source_kind,
-        seen_at=entry.published_at or setup.now(),
+        seen_at=entry.published_at or context.now(),
         timing=Timing.OFFLINE,
     )
 

@@ -9,25 +9,25 @@ from typing import Protocol
 
 from newsd.agents.case import Case
 from newsd.agents.evidence import Background
-from newsd.core.quota import MemoryMeter
+from newsd.core.quota import MemoryQuota
 from newsd.core.signal import PastSignal, Signal
 from newsd.pipeline.background import background_of
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.process import Outcome, Pipeline
 from newsd.pipeline.repeats import store_items
-from newsd.pipeline.score import Job, Judge, NoAnswerError, UnkeptJournal, open_judge
-from newsd.pipeline.shared_semaphore import open_slots
-from newsd.pipeline.skip_approval import trial_licence_after
-from newsd.pipeline.watchlist_cache import Watching, watched_companies
+from newsd.pipeline.score import Job, NoAnswerError, Scorer, UnkeptJournal, open_scorer
+from newsd.pipeline.shared_semaphore import open_shared_semaphore
+from newsd.pipeline.skip_approval import trial_approval_after
+from newsd.pipeline.watchlist_cache import WatchlistCache, watched_companies
 from newsd.store import inbox, items, quotas, skip_approvals, sources
 from newsd.store.engine.database import Database, database_exists
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
 from newsd.store.signals import RECENT_LIMIT, RECENT_WINDOW
-from newsd.store.skip_approvals import Licence
+from newsd.store.skip_approvals import SkipApproval
 from newsd.stories.index import LOOKBACK
 from newsd.stories.sharing import spares
-from newsd.watchlist.relevance import Reach
+from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.watchlist import Watched
 
 # Long enough to finish a chunk; after a kill, a daemon takes the items over when it lapses.
@@ -35,7 +35,7 @@ CLAIM = timedelta(minutes=15)
 
 
 class Desk(Protocol):
-    reach: Reach
+    relevance: RelevanceIndex
 
     async def analysed_between(
         self, id_prefix: str, start: datetime, end: datetime
@@ -47,10 +47,12 @@ class Desk(Protocol):
 
 
 class _StoredDesk:
-    def __init__(self, setup: Setup, store: Store, watching: Watching, judge: Judge) -> None:
-        self._setup, self._store = setup, store
-        self._pipeline = Pipeline(setup, store, watching, judge)
-        self.reach = watching.reach
+    def __init__(
+        self, context: AppContext, store: Store, watchlist_cache: WatchlistCache, scorer: Scorer
+    ) -> None:
+        self._context, self._store = context, store
+        self._pipeline = Pipeline(context, store, watchlist_cache, scorer)
+        self.relevance = watchlist_cache.relevance
 
     async def analysed_between(
         self, id_prefix: str, start: datetime, end: datetime
@@ -58,7 +60,7 @@ class _StoredDesk:
         return await self._store.read(items.analysed_between, id_prefix, start, end)
 
     async def receive(self, chunk: Sequence[StoredItem]) -> None:
-        now = self._setup.now()
+        now = self._context.now()
         await self._store.write(
             store_items, [replace(one, claimed_until=now + CLAIM, stored_at=now) for one in chunk]
         )
@@ -73,15 +75,20 @@ class _StoredDesk:
 class _ScratchDesk:
     def __init__(
         self,
-        setup: Setup,
-        judge: Judge,
-        reach: Reach,
+        context: AppContext,
+        scorer: Scorer,
+        relevance: RelevanceIndex,
         lanes: Sequence[str],
         evidence: Database | None,
-        held: Licence | None,
+        held: SkipApproval | None,
     ) -> None:
-        self._setup, self._licence = setup, held
-        self._judge, self._lanes, self._evidence, self.reach = judge, lanes, evidence, reach
+        self._context, self._approval = context, held
+        self._scorer, self._lanes, self._evidence, self.relevance = (
+            scorer,
+            lanes,
+            evidence,
+            relevance,
+        )
         self._past: defaultdict[str, deque[PastSignal]] = defaultdict(
             lambda: deque(maxlen=RECENT_LIMIT)
         )
@@ -113,13 +120,13 @@ class _ScratchDesk:
             lanes=self._lanes,
             recent=recent,
             background=self._evidence.read(background_of, item) if self._evidence else Background(),
-            licence=self._licence,
+            approval=self._approval,
         )
         try:
-            signal = self._by_lead[lead_id] = await self._judge.decide(job, UnkeptJournal())
+            signal = self._by_lead[lead_id] = await self._scorer.decide(job, UnkeptJournal())
         except NoAnswerError as error:
             return Outcome(None, str(error))
-        self._licence = trial_licence_after(signal, self._licence, self._setup)
+        self._approval = trial_approval_after(signal, self._approval, self._context)
         self._forget_before(item.published_at - 2 * LOOKBACK)
         past = PastSignal(
             published_at=item.published_at,
@@ -138,35 +145,35 @@ class _ScratchDesk:
 
 
 @asynccontextmanager
-async def stored_desk(setup: Setup) -> AsyncIterator[Desk]:
-    with Database(setup.database) as database:
+async def stored_desk(context: AppContext) -> AsyncIterator[Desk]:
+    with Database(context.database) as database:
         async with (
             Store(database) as store,
-            open_slots(setup.settings, store) as slots,
-            open_judge(setup, quotas.StoredMeter(store), slots) as judge,
+            open_shared_semaphore(context.settings, store) as semaphore,
+            open_scorer(context, quotas.StoredQuota(store), semaphore) as scorer,
         ):
-            watching = Watching(store, setup)
-            await watching.refresh()
-            yield _StoredDesk(setup, store, watching, judge)
+            watchlist_cache = WatchlistCache(store, context)
+            await watchlist_cache.refresh()
+            yield _StoredDesk(context, store, watchlist_cache, scorer)
 
 
 @asynccontextmanager
-async def scratch_desk(setup: Setup) -> AsyncIterator[Desk]:
+async def scratch_desk(context: AppContext) -> AsyncIterator[Desk]:
     """Reads the database if there is one, and never makes one."""
-    companies, states, used = [Watched(ticker) for ticker in setup.tickers], {}, {}
+    companies, states, used = [Watched(ticker) for ticker in context.tickers], {}, {}
     async with AsyncExitStack() as stack:
         database = None
-        if database_exists(setup.database):
-            database = stack.enter_context(Database(setup.database))
-            companies = database.read(watched_companies, setup.tickers)
+        if database_exists(context.database):
+            database = stack.enter_context(Database(context.database))
+            companies = database.read(watched_companies, context.tickers)
             states = database.read(sources.states)
-            used = database.read(quotas.readings, setup.now().date())
-        judge = await stack.enter_async_context(open_judge(setup, MemoryMeter(used)))
+            used = database.read(quotas.used_on, context.now().date())
+        scorer = await stack.enter_async_context(open_scorer(context, MemoryQuota(used)))
         yield _ScratchDesk(
-            setup,
-            judge,
-            setup.reach_of(companies),
-            setup.enabled_lanes(states),
-            database if setup.settings.llm else None,
+            context,
+            scorer,
+            context.relevance_of(companies),
+            context.enabled_lanes(states),
+            database if context.settings.llm else None,
             database.read(skip_approvals.latest) if database else None,
         )

@@ -19,7 +19,7 @@ from newsd.core.source_state import SourceState
 from newsd.net.hosts import HostPolicy
 from newsd.sources.catalogue import resolve_sources, source_secrets
 from newsd.sources.kind import Source
-from newsd.watchlist.relevance import Reach
+from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.supply_chain import SupplyChain, load_supply_chain
 from newsd.watchlist.symbols import normalise_symbol
 from newsd.watchlist.watchlist import Watched, Watchlist
@@ -28,7 +28,7 @@ STARTER_WATCHLIST = ("AAPL", "AMZN", "GOOGL", "META", "MSFT", "NVDA", "TSLA")
 
 
 @dataclass(frozen=True)
-class Setup:
+class AppContext:
     settings: Settings
     config_path: Path | None
     database: DatabaseLocation
@@ -40,9 +40,9 @@ class Setup:
     redact: Redactor
     now: Clock
 
-    def reach_of(self, companies: Iterable[Watched]) -> Reach:
+    def relevance_of(self, companies: Iterable[Watched]) -> RelevanceIndex:
         follow_chain = self.settings.supply_chain.enabled
-        return Reach(Watchlist(companies), self.supply_chain, follow_chain=follow_chain)
+        return RelevanceIndex(Watchlist(companies), self.supply_chain, follow_chain=follow_chain)
 
     def enabled_lanes(self, states: Mapping[str, SourceState]) -> tuple[str, ...]:
         """SentimentPulse has nothing to read while every social source is paused."""
@@ -53,11 +53,11 @@ class Setup:
         return tuple(lane for lane in lanes if lane != SENTIMENTPULSE) or lanes
 
 
-def load_setup(config_path: Path | None) -> Setup:
-    return setup_from(load_config(config_path), _clock_from_environment())
+def load_context(config_path: Path | None) -> AppContext:
+    return context_from(load_config(config_path), _clock_from_environment())
 
 
-def setup_from(config: Config, now: Clock = system_clock) -> Setup:
+def context_from(config: Config, now: Clock = system_clock) -> AppContext:
     settings = config.settings
     with blaming(config.path):
         sources = resolve_sources(settings)
@@ -70,7 +70,7 @@ def setup_from(config: Config, now: Clock = system_clock) -> Setup:
             supply_chain = load_supply_chain(settings.supply_chain)
         except InputError as error:
             raise ConfigError(f"supply_chain: {error}") from None
-    return Setup(
+    return AppContext(
         settings=settings,
         config_path=config.path,
         database=config.database,

@@ -13,10 +13,10 @@ from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
 
 SUSPECT_FROM = 2
-MOST_UNENDED = 6
+MAX_CRASHES = 6
 
 
-class Tries:
+class CrashCounter:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._one_suspect = asyncio.Lock()

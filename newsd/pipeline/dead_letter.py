@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from newsd.core.text import one_line, shorten
-from newsd.pipeline.context import Setup
-from newsd.pipeline.repeats import settle
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.repeats import resolve_repeats
 from newsd.store import inbox, items, signals
 from newsd.store.engine.sql import lock
 from newsd.store.items import StoredItem
@@ -15,17 +15,17 @@ from newsd.store.tables.news import ItemState
 _MAX_NOTE_CHARS = 300
 
 
-def describe_crash(error: Exception, setup: Setup) -> str:
-    return shorten(one_line(setup.redact(f"{type(error).__name__}: {error}")), _MAX_NOTE_CHARS)
+def describe_crash(error: Exception, context: AppContext) -> str:
+    return shorten(one_line(context.redact(f"{type(error).__name__}: {error}")), _MAX_NOTE_CHARS)
 
 
-def set_aside(connection: Connection, stored: StoredItem, why: str) -> None:
+def dead_letter(connection: Connection, stored: StoredItem, why: str) -> None:
     lock(connection, [stored.item.story_id])
     inbox.move(connection, stored.item.id, ItemState.SET_ASIDE, why)
-    settle(connection, stored.repeats or stored.item.id)
+    resolve_repeats(connection, stored.repeats or stored.item.id)
 
 
-def take_back(connection: Connection, ids: Sequence[str]) -> None:
+def requeue(connection: Connection, ids: Sequence[str]) -> None:
     """Each goes on from where it stood, with the answers that were bought for it."""
     found = [s for s in items.by_id(connection, ids).values() if s.state is ItemState.SET_ASIDE]
     lock(connection, [stored.item.story_id for stored in found])

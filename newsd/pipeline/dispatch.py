@@ -30,7 +30,7 @@ def items_at_once(settings: Settings) -> int:
     return max(settings.llm.max_in_flight // 2, 2) if settings.llm else 32
 
 
-class Dispatching(Protocol):
+class InboxRunner(Protocol):
     """Whatever gets the inbox's items to a pipeline: here, or on other workers."""
 
     def wake(self) -> None: ...
@@ -92,7 +92,7 @@ class Dispatcher:
             return []
         busy, now = set(self._unfinished), self._emptying_as_of or self._now()
         try:
-            due = await self._store.glance(inbox.due, ItemState.INBOX, now, self._width)
+            due = await self._store.read_inline(inbox.due, ItemState.INBOX, now, self._width)
             if not due and not busy:
                 due = await self._store.read(inbox.due, ItemState.FINISHING, now, room)
         except StoreError as error:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from newsd.alerts.routing import timing_of
 from newsd.core.entry import Entry
 from newsd.core.errors import StoreError
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.dead_letter import describe_crash
 from newsd.pipeline.repeats import store_items
 from newsd.pipeline.triage import (
@@ -23,9 +23,9 @@ from newsd.pipeline.triage import (
     load_rules,
     passes_filter,
     tickers_of,
-    unsorted,
+    untriaged,
 )
-from newsd.pipeline.watchlist_cache import Watching
+from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.kind import Batch, Source
 from newsd.store import calendar, items, measurements, sources, watchlist
 from newsd.store.engine.writer import Store
@@ -46,15 +46,19 @@ class _Admitted:
     keys: list[tuple[str, str]] = field(default_factory=list)
 
 
-class Accepting(Protocol):
+class BatchSink(Protocol):
     async def accept(self, source: Source, batch: Batch) -> None: ...
 
 
-class Intake:
+class Ingester:
     def __init__(
-        self, setup: Setup, store: Store, watching: Watching, on_stored: Callable[[], None]
+        self,
+        context: AppContext,
+        store: Store,
+        watchlist_cache: WatchlistCache,
+        on_stored: Callable[[], None],
     ) -> None:
-        self._setup, self._store, self._watching = setup, store, watching
+        self._context, self._store, self._watchlist_cache = context, store, watchlist_cache
         self._on_stored = on_stored
         self._triage: Triage | None = None
         # One batch at a time, so that two copies of an item cannot both look new.
@@ -64,7 +68,9 @@ class Intake:
     async def get_ready(self) -> None:
         """Do now what the first item would otherwise wait for."""
         async with self._turn:
-            await asyncio.to_thread(load_rules, self._watching.reach, self._setup.now())
+            await asyncio.to_thread(
+                load_rules, self._watchlist_cache.relevance, self._context.now()
+            )
             with suppress(StoreError):
                 self._triage = self._triage or await self._recall()
 
@@ -78,7 +84,7 @@ class Intake:
             async with self._turn:
                 await self._admit(source, batch, marks)
         if batch.listings:
-            await self._watching.refresh()
+            await self._watchlist_cache.refresh()
 
     async def _admit(self, source: Source, batch: Batch, marks: Sequence[Fingerprints]) -> None:
         # Triage remembers what it admits. It is put back only once that is on disk too.
@@ -94,11 +100,13 @@ class Intake:
         self._on_stored()
 
     async def _recall(self) -> Triage:
-        since = self._setup.now() - HISTORY
+        since = self._context.now() - HISTORY
         history = await self._store.read(items.polled_since, since, MOST_RECALLED)
         history = [each for each in history if each.state is not ItemState.SET_ASIDE]
-        stories = self._setup.settings.stories.enabled
-        return await asyncio.to_thread(Triage, history, self._watching.reach, stories=stories)
+        stories = self._context.settings.stories.enabled
+        return await asyncio.to_thread(
+            Triage, history, self._watchlist_cache.relevance, stories=stories
+        )
 
     def _sort(
         self,
@@ -109,8 +117,8 @@ class Intake:
         marks: Sequence[Fingerprints],
         held: Mapping[str, Sequence[StoredItem]],
     ) -> _Admitted:
-        now, max_age_h = self._setup.now(), self._setup.settings.alerts.max_age_h
-        reach, admitted = self._watching.reach, _Admitted()
+        now, max_age_h = self._context.now(), self._context.settings.alerts.max_age_h
+        relevance, admitted = self._watchlist_cache.relevance, _Admitted()
         found = zip(batch.entries, ids, marks, strict=True)
         # Oldest first, so that a story begins with its first report.
         for entry, id_, cues in sorted(
@@ -119,7 +127,9 @@ class Intake:
             if twin := _twin(entry, id_, cues, held):
                 # Dropped before, but the watchlist or this source's tags may catch it now.
                 was_dropped = twin.state is ItemState.UNMATCHED
-                if not (was_dropped and passes_filter(entry, tickers_of(entry, reach.watchlist))):
+                if not (
+                    was_dropped and passes_filter(entry, tickers_of(entry, relevance.watchlist))
+                ):
                     continue
                 id_ = twin.item.id
             if id_ in admitted.items:
@@ -134,11 +144,13 @@ class Intake:
                 timing=timing_of(published_at, now, batch.read_before_at, max_age_h),
             )
             try:
-                admitted.items[id_], _ = triage.admit(arrival, reach)
+                admitted.items[id_], _ = triage.admit(arrival, relevance)
             except Exception as error:
                 # Or one entry would keep the rest of its feed out, at every poll.
                 log.exception("Item set aside", item=id_)
-                admitted.items[id_] = unsorted(arrival, describe_crash(error, self._setup), reach)
+                admitted.items[id_] = untriaged(
+                    arrival, describe_crash(error, self._context), relevance
+                )
             admitted.keys += [(mark, id_) for mark in cues.values()]
         return admitted
 

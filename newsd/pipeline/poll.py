@@ -13,10 +13,10 @@ from newsd.core.errors import FetchError, StoreError
 from newsd.core.source_state import SourceState
 from newsd.net.client import HttpClient
 from newsd.net.limiter import RateLimiter
-from newsd.pipeline.context import Setup
-from newsd.pipeline.ingest import Intake
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.ingest import Ingester
 from newsd.pipeline.triage import believable_time
-from newsd.pipeline.watchlist_cache import Watching
+from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.econ_calendar import ECON_CALENDAR, CalendarOptions, reminders
 from newsd.sources.health import PollOutcome, after_poll, shared_block
 from newsd.sources.kind import Batch, Source
@@ -32,17 +32,22 @@ _CHECK_IN_S = 1
 
 class Poller:
     def __init__(
-        self, setup: Setup, store: Store, http: HttpClient, watching: Watching, intake: Intake
+        self,
+        context: AppContext,
+        store: Store,
+        http: HttpClient,
+        watchlist_cache: WatchlistCache,
+        ingester: Ingester,
     ) -> None:
-        self._setup, self._store, self._http = setup, store, http
-        self._watching, self._intake = watching, intake
+        self._context, self._store, self._http = context, store, http
+        self._watchlist_cache, self._ingester = watchlist_cache, ingester
         self.limiters: Limiters = defaultdict(RateLimiter)
         self._polled: set[str] = set()
 
     async def poll(self, source: Source, state: SourceState | None) -> SourceState:
         """Whatever the source does, only a `StoreError` comes out of here."""
         state = state or SourceState(name=source.name)
-        outcome = PollOutcome(started_at=self._setup.now())
+        outcome = PollOutcome(started_at=self._context.now())
         try:
             await self._respect_shared_block(source)
             for step in filter(None, (source.kind.prepare, source.kind.poll)):
@@ -65,28 +70,28 @@ class Poller:
         """Turn this source's calendar events that are nearly due into items."""
         if source.kind is not ECON_CALENDAR:
             return
-        now, options = self._setup.now(), source.options_as(CalendarOptions)
+        now, options = self._context.now(), source.options_as(CalendarOptions)
         horizon = now + timedelta(minutes=options.remind_before_min)
         events = await self._store.read(calendar.between, now, horizon, source.name)
         if entries := reminders(events, options, now):
-            await self._intake.accept(source, Batch(entries=entries))
+            await self._ingester.accept(source, Batch(entries=entries))
 
     async def _respect_shared_block(self, source: Source) -> None:
         if source.kind.blocked_together:
             states = await self._store.read(sources.states)
-            if block := shared_block(source, self._setup.sources, states, self._setup.now()):
+            if block := shared_block(source, self._context.sources, states, self._context.now()):
                 raise block
 
     async def _poll_for(self, source: Source, state: SourceState) -> Poll:
-        await self._watching.refresh()
+        await self._watchlist_cache.refresh()
         return Poll(
             source=source,
-            watchlist=self._watching.watchlist,
-            watchlist_version=self._watching.version,
+            watchlist=self._watchlist_cache.watchlist,
+            watchlist_version=self._watchlist_cache.version,
             http=self._http,
-            now=self._setup.now,
+            now=self._context.now,
             cursors=await self._store.read(sources.cursors, source.name),
-            calendar=await self._store.read(calendar.around, self._setup.now()),
+            calendar=await self._store.read(calendar.around, self._context.now()),
             last_ok_at=state.last_ok_at,
             first=source.name not in self._polled,
             limiters=self.limiters,
@@ -108,7 +113,7 @@ class Poller:
         """A round of many tickers lasts minutes, so it reports as it goes and heeds a pause."""
         checked_at = time.monotonic()
         async for batch in batches:
-            await self._intake.accept(source, batch)
+            await self._ingester.accept(source, batch)
             self._note(batch, outcome)
             if time.monotonic() - checked_at >= _CHECK_IN_S:
                 checked_at = time.monotonic()
@@ -120,14 +125,14 @@ class Poller:
     async def _record(
         self, source: Source, state: SourceState, outcome: PollOutcome
     ) -> SourceState:
-        state = after_poll(state, source, outcome, self._setup.now())
+        state = after_poll(state, source, outcome, self._context.now())
         if state.last_error:
-            state = state.model_copy(update={"last_error": self._setup.redact(state.last_error)})
+            state = state.model_copy(update={"last_error": self._context.redact(state.last_error)})
         await self._store.write(sources.save_health, state)
         return state
 
     def _note(self, batch: Batch, outcome: PollOutcome) -> None:
-        now = self._setup.now()
+        now = self._context.now()
         claimed = (batch.newest_at, *(entry.published_at for entry in batch.entries))
         times = [at for at in claimed if at and believable_time(at, now) == at]
         outcome.newest_item_at = max(filter(None, [outcome.newest_item_at, *times]), default=None)

@@ -19,20 +19,20 @@ from newsd.core.signal import PastSignal, Pick, Signal, Summary
 from newsd.core.source_state import SourceState
 from newsd.learning.feedback import consult
 from newsd.pipeline.background import background_of
-from newsd.pipeline.context import Setup
-from newsd.pipeline.crash_counter import MOST_UNENDED, Tries
-from newsd.pipeline.dead_letter import describe_crash, set_aside
-from newsd.pipeline.repeats import settle
-from newsd.pipeline.score import Job, Judge, NoAnswerError
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.crash_counter import MAX_CRASHES, CrashCounter
+from newsd.pipeline.dead_letter import dead_letter, describe_crash
+from newsd.pipeline.repeats import resolve_repeats
+from newsd.pipeline.score import Job, NoAnswerError, Scorer
 from newsd.pipeline.skip_approval import audit
-from newsd.pipeline.watchlist_cache import Watching
+from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.store import inbox, items, ledger, signals, skip_approvals, sources, stories
 from newsd.store.engine.database import RefusedValueError
 from newsd.store.engine.sql import lock
 from newsd.store.engine.writer import Store
 from newsd.store.feedback import note_proposal
 from newsd.store.items import StoredItem
-from newsd.store.skip_approvals import Licence
+from newsd.store.skip_approvals import SkipApproval
 from newsd.store.tables.news import ItemState
 from newsd.stories.index import Change
 from newsd.stories.sharing import as_later_word
@@ -61,42 +61,51 @@ class _Progress:
     recent: list[PastSignal]
     source_states: dict[str, SourceState]
     background: Background
-    licence: Licence | None
+    approval: SkipApproval | None
 
 
 class Pipeline:
-    def __init__(self, setup: Setup, store: Store, watching: Watching, judge: Judge) -> None:
-        self._setup, self._store, self._watching, self._judge = setup, store, watching, judge
-        self._tries = Tries(store)
+    def __init__(
+        self, context: AppContext, store: Store, watchlist_cache: WatchlistCache, scorer: Scorer
+    ) -> None:
+        self._context, self._store, self._watchlist_cache, self._scorer = (
+            context,
+            store,
+            watchlist_cache,
+            scorer,
+        )
+        self._crashes = CrashCounter(store)
 
     async def process(
         self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
     ) -> Outcome:
         """`on_signal` is called the moment a new signal and its alerts are on disk."""
-        stored, signal = await self._store.glance(_standing_of, item_id)
+        stored, signal = await self._store.read_inline(_standing_of, item_id)
         if stored.state is ItemState.REPEAT:
             return Outcome(signal, repeat=stored.item)
         if stored.state is ItemState.FOLLOWING:
             return Outcome(None, "it repeats an item that has no answer yet")
         if stored.state not in (ItemState.INBOX, ItemState.FINISHING):
             return Outcome(signal, None if signal else stored.note)
-        if stored.unended_tries >= MOST_UNENDED:
+        if stored.unended_tries >= MAX_CRASHES:
             why = f"newsd died {stored.unended_tries} times in a row while working on it"
             return await self._set_aside(stored, why)
-        async with self._tries.counting(stored):
+        async with self._crashes.counting(stored):
             return await self._try(stored, signal, on_signal)
 
     async def _try(
         self, stored: StoredItem, signal: Signal | None, on_signal: Callable[[Signal], None]
     ) -> Outcome:
-        item_id, for_a_model = stored.item.id, self._setup.settings.llm is not None
+        item_id, for_a_model = stored.item.id, self._context.settings.llm is not None
         try:
-            progress = await self._store.glance(_progress_of, stored, signal, for_a_model)
-            journal = _StoredJournal(self._setup, self._store, stored, progress.replies, on_signal)
-            return Outcome(await self._judge.decide(self._job(progress), journal))
+            progress = await self._store.read_inline(_progress_of, stored, signal, for_a_model)
+            journal = _StoredJournal(
+                self._context, self._store, stored, progress.replies, on_signal
+            )
+            return Outcome(await self._scorer.decide(self._job(progress), journal))
         except NoAnswerError as error:
             wait_s = min(FIRST_RETRY_S * 2 ** min(stored.attempts, 20), LONGEST_RETRY_S)
-            until = self._setup.now() + timedelta(seconds=wait_s)
+            until = self._context.now() + timedelta(seconds=wait_s)
             await self._store.write(inbox.postpone, item_id, until, str(error))
             log.warning("Item stays in the inbox", item=item_id, error=str(error))
             return Outcome(None, str(error))
@@ -104,34 +113,34 @@ class Pipeline:
             if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
                 raise
             # A bug that one item triggers must not stop the rest, nor hide.
-            return await self._set_aside(stored, describe_crash(error, self._setup), error)
+            return await self._set_aside(stored, describe_crash(error, self._context), error)
 
     async def _set_aside(
         self, stored: StoredItem, why: str, cause: Exception | None = None
     ) -> Outcome:
         log.error("Item set aside", item=stored.item.id, why=why, exc_info=cause)
-        await self._store.write(set_aside, stored, why)
+        await self._store.write(dead_letter, stored, why)
         return Outcome(None, why)
 
     def _job(self, progress: _Progress) -> Job:
         stored = progress.stored
         coverage = Coverage.model_validate(stored.coverage)
         return Job(
-            case=Case(stored.item, coverage, self._watching.reach),
+            case=Case(stored.item, coverage, self._watchlist_cache.relevance),
             timing=stored.timing,
             rank=stored.rank,
             local_impact=stored.local_impact,
-            lanes=self._setup.enabled_lanes(progress.source_states),
+            lanes=self._context.enabled_lanes(progress.source_states),
             recent=progress.recent,
             background=progress.background,
-            licence=progress.licence,
+            approval=progress.approval,
             signal=progress.signal,
         )
 
 
 @dataclass(frozen=True)
 class _StoredJournal:
-    setup: Setup
+    context: AppContext
     store: Store
     stored: StoredItem
     replies: defaultdict[str, list[Reply]]
@@ -142,20 +151,22 @@ class _StoredJournal:
 
     async def save(self, caller: str, reply: Reply) -> None:
         self.replies[caller].append(reply)
-        pass_number, now = len(self.replies[caller]), self.setup.now()
-        await self.store.insist(_save_reply, self.stored, caller, pass_number, reply, now)
+        pass_number, now = len(self.replies[caller]), self.context.now()
+        await self.store.write_with_retry(_save_reply, self.stored, caller, pass_number, reply, now)
 
     async def signal_ready(self, signal: Signal, *, finished: bool) -> None:
         state = ItemState.DONE if finished else ItemState.FINISHING
-        if written := await self.store.insist(_publish, self.setup, self.stored, signal, state):
+        if written := await self.store.write_with_retry(
+            _publish, self.context, self.stored, signal, state
+        ):
             self.on_signal(written)
 
     async def pick_ready(self, signal: Signal, pick: Pick) -> None:
-        await self.store.insist(_record_pick, self.setup, signal, pick)
+        await self.store.write_with_retry(_record_pick, self.context, signal, pick)
         log.info("Orchestrator picked", signal=signal.id, **pick.model_dump(exclude_none=True))
 
     async def summary_ready(self, signal: Signal, summary: Summary) -> None:
-        await self.store.insist(signals.set_summary, signal.id, summary)
+        await self.store.write_with_retry(signals.set_summary, signal.id, summary)
 
     async def finished(self) -> None:
         await self.store.write(inbox.move, self.stored.item.id, ItemState.DONE)
@@ -178,7 +189,7 @@ def _progress_of(
         recent=signals.recent_on(connection, stored.item),
         source_states=sources.states(connection),
         background=background_of(connection, stored.item) if for_a_model else Background(),
-        licence=skip_approvals.latest(connection),
+        approval=skip_approvals.latest(connection),
     )
 
 
@@ -191,25 +202,29 @@ def _save_reply(
 
 
 def _publish(
-    connection: Connection, setup: Setup, stored: StoredItem, signal: Signal, state: ItemState
+    connection: Connection,
+    context: AppContext,
+    stored: StoredItem,
+    signal: Signal,
+    state: ItemState,
 ) -> Signal | None:
     """A signal and its alerts are written together or not at all. None if it had one already."""
     item = stored.item
     lock(connection, [item.story_id])
     change = Change.model_validate(stored.change) if stored.change else None
     signal = as_later_word(signal, stories.tiers_told(connection, item.story_id), change)
-    signal = consult(connection, setup.settings.feedback, signal)
+    signal = consult(connection, context.settings.feedback, signal)
     if not signals.add(connection, signal):
         return None
     note_proposal(connection, signal)
     adjustment = signal.feedback.adjustment if signal.feedback else None
-    queue_alerts(connection, setup.settings, signal, setup.now(), adjustment)
-    audit(connection, setup, signal)
+    queue_alerts(connection, context.settings, signal, context.now(), adjustment)
+    audit(connection, context, signal)
     inbox.move(connection, item.id, state)
-    settle(connection, stored.repeats or item.id)
+    resolve_repeats(connection, stored.repeats or item.id)
     return signal
 
 
-def _record_pick(connection: Connection, setup: Setup, signal: Signal, pick: Pick) -> None:
+def _record_pick(connection: Connection, context: AppContext, signal: Signal, pick: Pick) -> None:
     signals.set_pick(connection, signal.id, pick)
-    audit(connection, setup, signal.with_pick(pick))
+    audit(connection, context, signal.with_pick(pick))

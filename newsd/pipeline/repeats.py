@@ -15,10 +15,10 @@ def store_items(connection: Connection, new: Sequence[StoredItem]) -> None:
     lock(connection, [each.item.story_id for each in new if each.repeats])
     items.add(connection, new)
     for lead_id in dict.fromkeys(each.repeats for each in new if each.repeats):
-        settle(connection, lead_id)
+        resolve_repeats(connection, lead_id)
 
 
-def settle(connection: Connection, lead_id: str) -> None:
+def resolve_repeats(connection: Connection, lead_id: str) -> None:
     """A repeat takes a signal that spares it, or waits for one, or else is analysed itself.
 
     The caller holds the story's lock, or a repeat and its signal could each miss the other.

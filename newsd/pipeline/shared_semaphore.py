@@ -18,7 +18,7 @@ _WHILE_WAITING_S = 0.05
 _WHILE_RUNNING_S = 1.0
 
 
-class SharedSlots:
+class SharedSemaphore:
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store, self._limits, self._holder = store, limits, uuid.uuid4().hex
         self._numbers = itertools.count()
@@ -61,7 +61,7 @@ class SharedSlots:
         standing = dict(in_order[: 2 * self._limits.in_flight])
         tickets = {n: Ticket(*priority, turn.done()) for n, (priority, turn) in standing.items()}
         try:
-            started = await self._store.insist(
+            started = await self._store.write_with_retry(
                 semaphore.check_in, self._holder, tickets, self._limits
             )
         except StoreError as error:
@@ -75,15 +75,17 @@ class SharedSlots:
 
 
 @asynccontextmanager
-async def open_slots(settings: Settings, store: Store) -> AsyncIterator[SharedSlots | None]:
+async def open_shared_semaphore(
+    settings: Settings, store: Store
+) -> AsyncIterator[SharedSemaphore | None]:
     """None where the limits need hold only within this process."""
     if settings.llm is None or isinstance(store.location, Path):
         yield None
         return
     llm = settings.llm
     limits = Limits(llm.max_in_flight, llm.requests_per_minute, settings.workers.failover_s)
-    slots = SharedSlots(store.apart("turns"), limits)
+    semaphore = SharedSemaphore(store.dedicated_writer("turns"), limits)
     try:
-        yield slots
+        yield semaphore
     finally:
-        await slots.close()
+        await semaphore.close()

@@ -13,12 +13,12 @@ from newsd.core.recording import Recording
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, shorten
 from newsd.orchestrator.comparison import compare
-from newsd.orchestrator.fingerprint import terms_of, why_unlicensed
+from newsd.orchestrator.fingerprint import config_fingerprint, why_unapproved
 from newsd.orchestrator.plan import ACTIVE
-from newsd.orchestrator.report import Report
-from newsd.pipeline.context import Setup
+from newsd.orchestrator.report import ReplayReport
+from newsd.pipeline.context import AppContext
 from newsd.store import skip_approvals
-from newsd.store.skip_approvals import Licence
+from newsd.store.skip_approvals import SkipApproval
 
 log = structlog.get_logger()
 
@@ -35,7 +35,7 @@ _LICENSED_AGAIN = Phrase(
 
 
 @dataclass(frozen=True)
-class Ruling:
+class ApprovalResult:
     """What a replay did about the licence."""
 
     licensed: bool
@@ -44,17 +44,17 @@ class Ruling:
     """The same in words."""
 
 
-class Gate:
+class ApprovalCheck:
     """Lets through a licence that fits the settings, and logs each change of standing."""
 
     def __init__(self, settings: Settings) -> None:
-        self._terms = terms_of(settings) if settings.orchestrator.mode == ACTIVE else None
+        self._terms = config_fingerprint(settings) if settings.orchestrator.mode == ACTIVE else None
         self._last_said = ""
 
-    def admit(self, latest: Licence | None) -> Licence | None:
+    def admit(self, latest: SkipApproval | None) -> SkipApproval | None:
         if self._terms is None:
             return None
-        why_not = why_unlicensed(latest, self._terms)
+        why_not = why_unapproved(latest, self._terms)
         standing = _in_shadow(why_not) if why_not else "The orchestrator is active, and skips lanes"
         if standing != self._last_said:
             (log.warning if why_not else log.info)(standing)
@@ -62,62 +62,73 @@ class Gate:
         return None if why_not else latest
 
 
-def licence_warnings(connection: Connection, settings: Settings) -> Iterator[str]:
+def approval_warnings(connection: Connection, settings: Settings) -> Iterator[str]:
     if settings.orchestrator.mode == ACTIVE and (
-        why_not := why_unlicensed(skip_approvals.latest(connection), terms_of(settings))
+        why_not := why_unapproved(skip_approvals.latest(connection), config_fingerprint(settings))
     ):
         yield _in_shadow(why_not)
 
 
-def rule_on(
-    connection: Connection, setup: Setup, report: Report, at_the_start: Licence | None
-) -> Ruling:
+def record_verdict(
+    connection: Connection,
+    context: AppContext,
+    report: ReplayReport,
+    at_the_start: SkipApproval | None,
+) -> ApprovalResult:
     """For a replay of the whole database under the settings as they are."""
     if not report.passed:
-        if _withdraw(connection, setup, f"a replay failed ({report.verdict})"):
-            return Ruling(False, "The licence to skip lanes is withdrawn: every lane runs.")
-        return Ruling(False, "No licence to skip lanes was recorded: every lane runs.")
+        if _withdraw(connection, context, f"a replay failed ({report.verdict})"):
+            return ApprovalResult(False, "The licence to skip lanes is withdrawn: every lane runs.")
+        return ApprovalResult(False, "No licence to skip lanes was recorded: every lane runs.")
     needed, latest = max(report.min_alerts, 1), skip_approvals.latest(connection)
-    terms = terms_of(setup.settings)
+    terms = config_fingerprint(context.settings)
     if report.current_alerts < needed:
-        earlier = "" if why_unlicensed(latest, terms) else " The earlier licence stands."
-        return Ruling(
+        earlier = "" if why_unapproved(latest, terms) else " The earlier licence stands."
+        return ApprovalResult(
             False,
             f"No licence to skip lanes was recorded: it needs {count_of(needed, 'tested alert')} "
             f"from the current prompts, models and pins, and has {report.current_alerts:,}."
             + earlier,
         )
     if latest and latest.withdrawn_at and latest != at_the_start:
-        return Ruling(False, "No licence was recorded: an alert fell while this replay ran.")
+        return ApprovalResult(
+            False, "No licence was recorded: an alert fell while this replay ran."
+        )
     skip_approvals.grant(
-        connection, Licence(granted_at=setup.now(), terms=terms, lanes=report.current_lanes)
+        connection, SkipApproval(granted_at=context.now(), terms=terms, lanes=report.current_lanes)
     )
-    notices.recovered(connection, setup.settings, _NOTICE_KEY, _LICENSED_AGAIN, setup.now())
+    notices.close_incident(
+        connection, context.settings, _NOTICE_KEY, _LICENSED_AGAIN, context.now()
+    )
     effect = (
         "Skipping starts with the next item."
-        if setup.settings.orchestrator.mode == ACTIVE
+        if context.settings.orchestrator.mode == ACTIVE
         else 'To use it, set mode = "active" under [orchestrator] and restart newsd.'
     )
-    return Ruling(True, f"A licence to skip lanes was recorded. {effect}")
+    return ApprovalResult(True, f"A licence to skip lanes was recorded. {effect}")
 
 
-def audit(connection: Connection, setup: Setup, signal: Signal) -> None:
+def audit(connection: Connection, context: AppContext, signal: Signal) -> None:
     """Withdraw the licence if this signal proves it wrong.
 
     Call it in the transaction that stores the pick, so that no crash can come between the two.
     It applies in shadow mode too, or a licence could outlive the evidence against it.
     """
-    why = _downgrade_in(signal, setup.settings)
-    if why and not why_unlicensed(skip_approvals.latest(connection), terms_of(setup.settings)):
-        _withdraw(connection, setup, why)
+    why = _downgrade_in(signal, context.settings)
+    if why and not why_unapproved(
+        skip_approvals.latest(connection), config_fingerprint(context.settings)
+    ):
+        _withdraw(connection, context, why)
         # The work of a transaction may run twice, but it commits once.
         event.listen(connection, "commit", lambda _: log.warning(_DEMOTED, because=why), once=True)
 
 
-def trial_licence_after(signal: Signal, held: Licence | None, setup: Setup) -> Licence | None:
+def trial_approval_after(
+    signal: Signal, held: SkipApproval | None, context: AppContext
+) -> SkipApproval | None:
     """The audit of a run that writes nothing, where a withdrawal lasts only as long as the run."""
-    if held and not held.withdrawn_at and (why := _downgrade_in(signal, setup.settings)):
-        return held.model_copy(update={"withdrawn_at": setup.now(), "withdrawn_because": why})
+    if held and not held.withdrawn_at and (why := _downgrade_in(signal, context.settings)):
+        return held.model_copy(update={"withdrawn_at": context.now(), "withdrawn_because": why})
     return held
 
 
@@ -135,11 +146,11 @@ def _downgrade_in(signal: Signal, settings: Settings) -> str | None:
     )
 
 
-def _withdraw(connection: Connection, setup: Setup, why: str) -> bool:
-    withdrawn = skip_approvals.withdraw(connection, why, setup.now())
-    if withdrawn and setup.settings.orchestrator.mode == ACTIVE:
+def _withdraw(connection: Connection, context: AppContext, why: str) -> bool:
+    withdrawn = skip_approvals.withdraw(connection, why, context.now())
+    if withdrawn and context.settings.orchestrator.mode == ACTIVE:
         text = _IN_SHADOW.filled(why=why)
-        notices.trouble(connection, setup.settings, _NOTICE_KEY, text, setup.now())
+        notices.open_incident(connection, context.settings, _NOTICE_KEY, text, context.now())
     return withdrawn
 
 

@@ -16,7 +16,7 @@ from newsd.sources.central_banks import may_report_an_emergency
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 from newsd.stories.index import LOOKBACK, StoryIndex
-from newsd.watchlist.relevance import Reach, Touch
+from newsd.watchlist.relevance import IndirectMatch, RelevanceIndex
 from newsd.watchlist.supply_chain import Tie
 from newsd.watchlist.watchlist import Watchlist
 
@@ -55,30 +55,32 @@ def passes_filter(entry: Entry, tickers: tuple[str, ...]) -> bool:
 
 
 class Triage:
-    def __init__(self, history: Sequence[StoredItem], reach: Reach, *, stories: bool) -> None:
+    def __init__(
+        self, history: Sequence[StoredItem], relevance: RelevanceIndex, *, stories: bool
+    ) -> None:
         self._coverage = CoverageTracker()
         self._stories = StoryIndex() if stories else None
         newest = max((stored.item.first_seen_at for stored in history), default=None)
         for stored in history:
             self._coverage.observe(stored.item)
             if self._stories and newest and newest - stored.item.first_seen_at <= LOOKBACK:
-                names = names_of(stored.item, reach.watchlist)
+                names = names_of(stored.item, relevance.watchlist)
                 self._stories.remember(stored.item.as_named(), names, repeats=stored.repeats)
 
-    def admit(self, arrival: Arrival, reach: Reach) -> tuple[StoredItem, Case | None]:
+    def admit(self, arrival: Arrival, relevance: RelevanceIndex) -> tuple[StoredItem, Case | None]:
         """The item to store, and its case unless the filter dropped it."""
         entry = arrival.entry
-        item = _item(arrival, tickers_of(entry, reach.watchlist))
+        item = _item(arrival, tickers_of(entry, relevance.watchlist))
         if passes_filter(entry, item.tickers):
-            return self._place(Case(item, self._coverage.observe(item), reach), arrival)
+            return self._place(Case(item, self._coverage.observe(item), relevance), arrival)
         note = entry.ignored
         if not note and may_report_an_emergency(item.title):
-            case = Case(item, Coverage(), reach)
+            case = Case(item, Coverage(), relevance)
             if case.local_impact >= ALERT_FROM:
                 return self._place(case, arrival)
-        if not note and entry.match_text and (touch := _touch(item, reach)):
+        if not note and entry.match_text and (touch := _touch(item, relevance)):
             reached = item.model_copy(update={"neighbours": touch.neighbours, "via": touch.via})
-            case = Case(reached, Coverage(), reach)
+            case = Case(reached, Coverage(), relevance)
             if touch.tie is None or case.local_impact >= WORTH_A_STEP[touch.tie]:
                 return self._place(case, arrival)
             note = f"routine news of a {touch.tie} ({', '.join(touch.via)})"
@@ -109,30 +111,30 @@ class Triage:
         return stored, case
 
 
-def unsorted(arrival: Arrival, why: str, reach: Reach) -> StoredItem:
+def untriaged(arrival: Arrival, why: str, relevance: RelevanceIndex) -> StoredItem:
     """An entry on which `admit` crashed, kept as it came."""
     tickers = arrival.entry.tickers
     with suppress(Exception):
-        tickers = tickers_of(arrival.entry, reach.watchlist)
+        tickers = tickers_of(arrival.entry, relevance.watchlist)
     item, rank = _item(arrival, tickers), arrival.seen_at.timestamp()
     return StoredItem(
         item=item, timing=arrival.timing, state=ItemState.SET_ASIDE, rank=rank, note=why
     )
 
 
-def load_rules(reach: Reach, now: datetime) -> None:
+def load_rules(relevance: RelevanceIndex, now: datetime) -> None:
     """Rules and weights load on first use, so put one item through a triage that is thrown away."""
     entry = Entry(title="Example Corp raises its dividend", tickers=("EXAMPLE",))
     sample = Arrival(
         id="", entry=entry, source="", source_kind="rss", seen_at=now, timing=Timing.OLD
     )
-    Triage((), reach, stories=True).admit(sample, reach)
+    Triage((), relevance, stories=True).admit(sample, relevance)
 
 
-def _touch(item: Item, reach: Reach) -> Touch | None:
+def _touch(item: Item, relevance: RelevanceIndex) -> IndirectMatch | None:
     is_official = item.source_kind == "official"
-    policy = reach.through_policy(item.title, is_official=is_official)
-    return policy or reach.through_chain(item.title)
+    policy = relevance.through_policy(item.title, is_official=is_official)
+    return policy or relevance.through_chain(item.title)
 
 
 def _item(arrival: Arrival, tickers: tuple[str, ...]) -> Item:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.store import watchlist as stored
 from newsd.store.engine.writer import Store
 from newsd.store.watchlist import Watch
@@ -32,23 +32,23 @@ def watched_companies(connection: Connection, configured: Sequence[str]) -> list
     return companies
 
 
-class Watching:
+class WatchlistCache:
     """Keeps a running daemon in step with `newsd watch`."""
 
-    def __init__(self, store: Store, setup: Setup) -> None:
-        self._store, self._setup = store, setup
+    def __init__(self, store: Store, context: AppContext) -> None:
+        self._store, self._context = store, context
         self._refreshing = asyncio.Lock()
-        self.reach = setup.reach_of([])
+        self.relevance = context.relevance_of([])
         self.version = ""
 
     @property
     def watchlist(self) -> Watchlist:
-        return self.reach.watchlist
+        return self.relevance.watchlist
 
     async def refresh(self) -> None:
         async with self._refreshing:
-            companies = await self._store.read(watched_companies, self._setup.tickers)
+            companies = await self._store.read(watched_companies, self._context.tickers)
             version = hashlib.sha256(repr(companies).encode()).hexdigest()[:12]
             if version != self.version:
-                self.reach = await asyncio.to_thread(self._setup.reach_of, companies)
+                self.relevance = await asyncio.to_thread(self._context.relevance_of, companies)
                 self.version = version

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, func, select
 
-from newsd.core.feedback import Case, Verdict
+from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.signals import WITH_ITEM, signal_from
@@ -16,7 +16,7 @@ _NEWEST = select(CASES).order_by(CASES.c.voted_at.desc(), CASES.c.signal_id)
 _JUDGED_SINCE = select(func.min(CASES.c.published_at))
 
 
-def save(connection: Connection, case: Case) -> None:
+def save(connection: Connection, case: VoteRecord) -> None:
     """One vote for each signal: a second replaces the first."""
     withdraw(connection, case.signal_id)
     insert_missing(connection, CASES, [case.model_dump()])
@@ -34,21 +34,21 @@ def judged_since(connection: Connection) -> datetime | None:
     return oldest
 
 
-def newest(connection: Connection, limit: int | None = None) -> list[Case]:
-    return list(map(Case.model_validate, connection.execute(_NEWEST.limit(limit)).mappings()))
+def newest(connection: Connection, limit: int | None = None) -> list[VoteRecord]:
+    return list(map(VoteRecord.model_validate, connection.execute(_NEWEST.limit(limit)).mappings()))
 
 
 def on_ticker(
     connection: Connection, ticker: str, verdicts: Collection[Verdict], limit: int
-) -> list[Case]:
+) -> list[VoteRecord]:
     query = _NEWEST.join(CASE_TICKERS).where(CASE_TICKERS.c.ticker == ticker)
     rows = connection.execute(query.where(CASES.c.verdict.in_(verdicts)).limit(limit))
-    return list(map(Case.model_validate, rows.mappings()))
+    return list(map(VoteRecord.model_validate, rows.mappings()))
 
 
-def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, Case]:
+def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, VoteRecord]:
     return {
-        row["signal_id"]: Case.model_validate(row)
+        row["signal_id"]: VoteRecord.model_validate(row)
         for chunk in in_chunks(signal_ids)
         for row in connection.execute(_NEWEST.where(CASES.c.signal_id.in_(chunk))).mappings()
     }

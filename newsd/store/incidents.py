@@ -6,23 +6,23 @@ from sqlalchemy import Connection, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.alerts import TROUBLES
+from newsd.store.tables.alerts import INCIDENTS
 
 
-class Trouble(Record):
+class Incident(Record):
     key: str
     since: datetime
     told: tuple[str, ...] = ()
 
 
-def standing(connection: Connection) -> dict[str, Trouble]:
-    rows = connection.execute(select(TROUBLES)).mappings()
-    return {row["key"]: Trouble.model_validate(row) for row in rows}
+def all_open(connection: Connection) -> dict[str, Incident]:
+    rows = connection.execute(select(INCIDENTS)).mappings()
+    return {row["key"]: Incident.model_validate(row) for row in rows}
 
 
-def save(connection: Connection, trouble: Trouble) -> None:
-    upsert(connection, TROUBLES, [trouble.model_dump()])
+def save(connection: Connection, trouble: Incident) -> None:
+    upsert(connection, INCIDENTS, [trouble.model_dump()])
 
 
-def forget(connection: Connection, key: str) -> None:
-    connection.execute(delete(TROUBLES).where(TROUBLES.c.key == key))
+def close(connection: Connection, key: str) -> None:
+    connection.execute(delete(INCIDENTS).where(INCIDENTS.c.key == key))

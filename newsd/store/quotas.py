@@ -4,35 +4,37 @@ from datetime import date
 
 from sqlalchemy import Connection, Update, select, update
 
-from newsd.core.quota import Dial
+from newsd.core.quota import QuotaKey
 from newsd.store.engine.sql import insert_missing
 from newsd.store.engine.writer import Store
-from newsd.store.tables.quotas import METERS
+from newsd.store.tables.quotas import QUOTAS
 
 
-class StoredMeter:
+class StoredQuota:
     def __init__(self, store: Store) -> None:
-        self._store = store.apart("meters")
+        self._store = store.dedicated_writer("meters")
 
-    async def take(self, dial: Dial, amount: float, cap: float) -> bool:
-        return await self._store.insist(_take, dial, amount, cap)
+    async def take(self, key: QuotaKey, amount: float, cap: float) -> bool:
+        return await self._store.write_with_retry(_take, key, amount, cap)
 
-    async def correct(self, dial: Dial, amount: float) -> None:
-        await self._store.insist(lambda connection: connection.execute(_adding(dial, amount)))
-
-
-def readings(connection: Connection, day: date) -> dict[Dial, float]:
-    rows = connection.execute(select(METERS).where(METERS.c.day == day))
-    return {Dial(row.name, day): row.used for row in rows}
+    async def correct(self, key: QuotaKey, amount: float) -> None:
+        await self._store.write_with_retry(
+            lambda connection: connection.execute(_adding(key, amount))
+        )
 
 
-def _take(connection: Connection, dial: Dial, amount: float, cap: float) -> bool:
-    insert_missing(connection, METERS, [{**dial._asdict(), "used": 0.0}])
+def used_on(connection: Connection, day: date) -> dict[QuotaKey, float]:
+    rows = connection.execute(select(QUOTAS).where(QUOTAS.c.day == day))
+    return {QuotaKey(row.name, day): row.used for row in rows}
+
+
+def _take(connection: Connection, key: QuotaKey, amount: float, cap: float) -> bool:
+    insert_missing(connection, QUOTAS, [{**key._asdict(), "used": 0.0}])
     # Checked and added in one statement, so two processes cannot both take the last of it.
-    within_cap = _adding(dial, amount).where(METERS.c.used + amount <= cap)
+    within_cap = _adding(key, amount).where(QUOTAS.c.used + amount <= cap)
     return bool(connection.execute(within_cap).rowcount)
 
 
-def _adding(dial: Dial, amount: float) -> Update:
-    this_dial = update(METERS).where(METERS.c.day == dial.day, METERS.c.name == dial.name)
-    return this_dial.values(used=METERS.c.used + amount)
+def _adding(key: QuotaKey, amount: float) -> Update:
+    this_dial = update(QUOTAS).where(QUOTAS.c.day == key.day, QUOTAS.c.name == key.name)
+    return this_dial.values(used=QUOTAS.c.used + amount)

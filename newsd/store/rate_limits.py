@@ -6,22 +6,22 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.alerts import PACES
+from newsd.store.tables.alerts import RATE_LIMITS
 
-_OF = select(PACES.c.rested_at, PACES.c.throttled_until).where(
-    PACES.c.destination == bindparam("destination")
+_OF = select(RATE_LIMITS.c.rested_at, RATE_LIMITS.c.throttled_until).where(
+    RATE_LIMITS.c.destination == bindparam("destination")
 )
 
 
-class Pace(NamedTuple):
+class RateLimitState(NamedTuple):
     rested_at: datetime | None = None
     """When the service's whole allowance will be back."""
     throttled_until: datetime | None = None
 
 
-def of(connection: Connection, destination: str) -> Pace:
-    return Pace(*connection.execute(_OF, {"destination": destination}).first() or ())
+def of(connection: Connection, destination: str) -> RateLimitState:
+    return RateLimitState(*connection.execute(_OF, {"destination": destination}).first() or ())
 
 
-def save(connection: Connection, destination: str, pace: Pace) -> None:
-    upsert(connection, PACES, [{"destination": destination, **pace._asdict()}])
+def save(connection: Connection, destination: str, pace: RateLimitState) -> None:
+    upsert(connection, RATE_LIMITS, [{"destination": destination, **pace._asdict()}])

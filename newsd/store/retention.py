@@ -8,7 +8,7 @@ from newsd.core.urgency import Urgency
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
 from newsd.store.tables.feedback import CASES
 from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
-from newsd.store.tables.quotas import METERS
+from newsd.store.tables.quotas import QUOTAS
 
 # Few enough that an alert queued behind the deletion is hardly delayed.
 BATCH = 200
@@ -39,7 +39,7 @@ def forget_finished(connection: Connection, before: datetime, alerts_before: dat
 
 
 def forget_bookkeeping(connection: Connection, before: datetime) -> None:
-    connection.execute(delete(METERS).where(METERS.c.day < before.date()))
+    connection.execute(delete(QUOTAS).where(QUOTAS.c.day < before.date()))
     sent_messages = (OUTBOX.c.signal_id.is_(None), OUTBOX.c.state == DeliveryState.SENT)
     connection.execute(delete(OUTBOX).where(*sent_messages, OUTBOX.c.queued_at < before))
 

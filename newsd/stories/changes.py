@@ -11,7 +11,7 @@ from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import PAST_TENSE, Reading
 from newsd.stories.remainder import left_out, unexplained_words
-from newsd.stories.report import Authority, Report
+from newsd.stories.report import Authority, StoryItem
 from newsd.stories.reversals import (
     UNDOINGS,
     contradiction_in,
@@ -32,7 +32,7 @@ class Change(Record):
     adds_company: bool = False
 
 
-def change_in(new: Report, told: Sequence[Report], closest: Report) -> Change | None:
+def change_in(new: StoryItem, told: Sequence[StoryItem], closest: StoryItem) -> Change | None:
     """None if `new` merely repeats. `closest` is the one of `told` that it is most like."""
     known = Known(told)
     reversal = addition = None
@@ -51,7 +51,7 @@ def change_in(new: Report, told: Sequence[Report], closest: Report) -> Change | 
     return Change(reason=reason, reverses=bool(reversal), adds_company=bool(added))
 
 
-def _new_authority(new: Report, told: Sequence[Report], closest: Report) -> str | None:
+def _new_authority(new: StoryItem, told: Sequence[StoryItem], closest: StoryItem) -> str | None:
     # An official release is never dropped for its likeness to a report in the press.
     rivals = [closest] if new.authority is Authority.OFFICIAL else told
     is_higher = all(new.authority > report.authority for report in rivals)
@@ -140,7 +140,7 @@ def _omission(new: Reading, known: Known) -> str | None:
     return f"no longer says {quoted(gaps[-1])}" if all(gaps) else None
 
 
-def _new_in_summary(new: Report, known: Known, closest: Report) -> str | None:
+def _new_in_summary(new: StoryItem, known: Known, closest: StoryItem) -> str | None:
     lead = new.lead
     # Any summary may hold a "not". It tells only under a headline that has been kept.
     setbacks = lead.setbacks if new.wording == closest.wording else lead.setbacks & UNDOINGS

@@ -6,7 +6,7 @@ from newsd.core.item import Item
 from newsd.stories.known import Known
 from newsd.stories.lexicon import lexicon
 from newsd.stories.reading import Reading
-from newsd.stories.report import Report
+from newsd.stories.report import StoryItem
 from newsd.stories.reversals import reversal_in_title
 
 _MISSPELT_FROM = 0.8
@@ -16,7 +16,7 @@ def changes_the_facts(title: str, held: Item) -> bool:
     """Most edits are polish, so here the burden of proof is on the change."""
     if _mends_spelling(title, held.title):
         return False
-    old, new = Report(held, {}), Report(held.model_copy(update={"title": title}), {})
+    old, new = StoryItem(held, {}), StoryItem(held.model_copy(update={"title": title}), {})
     known = Known([old])
     return (
         reversal_in_title(new, known, old, unexplained=()) is not None

@@ -9,7 +9,7 @@ from itertools import chain
 from newsd.core.item import Item, Record
 from newsd.stories.changes import Change, change_in
 from newsd.stories.lexicon import lexicon
-from newsd.stories.report import Authority, Report, stands_alone
+from newsd.stories.report import Authority, StoryItem, stands_alone
 from newsd.stories.sameness import MAX_GAP, likeness
 
 __all__ = ["LOOKBACK", "Change", "Placement", "StoryIndex"]
@@ -39,13 +39,13 @@ class Placement(Record):
 @dataclass(slots=True)
 class _Story:
     id: str
-    told: list[Report] = field(default_factory=list)
+    told: list[StoryItem] = field(default_factory=list)
     has_official_word: bool = False
 
 
 @dataclass(slots=True, eq=False)
 class _Held:
-    report: Report
+    report: StoryItem
     story: _Story
     keys: list[_Key]
 
@@ -66,7 +66,7 @@ class StoryIndex:
         """Decide and remember. `item.story_id` is the story that it starts if it joins none."""
         if stands_alone(item):
             return Placement(story_id=item.story_id)
-        report = Report(item, names)
+        report = StoryItem(item, names)
         keys = _keys(report)
         closest = self._closest(report, keys)
         if closest is None:
@@ -83,10 +83,10 @@ class StoryIndex:
     def remember(self, item: Item, names: Mapping[str, str], *, repeats: str | None) -> None:
         """Take back a stored item, in the order of arrival, with the story it was given."""
         if repeats is None and not stands_alone(item):
-            report = Report(item, names)
+            report = StoryItem(item, names)
             self._hold(report, _keys(report), item.story_id)
 
-    def _closest(self, report: Report, keys: list[_Key]) -> _Held | None:
+    def _closest(self, report: StoryItem, keys: list[_Key]) -> _Held | None:
         sharing = Counter(chain.from_iterable(reversed(self._by_key.get(key, ())) for key in keys))
         best, best_score = None, 0.0
         for held, _ in sharing.most_common(_COMPARED):
@@ -95,7 +95,7 @@ class StoryIndex:
                 best, best_score = held, score
         return best
 
-    def _hold(self, report: Report, keys: list[_Key], story_id: str) -> None:
+    def _hold(self, report: StoryItem, keys: list[_Key], story_id: str) -> None:
         story = self._stories.setdefault(story_id, _Story(story_id))
         story.told = [*story.told[1 - _TOLD_PER_STORY :], report]
         story.has_official_word |= report.authority is Authority.OFFICIAL
@@ -123,7 +123,7 @@ class StoryIndex:
             del self._stories[held.story.id]
 
 
-def _keys(report: Report) -> list[_Key]:
+def _keys(report: StoryItem) -> list[_Key]:
     """What an item is found under: its wording, and each of its terms within each ticker."""
     if report.is_roundup:
         return [("=", report.wording)]
@@ -135,10 +135,10 @@ def _keys(report: Report) -> list[_Key]:
     return [("=", report.wording), *[(scope, term) for scope in scopes for term in terms]]
 
 
-def _best_source(repeat: Report, told: list[Report]) -> Report:
+def _best_source(repeat: StoryItem, told: list[StoryItem]) -> StoryItem:
     """The analysed item whose signal best stands for the repeat: the one that says most of it."""
 
-    def coverage(earlier: Report) -> tuple[bool, int, int]:
+    def coverage(earlier: StoryItem) -> tuple[bool, int, int]:
         ours, theirs = repeat.title, earlier.title
         ways = {claim.way for claim in ours.claims} & {claim.way for claim in theirs.claims}
         terms = ours.weights.keys() & theirs.weights.keys()
@@ -147,7 +147,7 @@ def _best_source(repeat: Report, told: list[Report]) -> Report:
     return max(told, key=coverage)
 
 
-def _may_join(report: Report, story: _Story) -> bool:
+def _may_join(report: StoryItem, story: _Story) -> bool:
     if report.is_document and story.has_official_word:
         return False
     # A story's second alert must outrank its first, so a second grave event gets its own.

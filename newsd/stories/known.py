@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from newsd.stories.figures import Figure
 from newsd.stories.reading import Claim
-from newsd.stories.report import Report
+from newsd.stories.report import StoryItem
 
 _SUMMARIES_READ = 3
 
@@ -12,7 +12,7 @@ _SUMMARIES_READ = 3
 class Known:
     """All that a story's analysed items have said, oldest first."""
 
-    def __init__(self, told: Sequence[Report]) -> None:
+    def __init__(self, told: Sequence[StoryItem]) -> None:
         self.told = told
         self.titles = [report.title for report in told]
         leads = [report.lead for report in told[-_SUMMARIES_READ:] if report.summary]

@@ -6,7 +6,7 @@ from newsd.stories.grammar import may_be_a_verb
 from newsd.stories.known import Known
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Reading, common_events, share_a_figure
-from newsd.stories.report import Report
+from newsd.stories.report import StoryItem
 from newsd.stories.units import Unit
 
 _MAX_NEW_WORDS_IN_A_REASON = 3
@@ -14,7 +14,7 @@ _MAX_WORDS_IN_A_TWIST = 3
 _TELLING = (Role.SETBACK, Role.TOPIC, Role.STEP, Role.NAME, Role.WORD)
 
 
-def unexplained_words(report: Report, known: Known, closest: Report) -> list[Unit]:
+def unexplained_words(report: StoryItem, known: Known, closest: StoryItem) -> list[Unit]:
     new, old = report.title, closest.title
     implied = [lexicon().implies.get(key, ()) for title in known.titles for key in title.weights]
     said = known.keys.union(*implied, *[told.companies.words for told in known.told])

@@ -29,7 +29,7 @@ def stands_alone(item: Item) -> bool:
     return item.facts.reminder or bool(item.facts.halt_code) or item.source_kind in SOCIAL_KINDS
 
 
-class Report:
+class StoryItem:
     def __init__(self, item: Item, names: Mapping[str, str]) -> None:
         self.id = item.id
         self.published_at: datetime = item.published_at

@@ -6,7 +6,7 @@ from newsd.stories.known import Known
 from newsd.stories.lexicon import Role
 from newsd.stories.reading import Claim, Reading
 from newsd.stories.remainder import twist_in
-from newsd.stories.report import Report
+from newsd.stories.report import StoryItem
 from newsd.stories.tokens import split_words
 from newsd.stories.units import Unit, quoted
 
@@ -15,7 +15,7 @@ UNDOINGS = frozenset({"denial", "withdrawal", "refusal", "reversal", "correction
 
 
 def reversal_in_title(
-    new: Report, known: Known, closest: Report, unexplained: Sequence[Unit]
+    new: StoryItem, known: Known, closest: StoryItem, unexplained: Sequence[Unit]
 ) -> str | None:
     title = new.title
     reason = (
@@ -32,7 +32,7 @@ def reversal_in_title(
     return f"may undo it: {quoted(twist)}" if twist else None
 
 
-def reversal_in_summary(new: Report, known: Known, closest: Report) -> str | None:
+def reversal_in_summary(new: StoryItem, known: Known, closest: StoryItem) -> str | None:
     """Publishers keep a headline and rewrite what stands under it."""
     is_rewritten = new.wording == closest.wording
     telling = UNDOINGS if is_rewritten else {"denial"}
@@ -108,7 +108,7 @@ def _roles_are_swapped(new: Reading, old: Reading) -> bool:
     return False
 
 
-def _names_are_swapped(new: Report, old: Report) -> bool:
+def _names_are_swapped(new: StoryItem, old: StoryItem) -> bool:
     """Whatever the verb means, "Acme woos Beta" is not "Beta woos Acme"."""
     if len(new.wording) != len(old.wording) or "partnership" in new.title.topics:
         return False

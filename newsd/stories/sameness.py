@@ -5,7 +5,7 @@ from functools import cached_property
 
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Reading, common_events, share_a_figure
-from newsd.stories.report import Authority, Report
+from newsd.stories.report import Authority, StoryItem
 
 MAX_GAP = timedelta(hours=48)
 # Beyond this, only shared particulars link two items, as the next day has its own news.
@@ -25,7 +25,7 @@ _OVERLAP_WITH_A_CUE = 0.3
 _MIN_SHARED_WEIGHT = 2.0
 
 
-def likeness(new: Report, old: Report) -> float:
+def likeness(new: StoryItem, old: StoryItem) -> float:
     """Zero for different events. Otherwise, the higher the surer."""
     gap = abs(new.published_at - old.published_at)
     if gap > MAX_GAP or _are_separate_releases(new, old, gap):
@@ -44,13 +44,13 @@ def likeness(new: Report, old: Report) -> float:
     return 0.0 if not score or pair.differs_in_particulars() else score
 
 
-def _are_separate_releases(new: Report, old: Report, gap: timedelta) -> bool:
+def _are_separate_releases(new: StoryItem, old: StoryItem, gap: timedelta) -> bool:
     if not new.authority == old.authority == Authority.OFFICIAL:
         return False
     return new.is_document or old.is_document or new.wording == old.wording or gap > _SAME_RELEASE
 
 
-def _is_a_copy(new: Report, old: Report, gap: timedelta) -> bool:
+def _is_a_copy(new: StoryItem, old: StoryItem, gap: timedelta) -> bool:
     """Given one wording. A daily column keeps its title, and companies share titles of notices."""
     title = new.title
     is_dated = bool(title.figures or (title.events and not new.is_roundup))
@@ -60,7 +60,7 @@ def _is_a_copy(new: Report, old: Report, gap: timedelta) -> bool:
 
 
 class _Pair:
-    def __init__(self, new: Report, old: Report, gap: timedelta) -> None:
+    def __init__(self, new: StoryItem, old: StoryItem, gap: timedelta) -> None:
         self.new, self.old, self.gap = new, old, gap
         self.ours, self.theirs = ours, theirs = new.title, old.title
         self.same_subject = not new.subjects.isdisjoint(old.subjects)
@@ -171,7 +171,7 @@ def _exclude_each_other(ours: Reading, theirs: Reading) -> bool:
     return bool(ours.companies - theirs.companies and theirs.companies - ours.companies)
 
 
-def _particulars(report: Report, other: Report) -> set[str]:
+def _particulars(report: StoryItem, other: StoryItem) -> set[str]:
     """The names, places and unlisted words of one headline that the other lacks."""
     keys = {
         unit.key

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.context import WEIGHTS_FILE, WORDS_FILE, features
-from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, Case, Text, split_tokens
+from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, LetterCase, Text, split_tokens
 
 CORPORA = {"impact-sp500": "headline", "topic-tweets": "text", "sentiment-tweets": "text"}
 # Caps keep Boeing and "stock" from speaking for every company and every word.
@@ -58,7 +58,7 @@ def _count_cases(headlines: list[str]) -> tuple[Counter[str], Counter[str]]:
     lower: Counter[str] = Counter()
     capitalised: Counter[str] = Counter()
     for text in map(Text, headlines):
-        if text.case is not Case.SENTENCE:
+        if text.case is not LetterCase.SENTENCE:
             continue
         for index, word in enumerate(text.words):
             is_tag = text.words[index - 1] in ("#", "$", "@", ".", "/")

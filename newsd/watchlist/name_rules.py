@@ -5,7 +5,7 @@ from collections.abc import Collection
 from newsd.watchlist.context import context_odds, follows_companies
 from newsd.watchlist.legal_names import LEGAL_FORMS
 from newsd.watchlist.name_index import Name
-from newsd.watchlist.tokens import MINOR_WORDS, Case, Text, is_chinese, word_set
+from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, Text, is_chinese, word_set
 from newsd.watchlist.vocabulary import Usually, vocabulary
 
 # Evidence adds up as log-odds, and a name counts when the total is above zero.
@@ -92,7 +92,7 @@ def _has_legal_form(text: Text, start: int, end: int) -> bool:
     form = end + (text.words[end] == ",")
     if text.words[form] not in _OWN_FORMS or text.words[form + 1] == "-":
         return False
-    return text.tokens[start] != text.words[start] or text.case is Case.LOWER
+    return text.tokens[start] != text.words[start] or text.case is LetterCase.LOWER
 
 
 def _is_other_sense(name: Name, text: Text, start: int, end: int) -> bool:
@@ -122,7 +122,7 @@ def _is_marked_as_name(text: Text, start: int, end: int) -> bool:
     if after in ("ceo", "cfo") or (after in _SHARES and before in MINOR_WORDS):
         return True
     is_lone_capital = text.tokens[start - 1].islower() and text.tokens[start][0].isupper()
-    return is_lone_capital and text.case is Case.SENTENCE
+    return is_lone_capital and text.case is LetterCase.SENTENCE
 
 
 def _is_tagged_as_another(name: Name, text: Text, end: int) -> bool:
@@ -153,7 +153,7 @@ def _is_company_not_index(text: Text, start: int, end: int, *, on_topic: bool) -
 
 def _case_odds(name: Name, text: Text, start: int, end: int) -> float:
     token, case = text.tokens[start], text.case
-    if case in (Case.LOWER, Case.UPPER):
+    if case in (LetterCase.LOWER, LetterCase.UPPER):
         return 0.0
     written = text.tokens[start:end]
     if any(
@@ -166,7 +166,7 @@ def _case_odds(name: Name, text: Text, start: int, end: int) -> float:
     odds = _SPELT_AS_TICKER if token in name.tickers else 0.0
     # Where the other sense is a proper name too, as with Amazon or Ford, a capital says nothing.
     is_telling = name.is_ordinary or name.sense.usually is not Usually.COMPANY
-    if is_telling and case is Case.SENTENCE and not text.starts_sentence(start):
+    if is_telling and case is LetterCase.SENTENCE and not text.starts_sentence(start):
         has_capital_neighbour = _is_proper(text, start - 1) or _is_proper(text, end)
         odds += 0.0 if has_capital_neighbour else _CAPITAL_IN_MID_SENTENCE
     return odds
@@ -180,7 +180,7 @@ def _grammar_odds(name: Name, text: Text, start: int, end: int) -> float:
     if is_after_name and name.is_ordinary and name.sense.usually is not Usually.COMPANY:
         return _ENDS_ANOTHER_NAME
     has_object = after.isalnum() and after not in _SHARES and after not in MINOR_WORDS
-    may_be_verb = name.is_ordinary and end == start + 1 and text.case is not Case.SENTENCE
+    may_be_verb = name.is_ordinary and end == start + 1 and text.case is not LetterCase.SENTENCE
     return _INFINITIVE if before == "to" and has_object and may_be_verb else 0.0
 
 
@@ -191,7 +191,9 @@ def _is_proper(text: Text, index: int) -> bool:
 def _is_in_longer_name(text: Text, start: int, end: int) -> bool:
     """As in "Delta Apparel" or "Summit Midstream Corp", which are companies of their own."""
     following = text.words[end]
-    if not following.isalpha() or (text.tokens[end] == following and text.case is not Case.LOWER):
+    if not following.isalpha() or (
+        text.tokens[end] == following and text.case is not LetterCase.LOWER
+    ):
         return False
     if following in vocabulary().trades:
         return text.words[end + 1] != "with"  # "Target Partners With Shopify"

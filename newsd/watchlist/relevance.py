@@ -11,7 +11,7 @@ from newsd.watchlist.watchlist import Watched, Watchlist
 
 
 @dataclass(frozen=True, slots=True)
-class Touch:
+class IndirectMatch:
     neighbours: tuple[str, ...]
     """The watched tickers reached."""
     via: tuple[str, ...] = ()
@@ -20,7 +20,7 @@ class Touch:
     """The closest that any of those is to a watched company."""
 
 
-class Reach:
+class RelevanceIndex:
     def __init__(self, watchlist: Watchlist, chain: SupplyChain, *, follow_chain: bool) -> None:
         self.watchlist, self.chain = watchlist, chain
         self._by_industry: defaultdict[str, list[str]] = defaultdict(list)
@@ -32,12 +32,12 @@ class Reach:
                 self._ties_to_watched[other][ticker] = tie
         self._one_step_away = Watchlist(map(Watched, self._ties_to_watched))
 
-    def through_policy(self, title: str, *, is_official: bool) -> Touch | None:
+    def through_policy(self, title: str, *, is_official: bool) -> IndirectMatch | None:
         industries = industries_under_policy(title, is_official=is_official)
         reached = [ticker for each in industries for ticker in self._by_industry.get(each, ())]
-        return Touch(tuple(reached)) if reached else None
+        return IndirectMatch(tuple(reached)) if reached else None
 
-    def through_chain(self, title: str) -> Touch | None:
+    def through_chain(self, title: str) -> IndirectMatch | None:
         """By the headline alone: a company in the body is seldom the subject."""
         via = tuple(self._one_step_away.match(title))
         ties: list[Mapping[str, Tie]] = [self._ties_to_watched[ticker] for ticker in via]
@@ -45,4 +45,4 @@ class Reach:
             return None
         reached = dict.fromkeys(ticker for each in ties for ticker in each)
         closest = min((tie for each in ties for tie in each.values()), key=list(Tie).index)
-        return Touch(tuple(reached), via, closest)
+        return IndirectMatch(tuple(reached), via, closest)

@@ -13,7 +13,15 @@ from newsd.watchlist.symbols import (
     listed_symbol,
     market_suffix,
 )
-from newsd.watchlist.tokens import EDGE, MINOR_WORDS, Case, Text, is_chinese, split_tokens, word_set
+from newsd.watchlist.tokens import (
+    EDGE,
+    MINOR_WORDS,
+    LetterCase,
+    Text,
+    is_chinese,
+    split_tokens,
+    word_set,
+)
 from newsd.watchlist.vocabulary import vocabulary
 
 
@@ -73,12 +81,12 @@ class SymbolIndex:
             return None
         ticker = self._tickers[symbol]
         if token != symbol:
-            is_plain = kind is Kind.DISTINCT and (len(token) > 3 or text.case is Case.LOWER)
+            is_plain = kind is Kind.DISTINCT and (len(token) > 3 or text.case is LetterCase.LOWER)
             is_stock = kind is Kind.SAYABLE and text.words[start + 1] in _SHARES
             return ticker if is_plain or (is_stock and token.islower()) else None
         if _is_on_unknown_exchange(text, start):
             return None
-        if kind is Kind.DISTINCT or (kind is Kind.SAYABLE and text.case is not Case.UPPER):
+        if kind is Kind.DISTINCT or (kind is Kind.SAYABLE and text.case is not LetterCase.UPPER):
             return ticker
         return ticker if self._stands_out(text, start, kind, ticker in hints) else None
 
@@ -150,7 +158,7 @@ class SymbolIndex:
         odds = context_odds(words, start, start + 1) + HINT * hinted
         if kind is Kind.ABBREVIATION:
             return hinted and after in _SHARES
-        if text.case is Case.UPPER or _is_shouted(text, start):
+        if text.case is LetterCase.UPPER or _is_shouted(text, start):
             return kind is Kind.SAYABLE or (after in _SHARES and text.starts_sentence(start))
         return after in _SHARES or is_chinese(after) or odds + _WORD_PRIOR > 0
 
@@ -215,7 +223,7 @@ def _is_among_tickers(text: Text, start: int, kind: Kind) -> bool:
     tickers = [
         token
         for token in _listed_neighbours(text, start)
-        if (kind is Kind.WORD and text.case is not Case.UPPER)
+        if (kind is Kind.WORD and text.case is not LetterCase.UPPER)
         or (token in known_companies() and token not in known.abbreviations)
         or (token.lower() not in known.words and token not in known.abbreviations)
     ]

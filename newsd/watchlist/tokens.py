@@ -37,7 +37,7 @@ JOINERS = frozenset(["-", ".", ". ", "'", "!"])
 RESPELT = {"and": "&", "'s": "s"}
 
 
-class Case(Enum):
+class LetterCase(Enum):
     SENTENCE = auto()  # a capital in mid-sentence marks a name
     TITLE = auto()
     UPPER = auto()
@@ -78,9 +78,9 @@ class Text:
         return frozenset(self.words)
 
     @cached_property
-    def case(self) -> Case:
+    def case(self) -> LetterCase:
         if not self.has_capitals:
-            return Case.LOWER
+            return LetterCase.LOWER
         lower = capitalised = 0
         for token, word in zip(self.tokens, self.words, strict=True):
             if len(word) < 3 or word in MINOR_WORDS or not word.isalpha():
@@ -90,8 +90,8 @@ class Text:
             elif not token.isupper():
                 capitalised += 1
         if not lower and not capitalised:
-            return Case.UPPER
-        return Case.SENTENCE if lower * 2 >= capitalised else Case.TITLE
+            return LetterCase.UPPER
+        return LetterCase.SENTENCE if lower * 2 >= capitalised else LetterCase.TITLE
 
     def starts_sentence(self, index: int) -> bool:
         return self.tokens[index - 1] in (EDGE, ". ", ": ", "- ", "-", "?", "!", '"', "'", ";")

@@ -59,7 +59,7 @@ def application(site: Site) -> web.Application:
 
 class _Front:
     def __init__(self, site: Site) -> None:
-        self._site, self._settings, self._templates = site, site.setup.settings.web, templates()
+        self._site, self._settings, self._templates = site, site.context.settings.web, templates()
 
     @web.middleware
     async def guard(self, request: web.Request, handler: _Handle) -> web.StreamResponse:
@@ -119,12 +119,12 @@ class _Front:
     async def _render(
         self, template: str, view: View, request: web.Request, status: int = 200
     ) -> web.Response:
-        setup = self._site.setup
+        context = self._site.context
         shared = {
-            "now": setup.now(),
+            "now": context.now(),
             "url": request.rel_url,
             "banner": self._site.banner,
-            "language": "zh" if setup.settings.alerts.language == "zh" else "en",
+            "language": "zh" if context.settings.alerts.language == "zh" else "en",
             "tabs": [route for route in ROUTES if route.tab and self._is_signed_in(request)],
         }
         html = await self._site.in_thread(

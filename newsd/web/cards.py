@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from newsd.aggregation.templates import plain_summary
-from newsd.core.feedback import Case
+from newsd.core.feedback import VoteRecord
 from newsd.core.item import Item
 from newsd.core.signal import Signal
 from newsd.store import feedback, item_queries
@@ -17,7 +17,7 @@ class Card:
     signal: Signal
     outlets: list[Item]
     """The story's first item from each other outlet."""
-    vote: Case | None
+    vote: VoteRecord | None
 
     @property
     def summaries(self) -> dict[str, str]:

@@ -31,7 +31,7 @@ def _check_exposure(settings: WebSettings) -> None:
 @asynccontextmanager
 async def serving(daemon: Controls, banner: str | None = None) -> AsyncIterator[str]:
     """Gives the dashboard's address. `banner` is shown at the top of every page."""
-    settings = daemon.setup.settings.web
+    settings = daemon.context.settings.web
     _check_exposure(settings)
     # aiohttp logs a traceback for each malformed request. Our own failures are logged in `app`.
     logging.getLogger("aiohttp.server").setLevel(logging.CRITICAL)

@@ -20,9 +20,9 @@ class Site:
     """Reads and renders on threads and connections of its own, so no alert waits behind a page."""
 
     def __init__(self, daemon: Controls, banner: str | None) -> None:
-        self.daemon, self.setup, self.banner = daemon, daemon.setup, banner
+        self.daemon, self.context, self.banner = daemon, daemon.context, banner
         self.write = daemon.store.write
-        self._database = Database(self.setup.database)
+        self._database = Database(self.context.database)
         self._threads = ThreadPoolExecutor(_THREADS, "web")
         self._parts: dict[object, object] = {}
 

@@ -78,14 +78,14 @@ _OFFER = re.compile(
 
 
 @dataclass(frozen=True)
-class Report:
+class FilingNews:
     headline: str | None
     """The press release's own."""
     items: tuple[str, ...]
     text: str
 
 
-def read_report(submission: Submission, company: str) -> Report:
+def read_report(submission: Submission, company: str) -> FilingNews:
     body = submission.main.paragraphs()
     exhibits = (each for each in submission.documents if _RELEASE_TYPE.match(each.type))
     release = next((paragraphs for each in exhibits if (paragraphs := each.paragraphs())), [])
@@ -99,7 +99,7 @@ def read_report(submission: Submission, company: str) -> Report:
     ]
     headline, rest = split_headline(release, company)
     text = " ".join(filter(None, [*said, shorten(_prose(rest), _RELEASE_CHARS)]))
-    return Report(headline, tuple(sections), text)
+    return FilingNews(headline, tuple(sections), text)
 
 
 def split_headline(release: Sequence[str], company: str) -> tuple[str | None, Sequence[str]]:

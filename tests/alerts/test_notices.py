@@ -118,7 +118,7 @@ async def test_a_webhook_hears_only_if_it_asks_or_nobody_else_can(room, server, 
         server.requests.clear()
         await room.open(*destinations)
         for _ in range(2):
-            room.database.write(notices.trouble, room.settings, key, "It broke.", room.now)
+            room.database.write(notices.open_incident, room.settings, key, "It broke.", room.now)
         await room.wait(seconds=5)
         return [(r.json()["type"], r.json()["status"]) for r in server.asked("/hook")]
 
@@ -132,7 +132,7 @@ async def test_a_webhook_hears_only_if_it_asks_or_nobody_else_can(room, server, 
 async def test_troubles_that_start_together_are_one_message(room, phone):
     await room.open(phone.settings())
     for key in "abc":
-        room.database.write(notices.trouble, room.settings, key, f"{key} broke.", room.now)
+        room.database.write(notices.open_incident, room.settings, key, f"{key} broke.", room.now)
     await room.wait(seconds=5)
     assert [text.count("broke") for text in phone.texts] == [3]
 

@@ -8,8 +8,8 @@ import pytest
 from newsd.config.load import Config
 from newsd.config.settings import Settings
 from newsd.evaluation.labelled import shipped_examples
-from newsd.evaluation.report import Plan, evaluate, tagged_in
-from newsd.pipeline.context import setup_from
+from newsd.evaluation.report import EvalPlan, evaluate, tagged_in
+from newsd.pipeline.context import context_from
 
 # Each a little worse than what `newsd eval --local` prints.
 MOST_MISSED = 0.11
@@ -21,9 +21,11 @@ MOST_PROBES_THAT_WORK = 1
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    setup = setup_from(Config(Settings(), None, tmp_path_factory.mktemp("floors") / "unused.db"))
+    context = context_from(
+        Config(Settings(), None, tmp_path_factory.mktemp("floors") / "unused.db")
+    )
     examples = shipped_examples()
-    return asyncio.run(evaluate(setup, Plan(examples=examples, watched=tagged_in(examples))))
+    return asyncio.run(evaluate(context, EvalPlan(examples=examples, watched=tagged_in(examples))))
 
 
 def test_grave_news_alerts(report):

@@ -5,13 +5,13 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from newsd.agents.local.coverage import Coverage
-from newsd.alerts.delivery.factory import couriers_for
+from newsd.alerts.delivery.factory import workers_for
 from newsd.alerts.queueing import queue_alerts
 from newsd.config.load import Config
 from newsd.config.settings import Settings
-from newsd.daemon.monitor import Lookout
+from newsd.daemon.monitor import HealthMonitor
 from newsd.net.client import HttpClient
-from newsd.pipeline.context import setup_from
+from newsd.pipeline.context import context_from
 from newsd.store import items, outbox, signals
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -33,7 +33,7 @@ class PostRoom:
     async def open(self, *destinations, **settings):
         usual = {"sources": [], "network": {"allow_hosts": ["127.0.0.1"]}}
         self.settings = Settings(**{**usual, "destinations": destinations, **settings})
-        self.setup = setup_from(Config(self.settings, None, self._path), self.clock)
+        self.context = context_from(Config(self.settings, None, self._path), self.clock)
         await self.restart()
 
     async def restart(self):
@@ -41,9 +41,9 @@ class PostRoom:
         await self.close()
         self.database = self._parts.enter_context(Database(self._path))
         store = await self._parts.enter_async_context(Store(self.database))
-        http = await self._parts.enter_async_context(HttpClient(self.setup.hosts))
-        self.couriers = couriers_for(self.settings, store, http, self.clock)
-        self.lookout = Lookout(self.setup, store, http)
+        http = await self._parts.enter_async_context(HttpClient(self.context.hosts))
+        self.couriers = workers_for(self.settings, store, http, self.clock)
+        self.lookout = HealthMonitor(self.context, store, http)
 
     async def close(self):
         await self._parts.aclose()

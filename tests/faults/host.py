@@ -99,10 +99,10 @@ def _follow_clock(path):
 
 
 def _plant_bugs():
-    from newsd.pipeline.score import Judge
+    from newsd.pipeline.score import Scorer
     from newsd.pipeline.triage import Triage
 
-    decide, admit = Judge.decide, Triage.admit
+    decide, admit = Scorer.decide, Triage.admit
 
     def deciding(self, job, journal):
         if KILLS in job.case.item.title:
@@ -111,9 +111,9 @@ def _plant_bugs():
             raise ZeroDivisionError("a planted bug")
         return decide(self, job, journal)
 
-    def admitting(self, arrival, reach):
+    def admitting(self, arrival, relevance):
         if UNSORTABLE in arrival.entry.title:
             raise IndexError("a planted bug")
-        return admit(self, arrival, reach)
+        return admit(self, arrival, relevance)
 
-    Judge.decide, Triage.admit = deciding, admitting
+    Scorer.decide, Triage.admit = deciding, admitting

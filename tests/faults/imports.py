@@ -4,7 +4,7 @@ import contextlib
 import importlib
 from datetime import UTC, datetime
 
-from newsd.core.market import load_calendar_apart
+from newsd.core.market import load_calendar_in_child
 
 for name in (
     "newsd.cli.main",
@@ -17,4 +17,4 @@ for name in (
 ):
     with contextlib.suppress(ImportError):
         importlib.import_module(name)
-load_calendar_apart(datetime.now(UTC).year)
+load_calendar_in_child(datetime.now(UTC).year)

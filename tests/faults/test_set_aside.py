@@ -1,6 +1,6 @@
 import signal
 
-from newsd.pipeline.crash_counter import MOST_UNENDED
+from newsd.pipeline.crash_counter import MAX_CRASHES
 from tests.faults.host import KILLS, RAISES, UNSORTABLE
 from tests.faults.promises import check_promises
 from tests.harness import eventually
@@ -39,14 +39,14 @@ def test_an_item_that_kills_the_process_is_set_aside_and_its_neighbours_are_not(
     killer = world.publish(world.headline(f"Nvidia {KILLS}"))
     newsd.status()
 
-    for _ in range(MOST_UNENDED):
+    for _ in range(MAX_CRASHES):
         world.start()
         assert eventually(lambda: world.hosts[-1].exit_status) == -signal.SIGKILL
     host = world.start()
     eventually(world.is_at_rest)
 
     check_promises(world, set_aside=[killer])
-    assert f"died {MOST_UNENDED} times" in newsd("why", KILLS).out
+    assert f"died {MAX_CRASHES} times" in newsd("why", KILLS).out
     world.end(host, signal.SIGTERM)
     newsd("retry")
     newsd.run_once()

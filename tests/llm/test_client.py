@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from newsd.llm.semaphore import Priority, Slots
+from newsd.llm.semaphore import Priority, PrioritySemaphore
 from tests.fakes.model import completion, lane
 from tests.fakes.server import Answer
 
@@ -98,7 +98,11 @@ def test_no_more_than_max_in_flight_are_sent_at_once(newsd, model):
 
 
 async def test_the_rate_limit_serves_the_most_pressing_first():
-    slots, started, loop = Slots(8, per_window=2, window_s=0.1), [], asyncio.get_running_loop()
+    slots, started, loop = (
+        PrioritySemaphore(8, per_window=2, window_s=0.1),
+        [],
+        asyncio.get_running_loop(),
+    )
 
     async def call(can_wait, rank):
         async with slots.hold(Priority(can_wait, rank)):

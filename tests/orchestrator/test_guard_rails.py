@@ -8,7 +8,7 @@ from newsd.config.orchestrator import OrchestratorSettings
 from newsd.core.lanes import LANE_NAMES
 from newsd.orchestrator.guard_rails import within_guard_rails
 from newsd.orchestrator.plan import is_audited, plan_for
-from newsd.store.skip_approvals import Licence
+from newsd.store.skip_approvals import SkipApproval
 from tests.fakes.records import NOON, an_item
 
 ALL = tuple(LANE_NAMES)
@@ -24,7 +24,7 @@ DESIGNED_PINS = {
     "youtube": {"sentimentpulse"},
     "halts": set(),
 }
-LICENCE = Licence(granted_at=NOON, terms={}, lanes=ALL)
+LICENCE = SkipApproval(granted_at=NOON, terms={}, lanes=ALL)
 UNAUDITED = an_item(id="item2")
 
 kinds = st.sampled_from(list(DESIGNED_PINS))

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from newsd.config.settings import Settings
 from newsd.core.item import Facts
-from newsd.core.recording import Bill, Recording
+from newsd.core.recording import CallerCost, Recording
 from newsd.core.signal import Pick
 from newsd.orchestrator.bound import upper_95
-from newsd.orchestrator.fingerprint import fingerprint_of, terms_of
+from newsd.orchestrator.fingerprint import config_fingerprint, fingerprint_of
 from newsd.orchestrator.replay import replay
 from tests.fakes.records import NOON, an_answer
 
@@ -88,10 +88,10 @@ def test_each_kind_has_a_verdict_and_only_the_wanted_ones_count():
 
 def test_savings_are_those_of_the_skipped_lanes_alone():
     bills = {
-        "signalscope": Bill(tokens=100, usd=0.25),
-        "macromind": Bill(tokens=20),
-        "sectorscan": Bill(tokens=7000, usd=9),
-        "orchestrator": Bill(tokens=3, usd=0.01),
+        "signalscope": CallerCost(tokens=100, usd=0.25),
+        "macromind": CallerCost(tokens=20),
+        "sectorscan": CallerCost(tokens=7000, usd=9),
+        "orchestrator": CallerCost(tokens=3, usd=0.01),
     }
     report = replayed([recording(ROUTINE, bills=bills)] * 2)
     assert (report.calls_saved, report.tokens_saved, report.usd_saved) == (4, 240, 0.5)
@@ -201,6 +201,10 @@ def test_the_bound_copes_with_large_counts():
 )
 def test_a_licence_rests_on_what_shapes_a_tier_and_on_nothing_else(change, part):
     before, after = Settings(llm={"model": "m"}), Settings(**{"llm": {"model": "m"}, **change})
-    changed = [name for name, digest in terms_of(after).items() if terms_of(before)[name] != digest]
+    changed = [
+        name
+        for name, digest in config_fingerprint(after).items()
+        if config_fingerprint(before)[name] != digest
+    ]
     assert changed == ([part] if part else [])
     assert (fingerprint_of(before) != fingerprint_of(after)) == (part in ("models", "prompts"))

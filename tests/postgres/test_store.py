@@ -11,11 +11,11 @@ from sqlalchemy import event
 
 from newsd.config.load import load_config
 from newsd.config.paths import postgres_url
-from newsd.core.quota import Dial
+from newsd.core.quota import QuotaKey
 from newsd.llm.semaphore import Priority
-from newsd.pipeline.dead_letter import set_aside
+from newsd.pipeline.dead_letter import dead_letter
 from newsd.pipeline.repeats import store_items
-from newsd.pipeline.shared_semaphore import open_slots
+from newsd.pipeline.shared_semaphore import open_shared_semaphore
 from newsd.store import items, quotas, signal_queries
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -90,17 +90,17 @@ def test_a_repeat_stored_while_its_lead_ends_is_not_left_waiting(newsd):
 
         storing = threads.submit(database.write, store_slowly)
         stored.wait()
-        database.write(set_aside, lead, "a bug")
+        database.write(dead_letter, lead, "a bug")
         lead_has_ended.set()
         storing.result()
     assert newsd.sql("SELECT state FROM items WHERE id = 'copy'") == [("inbox",)]
 
 
 async def test_a_budget_holds_across_connections(newsd):
-    dial = Dial("model_usd", date(2026, 1, 1))
+    key = QuotaKey("model_usd", date(2026, 1, 1))
     with Database(newsd.database) as database:
         async with Store(database) as one, Store(database) as other:
-            takes = (quotas.StoredMeter(store).take(dial, 1, 15) for store in [one, other] * 10)
+            takes = (quotas.StoredQuota(store).take(key, 1, 15) for store in [one, other] * 10)
             assert sum(await asyncio.gather(*takes)) == 15
 
 
@@ -118,12 +118,12 @@ async def test_the_budget_and_the_limits_are_never_locked_in_one_commit(newsd, m
 
     with Database(newsd.database) as database:
         event.listen(database.read(lambda c: c.engine), "after_cursor_execute", note)
-        async with Store(database) as store, open_slots(settings, store) as slots:
-            meter, dial = quotas.StoredMeter(store), Dial("model_usd", date(2026, 1, 1))
+        async with Store(database) as store, open_shared_semaphore(settings, store) as slots:
+            quota, key = quotas.StoredQuota(store), QuotaKey("model_usd", date(2026, 1, 1))
 
             async def spend():
                 for _ in range(10):
-                    await meter.take(dial, 1, 99)
+                    await quota.take(key, 1, 99)
 
             await asyncio.gather(take_turn(slots), spend(), spend())
     assert set(map(frozenset, commits.values())) == {

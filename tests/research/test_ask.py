@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from newsd.core.clock import system_clock
 from newsd.evaluation.ask.companies import COMPANIES
 from newsd.evaluation.ask.filings import PLANTED
-from newsd.evaluation.ask.questions import Case, cases
+from newsd.evaluation.ask.questions import EvalQuestion, cases
 from newsd.evaluation.ask.run import converse
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import Asker
@@ -66,7 +66,7 @@ def test_the_held_out_questions_pass_the_gate(newsd):
 )
 def test_the_scorer_can_fail_an_answer(expected, value, unit, error):
     answer = Answer(answer="", value=value, unit=unit, kind=AnswerKind.FIGURE)
-    assert Case(("?",), expected).error_in(answer) == error
+    assert EvalQuestion(("?",), expected).error_in(answer) == error
 
 
 def test_a_derived_figure_shows_its_working_and_cites_both_filings(loaded):

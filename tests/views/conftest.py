@@ -1,6 +1,6 @@
 import pytest
 
-from newsd.pipeline.context import load_setup
+from newsd.pipeline.context import load_context
 from newsd.store.engine.database import Database
 
 NOW = "2026-06-09T16:00:00Z"
@@ -18,5 +18,5 @@ def investor(newsd, monkeypatch):
 
 @pytest.fixture
 def stored(newsd):
-    with Database(load_setup(newsd.config).database) as database:
+    with Database(load_context(newsd.config).database) as database:
         yield database

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import aiohttp
 
 from newsd.daemon.factory import open_daemon
-from newsd.pipeline.context import load_setup
+from newsd.pipeline.context import load_context
 from newsd.store.engine.database import Database
 from newsd.web.server import serving
 from tests.harness import PATIENCE_S
@@ -66,9 +66,9 @@ class Client:
 @asynccontextmanager
 async def dashboard(newsd, **web):
     newsd.configure(web={"port": 0, **web}, prices={"enabled": False})
-    setup = load_setup(newsd.config)
-    with Database(setup.database) as database:
-        async with open_daemon(setup, database) as daemon, serving(daemon.controls) as address:
+    context = load_context(newsd.config)
+    with Database(context.database) as database:
+        async with open_daemon(context, database) as daemon, serving(daemon.controls) as address:
             working = asyncio.create_task(daemon.run_forever())
             try:
                 async with aiohttp.ClientSession(address, timeout=_PATIENCE) as session:

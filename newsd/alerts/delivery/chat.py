@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 from newsd.alerts import pacing, phrases
 from newsd.alerts.channels.base import Channel, RejectedError
 from newsd.alerts.compose import MOST_TOLD_IN_FULL, alert_message
-from newsd.alerts.delivery.pending import Desk, desk_of, queue_digest
-from newsd.alerts.delivery.worker import Courier
+from newsd.alerts.delivery.pending import PendingDeliveries, load_pending, queue_digest
+from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import in_reading_order
 from newsd.alerts.message import Message, most_that_fit, parts_of, prose, squeezed
 from newsd.config.destinations import DestinationSettings
@@ -25,7 +25,7 @@ from newsd.core.urgency import Urgency
 from newsd.store import outbox, rate_limits
 from newsd.store.engine.writer import Store
 from newsd.store.outbox import Delivery
-from newsd.store.rate_limits import Pace
+from newsd.store.rate_limits import RateLimitState
 from newsd.store.tables.alerts import DeliveryKind, DeliveryState
 
 log = structlog.get_logger()
@@ -42,7 +42,7 @@ class _Outcome:
     throttle_s: float = 0
 
 
-class PersonCourier(Courier):
+class ChatDelivery(DeliveryWorker):
     def __init__(
         self,
         settings: Settings,
@@ -60,43 +60,43 @@ class PersonCourier(Courier):
         if destination.digests and now >= (self._next_digest_at or now):
             slot = await self._store.write(queue_digest, self._settings, destination, now)
             self._next_digest_at = slot.at
-        desk, editable, pace = await self._store.read(self._look, now, tuple(self._tried))
+        pending, editable, limits = await self._store.read(self._look, now, tuple(self._tried))
         if destination.digests and (
-            snoozed := list(filter(desk.situation.is_snoozed, desk.waiting))
+            snoozed := list(filter(pending.policy.is_snoozed, pending.waiting))
         ):
             state = DeliveryState.FOR_DIGEST
             await self._store.write(outbox.change, snoozed, state=state, reason="snoozed")
             return 0
-        call = self._next_call(desk, editable, now)
-        if wait_s := pacing.wait_s(pace, self._channel.rate, now):
-            return wait_s if call or desk.waiting else None
+        call = self._next_call(pending, editable, now)
+        if wait_s := pacing.wait_s(limits, self._channel.rate, now):
+            return wait_s if call or pending.waiting else None
         if call is None:
             return None
         outcome = await call()
-        pace = pacing.after_call(pace, self._channel.rate, self._now(), outcome.throttle_s)
+        limits = pacing.after_call(limits, self._channel.rate, self._now(), outcome.throttle_s)
 
         def record(connection: Connection) -> None:
             outcome.record(connection)
-            rate_limits.save(connection, destination.name, pace)
+            rate_limits.save(connection, destination.name, limits)
 
         await self._record(record)
         return 0
 
     def _look(
         self, connection: Connection, now: datetime, skip: tuple[str, ...]
-    ) -> tuple[Desk, list[Delivery], Pace]:
+    ) -> tuple[PendingDeliveries, list[Delivery], RateLimitState]:
         name = self._destination.name
-        waiting, situation = desk_of(connection, self._settings, self._destination, now, skip)
-        desk = Desk(waiting, replace(situation, last_chance=self._last_chance))
-        return desk, outbox.editable(connection, name), rate_limits.of(connection, name)
+        waiting, policy = load_pending(connection, self._settings, self._destination, now, skip)
+        pending = PendingDeliveries(waiting, replace(policy, last_chance=self._last_chance))
+        return pending, outbox.editable(connection, name), rate_limits.of(connection, name)
 
     def _next_call(
-        self, desk: Desk, editable: Sequence[Delivery], now: datetime
+        self, pending: PendingDeliveries, editable: Sequence[Delivery], now: datetime
     ) -> Callable[[], Awaitable[_Outcome]] | None:
         """News first, then word of newsd itself, then digests, and last a finishing touch."""
-        if alerts := desk.situation.next_alerts(desk.waiting):
+        if alerts := pending.policy.next_alerts(pending.waiting):
             return partial(self._send_alerts, alerts)
-        due = [d for d in desk.waiting if not d.is_signal and not desk.situation.hold_on(d)]
+        due = [d for d in pending.waiting if not d.is_signal and not pending.policy.hold_on(d)]
         due.sort(key=lambda each: (each.queued_at, each.id))
         if notices := [each for each in due if each.kind is DeliveryKind.NOTICE]:
             return partial(self._send_notices, notices[:1] if notices[0].rejected else notices)

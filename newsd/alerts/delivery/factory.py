@@ -1,21 +1,23 @@
 """A courier for each destination."""
 
 from newsd.alerts.channels.catalogue import channel_for
-from newsd.alerts.delivery.chat import PersonCourier
-from newsd.alerts.delivery.webhook import ProgramCourier
-from newsd.alerts.delivery.worker import Courier
+from newsd.alerts.delivery.chat import ChatDelivery
+from newsd.alerts.delivery.webhook import WebhookDelivery
+from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.net.client import HttpClient
 from newsd.store.engine.writer import Store
 
 
-def couriers_for(settings: Settings, store: Store, http: HttpClient, now: Clock) -> list[Courier]:
+def workers_for(
+    settings: Settings, store: Store, http: HttpClient, now: Clock
+) -> list[DeliveryWorker]:
     """Only one process may run them for a database, or alerts would go twice."""
     allow_hosts = settings.network.allow_hosts
     return [
-        PersonCourier(settings, each, store, now, channel_for(each, http, allow_hosts))
+        ChatDelivery(settings, each, store, now, channel_for(each, http, allow_hosts))
         if each.is_person
-        else ProgramCourier(settings, each, store, now, http)
+        else WebhookDelivery(settings, each, store, now, http)
         for each in settings.destinations
     ]

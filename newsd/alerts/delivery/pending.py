@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from newsd.alerts.digest import Slot, digest_message, slots_around
-from newsd.alerts.hold_policy import Situation, memory_of
+from newsd.alerts.hold_policy import HoldPolicy, look_back_of
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.urgency import Urgency
@@ -14,31 +14,33 @@ from newsd.store import calendar, outbox, snoozes
 from newsd.store.outbox import Delivery
 from newsd.store.tables.alerts import DeliveryKind, DeliveryState
 
-MOST_AT_HAND = 500
+MAX_PENDING = 500
 # After this, a digest that would hold only the calendar is not worth catching up on.
 _FRESH = timedelta(minutes=30)
 _LOOK_AHEAD = timedelta(days=1)
 _FOR_EVER = datetime(9999, 1, 1, tzinfo=UTC)
 
 
-class Desk(NamedTuple):
+class PendingDeliveries(NamedTuple):
     waiting: list[Delivery]
-    situation: Situation
+    policy: HoldPolicy
 
 
-def desk_of(
+def load_pending(
     connection: Connection,
     settings: Settings,
     destination: DestinationSettings,
     now: datetime,
     skip: tuple[str, ...] = (),
-) -> Desk:
-    waiting = outbox.waiting(connection, destination.name, _FOR_EVER, MOST_AT_HAND, skip)
+) -> PendingDeliveries:
+    waiting = outbox.waiting(connection, destination.name, _FOR_EVER, MAX_PENDING, skip)
     told, snoozed = [], {}
     if waiting and destination.is_person:
-        told = outbox.told(connection, destination.name, now - memory_of(destination), now)
+        told = outbox.told(connection, destination.name, now - look_back_of(destination), now)
         snoozed = snoozes.active(connection, now)
-    return Desk(waiting, Situation(destination, now, told, snoozed, settings.summary.enabled))
+    return PendingDeliveries(
+        waiting, HoldPolicy(destination, now, told, snoozed, settings.summary.enabled)
+    )
 
 
 def queue_digest(
@@ -49,9 +51,9 @@ def queue_digest(
     Its id is its time, so it is made once; after an outage it also holds what the others missed.
     """
     slot, following = slots_around(destination, now)
-    waiting, situation = desk_of(connection, settings, destination, now)
+    waiting, policy = load_pending(connection, settings, destination, now)
     held = outbox.for_next_digest(connection, destination.name)
-    held += [each for each in waiting if situation.is_follow_up(each)]
+    held += [each for each in waiting if policy.is_follow_up(each)]
     until = max(following.at, now + _LOOK_AHEAD)
     events = [e for e in calendar.between(connection, now, until) if e.impact == "high"]
     wants_calendar = not destination.threshold.is_alert and now - slot.at <= _FRESH

@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 from newsd.alerts import pacing
 from newsd.alerts.channels import webhook
 from newsd.alerts.channels.base import Rate
-from newsd.alerts.delivery.pending import MOST_AT_HAND
-from newsd.alerts.delivery.worker import Courier
-from newsd.alerts.hold_policy import Situation
+from newsd.alerts.delivery.pending import MAX_PENDING
+from newsd.alerts.delivery.worker import DeliveryWorker
+from newsd.alerts.hold_policy import HoldPolicy
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
@@ -22,13 +22,13 @@ from newsd.net.client import HttpClient
 from newsd.store import outbox, rate_limits
 from newsd.store.engine.writer import Store
 from newsd.store.outbox import Delivery
-from newsd.store.rate_limits import Pace
+from newsd.store.rate_limits import RateLimitState
 
 AT_ONCE = 4
 _UNLIMITED = Rate(timedelta())
 
 
-class ProgramCourier(Courier):
+class WebhookDelivery(DeliveryWorker):
     def __init__(
         self,
         settings: Settings,
@@ -55,11 +55,11 @@ class ProgramCourier(Courier):
         if wait_s := pacing.wait_s(rate_limits.of(connection, destination.name), _UNLIMITED, now):
             then = now + timedelta(seconds=wait_s)
             return wait_s * len(outbox.waiting(connection, destination.name, then, 1, skip)), [], {}
-        situation = Situation(destination, now, summaries_come=self._settings.summary.enabled)
-        situation = replace(situation, last_chance=self._last_chance)
-        limit = MOST_AT_HAND if destination.wait_for_summary_s else AT_ONCE
+        policy = HoldPolicy(destination, now, summaries_come=self._settings.summary.enabled)
+        policy = replace(policy, last_chance=self._last_chance)
+        limit = MAX_PENDING if destination.wait_for_summary_s else AT_ONCE
         waiting = outbox.waiting(connection, destination.name, now, limit, skip)
-        due = [each for each in waiting if not situation.hold_on(each)][:AT_ONCE]
+        due = [each for each in waiting if not policy.hold_on(each)][:AT_ONCE]
         return 0, due, outbox.signals_of(connection, due)
 
     async def _deliver(self, delivery: Delivery, signal: Signal | None) -> None:
@@ -70,17 +70,17 @@ class ProgramCourier(Courier):
             await webhook.post(self._http, self._destination, delivery.kind, delivery.id, content)
         except FetchError as error:
             if throttle_s := pacing.throttle_s(error, delivery.attempts):
-                pace = Pace(throttled_until=self._now() + timedelta(seconds=throttle_s))
-                await self._store.write(self._throttle, pace)
+                limits = RateLimitState(throttled_until=self._now() + timedelta(seconds=throttle_s))
+                await self._store.write(self._throttle, limits)
             await self._record(self._failure([delivery], error))
         else:
             await self._record(lambda db: outbox.record_sent(db, [delivery], self._now()))
             self._note_sent([delivery])
 
-    def _throttle(self, connection: Connection, pace: Pace) -> None:
+    def _throttle(self, connection: Connection, limits: RateLimitState) -> None:
         """Of several requests refused together, the one told to wait longest decides."""
         name, now = self._destination.name, self._now()
         longest = max(
-            pace, rate_limits.of(connection, name), key=lambda p: p.throttled_until or now
+            limits, rate_limits.of(connection, name), key=lambda p: p.throttled_until or now
         )
         rate_limits.save(connection, name, longest)

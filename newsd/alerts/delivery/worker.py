@@ -27,7 +27,7 @@ _LOOK_AGAIN_S = 0.5
 _DATABASE_REST_S = 5
 
 
-class Courier(ABC):
+class DeliveryWorker(ABC):
     def __init__(
         self, settings: Settings, destination: DestinationSettings, store: Store, now: Clock
     ) -> None:

@@ -15,18 +15,18 @@ from newsd.store.engine.writer import Store
 _LOOK_AGAIN_S = 0.05
 
 
-class _Parcel(Record):
+class _Forwarded(Record):
     kind: str
     entries: Sequence[Entry]
 
 
-class Handover:
+class Forwarder:
     def __init__(self, store: Store, patience_s: float) -> None:
         self._store, self._patience_s = store, patience_s
 
     async def accept(self, source: Source, batch: Batch) -> None:
         """Return once the owner has stored the entries."""
-        parcel = _Parcel(kind=source.kind.name, entries=batch.entries)
+        parcel = _Forwarded(kind=source.kind.name, entries=batch.entries)
         number = await self._store.write(forwarded.leave, parcel.model_dump_json())
         for _ in range(round(self._patience_s / _LOOK_AGAIN_S)):
             await asyncio.sleep(_LOOK_AGAIN_S)
@@ -35,9 +35,9 @@ class Handover:
         raise StoreError("the item is saved, but no worker has taken it in yet")
 
 
-async def take_in_handovers(owner: Controls) -> None:
+async def ingest_forwarded(owner: Controls) -> None:
     for number, body in (await owner.store.read(forwarded.waiting)).items():
-        parcel = _Parcel.model_validate_json(body)
+        parcel = _Forwarded.model_validate_json(body)
         for entry in parcel.entries:
             await owner.submit(entry, BUILT_IN[parcel.kind])
         await owner.store.write(forwarded.remove, number)

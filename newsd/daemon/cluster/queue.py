@@ -18,7 +18,7 @@ from procrastinate.exceptions import ConnectorException
 from newsd.config.paths import PostgresUrl
 from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.process import Pipeline
 from newsd.store.cluster import jobs
@@ -63,11 +63,11 @@ async def open_queue(url: PostgresUrl) -> AsyncIterator[App]:
         raise StoreError(f"database {url}: {_cause(error)}") from None
 
 
-class Feeder:
+class Producer:
     """The owner's dispatcher: it hands items to the queue, and takes back those of the dead."""
 
-    def __init__(self, app: App, setup: Setup, store: Store) -> None:
-        self._app, self._setup, self._store = app, setup, store
+    def __init__(self, app: App, context: AppContext, store: Store) -> None:
+        self._app, self._context, self._store = app, context, store
         self._wake = asyncio.Event()
         self._stopping = False
 
@@ -81,7 +81,7 @@ class Feeder:
     stop_when_empty = stop
 
     async def run(self) -> None:
-        failover_s = self._setup.settings.workers.failover_s
+        failover_s = self._context.settings.workers.failover_s
         # After the server's own restart every worker looks dead, until its next heartbeat.
         sweep_at = time.monotonic() + failover_s / 2
         while not self._stopping:
@@ -101,7 +101,7 @@ class Feeder:
     async def _feed(self) -> None:
         for state in (ItemState.INBOX, ItemState.FINISHING):
             ranks = await self._store.read(
-                jobs.without_a_job, state, self._setup.now(), MOST_QUEUED
+                jobs.without_a_job, state, self._context.now(), MOST_QUEUED
             )
             new = [
                 self._app.configure_task(
@@ -128,12 +128,12 @@ class Consumer:
     def __init__(
         self,
         app: App,
-        setup: Setup,
+        context: AppContext,
         store: Store,
         pipeline: Pipeline,
         on_signal: Callable[[Signal], None],
     ) -> None:
-        self._app, self._settings, self._store = app, setup.settings, store
+        self._app, self._settings, self._store = app, context.settings, store
         self._pipeline, self._on_signal = pipeline, on_signal
         self._worker_id: int | None = None
         self._running: set[int | None] = set()
@@ -180,7 +180,7 @@ class Consumer:
 
     async def _keep_beating(self) -> None:
         """Procrastinate's own heartbeat stops while it winds down, with jobs still running."""
-        store = self._store.apart("heartbeat")
+        store = self._store.dedicated_writer("heartbeat")
         while True:
             await asyncio.sleep(self._settings.workers.failover_s / 10)
             if self._running and self._worker_id is not None:

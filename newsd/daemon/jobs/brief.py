@@ -11,7 +11,7 @@ from newsd.alerts.queueing import queue_text
 from newsd.config.settings import BriefSettings
 from newsd.config.times import moment_of
 from newsd.ops.ask import open_models
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.research.brief import formats
 from newsd.research.brief.document import Brief
 from newsd.research.brief.material import gather
@@ -25,35 +25,37 @@ log = structlog.get_logger()
 _CHECK_S = 30
 
 
-async def brief_of(setup: Setup, store: Store, days: float, *, local: bool = False) -> Brief:
-    material = await store.read(gather, setup.supply_chain, setup.now(), days)
+async def brief_of(context: AppContext, store: Store, days: float, *, local: bool = False) -> Brief:
+    material = await store.read(gather, context.supply_chain, context.now(), days)
     brief = await asyncio.to_thread(write_brief, material)
-    async with open_models(setup, store, local=local) as models:
-        return await with_prose(brief, models, setup.settings.ask.model) if models else brief
+    async with open_models(context, store, local=local) as models:
+        return await with_prose(brief, models, context.settings.ask.model) if models else brief
 
 
 def queue_brief(
-    connection: Connection, setup: Setup, brief: Brief, names: Sequence[str], at: datetime
+    connection: Connection, context: AppContext, brief: Brief, names: Sequence[str], at: datetime
 ) -> None:
     """A program gets Markdown, and a person text that needs no table."""
-    for destination in setup.settings.destinations:
+    for destination in context.settings.destinations:
         if destination.name in names:
             text = (formats.plain if destination.is_person else formats.markdown)(brief)
-            queue_text(connection, destination.name, _id_at(at), brief.title, text, setup.now())
+            queue_text(connection, destination.name, _id_at(at), brief.title, text, context.now())
 
 
 def last_two_slots(settings: BriefSettings, zone: tzinfo, now: datetime) -> list[datetime]:
     today = now.astimezone(zone).date()
     days = (today - timedelta(days=back) for back in range(15))
-    slots = (moment_of(day, settings.at, zone) for day in days if day.weekday() in settings.days)
-    return [slot for slot in slots if slot <= now][:2]
+    semaphore = (
+        moment_of(day, settings.at, zone) for day in days if day.weekday() in settings.days
+    )
+    return [slot for slot in semaphore if slot <= now][:2]
 
 
 class BriefJob:
     """A brief's id is its time, so it is made once, and a late one is still made."""
 
-    def __init__(self, setup: Setup, store: Store) -> None:
-        self._setup, self._store = setup, store
+    def __init__(self, context: AppContext, store: Store) -> None:
+        self._context, self._store = context, store
         self._done_for: datetime | None = None
 
     async def run_forever(self) -> None:
@@ -69,7 +71,7 @@ class BriefJob:
             log.exception("The brief could not be written")
 
     async def _queue_if_due(self) -> None:
-        settings, now = self._setup.settings, self._setup.now()
+        settings, now = self._context.settings, self._context.now()
         if not settings.brief.to:
             return
         slot, previous = last_two_slots(settings.brief, settings.alerts.zone, now)
@@ -77,8 +79,8 @@ class BriefJob:
             return
         queued = await self._store.read(outbox.newest, None, ids=[_id_at(slot)])
         if owed := list(set(settings.brief.to) - {each.destination for each in queued}):
-            brief = await brief_of(self._setup, self._store, (now - previous) / timedelta(days=1))
-            await self._store.write(queue_brief, self._setup, brief, owed, slot)
+            brief = await brief_of(self._context, self._store, (now - previous) / timedelta(days=1))
+            await self._store.write(queue_brief, self._context, brief, owed, slot)
         self._done_for = slot
 
 

@@ -13,7 +13,7 @@ from newsd.config.settings import SourceSettings
 from newsd.core.clock import NEW_YORK
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, StoreError
 from newsd.net.client import HttpClient
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.research.facts.loading import Loaded
 from newsd.research.facts.report import PERIODIC_FORMS
 from newsd.research.facts.sync import sync
@@ -50,15 +50,17 @@ def is_due(filer: Filer | None, report_at: datetime | None, now: datetime) -> bo
 
 
 class FactsJob:
-    def __init__(self, setup: Setup, store: Store, http: HttpClient, limiters: Limiters) -> None:
-        self._setup, self._store = setup, store
-        self._source = next((each for each in setup.sources if each.kind is SEC), None)
-        alone = setup.settings.model_copy(
+    def __init__(
+        self, context: AppContext, store: Store, http: HttpClient, limiters: Limiters
+    ) -> None:
+        self._context, self._store = context, store
+        self._source = next((each for each in context.sources if each.kind is SEC), None)
+        alone = context.settings.model_copy(
             update={"sources": [SourceSettings(name="sec", kind="sec")]}
         )
         source = replace(self._source or resolve_sources(alone)[0], timeout_s=_DOWNLOAD_S)
         self._poll = Poll(
-            source=source, watchlist=Watchlist([]), http=http, now=setup.now, limiters=limiters
+            source=source, watchlist=Watchlist([]), http=http, now=context.now, limiters=limiters
         )
         self._failed_until: dict[str, datetime] = {}
 
@@ -71,7 +73,7 @@ class FactsJob:
     async def run_round(self) -> None:
         if not await self._may_run():
             return
-        now = self._setup.now()
+        now = self._context.now()
         filers = await self._store.read(facts.filers)
         reports = await self._store.read(facts.reports_since, PERIODIC_FORMS, now - _TRAILS_AT_MOST)
         for ticker, cik in (await self._store.read(self._ciks, await self.watched())).items():
@@ -79,7 +81,7 @@ class FactsJob:
             if is_resting or not is_due(filers.get(ticker), reports.get(ticker), now):
                 continue
             try:
-                await sync(self._store, self._poll, self._setup.settings.facts, ticker, cik)
+                await sync(self._store, self._poll, self._context.settings.facts, ticker, cik)
             except (FetchError, InputError) as error:
                 log.warning("Cannot refresh facts", ticker=ticker, error=str(error))
                 if isinstance(error, BlockedError):
@@ -92,7 +94,7 @@ class FactsJob:
 
     async def watched(self) -> list[str]:
         return list(
-            dict.fromkeys((*self._setup.tickers, *await self._store.read(watchlist.watches)))
+            dict.fromkeys((*self._context.tickers, *await self._store.read(watchlist.watches)))
         )
 
     async def sync_now(self, ticker: str) -> Loaded:
@@ -107,11 +109,13 @@ class FactsJob:
             ciks = await self._store.read(self._ciks, [ticker])
         if not ciks:
             raise FetchError("SEC lists no company under this ticker", status=404)
-        return await sync(self._store, self._poll, self._setup.settings.facts, ticker, ciks[ticker])
+        return await sync(
+            self._store, self._poll, self._context.settings.facts, ticker, ciks[ticker]
+        )
 
     async def _may_run(self) -> bool:
         """Only beside a healthy SEC source, and never at SEC if that source points elsewhere."""
-        settings, source, now = self._setup.settings, self._source, self._setup.now()
+        settings, source, now = self._context.settings, self._source, self._context.now()
         if not source or not settings.facts.enabled or now < self._failed_until.get("", now):
             return False
         state = (await self._store.read(sources.states)).get(source.name)

@@ -9,7 +9,7 @@ from newsd.store.engine.writer import Store
 KEEP_UNMATCHED = timedelta(days=7)
 
 
-async def tidy(store: Store, keep: RetentionSettings, now: datetime) -> None:
+async def apply_retention(store: Store, keep: RetentionSettings, now: datetime) -> None:
     before = now - timedelta(days=keep.days)
     alerts_before = now - timedelta(days=keep.alert_days)
     while await store.write(retention.forget_unmatched, now - KEEP_UNMATCHED):

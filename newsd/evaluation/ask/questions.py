@@ -35,7 +35,7 @@ _TOLERANCE = 0.001
 
 
 @dataclass(frozen=True)
-class Case:
+class EvalQuestion:
     turns: tuple[str, ...]
     """Only the last is scored; those before it are the conversation so far."""
     expected: str
@@ -77,10 +77,10 @@ class Case:
         return None if answer.citations else "no citation"
 
 
-def cases(split: Split) -> list[Case]:
+def cases(split: Split) -> list[EvalQuestion]:
     table = files("newsd.evaluation.ask").joinpath(f"{split}.tsv").read_text(encoding="utf-8")
     rows = csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
-    return [Case(tuple(row["question"].split(" >> ")), row["expected"]) for row in rows]
+    return [EvalQuestion(tuple(row["question"].split(" >> ")), row["expected"]) for row in rows]
 
 
 def _truth(term: str) -> float:

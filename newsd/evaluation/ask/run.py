@@ -11,9 +11,9 @@ from newsd.core.item import Record
 from newsd.evaluation.ask.baseline import Baseline
 from newsd.evaluation.ask.companies import COMPANIES
 from newsd.evaluation.ask.filings import annual_report, companyfacts
-from newsd.evaluation.ask.questions import Case, Split, cases
+from newsd.evaluation.ask.questions import EvalQuestion, Split, cases
 from newsd.ops.ask import asker_for, open_models
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.research.ask.answer import Answer
 from newsd.research.ask.asker import Asker
 from newsd.research.facts.loading import load, read_report
@@ -43,7 +43,7 @@ class Score(Record):
     mistakes: tuple[Mistake, ...]
 
 
-class Report(Record):
+class AskReport(Record):
     split: Split
     model: str | None
     structured: Score
@@ -58,28 +58,30 @@ async def load_companies(store: Store) -> None:
     await store.write(watchlist.add, named)
 
 
-async def evaluate(setup: Setup, split: Split, *, local: bool) -> Report:
+async def evaluate(context: AppContext, split: Split, *, local: bool) -> AskReport:
     questions = cases(split)
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "ask.db") as database:
-        async with Store(database) as store, open_models(setup, store, local=local) as models:
+        async with Store(database) as store, open_models(context, store, local=local) as models:
             await load_companies(store)
-            asker = asker_for(setup, store, models)
+            asker = asker_for(context, store, models)
             structured = await _score(questions, lambda case: converse(asker, case))
             baseline = Baseline(store, models)
             await baseline.index()
             retrieval = await _score(questions, lambda case: baseline.ask(" ".join(case.turns)))
-    model = (setup.settings.ask.model or models.settings.model) if models else None
-    return Report(split=split, model=model, structured=structured, retrieval_only=retrieval)
+    model = (context.settings.ask.model or models.settings.model) if models else None
+    return AskReport(split=split, model=model, structured=structured, retrieval_only=retrieval)
 
 
-async def converse(asker: Asker, case: Case) -> Answer:
+async def converse(asker: Asker, case: EvalQuestion) -> Answer:
     answers: list[Answer] = []
     for turn in case.turns:
         answers.append(await asker.ask(turn, answers[-1].conversation if answers else None))
     return answers[-1].model_copy(update={"tokens": sum(answer.tokens for answer in answers)})
 
 
-async def _score(questions: Sequence[Case], ask: Callable[[Case], Awaitable[Answer]]) -> Score:
+async def _score(
+    questions: Sequence[EvalQuestion], ask: Callable[[EvalQuestion], Awaitable[Answer]]
+) -> Score:
     mistakes, seconds, tokens = [], [], 0
     right: Counter[str] = Counter()
     for case in questions:

@@ -8,11 +8,11 @@ from typing import Any
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line
-from newsd.research.facts.report import PLAUSIBLE_YEARS, Report, concept_name, read_cik
+from newsd.research.facts.report import PLAUSIBLE_YEARS, FiledReport, concept_name, read_cik
 from newsd.store.facts import Fact
 
 
-def read_companyfacts(text: str) -> Report:
+def read_companyfacts(text: str) -> FiledReport:
     try:
         document = json.loads(text)
     except ValueError as error:
@@ -23,7 +23,7 @@ def read_companyfacts(text: str) -> Report:
         raise InputError('this JSON is not a companyfacts file: it has no "facts" object')
     found = [_fact(*row) for row in _rows(document["facts"])]
     facts = [fact for fact in found if fact]
-    return Report(
+    return FiledReport(
         cik=read_cik(document.get("cik")),
         name=one_line(str(document.get("entityName") or "")),
         facts=facts,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from newsd.core.errors import InputError
 from newsd.core.text import one_line
 from newsd.research.facts.markup import Markup, Tag
-from newsd.research.facts.report import PLAUSIBLE_YEARS, Report, concept_name, read_cik
+from newsd.research.facts.report import PLAUSIBLE_YEARS, FiledReport, concept_name, read_cik
 from newsd.research.facts.sections import passages_by_section, signed_on
 from newsd.store.facts import Fact
 from newsd.store.passages import Passage
@@ -40,7 +40,7 @@ class _Context(NamedTuple):
     """None for a slice of a slice, which no question names."""
 
 
-def read_inline(text: str, origin: Origin) -> Report:
+def read_inline(text: str, origin: Origin) -> FiledReport:
     markup = Markup(text)
     numbers = [tag for tag in markup.tags if tag.kind == "nonfraction"]
     contexts = _contexts(markup.tags)
@@ -75,7 +75,7 @@ def read_inline(text: str, origin: Origin) -> Report:
             taxonomy, _, name = one_line(tag.attributes.get("name", "")).rpartition(":")
             key = concept_name(taxonomy, name), context.segment, unit, context.start, context.end
             facts[key] = Fact(*key, filed, origin.accession, value, *filing)
-    return Report(
+    return FiledReport(
         cik=read_cik(said.get("EntityCentralIndexKey")),
         name=said.get("EntityRegistrantName", ""),
         facts=list(facts.values()),

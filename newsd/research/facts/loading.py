@@ -12,7 +12,7 @@ from newsd.research.facts.companyfacts import read_companyfacts
 from newsd.research.facts.fiscal import Calendar, fiscal_years
 from newsd.research.facts.inline import Origin, read_inline
 from newsd.research.facts.metrics import metrics
-from newsd.research.facts.report import ANNUAL_FORMS, Report
+from newsd.research.facts.report import ANNUAL_FORMS, FiledReport
 from newsd.store import facts, passages
 from newsd.store.engine.sql import in_chunks
 from newsd.store.engine.writer import Store
@@ -32,7 +32,7 @@ class Loaded:
     unreadable: int
 
 
-def read_report(data: bytes, origin: Origin | None = None) -> Report:
+def read_report(data: bytes, origin: Origin | None = None) -> FiledReport:
     """A companyfacts file or an inline-XBRL filing, whichever the bytes are."""
     text = decode_text(data).lstrip()
     if not text:
@@ -45,7 +45,7 @@ def read_report(data: bytes, origin: Origin | None = None) -> Report:
     return report
 
 
-async def load(store: Store, ticker: str, report: Report) -> Loaded:
+async def load(store: Store, ticker: str, report: FiledReport) -> Loaded:
     """Add to what is stored. Loading the same file again changes nothing."""
     before = await store.read(facts.filer, ticker)
     if before and before.cik and report.cik and before.cik != report.cik:
@@ -72,7 +72,7 @@ def books_of(filer: Filer, all_facts: Sequence[Fact]) -> Books:
 
 
 def _describe(
-    ticker: str, before: Filer | None, report: Report, all_facts: list[Fact]
+    ticker: str, before: Filer | None, report: FiledReport, all_facts: list[Fact]
 ) -> tuple[Filer, list[Scale]]:
     all_facts.sort(key=lambda fact: fact[:7])
     filer = Filer(

@@ -14,7 +14,7 @@ PLAUSIBLE_YEARS = range(1980, 2100)
 
 
 @dataclass(frozen=True)
-class Report:
+class FiledReport:
     cik: int | None
     name: str
     facts: list[Fact]

@@ -10,7 +10,7 @@ from newsd.config.settings import FactSettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, InputError
 from newsd.research.facts.inline import Origin
 from newsd.research.facts.loading import MAX_FILE_BYTES, Loaded, load, read_report
-from newsd.research.facts.report import ANNUAL_FORMS, PERIODIC_FORMS, Report
+from newsd.research.facts.report import ANNUAL_FORMS, PERIODIC_FORMS, FiledReport
 from newsd.sources.documents import expecting, parse_json
 from newsd.sources.poll import Poll
 from newsd.sources.sec.edgar import fetch
@@ -78,7 +78,7 @@ def _latest_reports(body: bytes) -> list[_Listed]:
     return list(dict.fromkeys(annual[-1:] + reports[-1:]))
 
 
-async def _download(poll: Poll, url: str, origin: Origin) -> Report:
+async def _download(poll: Poll, url: str, origin: Origin) -> FiledReport:
     # A body cut off at the limit is refused by the readers, which want a whole document.
     response = await fetch(poll, url, first_bytes=MAX_FILE_BYTES)
     try:

@@ -18,7 +18,7 @@ from newsd.store.engine.postgres import conninfo
 BEAT_S = 0.5
 
 
-class Seat:
+class LeaderLock:
     def __init__(self, session: psycopg.AsyncConnection[Any], patience_s: float) -> None:
         self._session, self._patience_s = session, patience_s
 
@@ -56,7 +56,7 @@ class Seat:
 
 
 @asynccontextmanager
-async def take_seat(url: PostgresUrl, failover_s: float) -> AsyncIterator[Seat]:
+async def open_leader_lock(url: PostgresUrl, failover_s: float) -> AsyncIterator[LeaderLock]:
     """Raises `StoreError` when the seat is lost: sooner than the server would give it away."""
     details = conninfo(url, application_name=session_name())
     try:
@@ -66,7 +66,7 @@ async def take_seat(url: PostgresUrl, failover_s: float) -> AsyncIterator[Seat]:
             await session.execute(
                 "SELECT set_config('idle_session_timeout', %s, false)", [limit_ms]
             )
-            yield Seat(session, failover_s / 2)
+            yield LeaderLock(session, failover_s / 2)
         finally:
             await session.close()
     except (psycopg.Error, TimeoutError) as error:

@@ -27,7 +27,7 @@ _HOLDERS = text("""
 """).bindparams(ours=NEWSD_LOCKS, ownership=OWNERSHIP[1])
 
 
-class Daemon(Record):
+class DaemonProcess(Record):
     host: str
     pid: int
     owner: bool
@@ -44,13 +44,15 @@ def daemon_lock(
     return nullcontext() if as_worker else _server_lock(location)
 
 
-def daemons(connection: Connection, location: DatabaseLocation) -> list[Daemon]:
+def daemons(connection: Connection, location: DatabaseLocation) -> list[DaemonProcess]:
     """Those now running, the owner first."""
     if isinstance(location, Path):
         pid = _pid_in_lock_file(location)
-        return [Daemon(host=socket.gethostname(), pid=pid, owner=True)] if pid else []
+        return [DaemonProcess(host=socket.gethostname(), pid=pid, owner=True)] if pid else []
     found = ((name.split(), owner) for name, owner in connection.execute(_HOLDERS))
-    return [Daemon(host=name[2], pid=name[1], owner=owner) for name, owner in found if name[2:]]
+    return [
+        DaemonProcess(host=name[2], pid=name[1], owner=owner) for name, owner in found if name[2:]
+    ]
 
 
 def session_name() -> str:

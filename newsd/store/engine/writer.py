@@ -16,7 +16,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 _Work = Callable[[Connection], Any]
 
-INSIST_FOR_S = 30
+RETRY_FOR_S = 30
 _REST_S = 0.5
 
 
@@ -28,20 +28,20 @@ class Store:
         # Threads of their own, so that slow parsing or name look-ups never delay an alert.
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(2, "store-reader")
-        self._apart: dict[str, Store] = {}
+        self._dedicated: dict[str, Store] = {}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for other in self._apart.values():
+        for other in self._dedicated.values():
             await other.__aexit__()
         if self._flushing:
             await self._flushing
         self._writer.shutdown()
         self._readers.shutdown()
 
-    def apart(self, purpose: str) -> "Store":
+    def dedicated_writer(self, purpose: str) -> "Store":
         """The writer for rows that every worker wants all the time.
 
         In a shared commit they would stay locked for its whole length, and in no fixed order.
@@ -49,9 +49,9 @@ class Store:
         """
         if isinstance(self.location, Path):
             return self
-        if purpose not in self._apart:
-            self._apart[purpose] = Store(self._database)
-        return self._apart[purpose]
+        if purpose not in self._dedicated:
+            self._dedicated[purpose] = Store(self._database)
+        return self._dedicated[purpose]
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -60,7 +60,7 @@ class Store:
             self._readers, lambda: self._database.read(work, *args, **kwargs)
         )
 
-    async def glance(
+    async def read_inline(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """A few look-ups by key. On SQLite they take less time than handing them to a thread."""
@@ -78,11 +78,11 @@ class Store:
             self._flushing = asyncio.create_task(self._flush())
         return await done
 
-    async def insist(
+    async def write_with_retry(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """A write that sits out a short outage, as giving up would waste what was paid for."""
-        give_up_at = time.monotonic() + INSIST_FOR_S
+        give_up_at = time.monotonic() + RETRY_FOR_S
         while True:
             try:
                 return await self.write(work, *args, **kwargs)

@@ -63,7 +63,7 @@ class OutboxRow(SQLModel, table=True):
     """The service's name for the message, while a summary is still to be added to it."""
 
 
-class PaceRow(SQLModel, table=True):
+class RateLimitRow(SQLModel, table=True):
     """How soon a destination may be called again, which a restart must not forget."""
 
     __tablename__ = "paces"
@@ -80,7 +80,7 @@ class SnoozeRow(SQLModel, table=True):
     until: datetime
 
 
-class TroubleRow(SQLModel, table=True):
+class IncidentRow(SQLModel, table=True):
     """Something that is wrong with newsd itself, until it recovers."""
 
     __tablename__ = "troubles"
@@ -92,6 +92,6 @@ class TroubleRow(SQLModel, table=True):
 
 
 OUTBOX = table_of(OutboxRow)
-PACES = table_of(PaceRow)
+RATE_LIMITS = table_of(RateLimitRow)
 SNOOZES = table_of(SnoozeRow)
-TROUBLES = table_of(TroubleRow)
+INCIDENTS = table_of(IncidentRow)

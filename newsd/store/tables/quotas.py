@@ -7,7 +7,7 @@ from sqlmodel import Field, SQLModel
 from newsd.store.tables import table_of
 
 
-class MeterRow(SQLModel, table=True):
+class QuotaRow(SQLModel, table=True):
     __tablename__ = "meters"
 
     day: date = Field(primary_key=True)
@@ -15,4 +15,4 @@ class MeterRow(SQLModel, table=True):
     used: float
 
 
-METERS = table_of(MeterRow)
+QUOTAS = table_of(QuotaRow)

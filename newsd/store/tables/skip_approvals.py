@@ -8,7 +8,7 @@ from sqlmodel import Field, SQLModel
 from newsd.store.tables import table_of
 
 
-class LicenceRow(SQLModel, table=True):
+class SkipApprovalRow(SQLModel, table=True):
     """There is one row at most: the latest licence, standing or withdrawn."""
 
     __tablename__ = "licence"
@@ -21,4 +21,4 @@ class LicenceRow(SQLModel, table=True):
     withdrawn_because: str | None
 
 
-LICENCE = table_of(LicenceRow)
+SKIP_APPROVALS = table_of(SkipApprovalRow)

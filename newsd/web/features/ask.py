@@ -28,9 +28,9 @@ class Asked(Input):
 @routes.api("POST", "/ask")
 async def ask(site: Site, body: Asked) -> Answer:
     """Ask a question, try a what-if or state a view, as `newsd ask --json`."""
-    async with open_models(site.setup, site.daemon.store, local=body.local) as models:
+    async with open_models(site.context, site.daemon.store, local=body.local) as models:
         # The site reads and writes as a store does, but never on the threads that alerts use.
-        asker = asker_for(site.setup, cast(Store, site), models)
+        asker = asker_for(site.context, cast(Store, site), models)
         return await asker.ask(body.question, body.conversation)
 
 

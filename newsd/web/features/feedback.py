@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from newsd.core.feedback import Case, Verdict
+from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.learning import feedback
 from newsd.learning.playbook import Play, playbook
@@ -41,10 +41,10 @@ class ReviewQuery(LimitQuery):
 
 
 @routes.api("PUT", "/signals/{id}/feedback")
-async def vote(site: Site, id: Text, body: Voted) -> Case:
+async def vote(site: Site, id: Text, body: Voted) -> VoteRecord:
     """Mark a signal useful, noise or missed. A second vote replaces the first."""
     signal = await _signal(site, id)
-    return await site.write(feedback.vote, signal, body.verdict, body.reason, site.setup.now())
+    return await site.write(feedback.vote, signal, body.verdict, body.reason, site.context.now())
 
 
 @routes.api("DELETE", "/signals/{id}/feedback", status=204)
@@ -55,7 +55,7 @@ async def withdraw_vote(site: Site, id: Text) -> None:
 
 
 @routes.api("POST", "/signals/{id}/review")
-async def answer_proposal(site: Site, id: Text, body: Answered) -> Case:
+async def answer_proposal(site: Site, id: Text, body: Answered) -> VoteRecord:
     """Accept or override what was proposed or done. The answer becomes a case.
 
     Overriding a mute sends the alert now, unless a digest has taken it already.
@@ -65,7 +65,7 @@ async def answer_proposal(site: Site, id: Text, body: Answered) -> Case:
 
 
 @routes.api("GET", "/feedback")
-async def list_cases(site: Site, query: LimitQuery) -> list[Case]:
+async def list_cases(site: Site, query: LimitQuery) -> list[VoteRecord]:
     """The votes, the latest first."""
     return await site.read(stored.newest, query.limit)
 
@@ -73,13 +73,15 @@ async def list_cases(site: Site, query: LimitQuery) -> list[Case]:
 @routes.api("GET", "/review")
 async def list_proposals(site: Site, query: ReviewQuery) -> list[Signal]:
     """Signals whose proposal waits for an answer. Each has it under `feedback`."""
-    return await site.read(feedback.review_queue, site.setup.now(), query.limit, acted=query.acted)
+    return await site.read(
+        feedback.review_queue, site.context.now(), query.limit, acted=query.acted
+    )
 
 
 @routes.api("GET", "/playbook")
 async def get_playbook(site: Site) -> list[Play]:
     """What has been learned, for each ticker and kind of news."""
-    return await site.read(playbook, site.setup.settings.feedback, site.setup.now())
+    return await site.read(playbook, site.context.settings.feedback, site.context.now())
 
 
 @routes.page("/feedback", "feedback.html", tab="Feedback")

@@ -10,7 +10,7 @@ from newsd.core.item import Record
 from newsd.llm.usage import Usage, usage_by
 from newsd.ops.deliveries import DeliveryReport, recent_deliveries
 from newsd.ops.status import SourceStatus, Status, status_of
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.store import activity, item_queries, ledger, outbox, sources
 from newsd.store.item_queries import DeliveryKey
 from newsd.store.tables.alerts import DeliveryState
@@ -79,13 +79,13 @@ async def check_health(site: Site) -> Healthy:
 @routes.api("GET", "/status")
 async def get_status(site: Site) -> Status:
     """Sources, queue, spend and warnings, as `newsd status --json` gives them."""
-    return await site.read(status_of, site.setup)
+    return await site.read(status_of, site.context)
 
 
 @routes.api("PATCH", "/sources/{name}")
 async def pause_or_resume(site: Site, name: LongText, body: Pausing) -> SourceStatus:
     """Pause a source or resume it, now and after restarts."""
-    if name not in (source.name for source in site.setup.sources):
+    if name not in (source.name for source in site.context.sources):
         raise RefusalError(404, f"name: no source is named {quoted(name)}")
     await site.write(sources.set_paused, name, body.paused)
     return next(each for each in (await get_status(site)).sources if each.name == name)
@@ -94,14 +94,16 @@ async def pause_or_resume(site: Site, name: LongText, body: Pausing) -> SourceSt
 @routes.api("GET", "/deliveries")
 async def list_deliveries(site: Site, query: DeliveryQuery) -> Page[DeliveryReport]:
     """Alerts, digests and notices for each destination, the newest first."""
-    return await site.read(_deliveries, site.setup, query)
+    return await site.read(_deliveries, site.context, query)
 
 
 @routes.api("POST", "/deliveries/retry")
 async def retry_deliveries(site: Site, body: Retry) -> Retried:
     """Try again, now, what a destination refused."""
     ids = [body.id] if body.id else []
-    return Retried(retried=await site.write(outbox.retry, site.setup.now(), body.destination, ids))
+    return Retried(
+        retried=await site.write(outbox.retry, site.context.now(), body.destination, ids)
+    )
 
 
 @routes.api("GET", "/latency")
@@ -109,7 +111,7 @@ async def get_latency(site: Site) -> Latency:
     """How long each stage took, and what each lane's model calls took and cost."""
 
     def measure(connection: Connection) -> Latency:
-        start = site.setup.now() - timedelta(hours=24)
+        start = site.context.now() - timedelta(hours=24)
         waits = activity.waits_since(connection, start)
         return Latency(
             stages={stage: _wait(seconds) for stage, seconds in waits.items() if seconds},
@@ -133,20 +135,22 @@ async def health_page(site: Site, query: HealthPageQuery) -> View:
         "stuck": await site.daemon.why_stuck(),
         "status": await get_status(site),
         "deliveries": list(deliveries.values()),
-        "has_destinations": bool(site.setup.settings.destinations),
+        "has_destinations": bool(site.context.settings.destinations),
         "latency": await get_latency(site),
         "asked": query.why or "",
         "fates": await why(site, WhyQuery(text=query.why)) if query.why else [],
     }
 
 
-def _deliveries(connection: Connection, setup: Setup, query: DeliveryQuery) -> Page[DeliveryReport]:
+def _deliveries(
+    connection: Connection, context: AppContext, query: DeliveryQuery
+) -> Page[DeliveryReport]:
     keys = item_queries.delivery_keys(
         connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY)
     )
     page = query.page_of(keys, lambda last: last)
     ids = [id_ for _, id_, _ in page.entries]
-    found = recent_deliveries(connection, setup, None, ids=ids) if ids else []
+    found = recent_deliveries(connection, context, None, ids=ids) if ids else []
     reports = {(each.queued_at, each.id, each.destination): each for each in found}
     return Page([reports[key] for key in page.entries if key in reports], page.next_cursor)
 

@@ -67,7 +67,7 @@ async def submit_item(site: Site, body: NewItem) -> Explanation:
     await site.daemon.submit(entry, BUILT_IN[record.source_kind])
     # News that was here already keeps its first id, and is then found by its link or title.
     for cue in filter(None, (item_id(entry, POSTED, record.source_kind), entry.url, entry.title)):
-        if found := await site.read(explain, site.setup, cue):
+        if found := await site.read(explain, site.context, cue):
             return found[0]
     raise RefusalError(409, "newsd already holds this item, under another title")
 
@@ -76,5 +76,5 @@ async def submit_item(site: Site, body: NewItem) -> Explanation:
 async def why(site: Site, query: WhyQuery) -> list[Explanation]:
     """What became of an item, and why it did or did not alert."""
     return await site.part(RecentReports).read(
-        query, lambda connection: explain(connection, site.setup, query.text)
+        query, lambda connection: explain(connection, site.context, query.text)
     )

@@ -32,7 +32,7 @@ async def login_page(site: Site, query: LoginPageQuery) -> View:
 @routes.api("POST", "/session", status=204, public=True)
 async def sign_in(site: Site, body: Login, request: web.Request) -> web.Response:
     """Exchange the token for a cookie, as the dashboard does. Scripts send the token itself."""
-    settings = site.setup.settings.web
+    settings = site.context.settings.web
     if not is_the_token(body.token, settings):
         raise RefusalError(403, "token: is not the one under [web] in the config")
     response = web.Response(status=204)

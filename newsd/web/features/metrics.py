@@ -90,7 +90,7 @@ class _Gauges(Collector):
 @routes.plain("GET", "/metrics", produces="text/plain")
 async def get_metrics(site: Site) -> web.Response:
     """Counters and gauges in Prometheus's text format."""
-    gauges = _Gauges(await site.read(status_of, site.setup), bool(await site.daemon.why_stuck()))
+    gauges = _Gauges(await site.read(status_of, site.context), bool(await site.daemon.why_stuck()))
     body = generate_latest(site.part(Counters).registry) + generate_latest(gauges)
     return web.Response(
         body=body, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}

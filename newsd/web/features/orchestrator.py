@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from newsd.orchestrator import wording
 from newsd.orchestrator.plot import trade_off_svg
 from newsd.orchestrator.replay import replay
-from newsd.orchestrator.report import Report, outcome_of
+from newsd.orchestrator.report import ReplayReport, outcome_of
 from newsd.store import recordings
 from newsd.web.inputs import Input
 from newsd.web.recent import RecentReports
@@ -25,13 +25,13 @@ class ReplayQuery(Input):
 
 
 @routes.api("GET", "/replay")
-async def get_replay(site: Site, query: ReplayQuery) -> Report:
+async def get_replay(site: Site, query: ReplayQuery) -> ReplayReport:
     """The replay of recent signals from the picked lanes alone. It records no licence."""
 
-    def run(connection: Connection) -> Report:
-        since = site.setup.now() - timedelta(days=query.days)
+    def run(connection: Connection) -> ReplayReport:
+        since = site.context.now() - timedelta(days=query.days)
         recorded = recordings.between(connection, since, None)
-        return replay(recorded, site.setup.settings, query.min_alerts)
+        return replay(recorded, site.context.settings, query.min_alerts)
 
     return await site.part(RecentReports).read(query, run)
 
@@ -44,6 +44,6 @@ async def orchestrator_page(site: Site, query: ReplayQuery) -> View:
         "outcome": outcome_of(report, query.min_alerts),
         "wording": wording,
         "plot": Markup(trade_off_svg(report)),  # which escapes its own text
-        "mode": site.setup.settings.orchestrator.mode,
+        "mode": site.context.settings.orchestrator.mode,
         "days": query.days,
     }

@@ -60,7 +60,7 @@ async def get_outcomes(site: Site, id: Text) -> list[PriceOutcome]:
 @routes.api("GET", "/calendar")
 async def list_coming_events(site: Site) -> list[CalendarEvent]:
     """The high-impact economic events of the next seven days."""
-    now = site.setup.now()
+    now = site.context.now()
     events = await site.read(calendar.between, now, now + _CALENDAR_REACH)
     return list(dict.fromkeys(event for event in events if event.impact == "high"))
 
@@ -72,9 +72,9 @@ async def feed_page(site: Site, query: FeedQuery) -> View:
         return {
             "cards": cards_of(connection, page.entries),
             "next_cursor": page.next_cursor,
-            "status": status_of(connection, site.setup),
-            "quotes": quotes_of(connection, site.setup, _QUOTES_BESIDE_THE_FEED),
-            "tickers": current_watchlist(connection, site.setup).tickers,
+            "status": status_of(connection, site.context),
+            "quotes": quotes_of(connection, site.context, _QUOTES_BESIDE_THE_FEED),
+            "tickers": current_watchlist(connection, site.context).tickers,
             "groups": sorted(watchlist.groups(connection)),
         }
 
@@ -95,7 +95,7 @@ async def feed_page(site: Site, query: FeedQuery) -> View:
 async def signal_page(site: Site, id: Text) -> View:
     def view(connection: Connection) -> View:
         signal = _signal(connection, id)
-        fates = explain(connection, site.setup, signal.id)
+        fates = explain(connection, site.context, signal.id)
         return {
             "card": cards_of(connection, [signal])[0],
             "story": _story(connection, signal),

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from newsd.core.item import Record
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import prices, signal_queries
 from newsd.store.prices import Bar, DayMove
@@ -57,8 +57,8 @@ class ChartQuery(Input):
     days: int = Field(92, ge=2, le=366)
 
 
-def current_watchlist(connection: Connection, setup: Setup) -> Watchlist:
-    return _watchlist_of(tuple(watched_companies(connection, setup.tickers)))
+def current_watchlist(connection: Connection, context: AppContext) -> Watchlist:
+    return _watchlist_of(tuple(watched_companies(connection, context.tickers)))
 
 
 @lru_cache(maxsize=1)
@@ -66,8 +66,8 @@ def _watchlist_of(companies: Sequence[Watched]) -> Watchlist:
     return Watchlist(companies)
 
 
-def quotes_of(connection: Connection, setup: Setup, limit: int | None = None) -> list[Quote]:
-    watched, now = current_watchlist(connection, setup), setup.now()
+def quotes_of(connection: Connection, context: AppContext, limit: int | None = None) -> list[Quote]:
+    watched, now = current_watchlist(connection, context), context.now()
     return [
         Quote(ticker=t, name=watched.name_of(t), move=prices.latest_move(connection, t, now))
         for t in watched.tickers[:limit]
@@ -77,7 +77,7 @@ def quotes_of(connection: Connection, setup: Setup, limit: int | None = None) ->
 @routes.api("GET", "/quotes")
 async def list_quotes(site: Site) -> list[Quote]:
     """The last stored price of each watched company."""
-    return await site.read(quotes_of, site.setup)
+    return await site.read(quotes_of, site.context)
 
 
 @routes.api("GET", "/tickers/{ticker}")
@@ -86,16 +86,16 @@ async def get_company(site: Site, ticker: Ticker) -> Company:
 
     Its signals are at `/signals?ticker=…`; add `source_kind=sec` for its filings.
     """
-    watched = await site.read(current_watchlist, site.setup)
+    watched = await site.read(current_watchlist, site.context)
     return Company(
         ticker=ticker,
         name=watched.name_of(ticker),
-        move=await site.read(prices.latest_move, ticker, site.setup.now()),
+        move=await site.read(prices.latest_move, ticker, site.context.now()),
         watched=ticker in watched,
-        in_config=ticker in site.setup.tickers,
+        in_config=ticker in site.context.tickers,
         partners=[
             Partner(ticker=other, name=watched.name_of(other), tie=tie, watched=other in watched)
-            for other, tie in sorted(site.setup.supply_chain.ties_of(ticker).items())
+            for other, tie in sorted(site.context.supply_chain.ties_of(ticker).items())
         ],
     )
 
@@ -108,7 +108,7 @@ async def list_prices(site: Site, ticker: Ticker) -> list[Bar]:
 
 @routes.page("/tickers/{ticker}", "ticker.html")
 async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
-    now = site.setup.now()
+    now = site.context.now()
     start, year_ago = now - timedelta(days=query.days), now - timedelta(days=366)
 
     def view(connection: Connection) -> View:
@@ -133,5 +133,5 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
         "company": await get_company(site, ticker),
         "days": query.days,
         "spans": SPANS,
-        "prices_on": site.setup.settings.prices.enabled,
+        "prices_on": site.context.settings.prices.enabled,
     }

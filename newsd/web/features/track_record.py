@@ -19,7 +19,7 @@ class ScorecardQuery(Input):
 async def get_scorecard(site: Site, query: ScorecardQuery) -> Scorecard:
     """How often prices moved after signals, beside the base rate, as `newsd scorecard --json`."""
     return await site.part(RecentReports).read(
-        query, lambda connection: read_scorecard(connection, site.setup.now(), query.days)
+        query, lambda connection: read_scorecard(connection, site.context.now(), query.days)
     )
 
 
@@ -28,5 +28,5 @@ async def track_record_page(site: Site, query: ScorecardQuery) -> View:
     return {
         "scorecard": await get_scorecard(site, query),
         "days": query.days,
-        "prices_on": site.setup.settings.prices.enabled,
+        "prices_on": site.context.settings.prices.enabled,
     }

@@ -63,14 +63,16 @@ async def list_views(site: Site) -> list[stored.View]:
 @routes.api("POST", "/views", status=201)
 async def add_view(site: Site, body: NewView) -> stored.View:
     """Remember a view. It replaces one that it contradicts or repeats."""
-    return await site.write(memory.add, memory.view_from(body.model_dump()), site.setup.now())
+    return await site.write(memory.add, memory.view_from(body.model_dump()), site.context.now())
 
 
 @routes.api("PATCH", "/views/{id}")
 async def edit_view(site: Site, id: Text, body: Terms) -> stored.View:
     """Change the fields that are given. A null empties one."""
     await _require(site, id)
-    return await site.write(memory.edit, id, body.model_dump(exclude_unset=True), site.setup.now())
+    return await site.write(
+        memory.edit, id, body.model_dump(exclude_unset=True), site.context.now()
+    )
 
 
 @routes.api("DELETE", "/views/{id}", status=204)
@@ -84,7 +86,7 @@ async def delete_view(site: Site, id: Text) -> None:
 async def get_exposure(site: Site) -> Exposure:
     """The portfolio by ticker, sector and supply chain."""
     portfolio = (await _investor(site)).portfolio
-    return await site.in_thread(lambda: portfolio.exposure(site.setup.supply_chain))
+    return await site.in_thread(lambda: portfolio.exposure(site.context.supply_chain))
 
 
 @routes.api("GET", "/shock")
@@ -102,7 +104,7 @@ async def get_savings(site: Site, query: SavingsQuery) -> Plan:
 @routes.api("GET", "/brief")
 async def get_brief(site: Site, query: BriefQuery) -> Brief:
     """The brief, as `newsd brief --local --json`."""
-    material = await site.read(gather, site.setup.supply_chain, site.setup.now(), query.days)
+    material = await site.read(gather, site.context.supply_chain, site.context.now(), query.days)
     return await site.in_thread(lambda: write_brief(material))
 
 
@@ -138,7 +140,7 @@ async def brief_page(site: Site, query: BriefQuery) -> View:
 
 
 async def _investor(site: Site) -> Investor:
-    return await site.read(Investor.load, site.setup.now())
+    return await site.read(Investor.load, site.context.now())
 
 
 async def _require(site: Site, id: str) -> None:

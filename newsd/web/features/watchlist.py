@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
 from newsd.core.item import Record
-from newsd.pipeline.context import Setup
+from newsd.pipeline.context import AppContext
 from newsd.store import item_queries, watchlist
 from newsd.store.watchlist import Watch
 from newsd.watchlist.companies import known_companies
@@ -86,7 +86,7 @@ class WatchlistPageQuery(Input):
 async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[Entry]:
     """The watched companies, by ticker."""
     after = query.key(_TICKER) or ""
-    entries = [each for each in await site.read(_entries, site.setup) if each.ticker > after]
+    entries = [each for each in await site.read(_entries, site.context) if each.ticker > after]
     return query.page_of(entries, lambda last: last.ticker)
 
 
@@ -100,25 +100,25 @@ async def watch(site: Site, body: NewEntry) -> Entry:
 @routes.api("PUT", "/watchlist/{ticker}/groups")
 async def set_groups(site: Site, ticker: Ticker, body: Grouping) -> Entry:
     """Put a watched company in these groups and no others."""
-    await site.write(_regroup, site.setup, ticker, body.groups)
+    await site.write(_regroup, site.context, ticker, body.groups)
     return await _changed(site, ticker)
 
 
 @routes.api("DELETE", "/watchlist/{ticker}", status=204)
 async def unwatch(site: Site, ticker: Ticker) -> None:
     """Stop watching a company. Its signals are kept."""
-    if ticker in site.setup.tickers:
+    if ticker in site.context.tickers:
         raise RefusalError(409, f"ticker: {ticker} is in the config file; remove it there")
     if ticker not in await site.read(watchlist.watches):
         raise _not_watched(ticker)
     await site.write(watchlist.remove, [ticker])
-    await site.daemon.watching.refresh()
+    await site.daemon.watchlist_cache.refresh()
 
 
 @routes.api("GET", "/companies")
 async def look_up(site: Site, query: LookUp) -> list[Match]:
     """Companies by name or ticker, from the built-in table and SEC's list."""
-    return await site.read(_matches, site.setup, query.q)
+    return await site.read(_matches, site.context, query.q)
 
 
 @routes.api("POST", "/imports")
@@ -128,14 +128,14 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
     The body is the file itself. A refused file changes nothing.
     """
     found = await site.in_thread(lambda: read_watchlist_file(body))
-    before = await site.read(current_watchlist, site.setup)
+    before = await site.read(current_watchlist, site.context)
     watches = [
         Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares, groups=tuple(query.groups))
         for h in found.holdings
     ]
     if not query.preview:
         await site.write(watchlist.add, watches)
-        await site.daemon.watching.refresh()
+        await site.daemon.watchlist_cache.refresh()
     holdings = [
         ImportedHolding(
             ticker=each.ticker,
@@ -151,9 +151,9 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
 @routes.page("/watchlist", "watchlist.html", tab="Watchlist")
 async def watchlist_page(site: Site, query: WatchlistPageQuery) -> View:
     return {
-        "entries": await site.read(_entries, site.setup),
-        "moves": {each.ticker: each.move for each in await site.read(quotes_of, site.setup)},
-        "in_config": site.setup.tickers,
+        "entries": await site.read(_entries, site.context),
+        "moves": {each.ticker: each.move for each in await site.read(quotes_of, site.context)},
+        "in_config": site.context.tickers,
         "find": query.find or "",
         "matches": await look_up(site, LookUp(q=query.find)) if query.find else [],
     }
@@ -167,8 +167,8 @@ async def preview_fragment(site: Site, body: bytes) -> View:
         return {"found": None, "why": str(error)}
 
 
-def _entries(connection: Connection, setup: Setup) -> list[Entry]:
-    watched, added = current_watchlist(connection, setup), watchlist.watches(connection)
+def _entries(connection: Connection, context: AppContext) -> list[Entry]:
+    watched, added = current_watchlist(connection, context), watchlist.watches(connection)
     watches = (added.get(ticker) or Watch(ticker=ticker) for ticker in watched.tickers)
     return [
         Entry(ticker=w.ticker, name=watched.name_of(w.ticker), shares=w.shares, groups=w.groups)
@@ -177,16 +177,16 @@ def _entries(connection: Connection, setup: Setup) -> list[Entry]:
 
 
 async def _changed(site: Site, ticker: str) -> Entry:
-    await site.daemon.watching.refresh()
-    for entry in await site.read(_entries, site.setup):
+    await site.daemon.watchlist_cache.refresh()
+    for entry in await site.read(_entries, site.context):
         if entry.ticker == ticker:
             return entry
     raise _not_watched(ticker)
 
 
-def _regroup(connection: Connection, setup: Setup, ticker: str, groups: list[str]) -> None:
+def _regroup(connection: Connection, context: AppContext, ticker: str, groups: list[str]) -> None:
     before = watchlist.watches(connection).get(ticker)
-    if before is None and ticker not in setup.tickers:
+    if before is None and ticker not in context.tickers:
         raise _not_watched(ticker)
     watchlist.add(connection, [Watch(ticker=ticker, groups=tuple(groups))])
     for dropped in set(before.groups if before else ()) - set(groups):
@@ -197,7 +197,7 @@ def _not_watched(ticker: str) -> RefusalError:
     return RefusalError(404, f"ticker: {ticker} is not on the watchlist")
 
 
-def _matches(connection: Connection, setup: Setup, text: str) -> list[Match]:
+def _matches(connection: Connection, context: AppContext, text: str) -> list[Match]:
     """Its exact ticker first, then names. What is only shaped like a ticker comes last."""
     symbol, start = _as_symbol(text), f" {text.casefold()}"
     names: dict[str, str | None] = {
@@ -213,7 +213,7 @@ def _matches(connection: Connection, setup: Setup, text: str) -> list[Match]:
     )[:MAX_MATCHES]
     if symbol and symbol not in names and (text.isupper() or not best):
         best.append(symbol)
-    watched = current_watchlist(connection, setup)
+    watched = current_watchlist(connection, context)
     return [
         Match(ticker=t, name=names.get(t) or watched.name_of(t), watched=t in watched) for t in best
     ]
