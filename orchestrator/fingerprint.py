@@ -1,16 +1,17 @@
-"""What a replay's verdict rests on, and so what a licence to skip is good for."""
+"""Fingerprints of the config that a replay ran under. A skip approval holds while they match."""
 
 import hashlib
 import json
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
 
-from newsd.agents import local
 from newsd.agents.prompts import SECOND_PASS, instructions_for
 from newsd.config.settings import Settings
-from newsd.orchestrator import picker, router
+from newsd.orchestrator import picker
 from newsd.store.skip_approvals import SkipApproval
+
+# Stands for the local analyst's rules and fitted models, and for the router. Give it any new value
+# when a change alters their scores or picks: approvals earned under the old ones then lapse.
+LOCAL_ANALYST_VERSION = "633b5227745fa687a945b71b43e29146cfb2d74460ebcec623807dd18a5a548f"
 
 
 def config_fingerprint(settings: Settings) -> dict[str, str]:
@@ -51,7 +52,7 @@ def why_unapproved(approval: SkipApproval | None, terms: Mapping[str, str]) -> s
 def _prompts_and_models(settings: Settings) -> dict[str, object]:
     llm, lanes = settings.llm, sorted(settings.lane_ids)
     if llm is None:
-        return {"prompts": lanes, "models": _local_rules()}
+        return {"prompts": lanes, "models": LOCAL_ANALYST_VERSION}
     models = {lane: settings.lane(lane).model or llm.model for lane in lanes}
     return {
         "prompts": [
@@ -67,13 +68,6 @@ def _prompts_and_models(settings: Settings) -> dict[str, object]:
             llm.reasoning_effort,
         ],
     }
-
-
-@cache
-def _local_rules() -> str:
-    """The local analyst and the router have no version but the files that they are made of."""
-    files = [*sorted(Path(local.__file__).parent.glob("*.*")), Path(router.__file__)]
-    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
 
 
 def _digest(value: object) -> str:

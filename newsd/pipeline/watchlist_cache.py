@@ -1,12 +1,12 @@
 """The watchlist in force: the config's, joined with what `newsd watch` added."""
 
 import asyncio
-import hashlib
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
 from newsd.pipeline.context import AppContext
+from newsd.pipeline.ids import watchlist_version
 from newsd.store import watchlist as stored
 from newsd.store.engine.writer import Store
 from newsd.store.watchlist import Watch
@@ -48,7 +48,7 @@ class WatchlistCache:
     async def refresh(self) -> None:
         async with self._refreshing:
             companies = await self._store.read(watched_companies, self._context.tickers)
-            version = hashlib.sha256(repr(companies).encode()).hexdigest()[:12]
+            version = watchlist_version(companies)
             if version != self.version:
                 self.relevance = await asyncio.to_thread(self._context.relevance_of, companies)
                 self.version = version
