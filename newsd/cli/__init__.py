@@ -1,1 +1,1 @@
-"""The command line. Heavy imports stay inside the commands that need them."""
+"""The command line. `main.COMMANDS` says which module holds each command."""

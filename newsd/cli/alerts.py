@@ -1,28 +1,41 @@
 """`newsd alerts`."""
 
+import asyncio
 import re
 from datetime import timedelta
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.text import Text
 
+from newsd.cli.display import local_time, out, say, tier
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
     LimitOption,
+    Tickers,
     open_database,
+    parse_tickers,
     print_json,
     start,
 )
-from newsd.cli.watch import Tickers, parse_tickers
-from newsd.core.errors import FetchError, InputError
-
-if TYPE_CHECKING:
-    from newsd.config.destinations import DestinationSettings
-    from newsd.ops.deliveries import DeliveryReport, Preview
-    from newsd.ops.doctor import Check
-    from newsd.pipeline.context import AppContext
+from newsd.config.destinations import DestinationSettings
+from newsd.core.errors import InputError
+from newsd.core.text import count_of, one_line
+from newsd.ops.deliveries import (
+    DeliveryReport,
+    Preview,
+    deliver_now,
+    destinations_named,
+    previews,
+    recent_deliveries,
+)
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.store import outbox, snoozes
+from newsd.store.engine.lock import daemon_lock, daemons
+from newsd.store.tables.alerts import DeliveryState
 
 app = typer.Typer(no_args_is_help=True, help="See, retry, test, preview and snooze alerts.")
 
@@ -54,9 +67,6 @@ def list_deliveries(
     as_json: JsonOption = False,
 ) -> None:
     """Show deliveries, newest first, and why any is waiting."""
-    from newsd.ops.deliveries import recent_deliveries
-    from newsd.store.tables.alerts import DeliveryState
-
     context = start(config)
     states = [DeliveryState(s) for s in state or ([State.WAITING, State.FAILED] if failed else [])]
     with open_database(context) as database:
@@ -76,12 +86,6 @@ def retry(
     as_json: JsonOption = False,
 ) -> None:
     """Try refused deliveries again: now, or through the daemon if it is running."""
-    import asyncio
-
-    from newsd.ops.deliveries import deliver_now, destinations_named
-    from newsd.store import outbox
-    from newsd.store.engine.lock import daemon_lock, daemons
-
     context = start(config)
     destinations = destinations_named(context, [destination] if destination else [])
     with open_database(context) as database:
@@ -112,18 +116,12 @@ def retry(
 @app.command()
 def test(names: Names = None, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Send a test message now, whatever the routing and the quiet hours say."""
-    import asyncio
-
-    from newsd.cli.doctor import conclude
-    from newsd.ops.deliveries import destinations_named
+    # Imported here so that the other subcommands do not load aiohttp.
+    from newsd.cli.doctor import check_destinations, report_checks
 
     context = start(config)
     destinations = destinations_named(context, names or ())
-
-    async def try_each() -> "list[Check]":
-        return await asyncio.gather(*(_try(context, each) for each in destinations))
-
-    conclude(asyncio.run(try_each()), [], as_json=as_json)
+    report_checks(asyncio.run(check_destinations(context, destinations)), [], as_json=as_json)
 
 
 @app.command()
@@ -134,8 +132,6 @@ def preview(
     as_json: JsonOption = False,
 ) -> None:
     """Show what this config would have sent over the last days. Sends nothing."""
-    from newsd.ops.deliveries import destinations_named, previews
-
     context = start(config)
     destinations = destinations_named(context, names or ())
     with open_database(context) as database:
@@ -155,9 +151,6 @@ def snooze(
     as_json: JsonOption = False,
 ) -> None:
     """Send these tickers' alerts to the digest for a while. With none, show what is snoozed."""
-    from newsd.pipeline.watchlist_cache import watched_companies
-    from newsd.store import snoozes
-
     context, length = start(config), _parse_duration(duration)
     if tickers:
         symbols = parse_tickers(tickers)
@@ -172,23 +165,10 @@ def snooze(
 @app.command()
 def unsnooze(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """End a snooze early."""
-    from newsd.store import snoozes
-
     context, symbols = start(config), parse_tickers(tickers)
     with open_database(context) as database:
         database.write(snoozes.end, symbols)
     _show_snoozes(context, as_json=as_json)
-
-
-async def _try(context: "AppContext", destination: "DestinationSettings") -> "Check":
-    from newsd.alerts.channels.catalogue import send_test
-    from newsd.ops.doctor import Check
-
-    try:
-        await send_test(destination, context.settings.network.allow_hosts)
-    except FetchError as error:
-        return Check(name=destination.name, ok=False, detail=context.redact(str(error)))
-    return Check(name=destination.name, ok=True, detail=f"delivered by {destination.kind}")
 
 
 def _parse_duration(text: str) -> timedelta:
@@ -199,10 +179,7 @@ def _parse_duration(text: str) -> timedelta:
     return length
 
 
-def _show_snoozes(context: "AppContext", *, as_json: bool) -> None:
-    from newsd.cli.display import local_time
-    from newsd.store import snoozes
-
+def _show_snoozes(context: AppContext, *, as_json: bool) -> None:
     with open_database(context) as database:
         active = sorted(database.read(snoozes.active, context.now()).items())
     if as_json:
@@ -212,12 +189,7 @@ def _show_snoozes(context: "AppContext", *, as_json: bool) -> None:
         print("\n".join(lines) or "Nothing is snoozed.")
 
 
-def _show_deliveries(deliveries: "list[DeliveryReport]") -> None:
-    from rich.text import Text
-
-    from newsd.cli.display import local_time, out, say, tier
-    from newsd.core.text import count_of, one_line
-
+def _show_deliveries(deliveries: list[DeliveryReport]) -> None:
     for each in deliveries:
         state = Text(each.state.replace("_", " "), style=_STATE_STYLES.get(each.state, "dim"))
         what = tier(each.urgency) if each.kind == "signal" else each.kind
@@ -235,12 +207,7 @@ def _show_deliveries(deliveries: "list[DeliveryReport]") -> None:
         say("No deliveries.")
 
 
-def _show_preview(found: "Preview", destination: "DestinationSettings", days: int) -> None:
-    from rich.text import Text
-
-    from newsd.cli.display import out, say, tier
-    from newsd.core.text import count_of, one_line
-
+def _show_preview(found: Preview, destination: DestinationSettings, days: int) -> None:
     say(
         f"{found.destination}: {count_of(found.interruptions, 'alert message')} and "
         f"{count_of(found.digests, 'digest')} in {count_of(days, 'day')} "

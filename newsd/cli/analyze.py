@@ -1,18 +1,21 @@
 """`newsd analyze`."""
 
+import asyncio
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from newsd.cli.card import card
+from newsd.cli.display import out, progress_bar, say
 from newsd.cli.options import ConfigOption, print_json, start
 from newsd.core.errors import InputError, NewsdError
-
-if TYPE_CHECKING:
-    from newsd.pipeline.batch import Analysed
-    from newsd.sources.records import BadRecord, NewsRecord
+from newsd.core.files import read_file, read_stream
+from newsd.daemon.signal_handling import on_stop_signal
+from newsd.pipeline.batch import Analysed, analyse
+from newsd.sources.records import MAX_FILE_BYTES, BadRecord, NewsRecord, read_records
 
 # Past this many records, only those that matter get a card and the rest a line each.
 _CARDS_FOR_ALL_UP_TO = 10
@@ -27,18 +30,11 @@ def analyze(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a record.")] = False,
 ) -> None:
     """Score the headlines in a file. Sends no alerts."""
-    import asyncio
-
-    from newsd.cli.display import progress_bar
-    from newsd.daemon.signal_handling import on_stop_signal
-    from newsd.pipeline.batch import analyse
-    from newsd.sources.records import BadRecord
-
     context = start(config)
     records = _read(file)
     outcomes: Counter[str] = Counter()
 
-    def emit(result: "Analysed | BadRecord") -> None:
+    def emit(result: Analysed | BadRecord) -> None:
         outcomes[_outcome(result)] += 1
         if as_json:
             print_json(result if isinstance(result, BadRecord) else _as_line(result))
@@ -66,10 +62,7 @@ def analyze(
         raise NewsdError(f"{outcomes['unanswered']} of {len(records)} records got no answer")
 
 
-def _read(file: str) -> "list[NewsRecord | BadRecord]":
-    from newsd.core.files import read_file, read_stream
-    from newsd.sources.records import MAX_FILE_BYTES, read_records
-
+def _read(file: str) -> list[NewsRecord | BadRecord]:
     if file == "-":
         data = read_stream(sys.stdin.buffer, MAX_FILE_BYTES, _name(file))
     else:
@@ -84,9 +77,7 @@ def _name(file: str) -> str:
     return "standard input" if file == "-" else file
 
 
-def _outcome(result: "Analysed | BadRecord") -> str:
-    from newsd.sources.records import BadRecord
-
+def _outcome(result: Analysed | BadRecord) -> str:
     if isinstance(result, BadRecord):
         return "unreadable"
     if result.outcome.signal is None:
@@ -94,7 +85,7 @@ def _outcome(result: "Analysed | BadRecord") -> str:
     return "repeats" if result.duplicate else result.outcome.signal.urgency
 
 
-def _as_line(result: "Analysed") -> dict[str, object]:
+def _as_line(result: Analysed) -> dict[str, object]:
     error = {"error": result.outcome.error} if result.outcome.error else {}
     dropped = not result.outcome.signal and not error
     return {
@@ -107,11 +98,7 @@ def _as_line(result: "Analysed") -> dict[str, object]:
     }
 
 
-def _show(result: "Analysed | BadRecord", *, every_card: bool) -> None:
-    from newsd.cli.card import card
-    from newsd.cli.display import out, say
-    from newsd.sources.records import BadRecord
-
+def _show(result: Analysed | BadRecord, *, every_card: bool) -> None:
     if isinstance(result, BadRecord):
         say(f"line {result.line}: {result.error}", "red")
         return

@@ -1,13 +1,21 @@
 """`newsd ask`."""
 
-from typing import TYPE_CHECKING, Annotated
+import asyncio
+from typing import Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
-
-if TYPE_CHECKING:
-    from newsd.research.ask.answer import Answer
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    LocalOption,
+    open_database,
+    print_json,
+    start,
+)
+from newsd.ops.ask import open_asker
+from newsd.research.ask.answer import Answer
+from newsd.store.engine.writer import Store
 
 
 def ask(
@@ -15,9 +23,7 @@ def ask(
     conversation: Annotated[
         str | None, typer.Option(metavar="ID", help="Follow up on the answer with this id.")
     ] = None,
-    local: Annotated[
-        bool, typer.Option("--local", help="Use no model, even if one is set.")
-    ] = False,
+    local: LocalOption = False,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -25,14 +31,9 @@ def ask(
 
     A fragment such as "And in 2023?" follows the last question.
     """
-    import asyncio
-
-    from newsd.ops.ask import open_asker
-    from newsd.store.engine.writer import Store
-
     context = start(config)
 
-    async def answered() -> "Answer":
+    async def answered() -> Answer:
         async with Store(database) as store, open_asker(context, store, local=local) as asker:
             return await asker.ask(" ".join(question), conversation, resume=True)
 

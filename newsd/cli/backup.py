@@ -1,15 +1,16 @@
 """`newsd db backup` and `newsd db restore`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from newsd.pipeline.context import AppContext
+from newsd.pipeline.context import AppContext
+from newsd.store.engine import backup as backups
+from newsd.store.engine.backup import back_up, check_backup
+from newsd.store.engine.lock import daemon_lock
 
 
 def backup(
@@ -20,8 +21,6 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Copy the database to one file. The daemon may be running."""
-    from newsd.store.engine.backup import back_up, check_backup
-
     context = start(config)
     database = _sqlite_file(context, "pg_dump")
     open_database(context).close()
@@ -44,9 +43,6 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Put a backup in the database's place. Stop the daemon first."""
-    from newsd.store.engine import backup as backups
-    from newsd.store.engine.lock import daemon_lock
-
     context = start(config)
     database = _sqlite_file(context, "pg_restore")
     backups.check_backup(file)
@@ -61,7 +57,7 @@ def restore(
         print(f"Restored {file}." + (f" The previous database is kept as {kept}" if kept else ""))
 
 
-def _sqlite_file(context: "AppContext", instead: str) -> Path:
+def _sqlite_file(context: AppContext, instead: str) -> Path:
     if not isinstance(context.database, Path):
         raise InputError(f"this is for SQLite; on PostgreSQL use {instead}")
     return context.database

@@ -1,15 +1,24 @@
 """`newsd brief`."""
 
+import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    LocalOption,
+    open_database,
+    print_json,
+    start,
+)
 from newsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from newsd.research.brief.document import Brief
+from newsd.daemon.jobs.brief import brief_of, queue_brief
+from newsd.research.brief.document import Brief
+from newsd.research.brief.formats import FORMATS
+from newsd.store.engine.writer import Store
 
 _ALSO_CALLED = {"md": "markdown", "htm": "html", "txt": "text"}
 
@@ -24,19 +33,11 @@ def brief(
     send: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Queue it for this destination.")
     ] = None,
-    local: Annotated[
-        bool, typer.Option("--local", help="Use no model, even if one is set.")
-    ] = False,
+    local: LocalOption = False,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Report on your holdings, goals and theses, and the news that bears on them."""
-    import asyncio
-
-    from newsd.daemon.jobs.brief import brief_of, queue_brief
-    from newsd.research.brief.formats import FORMATS
-    from newsd.store.engine.writer import Store
-
     name = (form or (output.suffix[1:] if output else "")).lower()
     render = FORMATS.get(_ALSO_CALLED.get(name, name), None if form else FORMATS["markdown"])
     if not render:
@@ -45,7 +46,7 @@ def brief(
     if unknown := set(send or ()) - {each.name for each in context.settings.destinations}:
         raise InputError(f"no destination is named {min(unknown)!r}")
 
-    async def written() -> "Brief":
+    async def written() -> Brief:
         async with Store(database) as store:
             return await brief_of(context, store, days, local=local)
 

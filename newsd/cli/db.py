@@ -6,7 +6,12 @@ import typer
 
 from newsd.cli.backup import backup, restore
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.config.paths import database_location
 from newsd.core.errors import InputError
+from newsd.core.text import count_of
+from newsd.store.engine.copying import copy_database
+from newsd.store.engine.database import Database, database_exists
+from newsd.store.engine.lock import daemon_lock
 
 app = typer.Typer(no_args_is_help=True, help="Look after the database.")
 app.command()(backup)
@@ -23,12 +28,6 @@ def copy(
     as_json: JsonOption = False,
 ) -> None:
     """Copy everything from the config's database into another. Stop newsd first."""
-    from newsd.config.paths import database_location
-    from newsd.core.text import count_of
-    from newsd.store.engine.copying import copy_database
-    from newsd.store.engine.database import Database, database_exists
-    from newsd.store.engine.lock import daemon_lock
-
     context, location = start(config), database_location(target, None)
     if location == context.database:
         raise InputError(f"the config already names {location}; copy first, then change it")

@@ -1,19 +1,30 @@
 """`newsd demo`."""
 
+import asyncio
+import logging
 import os
 import sys
+import tempfile
+import threading
+import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from newsd.cli.card import card
+from newsd.cli.display import out, say
+from newsd.cli.logs import configure_logs
 from newsd.cli.options import ConfigOption
+from newsd.cli.run import report, run_once
+from newsd.config.load import Config, parse_settings
+from newsd.core.clock import system_clock
 from newsd.core.errors import NewsdError
-
-if TYPE_CHECKING:
-    from newsd.daemon.service import RunStats, Service
-    from newsd.demo.world import DemoWorld
-    from newsd.store.engine.database import Database
+from newsd.daemon.service import RunStats, Service, open_service
+from newsd.demo.world import DemoWorld, demo_world
+from newsd.pipeline.context import context_from
+from newsd.store import signals, watchlist
+from newsd.store.engine.database import Database
 
 _BANNER = "This is a demo. Every company, headline and price is invented."
 _NEXT_STEPS = "\nFor your own stocks: newsd init, then newsd run"
@@ -33,9 +44,6 @@ def demo(
     config: ConfigOption = None,
 ) -> None:
     """Run the real pipeline on invented news. Needs no network, and uses no config."""
-    import asyncio
-    import tempfile
-
     in_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
     dashboard_port = port if serve or (serve is None and in_terminal) else None
     with tempfile.TemporaryDirectory(prefix="newsd-demo-") as folder:
@@ -44,19 +52,6 @@ def demo(
 
 
 async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browser: bool) -> None:
-    import logging
-
-    from newsd.cli.display import say
-    from newsd.cli.logs import configure_logs
-    from newsd.cli.run import run_once
-    from newsd.config.load import Config, parse_settings
-    from newsd.core.clock import system_clock
-    from newsd.daemon.service import open_service
-    from newsd.demo.world import demo_world
-    from newsd.pipeline.context import context_from
-    from newsd.store import watchlist
-    from newsd.store.engine.database import Database
-
     say("Demo: every company and headline below is invented, and served from this machine.\n")
     async with demo_world(system_clock, dashboard_port) as world:
         context = context_from(Config(parse_settings(world.config_toml, {}), None, database_path))
@@ -73,12 +68,7 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
     say(_NEXT_STEPS)
 
 
-def _show(database: "Database", world: "DemoWorld", stats: "RunStats") -> None:
-    from newsd.cli.card import card
-    from newsd.cli.display import out, say
-    from newsd.cli.run import report
-    from newsd.store import signals
-
+def _show(database: Database, world: DemoWorld, stats: RunStats) -> None:
     for signal in sorted(database.read(signals.newest, None), key=lambda each: each.urgency.rank):
         if signal.timing.may_alert:
             out.print(card(signal))
@@ -93,11 +83,8 @@ def _show(database: "Database", world: "DemoWorld", stats: "RunStats") -> None:
     report(stats)
 
 
-async def _stay_up(service: "Service", *, opens_browser: bool) -> None:
-    import threading
-    import webbrowser
-
-    from newsd.cli.display import say
+async def _stay_up(service: Service, *, opens_browser: bool) -> None:
+    # Imported here so that a run with no dashboard does not load it.
     from newsd.web.server import serving
 
     async with serving(service.controls, _BANNER) as address:

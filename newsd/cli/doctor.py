@@ -1,27 +1,26 @@
 """`newsd doctor`."""
 
+import asyncio
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import typer
+from rich.text import Text
 
+from newsd.alerts.channels.catalogue import send_test
+from newsd.cli.display import out, say, warn
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
-from newsd.core.errors import NewsdError
-
-if TYPE_CHECKING:
-    from newsd.ops.doctor import Check
+from newsd.config.destinations import DestinationSettings
+from newsd.core.errors import FetchError, NewsdError
+from newsd.ops.doctor import Check, try_everything
+from newsd.ops.status import status_of
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.store import sources
+from newsd.watchlist.watchlist import Watched
 
 
 def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Try the config, the database, each source and the model."""
-    import asyncio
-
-    from newsd.ops.doctor import Check, try_everything
-    from newsd.ops.status import status_of
-    from newsd.pipeline.watchlist_cache import watched_companies
-    from newsd.store import sources
-    from newsd.watchlist.watchlist import Watched
-
     context = start(config)
     checks = [
         Check(name="config", ok=True, detail=str(context.config_path or "none; all defaults"))
@@ -43,14 +42,25 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         checks.append(
             Check(name="model", ok=True, detail="none; the local analyst scores the news")
         )
-    conclude(checks, warnings, as_json=as_json)
+    report_checks(checks, warnings, as_json=as_json)
 
 
-def conclude(checks: "Sequence[Check]", warnings: Sequence[str], *, as_json: bool) -> None:
-    from rich.text import Text
+async def check_destinations(
+    context: AppContext, destinations: Sequence[DestinationSettings]
+) -> list[Check]:
+    """Send each destination a test message."""
 
-    from newsd.cli.display import out, say, warn
+    async def check(destination: DestinationSettings) -> Check:
+        try:
+            await send_test(destination, context.settings.network.allow_hosts)
+        except FetchError as error:
+            return Check(name=destination.name, ok=False, detail=context.redact(str(error)))
+        return Check(name=destination.name, ok=True, detail=f"delivered by {destination.kind}")
 
+    return await asyncio.gather(*map(check, destinations))
+
+
+def report_checks(checks: Sequence[Check], warnings: Sequence[str], *, as_json: bool) -> None:
     passed = all(check.ok for check in checks)
     if as_json:
         print_json({"ok": passed, "checks": checks, "warnings": warnings})

@@ -1,13 +1,13 @@
 """`newsd drift`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from newsd.cli.display import out, say, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
-
-if TYPE_CHECKING:
-    from newsd.learning.drift import DriftReport
+from newsd.core.text import count_of, one_line
+from newsd.learning.drift import MIN_SIGNALS, DriftReport, read_drift
 
 _FORMATS = {"score": ".2f", "share": ".1%", "per_day": ",.1f"}
 
@@ -22,8 +22,6 @@ def drift(
     as_json: JsonOption = False,
 ) -> None:
     """Warn if scores, errors or input have departed from their past."""
-    from newsd.learning.drift import read_drift
-
     context = start(config)
     with open_database(context) as database:
         report = database.read(read_drift, context.now(), days, against)
@@ -32,11 +30,7 @@ def drift(
         raise typer.Exit(1)
 
 
-def _show(report: "DriftReport", days: int, against: int, *, show_all: bool) -> None:
-    from newsd.cli.display import out, say, table, warn
-    from newsd.core.text import count_of, one_line
-    from newsd.learning.drift import MIN_SIGNALS
-
+def _show(report: DriftReport, days: int, against: int, *, show_all: bool) -> None:
     say(
         f"{count_of(report.recent.signals, 'signal')} in the last {count_of(days, 'day')}, "
         f"against {report.before.signals:,} in the {count_of(against, 'day')} before."

@@ -1,5 +1,6 @@
 """`newsd eval`."""
 
+import asyncio
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,8 +8,12 @@ import typer
 from typer.core import TyperGroup
 
 from newsd.cli import evaluate_ask
+from newsd.cli.display import progress_bar
+from newsd.cli.evaluation_view import show
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, print_json, start
 from newsd.core.errors import NewsdError
+from newsd.evaluation.labelled import examples_in, sample, shipped_examples
+from newsd.evaluation.report import EvalPlan, evaluate, tagged_in, users_watchlist
 
 
 class _NewsUnlessNamed(TyperGroup):
@@ -53,13 +58,6 @@ def news(
     as_json: JsonOption = False,
 ) -> None:
     """Score the configured analyst on labelled news. Stores and sends nothing."""
-    import asyncio
-
-    from newsd.cli.display import progress_bar
-    from newsd.cli.evaluation_view import show
-    from newsd.evaluation.labelled import examples_in, sample, shipped_examples
-    from newsd.evaluation.report import EvalPlan, evaluate, tagged_in, users_watchlist
-
     context = start(config)
     examples = examples_in(file) if file else shipped_examples()
     plan = EvalPlan(

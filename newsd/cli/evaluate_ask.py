@@ -1,23 +1,21 @@
 """`newsd eval ask`."""
 
-from typing import TYPE_CHECKING, Annotated
+import asyncio
+from typing import Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption, JsonOption, print_json, start
+from newsd.cli.display import out, say, table
+from newsd.cli.options import ConfigOption, JsonOption, LocalOption, print_json, start
 from newsd.core.errors import NewsdError
-
-if TYPE_CHECKING:
-    from newsd.evaluation.ask.run import AskReport, Score, Share
+from newsd.evaluation.ask.run import AskReport, Score, Share, evaluate
 
 
 def ask(
     tuning: Annotated[
         bool, typer.Option("--tuning", help="Use the questions that the rules were tuned on.")
     ] = False,
-    local: Annotated[
-        bool, typer.Option("--local", help="Use no model, even if one is set.")
-    ] = False,
+    local: LocalOption = False,
     mistakes: Annotated[bool, typer.Option("--mistakes", help="List every mistake.")] = False,
     min_accuracy: Annotated[
         float, typer.Option(min=0, max=1, metavar="SHARE", help="Exit 1 below this, on figures.")
@@ -26,10 +24,6 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Score `newsd ask` on held-out questions about invented companies, beside retrieval alone."""
-    import asyncio
-
-    from newsd.evaluation.ask.run import evaluate
-
     report = asyncio.run(evaluate(start(config), "tuning" if tuning else "held_out", local=local))
     print_json(report) if as_json else _show(report, every_mistake=mistakes)
     figures = report.structured.groups["figures"]
@@ -37,9 +31,7 @@ def ask(
         raise NewsdError(f"figures right: {_share(figures)}, below {min_accuracy * 100:g}%")
 
 
-def _show(report: "AskReport", *, every_mistake: bool) -> None:
-    from newsd.cli.display import out, say, table
-
+def _show(report: AskReport, *, every_mistake: bool) -> None:
     scores: tuple[Score, Score] = (report.structured, report.retrieval_only)
     title = f"{report.split.replace('_', '-')} questions, {report.model or 'no model'}"
     grid = table(title, "newsd ask", "retrieval only")
@@ -55,5 +47,5 @@ def _show(report: "AskReport", *, every_mistake: bool) -> None:
         say(f"\n{mistake.question}\n  {mistake.kind} ({mistake.expected}): {mistake.answer}")
 
 
-def _share(share: "Share") -> str:
+def _share(share: Share) -> str:
     return f"{share.right / share.of:.1%} ({share.right} of {share.of})"

@@ -1,19 +1,36 @@
 """`newsd facts`."""
 
+import asyncio
 import sys
+from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
-from newsd.cli.watch import parse_tickers
+from newsd.cli.display import out, table
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    open_database,
+    parse_tickers,
+    print_json,
+    start,
+)
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, NewsdError
-
-if TYPE_CHECKING:
-    from newsd.pipeline.context import AppContext
-    from newsd.research.facts.loading import Loaded
-    from newsd.store.engine.database import Database
+from newsd.core.files import read_file
+from newsd.core.text import count_of
+from newsd.net.limiter import RateLimiter
+from newsd.pipeline.context import AppContext
+from newsd.research.ask.phrasing import amount
+from newsd.research.facts.books import Figure
+from newsd.research.facts.key_facts import key_facts
+from newsd.research.facts.loading import MAX_FILE_BYTES, Loaded, load, read_report
+from newsd.store import facts
+from newsd.store.engine.database import Database
+from newsd.store.engine.writer import Store
+from newsd.watchlist.companies import known_company
+from newsd.watchlist.symbols import normalise_symbol
 
 app = typer.Typer(no_args_is_help=True, help="Load or show what companies have filed.")
 
@@ -26,18 +43,10 @@ def import_file(
     as_json: JsonOption = False,
 ) -> None:
     """Add the facts and text in a file. A refused file changes nothing."""
-    import asyncio
-
-    from newsd.core.files import read_file
-    from newsd.research.facts.loading import MAX_FILE_BYTES, load, read_report
-    from newsd.store.engine.writer import Store
-    from newsd.watchlist.companies import known_company
-    from newsd.watchlist.symbols import normalise_symbol
-
     context, ticker = start(config), normalise_symbol(ticker)
     data = read_file(file, MAX_FILE_BYTES)
 
-    async def stored() -> "Loaded":
+    async def stored() -> Loaded:
         async with Store(database) as store:
             return await load(store, ticker, report)
 
@@ -64,8 +73,6 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Fetch facts and the latest reports from SEC. The daemon does this by itself."""
-    import asyncio
-
     context, named = start(config), parse_tickers(tickers) if tickers else None
     with open_database(context) as database:
         loaded, failed = asyncio.run(_sync(context, database, named, quiet=as_json))
@@ -82,13 +89,6 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show a company's latest year and quarter."""
-    from newsd.cli.display import out, table
-    from newsd.research.ask.phrasing import amount
-    from newsd.research.facts.books import Figure
-    from newsd.research.facts.key_facts import key_facts
-    from newsd.store import facts
-    from newsd.watchlist.symbols import normalise_symbol
-
     with open_database(start(config)) as database:
         filers = database.read(facts.filers).values()
         found = database.read(key_facts, normalise_symbol(ticker)) if ticker else None
@@ -117,9 +117,6 @@ def show(
 @app.command()
 def remove(ticker: str, config: ConfigOption = None) -> None:
     """Forget a company's facts and filings."""
-    from newsd.store import facts
-    from newsd.watchlist.symbols import normalise_symbol
-
     context, ticker = start(config), normalise_symbol(ticker)
     with open_database(context) as database:
         if not database.read(facts.filer, ticker):
@@ -129,14 +126,11 @@ def remove(ticker: str, config: ConfigOption = None) -> None:
 
 
 async def _sync(
-    context: "AppContext", database: "Database", named: list[str] | None, *, quiet: bool
-) -> tuple[list["Loaded"], list[str]]:
-    from collections import defaultdict
-
+    context: AppContext, database: Database, named: list[str] | None, *, quiet: bool
+) -> tuple[list[Loaded], list[str]]:
+    # Imported here so that the other subcommands do not load aiohttp.
     from newsd.daemon.jobs.facts import FactsJob
     from newsd.net.client import HttpClient
-    from newsd.net.limiter import RateLimiter
-    from newsd.store.engine.writer import Store
 
     loaded, failed = [], []
     async with Store(database) as store, HttpClient(context.hosts) as http:
@@ -160,9 +154,7 @@ async def _sync(
     return loaded, failed
 
 
-def _in_words(loaded: "Loaded") -> str:
-    from newsd.core.text import count_of
-
+def _in_words(loaded: Loaded) -> str:
     counts = [f"{count_of(loaded.facts, 'fact')} ({loaded.new_facts:,} new)"]
     counts += [f"{count_of(loaded.passages, 'passage')} of text"] if loaded.passages else []
     counts += [f"{loaded.unreadable:,} unreadable and left out"] if loaded.unreadable else []

@@ -1,10 +1,12 @@
 """`newsd feedback` and `newsd playbook`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from newsd.cli.display import out, say, table
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
@@ -14,12 +16,12 @@ from newsd.cli.options import (
     start,
 )
 from newsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from newsd.core.feedback import Verdict
-    from newsd.core.signal import Signal
+from newsd.core.feedback import Verdict
+from newsd.core.signal import Signal
+from newsd.core.text import one_line
+from newsd.learning.feedback import review_queue, signal_meant, verdict_on_proposal, vote
+from newsd.learning.playbook import playbook
+from newsd.store import feedback
 
 app = typer.Typer(no_args_is_help=True, help="Tell newsd which signals were worth it.")
 
@@ -40,8 +42,6 @@ def _add_verdict(name: str, meaning: str) -> None:
     def command(
         which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
     ) -> None:
-        from newsd.core.feedback import Verdict
-
         _vote(which, lambda _: Verdict(name), reason, config, as_json)
 
 
@@ -54,8 +54,6 @@ def accept(
     which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Agree with what was proposed or done."""
-    from newsd.learning.feedback import verdict_on_proposal
-
     _vote(which, lambda signal: verdict_on_proposal(signal, agrees=True), reason, config, as_json)
 
 
@@ -64,17 +62,12 @@ def override(
     which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Reverse what was proposed or done. A muted alert is sent now."""
-    from newsd.learning.feedback import verdict_on_proposal
-
     _vote(which, lambda signal: verdict_on_proposal(signal, agrees=False), reason, config, as_json)
 
 
 @app.command()
 def withdraw(signal_id: str, config: ConfigOption = None) -> None:
     """Take a vote back, so that it is no longer a precedent."""
-    from newsd.core.text import one_line
-    from newsd.store import feedback
-
     wanted = "sig_" + one_line(signal_id).removeprefix("sig_")
     with open_database(start(config)) as database:
         if not database.write(feedback.withdraw, wanted):
@@ -87,9 +80,6 @@ def list_cases(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show your votes, the latest first."""
-    from newsd.cli.display import say
-    from newsd.store import feedback
-
     with open_database(start(config)) as database:
         cases = database.read(feedback.newest, limit or None)
     if as_json:
@@ -109,9 +99,6 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """Show the proposals that newsd was not sure enough to act on."""
-    from newsd.cli.display import say
-    from newsd.learning.feedback import review_queue
-
     context = start(config)
     with open_database(context) as database:
         waiting = database.read(review_queue, context.now(), limit or None, acted=acted)
@@ -125,18 +112,15 @@ def review(
     say("Answer with: newsd feedback accept|override ID" if waiting else "Nothing to review.")
 
 
-def playbook(
+def show_playbook(
     ticker: Annotated[str | None, typer.Argument(help="Else every ticker.")] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show what your feedback has taught, for each ticker and kind of news."""
-    from newsd.cli.display import out, table
-    from newsd.learning import playbook
-
     context = start(config)
     with open_database(context) as database:
-        plays = database.read(playbook.playbook, context.settings.feedback, context.now())
+        plays = database.read(playbook, context.settings.feedback, context.now())
     plays = [each for each in plays if not ticker or each.ticker.upper() == ticker.upper()]
     if as_json:
         print_json(plays)
@@ -151,18 +135,15 @@ def playbook(
 
 def _vote(
     which: list[str],
-    verdict_on: "Callable[[Signal], Verdict]",
+    verdict_on: Callable[[Signal], Verdict],
     reason: str,
-    config: "Path | None",
+    config: Path | None,
     as_json: bool,
 ) -> None:
-    from newsd.learning import feedback
-    from newsd.learning.playbook import playbook
-
     context = start(config)
     with open_database(context) as database:
-        signal = database.read(feedback.signal_meant, " ".join(which))
-        case = database.write(feedback.vote, signal, verdict_on(signal), reason, context.now())
+        signal = database.read(signal_meant, " ".join(which))
+        case = database.write(vote, signal, verdict_on(signal), reason, context.now())
         plays = database.read(playbook, context.settings.feedback, context.now())
     if as_json:
         print_json(case)

@@ -1,18 +1,20 @@
 """`newsd init`."""
 
+import asyncio
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption
-from newsd.cli.watch import parse_tickers
+from newsd.cli.options import ConfigOption, parse_tickers
+from newsd.config.load import parse_settings
+from newsd.config.paths import chosen_config_path, usual_config_path
+from newsd.config.settings import Settings
+from newsd.config.starter import starter_config
 from newsd.core.errors import FetchError, InputError, NewsdError
-
-if TYPE_CHECKING:
-    from newsd.config.settings import Settings
+from newsd.pipeline.context import STARTER_WATCHLIST
 
 
 def init(
@@ -32,11 +34,6 @@ def init(
     config: ConfigOption = None,
 ) -> None:
     """Write a commented config, asking for what the flags leave out."""
-    from newsd.config.load import parse_settings
-    from newsd.config.paths import chosen_config_path, usual_config_path
-    from newsd.config.starter import starter_config
-    from newsd.pipeline.context import STARTER_WATCHLIST
-
     path = chosen_config_path(config) or usual_config_path()
     if path.exists() and not force:
         raise InputError(f"{path} already exists; edit it, or replace it with --force")
@@ -79,9 +76,8 @@ def _write_privately(path: Path, text: str) -> None:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def _send_test_alert(settings: "Settings") -> None:
-    import asyncio
-
+def _send_test_alert(settings: Settings) -> None:
+    # Imported here so that aiohttp is loaded only if there is something to send.
     from newsd.alerts.channels.catalogue import send_test
 
     try:

@@ -1,5 +1,7 @@
 """`newsd signals` and `newsd items`."""
 
+from newsd.cli.card import card
+from newsd.cli.display import local_time, out, table
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
@@ -8,6 +10,8 @@ from newsd.cli.options import (
     print_json,
     start,
 )
+from newsd.store import items as stored_items
+from newsd.store import signals as stored_signals
 
 _NOTHING_YET = "Nothing yet. Fetch some news with: newsd run --once"
 
@@ -16,16 +20,11 @@ def signals(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show the newest signals, with each lane's opinion."""
-    from newsd.store import signals as stored
-
     with open_database(start(config)) as database:
-        found = database.read(stored.newest, limit or None)
+        found = database.read(stored_signals.newest, limit or None)
     if as_json:
         print_json(found)
         return
-    from newsd.cli.card import card
-    from newsd.cli.display import out
-
     for signal in found:
         out.print(card(signal))
     if not found:
@@ -36,15 +35,11 @@ def items(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """List the newest items that passed the watchlist."""
-    from newsd.store import items as stored
-
     with open_database(start(config)) as database:
-        found = database.read(stored.newest, limit or None)
+        found = database.read(stored_items.newest, limit or None)
     if as_json:
         print_json(found)
         return
-    from newsd.cli.display import local_time, out, table
-
     grid = table("published", "source", "tickers", "title")
     for item in found:
         grid.add_row(local_time(item.published_at), item.source, " ".join(item.touches), item.title)

@@ -1,45 +1,93 @@
-"""The `newsd` command."""
+"""The `newsd` command. A subcommand's module is imported only when that subcommand runs."""
 
 import gc
 import os
 import signal
 import sys
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_group
 
 from newsd import __version__
-from newsd.cli import (
-    alerts,
-    analyze,
-    ask,
-    brief,
-    db,
-    demo,
-    doctor,
-    drift,
-    evaluate,
-    facts,
-    feedback,
-    init,
-    listings,
-    replay,
-    retry,
-    run,
-    scorecard,
-    sources,
-    spend,
-    status,
-    systemd,
-    views,
-    watch,
-    why,
-    worker,
-)
 from newsd.core.errors import NewsdError
+
+# In the order of `newsd --help`: where in this package each command is, and the first sentence
+# of its help. The sentence is repeated here so that listing the commands imports none of them.
+COMMANDS = {
+    "demo": ("demo:demo", "Run the real pipeline on invented news."),
+    "init": ("init:init", "Write a commented config, asking for what the flags leave out."),
+    "run": ("run:run", "Watch the news, and serve the dashboard, until stopped."),
+    "worker": ("worker:worker", "Share the work with other machines, on PostgreSQL."),
+    "analyze": ("analyze:analyze", "Score the headlines in a file."),
+    "signals": ("listings:signals", "Show the newest signals, with each lane's opinion."),
+    "items": ("listings:items", "List the newest items that passed the watchlist."),
+    "why": ("why:why", "Say what became of an item, and why it did or did not alert."),
+    "retry": ("retry:retry", "Put items that were set aside back in the inbox."),
+    "ask": ("ask:ask", "Ask about a company's figures, filings or alerts."),
+    "brief": (
+        "brief:brief",
+        "Report on your holdings, goals and theses, and the news that bears on them.",
+    ),
+    "playbook": (
+        "feedback:show_playbook",
+        "Show what your feedback has taught, for each ticker and kind of news.",
+    ),
+    "status": ("status:status", "Show the sources, the queues and the spend."),
+    "doctor": ("doctor:doctor", "Try the config, the database, each source and the model."),
+    "replay": (
+        "replay:replay",
+        "Check whether skipping unpicked lanes would have lowered an alert.",
+    ),
+    "traces": ("spend:traces", "Show the newest model calls, and each lane's latency."),
+    "cost": ("spend:cost", "Show tokens and spend, by lane and by day."),
+    "scorecard": (
+        "scorecard:scorecard",
+        "Show how often prices moved after signals, beside the base rate.",
+    ),
+    "drift": ("drift:drift", "Warn if scores, errors or input have departed from their past."),
+    "systemd": ("systemd:systemd", "Print a systemd unit for this installation."),
+    "eval": ("evaluate:app", "Measure newsd against known answers."),
+    "alerts": ("alerts:app", "See, retry, test, preview and snooze alerts."),
+    "watch": ("watch:app", "Change or show the watchlist."),
+    "facts": ("facts:app", "Load or show what companies have filed."),
+    "views": ("views:app", "Your holdings, goals, risk stance and theses."),
+    "feedback": ("feedback:app", "Tell newsd which signals were worth it."),
+    "sources": ("sources:app", "List, pause, resume, try and import sources."),
+    "db": ("db:app", "Look after the database."),
+}
+
+
+class _LazyGroup(TyperGroup):
+    """Holds a placeholder for each command, and loads the real one once it is chosen."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, summary) in COMMANDS.items():
+            self.add_command(TyperCommand(name, help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            self.add_command(load_command(args[0]))
+        return super().resolve_command(ctx, args)
+
+
+def load_command(name: str) -> Any:
+    """Import a command's function, or its group of subcommands, and build the command."""
+    target = resolve_name(f"newsd.cli.{COMMANDS[name][0]}")
+    parent = typer.Typer(rich_markup_mode=None)
+    if isinstance(target, typer.Typer):
+        parent.add_typer(target, name=name)
+    else:
+        parent.command(name)(target)
+    return get_group(parent).commands[name]
+
 
 app = typer.Typer(
     name="newsd",
+    cls=_LazyGroup,
     no_args_is_help=True,
     add_completion=False,
     # Plain help needs no import of rich, and plain tracebacks show no local variables.
@@ -47,38 +95,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-
-for command in (
-    demo.demo,
-    init.init,
-    run.run,
-    worker.worker,
-    analyze.analyze,
-    listings.signals,
-    listings.items,
-    why.why,
-    retry.retry,
-    ask.ask,
-    brief.brief,
-    feedback.playbook,
-    status.status,
-    doctor.doctor,
-    replay.replay,
-    spend.traces,
-    spend.cost,
-    scorecard.scorecard,
-    drift.drift,
-    systemd.systemd,
-):
-    app.command()(command)
-app.add_typer(evaluate.app, name="eval")
-app.add_typer(alerts.app, name="alerts")
-app.add_typer(watch.app, name="watch")
-app.add_typer(facts.app, name="facts")
-app.add_typer(views.app, name="views")
-app.add_typer(feedback.app, name="feedback")
-app.add_typer(sources.app, name="sources")
-app.add_typer(db.app, name="db")
 
 
 def _show_version(wanted: bool) -> None:

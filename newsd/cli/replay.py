@@ -4,23 +4,27 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated, TextIO
 
 import typer
 
+from newsd.cli.display import out, progress_bar, say, table
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError
+from newsd.core.recording import Recording
+from newsd.orchestrator import wording
+from newsd.orchestrator.exchange import exporting, imported
+from newsd.orchestrator.page import report_page
+from newsd.orchestrator.replay import replay as replay_recordings
+from newsd.orchestrator.report import ReplayReport
+from newsd.orchestrator.what_if import read_period, supposing
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.skip_approval import ApprovalResult, record_verdict
+from newsd.store import recordings, skip_approvals
 
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from newsd.core.recording import Recording
-    from newsd.orchestrator.report import ReplayReport
-    from newsd.pipeline.context import AppContext
-    from newsd.pipeline.skip_approval import ApprovalResult
-
-_Period = tuple["datetime | None", "datetime | None"]
+_Period = tuple[datetime | None, datetime | None]
 _TRIAL = "The licence is untouched: only a replay of the whole database, as configured, changes it."
 
 
@@ -63,11 +67,6 @@ def replay(
 
     A pass with no period, what-if or import licenses the orchestrator's active mode.
     """
-    from newsd.orchestrator.page import report_page
-    from newsd.orchestrator.what_if import read_period, supposing
-    from newsd.pipeline.skip_approval import ApprovalResult, record_verdict
-    from newsd.store import skip_approvals
-
     context = start(config)
     period = read_period(since, until, context.now())
     supposed = supposing(
@@ -103,18 +102,13 @@ def replay(
 
 
 def _replay(
-    context: "AppContext",
+    context: AppContext,
     period: _Period,
     min_alerts: int,
     source: Path | None,
     export: Path | None,
-) -> "ReplayReport":
-    from newsd.cli.display import progress_bar
-    from newsd.orchestrator.exchange import exporting, imported
-    from newsd.orchestrator.replay import replay as replay_recordings
-    from newsd.store import recordings
-
-    def run(found: "Iterable[Recording]", total: int | None) -> "ReplayReport":
+) -> ReplayReport:
+    def run(found: Iterable[Recording], total: int | None) -> ReplayReport:
         with ExitStack() as stack:
             if export:
                 found = exporting(found, stack.enter_context(_writing(export)))
@@ -157,10 +151,7 @@ def _writing(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def _show(report: "ReplayReport", ruling: "ApprovalResult") -> None:
-    from newsd.cli.display import out, say, table
-    from newsd.orchestrator import wording
-
+def _show(report: ReplayReport, ruling: ApprovalResult) -> None:
     for headings, rows in wording.grids(report):
         grid = table(*headings)
         for row in rows:

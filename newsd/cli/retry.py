@@ -6,6 +6,9 @@ import typer
 
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError
+from newsd.core.text import count_of, one_line, shorten
+from newsd.pipeline.dead_letter import requeue
+from newsd.store import item_queries
 
 
 def retry(
@@ -17,10 +20,6 @@ def retry(
     as_json: JsonOption = False,
 ) -> None:
     """Put items that were set aside back in the inbox."""
-    from newsd.core.text import count_of, one_line, shorten
-    from newsd.pipeline.dead_letter import requeue
-    from newsd.store import item_queries
-
     with open_database(start(config)) as database:
         found = database.read(item_queries.set_aside, text)
         if text is not None and not found:

@@ -1,13 +1,18 @@
 """`newsd run`."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import structlog
 import typer
 
+from newsd.cli.card import card
+from newsd.cli.display import out, progress_bar, say
+from newsd.cli.logs import under_systemd
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
@@ -16,13 +21,18 @@ from newsd.cli.options import (
     start,
     start_again,
 )
-
-if TYPE_CHECKING:
-    from newsd.core.signal import Signal
-    from newsd.daemon.controls import Controls
-    from newsd.daemon.service import RunStats, Service, SignalListener
-    from newsd.pipeline.context import AppContext
-    from newsd.store.engine.database import Database
+from newsd.core.signal import Signal
+from newsd.core.text import count_of
+from newsd.core.urgency import Urgency
+from newsd.daemon.controls import Controls
+from newsd.daemon.factory import open_daemon
+from newsd.daemon.reload import Daemon, Reloader
+from newsd.daemon.service import RunStats, Service, SignalListener, open_service
+from newsd.ops.status import status_of
+from newsd.pipeline.context import STARTER_WATCHLIST, AppContext
+from newsd.store import watchlist
+from newsd.store.engine.database import Database
+from newsd.store.engine.lock import daemon_lock
 
 
 def run(
@@ -33,11 +43,6 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Watch the news, and serve the dashboard, until stopped."""
-    import asyncio
-
-    from newsd.cli.logs import under_systemd
-    from newsd.store.engine.lock import daemon_lock
-
     context = start(config, logging.INFO)
     for_a_person = not as_json and not under_systemd()
     with daemon_lock(context.database, as_worker=not once), open_database(context) as database:
@@ -54,18 +59,16 @@ def run(
 
 
 async def stay_up(
-    context: "AppContext",
-    database: "Database",
-    listener: "SignalListener" = lambda _: None,
+    context: AppContext,
+    database: Database,
+    listener: SignalListener = lambda _: None,
     *,
     dashboard: bool,
-) -> "RunStats":
+) -> RunStats:
     """Run until stopped, reloading the config on SIGHUP."""
-    from newsd.daemon.factory import open_daemon
-    from newsd.daemon.reload import Daemon, Reloader
 
     @asynccontextmanager
-    async def opener(current: "AppContext") -> AsyncIterator[Daemon]:
+    async def opener(current: AppContext) -> AsyncIterator[Daemon]:
         async with open_daemon(current, database, listener) as daemon, AsyncExitStack() as stack:
             if dashboard and current.settings.web.enabled:
                 await stack.enter_async_context(_dashboard(daemon.controls))
@@ -75,20 +78,14 @@ async def stay_up(
 
 
 async def run_once(
-    context: "AppContext", database: "Database", listener: "SignalListener" = lambda _: None
-) -> "RunStats":
-    from newsd.daemon.service import open_service
-
+    context: AppContext, database: Database, listener: SignalListener = lambda _: None
+) -> RunStats:
     async with open_service(context, database, listener) as service:
         await _run_once_with_progress(service)
         return service.stats
 
 
-def report(stats: "RunStats") -> None:
-    from newsd.cli.display import say
-    from newsd.core.text import count_of
-    from newsd.core.urgency import Urgency
-
+def report(stats: RunStats) -> None:
     tiers = ", ".join(f"{stats.signals[t]} {t}" for t in reversed(Urgency) if stats.signals[t])
     answered = stats.sources_polled - stats.sources_failed
     parts = [
@@ -102,9 +99,8 @@ def report(stats: "RunStats") -> None:
 
 
 @asynccontextmanager
-async def _dashboard(controls: "Controls") -> AsyncIterator[None]:
-    import structlog
-
+async def _dashboard(controls: Controls) -> AsyncIterator[None]:
+    # Imported here so that a run with no dashboard does not load it.
     from newsd.web.server import serving
 
     async with serving(controls) as address:
@@ -112,11 +108,7 @@ async def _dashboard(controls: "Controls") -> AsyncIterator[None]:
         yield
 
 
-async def _run_once_with_progress(service: "Service") -> None:
-    import asyncio
-
-    from newsd.cli.display import progress_bar
-
+async def _run_once_with_progress(service: Service) -> None:
     working = asyncio.create_task(service.run_once())
     with progress_bar() as bar:
         task = bar.add_task("Reading the news", total=None)
@@ -128,14 +120,8 @@ async def _run_once_with_progress(service: "Service") -> None:
     working.result()
 
 
-def _greet(context: "AppContext", database: "Database") -> None:
+def _greet(context: AppContext, database: Database) -> None:
     """With no config and no watchlist, start on a starter one. Then say what is amiss."""
-    import structlog
-
-    from newsd.ops.status import status_of
-    from newsd.pipeline.context import STARTER_WATCHLIST
-    from newsd.store import watchlist
-
     log = structlog.get_logger()
     if context.config_path is None and not database.read(watchlist.watches):
         database.write(watchlist.add, [watchlist.Watch(ticker=t) for t in STARTER_WATCHLIST])
@@ -144,10 +130,6 @@ def _greet(context: "AppContext", database: "Database") -> None:
         log.warning(warning)
 
 
-def _show_card(signal: "Signal") -> None:
-    from newsd.cli.card import card
-    from newsd.cli.display import out
-    from newsd.core.urgency import Urgency
-
+def _show_card(signal: Signal) -> None:
     if signal.timing.may_alert and signal.urgency is not Urgency.FYI:
         out.print(card(signal))

@@ -1,15 +1,16 @@
 """`newsd scorecard`."""
 
 import math
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from newsd.cli.display import local_time, out, say, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from newsd.learning.scorecard import HorizonCard, Row, Scorecard
+from newsd.core.lanes import lane_name
+from newsd.learning.scorecard import HIT_FROM_PCT, HorizonCard, Row, Scorecard, read_scorecard
+from newsd.store.outcomes import Horizon
 
 _TITLES = {"hour": "After an hour of trading", "close": "At the next close"}
 
@@ -26,9 +27,6 @@ def scorecard(
     as_json: JsonOption = False,
 ) -> None:
     """Show how often prices moved after signals, beside the base rate."""
-    from newsd.learning.scorecard import HIT_FROM_PCT, read_scorecard
-    from newsd.store.outcomes import Horizon
-
     hit_from_pct = dict(HIT_FROM_PCT)
     for horizon, given in ((Horizon.HOUR, hour_move), (Horizon.CLOSE, close_move)):
         if given is not None:
@@ -41,9 +39,7 @@ def scorecard(
     print_json(found) if as_json else _show(found, prices_on=context.settings.prices.enabled)
 
 
-def _show(found: "Scorecard", *, prices_on: bool) -> None:
-    from newsd.cli.display import local_time, say, warn
-
+def _show(found: Scorecard, *, prices_on: bool) -> None:
     cards = [card for card in found.horizons if card.overall.signals or card.without_prices]
     for card in cards:
         _show_horizon(card, found.benchmark)
@@ -59,10 +55,7 @@ def _show(found: "Scorecard", *, prices_on: bool) -> None:
         warn(f"no prices: {last.error}. The next try is after {local_time(last.quiet_until)}.")
 
 
-def _show_horizon(card: "HorizonCard", benchmark: str) -> None:
-    from newsd.cli.display import out, say, table
-    from newsd.core.lanes import lane_name
-
+def _show_horizon(card: HorizonCard, benchmark: str) -> None:
     hit = f"a hit is {card.hit_from_pct:g}% or more against {benchmark}, either way"
     say(f"{_TITLES[card.horizon]}: {hit}", "bold")
     grid = table("", "signals", "hit rate", "95% range", "base rate", "median")
@@ -77,7 +70,7 @@ def _show_horizon(card: "HorizonCard", benchmark: str) -> None:
     print()
 
 
-def _cells(row: "Row") -> tuple[str, ...]:
+def _cells(row: Row) -> tuple[str, ...]:
     return (
         f"{row.signals:,}",
         row.hits.in_words,

@@ -1,19 +1,28 @@
 """`newsd sources`."""
 
+import asyncio
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from newsd.cli.display import say
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.cli.status import show_sources
+from newsd.config.editing import add_sources
+from newsd.config.paths import usual_config_path
 from newsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from newsd.pipeline.context import AppContext
-    from newsd.sources.kind import Source
-    from newsd.sources.opml import Feed
+from newsd.core.files import read_file, read_stream
+from newsd.core.text import count_of
+from newsd.ops.status import status_of
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.sources.catalogue import default_sources_toml
+from newsd.sources.kind import Source
+from newsd.sources.opml import MAX_OPML_BYTES, Feed, plan_import, read_opml
+from newsd.store import sources
 
 app = typer.Typer(no_args_is_help=True, help="List, pause, resume, try and import sources.")
 
@@ -23,9 +32,6 @@ Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
 @app.command("list")
 def list_sources(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show each source and its health."""
-    from newsd.cli.status import show_sources
-    from newsd.ops.status import status_of
-
     context = start(config)
     with open_database(context) as database:
         found = database.read(status_of, context).sources
@@ -51,12 +57,9 @@ def test(
     as_json: JsonOption = False,
 ) -> None:
     """Poll the named sources, or all active ones, and store nothing."""
-    import asyncio
-
-    from newsd.cli.doctor import conclude
+    # Imported here so that the other subcommands do not load aiohttp.
+    from newsd.cli.doctor import report_checks
     from newsd.ops.doctor import try_sources
-    from newsd.pipeline.watchlist_cache import watched_companies
-    from newsd.store import sources
 
     context = start(config)
     with open_database(context) as database:
@@ -64,7 +67,7 @@ def test(
         states = database.read(sources.states)
     active = [source for source in context.sources if source.is_active(states.get(source.name))]
     chosen = _named(names, context) if names else active
-    conclude(asyncio.run(try_sources(context, chosen, companies)), [], as_json=as_json)
+    report_checks(asyncio.run(try_sources(context, chosen, companies)), [], as_json=as_json)
 
 
 @app.command("import")
@@ -75,13 +78,6 @@ def import_feeds(
     as_json: JsonOption = False,
 ) -> None:
     """Add the feeds in an OPML file to the config."""
-    from newsd.cli.display import say
-    from newsd.config.editing import add_sources
-    from newsd.config.paths import usual_config_path
-    from newsd.core.text import count_of
-    from newsd.sources.catalogue import default_sources_toml
-    from newsd.sources.opml import plan_import
-
     context = start(config)
     names, urls = [each.name for each in context.sources], [each.url for each in context.sources]
     plan = plan_import(_feeds_in(file), names, urls)
@@ -104,15 +100,10 @@ def import_feeds(
 @app.command()
 def defaults(config: ConfigOption = None) -> None:
     """Print the default sources as TOML, to copy into a config and add to."""
-    from newsd.sources.catalogue import default_sources_toml
-
     print(f"\n{default_sources_toml()}", end="")
 
 
-def _feeds_in(file: Path) -> "list[Feed]":
-    from newsd.core.files import read_file, read_stream
-    from newsd.sources.opml import MAX_OPML_BYTES, read_opml
-
+def _feeds_in(file: Path) -> list[Feed]:
     if str(file) == "-":
         name, data = "standard input", read_stream(sys.stdin.buffer, MAX_OPML_BYTES, "the input")
     else:
@@ -124,8 +115,6 @@ def _feeds_in(file: Path) -> "list[Feed]":
 
 
 def _set_paused(names: Sequence[str], config: Path | None, *, paused: bool) -> None:
-    from newsd.store import sources
-
     context = start(config)
     chosen = _named(names, context)
     with open_database(context) as database:
@@ -135,7 +124,7 @@ def _set_paused(names: Sequence[str], config: Path | None, *, paused: bool) -> N
             print(f"{'Paused' if paused else 'Resumed'} {source.name}{still_off}")
 
 
-def _named(names: Sequence[str], context: "AppContext") -> "list[Source]":
+def _named(names: Sequence[str], context: AppContext) -> list[Source]:
     known = {source.name: source for source in context.sources}
     for name in names:
         if name not in known:

@@ -1,11 +1,13 @@
 """`newsd traces` and `newsd cost`."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from newsd.cli.display import local_time, out, say, table, warn
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
@@ -14,11 +16,10 @@ from newsd.cli.options import (
     print_json,
     start,
 )
-
-if TYPE_CHECKING:
-    from newsd.core.reply import Call
-    from newsd.llm.usage import Usage
-    from newsd.pipeline.context import AppContext
+from newsd.core.reply import Call
+from newsd.llm.usage import Usage, usage_by, usage_of
+from newsd.pipeline.context import AppContext
+from newsd.store import ledger
 
 DaysOption = Annotated[
     int, typer.Option(min=1, max=3650, help="How many UTC days, today included.")
@@ -33,15 +34,11 @@ def traces(
     as_json: JsonOption = False,
 ) -> None:
     """Show the newest model calls, and each lane's latency."""
-    from newsd.llm.usage import usage_by
-
     calls = _calls(start(config), days)
     by_lane, newest = usage_by(calls, lambda call: call.caller), calls[::-1][: limit or None]
     if as_json:
         print_json({"by_lane": by_lane, "calls": [_as_trace(call) for call in newest]})
         return
-    from newsd.cli.display import local_time, out, table
-
     grid = table("time", "item", "lane", "model", "ms", "tokens in/out", "cost")
     for call in newest:
         reply = call.reply
@@ -54,8 +51,6 @@ def traces(
 
 def cost(days: DaysOption = 7, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show tokens and spend, by lane and by day."""
-    from newsd.llm.usage import usage_by, usage_of
-
     context = start(config)
     calls = _calls(context, days)
     total = usage_of([call.reply for call in calls])
@@ -67,8 +62,6 @@ def cost(days: DaysOption = 7, config: ConfigOption = None, as_json: JsonOption 
             {"total": total, "by_lane": by_lane, "by_day": by_day, "daily_budget_usd": budget}
         )
         return
-    from newsd.cli.display import say, warn
-
     say(f"Spent {_dollars(total.cost_usd)} in {days} days." if calls else _NO_CALLS)
     if budget is not None:
         say(f"The budget is ${budget:,.2f} a day.")
@@ -78,24 +71,18 @@ def cost(days: DaysOption = 7, config: ConfigOption = None, as_json: JsonOption 
         warn(f"{total.unpriced_calls:,} calls have no price; give one under [llm.prices]")
 
 
-def _calls(context: "AppContext", days: int) -> "list[Call]":
-    from newsd.store import ledger
-
+def _calls(context: AppContext, days: int) -> list[Call]:
     midnight = context.now().replace(hour=0, minute=0, second=0, microsecond=0)
     with open_database(context) as database:
         return database.read(ledger.calls_since, midnight - timedelta(days=days - 1))
 
 
-def _as_trace(call: "Call") -> dict[str, object]:
-    from dataclasses import asdict
-
+def _as_trace(call: Call) -> dict[str, object]:
     about = {"at": call.at, "item_id": call.item_id, "lane": call.caller}
     return about | {name: value for name, value in asdict(call.reply).items() if name != "text"}
 
 
-def _show(heading: str, groups: "Mapping[str, Usage]") -> None:
-    from newsd.cli.display import out, table
-
+def _show(heading: str, groups: Mapping[str, Usage]) -> None:
     grid = table(heading, "calls", "p50 ms", "p95 ms", "tokens in", "cached", "tokens out", "cost")
     for name, used in sorted(groups.items()):
         tokens = (used.input_tokens, used.cached_tokens, used.output_tokens)

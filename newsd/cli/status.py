@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from rich.text import Text
+
+from newsd.cli.display import ago, out, say, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
-
-if TYPE_CHECKING:
-    from newsd.ops.status import SourceStatus
-    from newsd.store.engine.lock import DaemonProcess
+from newsd.core.clock import describe_duration
+from newsd.core.lanes import lane_name
+from newsd.core.text import count_of
+from newsd.ops.status import SourceStatus, status_of
+from newsd.store.engine.lock import DaemonProcess
 
 _HEALTH_STYLES = {
     "ok": "green",
@@ -21,18 +24,12 @@ _HEALTH_STYLES = {
 
 def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show the sources, the queues and the spend."""
-    from newsd.ops.status import status_of
-
     context = start(config)
     with open_database(context) as database:
         found = database.read(status_of, context)
     if as_json:
         print_json(found)
         return
-    from newsd.cli.display import say, warn
-    from newsd.core.lanes import lane_name
-    from newsd.core.text import count_of
-
     spend = found.spend
     facts = {
         "Daemon": _describe_daemons(found.workers),
@@ -53,19 +50,14 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         warn(warning)
 
 
-def _describe_daemons(running: "Sequence[DaemonProcess]") -> str:
+def _describe_daemons(running: Sequence[DaemonProcess]) -> str:
     if len(running) <= 1:
         return f"running (process {running[0].pid})" if running else "not running"
     names = (f"{each.host}:{each.pid}" + (" (owner)" if each.owner else "") for each in running)
     return f"{len(running)} workers: {', '.join(names)}"
 
 
-def show_sources(sources: "Sequence[SourceStatus]", now: datetime) -> None:
-    from rich.text import Text
-
-    from newsd.cli.display import ago, out, table
-    from newsd.core.clock import describe_duration
-
+def show_sources(sources: Sequence[SourceStatus], now: datetime) -> None:
     grid = table("source", "kind", "every", "last answer", "health")
     for source in sources:
         health = Text(source.health, style=_HEALTH_STYLES.get(source.health, "yellow"))

@@ -1,16 +1,15 @@
 """`newsd systemd`."""
 
+import getpass
+import sys
+
 from newsd.cli.options import ConfigOption, open_database, start
+from newsd.config.paths import state_home
+from newsd.config.unit import render_unit
 
 
 def systemd(config: ConfigOption = None) -> None:
     """Print a systemd unit for this installation."""
-    import getpass
-    import sys
-
-    from newsd.config.paths import state_home
-    from newsd.config.unit import render_unit
-
     context = start(config)
     command = [sys.executable, "-m", "newsd", "run"]
     if context.config_path:

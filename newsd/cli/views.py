@@ -1,16 +1,25 @@
 """`newsd views`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from newsd.cli.display import out, say, table
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError, NewsdError
-
-if TYPE_CHECKING:
-    from newsd.pipeline.context import AppContext
-    from newsd.research.views.investor import Investor
-    from newsd.store.views import View
+from newsd.pipeline.context import AppContext
+from newsd.research.views import memory
+from newsd.research.views.formatting import (
+    describe,
+    left_out,
+    money,
+    percent,
+    plan_in_words,
+    shock_in_words,
+)
+from newsd.research.views.investor import Investor
+from newsd.research.views.sectors import subject_named
+from newsd.store.views import Terms, View
 
 app = typer.Typer(no_args_is_help=True, help="Your holdings, goals, risk stance and theses.")
 
@@ -38,9 +47,6 @@ Year = Annotated[int | None, typer.Option(help="When a goal is due.")]
 @app.command("list")
 def list_views(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show everything that is remembered about you."""
-    from newsd.cli.display import out, table
-    from newsd.research.views.formatting import describe
-
     views = load_investor(start(config)).views
     if as_json:
         print_json(views)
@@ -70,8 +76,6 @@ def add(
 ) -> None:
     """Remember a view, field by field. `newsd ask` takes one as a sentence."""
     fields = _given(locals())
-    from newsd.research.views import memory
-
     context, view = start(config), memory.view_from({"kind": kind.lower(), **fields})
     with open_database(context) as database:
         _report("Remembered", database.write(memory.add, view, context.now()), as_json)
@@ -97,8 +101,6 @@ def edit(
 ) -> None:
     """Change these fields of a view."""
     changes = dict.fromkeys(clear or ()) | _given(locals())
-    from newsd.research.views import memory
-
     if not changes:
         raise InputError("name a field to change, such as --percent 20")
     context = start(config)
@@ -109,8 +111,6 @@ def edit(
 @app.command()
 def delete(view_id: Id, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Forget a view. A holding's company stays on the watchlist."""
-    from newsd.research.views import memory
-
     with open_database(start(config)) as database:
         _report("Forgot", database.write(memory.delete, view_id), as_json)
 
@@ -118,9 +118,6 @@ def delete(view_id: Id, config: ConfigOption = None, as_json: JsonOption = False
 @app.command()
 def exposure(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show your exposure by ticker, sector and supply chain."""
-    from newsd.cli.display import out, say, table
-    from newsd.research.views.formatting import left_out, money, percent
-
     context = start(config)
     found = load_investor(context).portfolio.exposure(context.supply_chain)
     if as_json:
@@ -148,9 +145,6 @@ def shock(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a move in prices would do to the portfolio."""
-    from newsd.research.views.formatting import left_out, shock_in_words
-    from newsd.research.views.sectors import subject_named
-
     try:
         size = float(move.removesuffix("%"))
     except ValueError:
@@ -173,28 +167,20 @@ def savings(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a goal takes each month, after inflation."""
-    from newsd.research.views.formatting import plan_in_words
-
     investor = load_investor(start(config))
     found = investor.plan_for(goal, years, saved, inflation, growth)
     print_json(found) if as_json else print(plan_in_words(found, investor.portfolio.currency).en)
 
 
-def load_investor(context: "AppContext") -> "Investor":
-    from newsd.research.views.investor import Investor
-
+def load_investor(context: AppContext) -> Investor:
     with open_database(context) as database:
         return database.read(Investor.load, context.now())
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:
-    from newsd.store.views import Terms
-
     fields = {name: arguments[name] for name in Terms.model_fields if arguments[name] is not None}
     return fields | ({"text": " ".join(fields["text"])} if "text" in fields else {})
 
 
-def _report(verb: str, view: "View", as_json: bool) -> None:
-    from newsd.research.views.formatting import describe
-
+def _report(verb: str, view: View, as_json: bool) -> None:
     print_json(view) if as_json else print(f"{verb} {view.kind} {view.id}: {describe(view).en}")

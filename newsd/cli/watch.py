@@ -1,23 +1,34 @@
 """`newsd watch`."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.cli.display import out, table
+from newsd.cli.options import (
+    ConfigOption,
+    JsonOption,
+    Tickers,
+    open_database,
+    parse_tickers,
+    print_json,
+    start,
+)
 from newsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from newsd.pipeline.context import AppContext
-    from newsd.store.engine.database import Database
-    from newsd.store.watchlist import Watch
+from newsd.core.files import read_file
+from newsd.core.text import one_line
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.store import watchlist
+from newsd.store.engine.database import Database
+from newsd.store.watchlist import Watch
+from newsd.watchlist.importing import MAX_FILE_BYTES, read_watchlist_file
+from newsd.watchlist.watchlist import Watchlist
 
 app = typer.Typer(no_args_is_help=True, help="Change or show the watchlist.")
 
-Tickers = Annotated[list[str], typer.Argument(metavar="TICKER...")]
 GroupOption = Annotated[
     list[str] | None, typer.Option(help="A group that destinations can follow. Repeatable.")
 ]
@@ -35,9 +46,6 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Watch these companies. A running daemon follows at its next poll."""
-    from newsd.core.text import one_line
-    from newsd.store.watchlist import Watch
-
     context, symbols = start(config), parse_tickers(tickers)
     if (name or alias) and len(symbols) > 1:
         raise InputError("--name and --alias describe one company, so give one ticker")
@@ -49,8 +57,6 @@ def add(
 @app.command()
 def remove(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Stop watching these companies."""
-    from newsd.store import watchlist
-
     context, symbols = start(config), parse_tickers(tickers)
     with open_database(context) as database:
         added = database.read(watchlist.watches)
@@ -69,8 +75,6 @@ def remove(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = 
 @app.command("list")
 def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show the watchlist."""
-    from newsd.store import watchlist
-
     context = start(config)
     with open_database(context) as database:
         names, added = _names(context, database), database.read(watchlist.watches)
@@ -84,8 +88,6 @@ def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> No
             ]
         )
         return
-    from newsd.cli.display import out, table
-
     grid = table("ticker", "name", "also matches", "groups", "shares")
     for ticker, name in names.items():
         watch = added.get(ticker, watchlist.Watch(ticker=ticker))
@@ -104,10 +106,6 @@ def import_file(
     as_json: JsonOption = False,
 ) -> None:
     """Add the shares and funds in a file. A refused file changes nothing."""
-    from newsd.core.files import read_file
-    from newsd.store.watchlist import Watch
-    from newsd.watchlist.importing import MAX_FILE_BYTES, read_watchlist_file
-
     context = start(config)
     data = read_file(file, MAX_FILE_BYTES)
     try:
@@ -132,8 +130,6 @@ def ungroup(
     config: ConfigOption = None,
 ) -> None:
     """Take these companies out of a group, and go on watching them."""
-    from newsd.store import watchlist
-
     context, symbols, name = start(config), parse_tickers(tickers), _group_name(group)
     with open_database(context) as database:
         members = database.read(watchlist.groups).get(name, set())
@@ -143,38 +139,24 @@ def ungroup(
     print(f"Took {', '.join(symbols)} out of {name}")
 
 
-def parse_tickers(typed: Iterable[str]) -> list[str]:
-    from newsd.watchlist.symbols import normalise_symbol
-
-    words = [word for text in typed for word in re.split("[,;，、]", text) if word.strip()]
-    if not words:
-        raise InputError("no ticker was given")
-    return list(dict.fromkeys(map(normalise_symbol, words)))
-
-
 def _group_name(typed: str) -> str:
-    from newsd.core.text import one_line
-
     if not (name := one_line(typed).lower()):
         raise InputError("a group needs a name")
     return name
 
 
-def _grouped(watches: "Sequence[Watch]", groups: Sequence[str] | None) -> "list[Watch]":
+def _grouped(watches: Sequence[Watch], groups: Sequence[str] | None) -> list[Watch]:
     names = tuple(map(_group_name, groups or ()))
     return [watch.model_copy(update={"groups": names}) for watch in watches]
 
 
 def _add(
-    context: "AppContext",
-    watches: "Sequence[Watch]",
+    context: AppContext,
+    watches: Sequence[Watch],
     skipped: Sequence[tuple[str, str]],
     *,
     as_json: bool,
 ) -> None:
-    from newsd.core.text import one_line
-    from newsd.store import watchlist
-
     with open_database(context) as database:
         new = set(database.write(watchlist.add, watches)) - set(context.tickers)
         names = _names(context, database)
@@ -189,9 +171,6 @@ def _add(
         print(one_line(f"Skipped {text}: {reason}"))
 
 
-def _names(context: "AppContext", database: "Database") -> dict[str, str | None]:
-    from newsd.pipeline.watchlist_cache import watched_companies
-    from newsd.watchlist.watchlist import Watchlist
-
+def _names(context: AppContext, database: Database) -> dict[str, str | None]:
     watched = Watchlist(database.read(watched_companies, context.tickers))
     return {ticker: watched.name_of(ticker) for ticker in watched.tickers}

@@ -4,8 +4,12 @@ from typing import Annotated
 
 import typer
 
+from newsd.cli.card import card
+from newsd.cli.display import out, say
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError, NewsdError
+from newsd.core.text import one_line
+from newsd.ops.why import explain
 
 
 def why(
@@ -14,9 +18,6 @@ def why(
     as_json: JsonOption = False,
 ) -> None:
     """Say what became of an item, and why it did or did not alert."""
-    from newsd.core.text import one_line
-    from newsd.ops.why import explain
-
     wanted = one_line(" ".join(text))
     if not wanted:
         raise InputError("give an id, a link, or a piece of the title")
@@ -32,9 +33,6 @@ def why(
         )
     if as_json:
         return
-    from newsd.cli.card import card
-    from newsd.cli.display import out, say
-
     for each in found:
         say(each.item.title, "bold")
         for step in each.steps:

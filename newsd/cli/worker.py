@@ -1,18 +1,16 @@
 """`newsd worker`."""
 
+import asyncio
 import logging
 
 from newsd.cli.options import ConfigOption, open_database, start
 from newsd.cli.run import stay_up
 from newsd.core.errors import ConfigError
+from newsd.daemon.factory import has_workers
 
 
 def worker(config: ConfigOption = None) -> None:
     """Share the work with other machines, on PostgreSQL. Like run, with no dashboard."""
-    import asyncio
-
-    from newsd.daemon.factory import has_workers
-
     context = start(config, logging.INFO)
     if not has_workers(context):
         raise ConfigError('workers need database = "postgresql://…"; on SQLite use: newsd run')

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from newsd.alerts.delivery.factory import workers_for
 from newsd.alerts.delivery.pending import load_pending
 from newsd.alerts.hold_policy import Hold
 from newsd.alerts.preview import WouldSend, rescored, simulate
@@ -15,7 +14,6 @@ from newsd.core.errors import InputError
 from newsd.core.item import Record
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
-from newsd.net.client import HttpClient
 from newsd.pipeline.context import AppContext
 from newsd.store import outbox, signals, watchlist
 from newsd.store.engine.database import Database
@@ -116,6 +114,10 @@ async def deliver_now(
     context: AppContext, database: Database, destinations: Sequence[DestinationSettings]
 ) -> None:
     """Try each waiting delivery once. The caller holds the daemon's lock."""
+    # Imported here so that listing or snoozing alerts does not load aiohttp.
+    from newsd.alerts.delivery.factory import workers_for
+    from newsd.net.client import HttpClient
+
     settings = context.settings.model_copy(update={"destinations": list(destinations)})
     async with Store(database) as store, HttpClient(context.hosts) as http:
         couriers = workers_for(settings, store, http, context.now)

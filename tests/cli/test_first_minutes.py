@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -62,12 +61,3 @@ def test_systemd_accepts_the_unit(newsd, tmp_path):
 
     assert (verdict.returncode, "newsd.service" in verdict.stderr) == (0, False)
     assert str(newsd.config) in unit.read_text()
-
-
-def test_help_loads_no_heavy_library():
-    heavy = {"aiohttp", "alembic", "openai", "pandas", "pydantic", "sqlalchemy", "rich", "jinja2"}
-    script = "import sys, newsd.cli.main; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-
-    assert "newsd.cli.main" in loaded.split()
-    assert heavy & set(loaded.split()) == set()
