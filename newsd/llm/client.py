@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
@@ -11,12 +12,14 @@ from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
+from newsd.core.secrets import Redactor
 from newsd.llm.breaker import Breaker
 from newsd.llm.budget import Budget
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_of
 from newsd.llm.question import Dialect, Ledger, Question
 from newsd.llm.semaphore import Limiter, PrioritySemaphore
+from newsd.net.hosts import HostPolicy
 
 T = TypeVar("T")
 
@@ -169,3 +172,22 @@ class ModelClient:
             if error.retry_after_s:
                 self._throttled_until[model] = time.monotonic() + error.retry_after_s
             raise
+
+
+@asynccontextmanager
+async def open_model_client(
+    llm_settings: LlmSettings,
+    hosts: HostPolicy,
+    redact: Redactor,
+    budget: Budget | None = None,
+    semaphore: Limiter | None = None,
+) -> AsyncIterator[ModelClient]:
+    """A client of the configured server, whose connections are closed on exit."""
+    # Imported here so that only a command that uses a model waits for `openai` to load.
+    from newsd.llm.transport import OpenAiTransport
+
+    transport = OpenAiTransport(llm_settings, hosts, redact)
+    try:
+        yield ModelClient(llm_settings, transport, budget, semaphore)
+    finally:
+        await transport.close()

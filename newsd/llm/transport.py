@@ -1,8 +1,4 @@
-"""One request to an OpenAI-compatible server. The only module that imports `openai`.
-
-Calls go through the library. But preparing one costs it several times what sending does, so under
-a backlog the address and headers of its last accepted request are reused, with a new body.
-"""
+"""One request to an OpenAI-compatible server. The only module that imports `openai`."""
 
 import asyncio
 import time
@@ -10,10 +6,7 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import aiohttp
 import openai
-from pydantic_core import to_json
-from yarl import URL
 
 from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
@@ -28,18 +21,9 @@ from newsd.net.hosts import HostPolicy
 from newsd.net.response import retry_after_s
 
 MAX_REPLY_BYTES = 2 * MEGABYTE
-# More calls at once than one item makes. They come in waves, so a backlog is taken to last a while.
-BACKLOG_FROM = 8
-_BACKLOG_LASTS_S = 5
-_SET_PER_REQUEST = ("content-length", "host", "accept-encoding", "connection")
 
 
-class _Envelope(NamedTuple):
-    url: URL
-    headers: Mapping[str, str]
-
-
-class _Answer(NamedTuple):
+class _Response(NamedTuple):
     status: int
     body: bytes
     retry_after: str | None = None
@@ -60,20 +44,10 @@ class OpenAiTransport:
             ),
         )
         self._completions = self._client.chat.completions.with_streaming_response
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(total=None),
-            trust_env=hosts.allows_proxies,
-        )
         self._host: str | None = None
-        self._accepted: _Envelope | None = None
-        self._in_flight = 0
-        self._backlog_until = 0.0
 
     async def close(self) -> None:
         await self._client.close()
-        await self._session.close()
 
     async def send(self, model: str, question: Question, options: Mapping[str, Any]) -> Reply:
         try:
@@ -85,7 +59,7 @@ class OpenAiTransport:
             {"role": "user", "content": question.material},
         ]
         started = time.monotonic()
-        answer = await self._exchange({"model": model, "messages": messages, **options}, started)
+        answer = await self._exchange({"model": model, "messages": messages, **options})
         reply = read_completion(
             answer.status,
             answer.body,
@@ -96,15 +70,10 @@ class OpenAiTransport:
         )
         return replace(reply, latency_ms=round((time.monotonic() - started) * 1000))
 
-    async def _exchange(self, request: dict[str, Any], now: float) -> _Answer:
-        self._in_flight += 1
-        if self._in_flight >= BACKLOG_FROM:
-            self._backlog_until = now + _BACKLOG_LASTS_S
+    async def _exchange(self, request: dict[str, Any]) -> _Response:
         try:
             async with asyncio.timeout(self._settings.timeout_s):
-                if self._accepted and now < self._backlog_until:
-                    return await self._post_in(self._accepted, request)
-                return await self._post_through_library(request)
+                return await self._post(request)
         except TimeoutError:
             detail = f"timed out after {self._settings.timeout_s:g} s"
             raise ModelError(Cause.TIMEOUT, detail) from None
@@ -114,30 +83,18 @@ class OpenAiTransport:
             # Three HTTP libraries lie beneath, and a body cut short can raise from any of them.
             detail = f"no answer from {self._host} ({type(error).__name__})"
             raise ModelError(Cause.UNREACHABLE, detail) from None
-        finally:
-            self._in_flight -= 1
 
-    async def _post_through_library(self, request: dict[str, Any]) -> _Answer:
+    async def _post(self, request: dict[str, Any]) -> _Response:
         # The raw body is read, not the library's parsed one: a paid answer is saved even when it
         # is malformed. `extra_body` skips the library's slow walk over the arguments.
         try:
             async with self._completions.create(
                 model=request["model"], messages=[], extra_body=request
             ) as response:
-                sent = response.http_request
-                headers = {k: v for k, v in sent.headers.items() if k not in _SET_PER_REQUEST}
-                self._accepted = _Envelope(URL(str(sent.url), encoded=True), headers)
-                return _Answer(response.status_code, await _read(response.iter_bytes()))
+                return _Response(response.status_code, await _read(response.iter_bytes()))
         except openai.APIStatusError as error:
             refusal = error.response
-            return _Answer(error.status_code, refusal.content, refusal.headers.get("retry-after"))
-
-    async def _post_in(self, envelope: _Envelope, request: dict[str, Any]) -> _Answer:
-        async with self._session.post(
-            envelope.url, headers=envelope.headers, data=to_json(request), allow_redirects=False
-        ) as response:
-            body = await _read(response.content.iter_any())
-            return _Answer(response.status, body, response.headers.get("retry-after"))
+            return _Response(error.status_code, refusal.content, refusal.headers.get("retry-after"))
 
 
 async def _read(chunks: AsyncIterator[bytes]) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from newsd.llm.budget import Budget
-from newsd.llm.client import ModelClient
+from newsd.llm.client import ModelClient, open_model_client
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.shared_semaphore import open_shared_semaphore
 from newsd.research.ask.asker import Asker
@@ -43,13 +43,9 @@ async def open_models(
     if llm is None or local:
         yield None
         return
-    from newsd.llm.transport import OpenAiTransport
-
-    transport = OpenAiTransport(llm, context.hosts, context.redact)
-    try:
-        async with open_shared_semaphore(context.settings, store) as semaphore:
-            yield ModelClient(
-                llm, transport, Budget(llm, StoredQuota(store), context.now), semaphore
-            )
-    finally:
-        await transport.close()
+    budget = Budget(llm, StoredQuota(store), context.now)
+    async with (
+        open_shared_semaphore(context.settings, store) as semaphore,
+        open_model_client(llm, context.hosts, context.redact, budget, semaphore) as models,
+    ):
+        yield models

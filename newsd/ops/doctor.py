@@ -15,7 +15,7 @@ from newsd.core.item import Item, Record
 from newsd.core.lanes import SIGNALSCOPE
 from newsd.core.quota import MemoryQuota
 from newsd.core.text import count_of
-from newsd.llm.client import ModelClient
+from newsd.llm.client import ModelClient, open_model_client
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.question import Question, present
 from newsd.llm.semaphore import Priority
@@ -101,19 +101,14 @@ def _remedy(error: FetchError) -> str:
 
 
 async def _try_models(context: AppContext, llm: LlmSettings) -> list[Check]:
-    from newsd.llm.transport import OpenAiTransport
-
     settings = context.settings
     scoring = [llm.model, llm.backup_model, *(lane.model for lane in settings.lanes.values())]
     names = dict.fromkeys([*scoring, settings.orchestrator.model, settings.summary.model])
-    transport = OpenAiTransport(llm, context.hosts, context.redact)
-    models = ModelClient(llm.model_copy(update={"backup_model": None}), transport)
-    try:
+    without_backup = llm.model_copy(update={"backup_model": None})
+    async with open_model_client(without_backup, context.hosts, context.redact) as models:
         return await asyncio.gather(
             *(_try_model(models, name, _sample(context), name in scoring) for name in names if name)
         )
-    finally:
-        await transport.close()
 
 
 async def _try_model(models: ModelClient, model: str, item: Item, scores: bool) -> Check:
