@@ -40,7 +40,7 @@ class HoldPolicy:
 
     destination: DestinationSettings
     now: datetime
-    told: Sequence[Delivery] = ()
+    sent: Sequence[Delivery] = ()
     """The alerts sent to it within `look_back_of(destination)`."""
     snoozes: Mapping[str, datetime] = field(default_factory=dict)
     summaries_come: bool = True
@@ -92,7 +92,7 @@ class HoldPolicy:
             yield Hold(alert.queued_at + burst, HoldReason.BURST)
         as_loud = [
             (each.sent_at, each.tickers)
-            for each in self.told
+            for each in self.sent
             if each.sent_at and each.urgency.rank >= alert.urgency.rank
         ]
         if not as_loud:

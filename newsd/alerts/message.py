@@ -65,7 +65,7 @@ def plain_text(message: Message) -> str:
 
 
 def prose(title: str, text: str, urgency: Urgency = Urgency.DIGEST) -> Message:
-    """Text of any length, in lines that `parts_of` never has to shorten."""
+    """Text of any length, in lines that `split_to_fit` never has to shorten."""
     lines, spaced = [], False
     for paragraph in map(one_line, text.splitlines()):
         for piece in _wrapped(paragraph):
@@ -76,7 +76,7 @@ def prose(title: str, text: str, urgency: Urgency = Urgency.DIGEST) -> Message:
     return Message(title=title, lines=tuple(lines), urgency=urgency)
 
 
-def squeezed(message: Message, fits: Fits) -> Message:
+def truncate_to_fit(message: Message, fits: Fits) -> Message:
     """Shorten the words, never the markup, until it fits. The link is the last thing to go."""
     if fits(message):
         return message
@@ -85,7 +85,7 @@ def squeezed(message: Message, fits: Fits) -> Message:
     return next(filter(fits, tries), _cut(unlinked, _SQUEEZED_CHARS[-1]))
 
 
-def parts_of(message: Message, fits: Fits) -> list[Message]:
+def split_to_fit(message: Message, fits: Fits) -> list[Message]:
     """As many messages as it takes, cut between lines."""
     parts: list[Message] = []
     left = message.lines
@@ -93,7 +93,7 @@ def parts_of(message: Message, fits: Fits) -> list[Message]:
         title = f"{message.title} ({len(parts) + 1})" if parts else message.title
         part = message.model_copy(update={"title": title})
         count = _lines_that_fit(part, left, fits)
-        parts.append(squeezed(part.with_lines(left[:count]), fits))
+        parts.append(truncate_to_fit(part.with_lines(left[:count]), fits))
         left = left[count:]
     return parts
 

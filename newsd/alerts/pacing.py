@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from newsd.alerts.channels.base import TOO_MANY_REQUESTS, Rate, RejectedError
+from newsd.alerts.channels.base import TOO_MANY_REQUESTS, RejectedError, SendRate
 from newsd.core.errors import FetchError
 from newsd.net.response import MAX_RETRY_AFTER_S
 from newsd.store.rate_limits import RateLimitState
@@ -13,7 +13,7 @@ MOST_REJECTIONS = 10
 _GONE = 410
 
 
-def wait_s(limits: RateLimitState, rate: Rate, now: datetime) -> float:
+def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
     """No wait outlasts what could have been asked, so a clock set back silences nothing."""
     waits = [0.0]
     if limits.rested_at and limits.rested_at <= now + rate.gap * rate.burst:
@@ -26,7 +26,7 @@ def wait_s(limits: RateLimitState, rate: Rate, now: datetime) -> float:
 
 
 def after_call(
-    limits: RateLimitState, rate: Rate, now: datetime, asked_wait_s: float = 0
+    limits: RateLimitState, rate: SendRate, now: datetime, asked_wait_s: float = 0
 ) -> RateLimitState:
     """`now` is when the answer came, so that the service never sees two calls too close."""
     owed = min(max(limits.rested_at or now, now), now + rate.gap * (rate.burst - 1))

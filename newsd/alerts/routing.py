@@ -1,15 +1,20 @@
 """Who is told about a signal."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from importlib.util import find_spec
+
+from yarl import URL
 
 from newsd.config.destinations import DestinationSettings
-from newsd.core.errors import ConfigError, InputError
+from newsd.config.settings import Settings
+from newsd.core.errors import ConfigError, FetchError, InputError
 from newsd.core.feedback import Adjustment
 from newsd.core.item import Item
 from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import Urgency
+from newsd.net.hosts import HostPolicy
 from newsd.store.outbox import Delivery
 from newsd.store.tables.alerts import DeliveryKind, DeliveryState
 from newsd.watchlist.symbols import normalise_symbol
@@ -110,3 +115,28 @@ def _for_a_person(
     if destination.digests and not delivery.urgency.is_alert:
         return replace(delivery, state=DeliveryState.FOR_DIGEST)
     return delivery
+
+
+def destination_warnings(
+    settings: Settings, watched: Collection[str], groups: Groups
+) -> Iterator[str]:
+    hosts = HostPolicy(settings.network.allow_hosts)
+    for destination in settings.destinations:
+        about = f"Destination {destination.name}"
+        if destination.kind == "apprise":
+            if find_spec("apprise") is None:
+                yield f"{about} needs Apprise: pip install 'newsd[apprise]'"
+        else:
+            try:
+                hosts.check(str(URL(destination.address).with_scheme("http")))
+            except FetchError as error:
+                yield f"{about} cannot be reached: {error}"
+        for group in destination.groups:
+            if group.lower() not in groups:
+                yield (
+                    f"{about} follows the group {group}, which is empty. "
+                    f"Fill it with: newsd watch add TICKER --group {group}"
+                )
+        for ticker in map(normalise_symbol, destination.tickers):
+            if ticker not in watched:
+                yield f"{about} follows {ticker}, which is not on the watchlist"

@@ -23,9 +23,9 @@ from newsd.core.text import count_of
 from newsd.net.limiter import RateLimiter
 from newsd.pipeline.context import AppContext
 from newsd.research.ask.phrasing import amount
-from newsd.research.facts.books import Figure
+from newsd.research.facts.financials import Figure
 from newsd.research.facts.key_facts import key_facts
-from newsd.research.facts.loading import MAX_FILE_BYTES, Loaded, load, read_report
+from newsd.research.facts.loading import MAX_FILE_BYTES, LoadResult, load, read_report
 from newsd.store import facts
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -46,7 +46,7 @@ def import_file(
     context, ticker = start(config), normalise_symbol(ticker)
     data = read_file(file, MAX_FILE_BYTES)
 
-    async def stored() -> Loaded:
+    async def stored() -> LoadResult:
         async with Store(database) as store:
             return await load(store, ticker, report)
 
@@ -127,7 +127,7 @@ def remove(ticker: str, config: ConfigOption = None) -> None:
 
 async def _sync(
     context: AppContext, database: Database, named: list[str] | None, *, quiet: bool
-) -> tuple[list[Loaded], list[str]]:
+) -> tuple[list[LoadResult], list[str]]:
     # Imported here so that the other subcommands do not load aiohttp.
     from newsd.daemon.jobs.facts import FactsJob
     from newsd.net.client import HttpClient
@@ -154,7 +154,7 @@ async def _sync(
     return loaded, failed
 
 
-def _in_words(loaded: Loaded) -> str:
+def _in_words(loaded: LoadResult) -> str:
     counts = [f"{count_of(loaded.facts, 'fact')} ({loaded.new_facts:,} new)"]
     counts += [f"{count_of(loaded.passages, 'passage')} of text"] if loaded.passages else []
     counts += [f"{loaded.unreadable:,} unreadable and left out"] if loaded.unreadable else []

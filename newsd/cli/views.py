@@ -19,7 +19,7 @@ from newsd.research.views.formatting import (
 )
 from newsd.research.views.investor import Investor
 from newsd.research.views.sectors import subject_named
-from newsd.store.views import Terms, View
+from newsd.store.views import View, ViewFields
 
 app = typer.Typer(no_args_is_help=True, help="Your holdings, goals, risk stance and theses.")
 
@@ -178,7 +178,9 @@ def load_investor(context: AppContext) -> Investor:
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:
-    fields = {name: arguments[name] for name in Terms.model_fields if arguments[name] is not None}
+    fields = {
+        name: arguments[name] for name in ViewFields.model_fields if arguments[name] is not None
+    }
     return fields | ({"text": " ".join(fields["text"])} if "text" in fields else {})
 
 

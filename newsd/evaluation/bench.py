@@ -14,7 +14,7 @@ from newsd.config.settings import OrchestratorSettings, SummarySettings
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
-from newsd.evaluation.usage import Usage
+from newsd.evaluation.metrics import StageUsage
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
@@ -82,9 +82,9 @@ class Bench:
         self._room = asyncio.Semaphore(items_at_once(context.settings))
         self._receipts: defaultdict[str, _Receipts] = defaultdict(_Receipts)
 
-    def usage(self) -> dict[str, Usage]:
+    def usage(self) -> dict[str, StageUsage]:
         """By stage."""
-        return {stage: Usage.of(kept.replies) for stage, kept in self._receipts.items()}
+        return {stage: StageUsage.of(kept.replies) for stage, kept in self._receipts.items()}
 
     async def try_all(self, stage: str, records: Sequence[NewsRecord]) -> list[Trial]:
         return await self._each(stage, records, lambda record: self._try(stage, record))

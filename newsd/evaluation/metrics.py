@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple, Self
 
 from newsd.core.item import Record
+from newsd.core.reply import Reply
 from newsd.learning.rates import Rate
 
 
@@ -77,3 +78,23 @@ def kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
     chance = one * other + (1 - one) * (1 - other)
     agreement = fmean(left == right for left, right in pairs)
     return None if chance == 1 else round((agreement - chance) / (1 - chance), 4)
+
+
+class StageUsage(Record):
+    calls: int
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    """Null if the price of any call is unknown."""
+
+    @classmethod
+    def of(cls, replies: Sequence[Reply]) -> Self:
+        costs = [reply.cost_usd for reply in replies if reply.cost_usd is not None]
+        return cls(
+            calls=len(replies),
+            input_tokens=sum(reply.input_tokens or 0 for reply in replies),
+            cached_tokens=sum(reply.cached_tokens or 0 for reply in replies),
+            output_tokens=sum(reply.output_tokens or 0 for reply in replies),
+            cost_usd=round(sum(costs), 6) if len(costs) == len(replies) else None,
+        )

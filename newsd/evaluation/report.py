@@ -12,11 +12,10 @@ from newsd.evaluation import breakdown
 from newsd.evaluation.bench import Progress, Trial, open_bench
 from newsd.evaluation.breakdown import Graded, LaneFigures, Mistake
 from newsd.evaluation.labelled import Example
-from newsd.evaluation.metrics import Calibration, Figures
+from newsd.evaluation.metrics import Calibration, Figures, StageUsage
 from newsd.evaluation.model_judge import JudgeReport, measure_judge
 from newsd.evaluation.probes import Probes, run_probes
 from newsd.evaluation.single_prompt import SinglePrompt, against_single_prompt
-from newsd.evaluation.usage import Usage
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store.engine.database import Database, database_exists
@@ -58,7 +57,7 @@ class EvalReport(Record):
     single_prompt: SinglePrompt | None
     probes: Probes | None
     judge: JudgeReport | None
-    usage: dict[str, Usage]
+    usage: dict[str, StageUsage]
     mistakes: list[Mistake]
 
 

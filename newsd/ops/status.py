@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from newsd.alerts.checkup import destination_warnings
+from newsd.alerts.routing import destination_warnings
 from newsd.core.item import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten

@@ -31,7 +31,7 @@ class ViewKind(StrEnum):
     ASSUMPTION = "assumption"
 
 
-class Terms(Record):
+class ViewFields(Record):
     """What a view says. Which fields apply depends on its kind."""
 
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid")
@@ -53,7 +53,7 @@ class Terms(Record):
     year: Annotated[int, Field(ge=1970, le=2200)] | None = None
 
 
-class View(Terms):
+class View(ViewFields):
     id: str = ""
     """A holding's ticker, `cash`, or a number."""
     kind: ViewKind

@@ -17,7 +17,7 @@ from newsd.web.features.events import Streams
 from newsd.web.features.metrics import Counters
 from newsd.web.openapi import document
 from newsd.web.paging import Page
-from newsd.web.problems import Problem, RefusalError, quoted
+from newsd.web.problems import HttpError, Problem, quoted
 from newsd.web.rendering import templates
 from newsd.web.routing import API, JSON, Route, View
 from newsd.web.site import Site
@@ -64,7 +64,7 @@ class _Front:
     @web.middleware
     async def guard(self, request: web.Request, handler: _Handle) -> web.StreamResponse:
         if why := why_foreign(request.method, request.headers, self._settings):
-            return _as_json(RefusalError(403, why))
+            return _as_json(HttpError(403, why))
         try:
             return await handler(request)
         except ConnectionError:
@@ -84,7 +84,7 @@ class _Front:
         async def handle(request: web.Request) -> web.StreamResponse:
             if not (route.public or self._is_signed_in(request)):
                 why = "Authorization: send the [web] token, as: Bearer TOKEN"
-                raise RefusalError(401, why, {"WWW-Authenticate": "Bearer"})
+                raise HttpError(401, why, {"WWW-Authenticate": "Bearer"})
             answer = await route.call(self._site, request)
             if isinstance(answer, web.StreamResponse):
                 return answer
@@ -140,25 +140,25 @@ def _origin(request: web.Request) -> str:
     return f"{scheme}://{request.host}"
 
 
-def _refusal_for(error: Exception, request: web.Request) -> RefusalError:
+def _refusal_for(error: Exception, request: web.Request) -> HttpError:
     match error:
-        case RefusalError():
+        case HttpError():
             return error
         case InputError():
-            return RefusalError(400, str(error))
+            return HttpError(400, str(error))
         case web.HTTPMethodNotAllowed():
             allowed = ", ".join(sorted(error.allowed_methods))
-            return RefusalError(405, f"this address takes only {allowed}", {"Allow": allowed})
+            return HttpError(405, f"this address takes only {allowed}", {"Allow": allowed})
         case web.HTTPNotFound():
-            return RefusalError(404, f"there is nothing at {quoted(request.path)}")
+            return HttpError(404, f"there is nothing at {quoted(request.path)}")
         case StoreError():
             log.error("Cannot use the database", error=str(error))
-            return RefusalError(503, "the database cannot be used just now; see newsd's log")
+            return HttpError(503, "the database cannot be used just now; see newsd's log")
     log.error("A request failed", path=one_line(request.path), exc_info=error)
-    return RefusalError(500, "newsd hit a bug; its log has the details")
+    return HttpError(500, "newsd hit a bug; its log has the details")
 
 
-def _as_json(refusal: RefusalError) -> web.Response:
+def _as_json(refusal: HttpError) -> web.Response:
     body = Problem(error=one_line(str(refusal))).model_dump_json()
     return web.json_response(text=body, status=refusal.status, headers=refusal.headers)
 

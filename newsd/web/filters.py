@@ -11,7 +11,7 @@ from newsd.core.urgency import Urgency
 from newsd.store import signal_queries, watchlist
 from newsd.web.inputs import GroupName, Input, Moment, Text, Ticker
 from newsd.web.paging import Page, Paged
-from newsd.web.problems import RefusalError, quoted
+from newsd.web.problems import HttpError, quoted
 
 Tier = Annotated[Urgency, BeforeValidator(lambda v: v.upper() if isinstance(v, str) else v)]
 Position = Annotated[int, Field(ge=0, lt=2**63)]
@@ -37,7 +37,7 @@ class SignalFilter(Input):
         tickers = set(self.ticker)
         if self.group:
             if not (members := watchlist.groups(connection).get(self.group)):
-                raise RefusalError(400, f"group: the watchlist has none named {quoted(self.group)}")
+                raise HttpError(400, f"group: the watchlist has none named {quoted(self.group)}")
             tickers = tickers & members if tickers else members
         lowest = (self.min_urgency or Urgency.FYI).rank
         tiers = {tier for tier in self.urgency or Urgency if tier.rank >= lowest}

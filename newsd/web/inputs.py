@@ -13,7 +13,7 @@ from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE
 from newsd.core.text import one_line
 from newsd.watchlist.symbols import normalise_symbol
-from newsd.web.problems import RefusalError, invalid
+from newsd.web.problems import HttpError, invalid
 
 Model = TypeVar("Model", bound=BaseModel)
 T = TypeVar("T")
@@ -80,7 +80,7 @@ def read_query(request: web.Request, model: type[Model], *, lenient: bool) -> Mo
 
 
 async def read_body(request: web.Request, max_bytes: int) -> bytes:
-    too_large = RefusalError(413, f"body: is over the limit of {max_bytes // MEGABYTE} MB")
+    too_large = HttpError(413, f"body: is over the limit of {max_bytes // MEGABYTE} MB")
     if (request.content_length or 0) > max_bytes:
         raise too_large
     body = bytearray()
@@ -91,9 +91,9 @@ async def read_body(request: web.Request, max_bytes: int) -> bytes:
                 if len(body) > max_bytes:
                     raise too_large
     except TimeoutError:
-        raise RefusalError(408, f"body: did not arrive within {BODY_TIMEOUT_S} s") from None
+        raise HttpError(408, f"body: did not arrive within {BODY_TIMEOUT_S} s") from None
     except (web.RequestPayloadError, ConnectionError):
-        raise RefusalError(400, "body: is cut short, or not encoded as its headers say") from None
+        raise HttpError(400, "body: is cut short, or not encoded as its headers say") from None
     return bytes(body)
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 
 from newsd.web.inputs import Input
-from newsd.web.problems import RefusalError
+from newsd.web.problems import HttpError
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Paged(Input):
         try:
             return shape.validate_json(base64.urlsafe_b64decode(self.cursor + "=="))
         except ValueError:
-            raise RefusalError(400, "cursor: is not one that this list gave out") from None
+            raise HttpError(400, "cursor: is not one that this list gave out") from None
 
     def page_of(self, fetched: Sequence[T], key_of: Callable[[T], object]) -> Page[T]:
         entries = list(fetched[: self.limit])

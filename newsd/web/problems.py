@@ -16,7 +16,7 @@ class Problem(Record):
     error: str
 
 
-class RefusalError(Exception):
+class HttpError(Exception):
     def __init__(self, status: int, why: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(why)
         self.status, self.headers = status, headers or {}
@@ -26,7 +26,7 @@ def quoted(typed: str) -> str:
     return repr(shorten(one_line(typed), 60))
 
 
-def invalid(error: ValidationError, whole: str) -> RefusalError:
+def invalid(error: ValidationError, whole: str) -> HttpError:
     """Names each parameter at fault, or `whole` where the fault is in no single one."""
     faults = []
     for fault in error.errors(include_input=False)[:_MAX_FAULTS]:
@@ -34,4 +34,4 @@ def invalid(error: ValidationError, whole: str) -> RefusalError:
         is_unknown = fault["type"] == "extra_forbidden"
         why = "is not known here" if is_unknown else fault["msg"].removeprefix("Value error, ")
         faults.append(f"{shorten(one_line(name), 60)}: {why}")
-    return RefusalError(400, "; ".join(faults))
+    return HttpError(400, "; ".join(faults))

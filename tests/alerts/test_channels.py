@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.compose import alert_message
-from newsd.alerts.message import parts_of, prose, squeezed
+from newsd.alerts.message import prose, split_to_fit, truncate_to_fit
 from newsd.alerts.queueing import queue_text
 from newsd.config.destinations import DestinationSettings
 from newsd.core.signal import Summary
@@ -93,7 +93,9 @@ async def test_any_alert_fits_one_message(service, title, words, path):
     fake, channel = direct(service)
     item = an_item(title, publisher=words, url=f"https://news.example/{path}")
     signal = a_signal(item, summary_en=words, summary_zh=title, story_update=words)
-    await channel.send(squeezed(alert_message([signal], "both", NOON, {}), channel.fits), "id")
+    await channel.send(
+        truncate_to_fit(alert_message([signal], "both", NOON, {}), channel.fits), "id"
+    )
     assert (fake.refusals, fake.messages[0].pings) == ([], [])
 
 
@@ -103,7 +105,7 @@ async def test_any_alert_fits_one_message(service, title, words, path):
 async def test_any_text_is_split_without_loss(service, text):
     fake, channel = direct(service)
     whole = prose("Brief", text[:6000])
-    parts = parts_of(whole, channel.fits)
+    parts = split_to_fit(whole, channel.fits)
     for part in parts:
         await channel.send(part, "id")
     assert not fake.refusals

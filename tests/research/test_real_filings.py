@@ -7,7 +7,7 @@ import pytest
 
 from newsd.core.clock import system_clock
 from newsd.research.ask.asker import Asker
-from newsd.research.facts.fiscal import Calendar, fiscal_years
+from newsd.research.facts.fiscal import FiscalCalendar, fiscal_years
 from newsd.research.facts.loading import load, read_report
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -83,7 +83,7 @@ def test_the_inline_filing_agrees_with_companyfacts(reports):
 @pytest.mark.parametrize("ticker", FILES)
 def test_each_filing_lands_on_the_quarter_that_it_names(reports, ticker):
     facts = reports[FILES[ticker][0]].facts
-    calendar = Calendar(fiscal_years(facts))
+    calendar = FiscalCalendar(fiscal_years(facts))
     profits = [f for f in facts if f.concept == "NetIncomeLoss" and f.form in ("10-K", "10-Q")]
     own_periods = {fact.accession: fact for fact in sorted(profits, key=lambda fact: fact.end)}
     assert len(own_periods) > 15

@@ -28,7 +28,7 @@ class RejectedError(FetchError):
     """The service objects to this message, and might take another."""
 
 
-class Rate(NamedTuple):
+class SendRate(NamedTuple):
     """After `burst` messages at once, one in every `gap`."""
 
     gap: timedelta
@@ -36,7 +36,7 @@ class Rate(NamedTuple):
 
 
 class Channel(ABC):
-    rate = Rate(timedelta(seconds=1))
+    rate = SendRate(timedelta(seconds=1))
 
     def __init__(self, destination: DestinationSettings) -> None:
         self._destination = destination

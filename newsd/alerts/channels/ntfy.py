@@ -6,7 +6,7 @@ from typing import Any
 
 from yarl import URL
 
-from newsd.alerts.channels.base import TOO_MANY_REQUESTS, HttpChannel, Rate, encoded
+from newsd.alerts.channels.base import TOO_MANY_REQUESTS, HttpChannel, SendRate, encoded
 from newsd.alerts.message import Message, plain_text
 from newsd.config.destinations import DestinationSettings
 from newsd.core.urgency import Urgency
@@ -20,7 +20,7 @@ _PRIORITIES = {Urgency.FLASH: 5, Urgency.ALERT: 4, Urgency.DIGEST: 2, Urgency.FY
 
 
 class Ntfy(HttpChannel):
-    rate = Rate(timedelta(seconds=5), burst=60)
+    rate = SendRate(timedelta(seconds=5), burst=60)
 
     def __init__(self, destination: DestinationSettings, http: HttpClient) -> None:
         super().__init__(destination, http)

@@ -8,7 +8,7 @@ from typing import Any
 
 from yarl import URL
 
-from newsd.alerts.channels.base import HttpChannel, Rate, utf16_length
+from newsd.alerts.channels.base import HttpChannel, SendRate, utf16_length
 from newsd.alerts.message import Line, Message, joined
 from newsd.config.destinations import DestinationSettings
 from newsd.net.client import HttpClient
@@ -17,7 +17,7 @@ MAX_TEXT_UNITS = 4096
 # Formatting past this many entities is dropped, links included.
 MAX_ENTITIES = 100
 # Twenty a minute, with room for a server that counts both ends of the minute.
-GROUP_RATE = Rate(timedelta(seconds=3.1))
+GROUP_RATE = SendRate(timedelta(seconds=3.1))
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@\w+", re.ASCII)
 
 

@@ -15,7 +15,7 @@ from newsd.alerts.compose import MOST_TOLD_IN_FULL, alert_message
 from newsd.alerts.delivery.pending import PendingDeliveries, load_pending, queue_digest
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import in_reading_order
-from newsd.alerts.message import Message, most_that_fit, parts_of, prose, squeezed
+from newsd.alerts.message import Message, most_that_fit, prose, split_to_fit, truncate_to_fit
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
@@ -132,7 +132,7 @@ class ChatDelivery(DeliveryWorker):
     async def _send_part(self, delivery: Delivery) -> _Outcome:
         body = json.loads(delivery.body or "{}")
         whole = Message(**body) if delivery.kind is DeliveryKind.DIGEST else prose(**body)
-        parts = parts_of(whole, self._channel.fits)
+        parts = split_to_fit(whole, self._channel.fits)
         number = min(delivery.parts_sent + 1, len(parts))
         return await self._send([delivery], parts[number - 1], parts_left=len(parts) - number)
 
@@ -148,7 +148,7 @@ class ChatDelivery(DeliveryWorker):
         message_id = " ".join([*(each.id for each in together), str(first.parts_sent)])
         try:
             reference = await _contained(
-                self._channel.send(squeezed(message, self._channel.fits), message_id)
+                self._channel.send(truncate_to_fit(message, self._channel.fits), message_id)
             )
         except FetchError as error:
             failures = max(each.attempts for each in together)
@@ -166,7 +166,7 @@ class ChatDelivery(DeliveryWorker):
         sent_at, signals = first.sent_at or now, await self._store.read(outbox.signals_of, together)
         blank = {"summary_en": None, "summary_zh": None}
         as_sent = {id_: signal.model_copy(update=blank) for id_, signal in signals.items()}
-        message = squeezed(self._wording(together, signals, sent_at), self._channel.fits)
+        message = truncate_to_fit(self._wording(together, signals, sent_at), self._channel.fits)
         adds_something = message != self._wording(together, as_sent, sent_at)
         try:
             if adds_something and self._channel.fits(message) and now < sent_at + EDIT_WITHIN:

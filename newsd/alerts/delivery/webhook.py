@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from newsd.alerts import pacing
 from newsd.alerts.channels import webhook
-from newsd.alerts.channels.base import Rate
+from newsd.alerts.channels.base import SendRate
 from newsd.alerts.delivery.pending import MAX_PENDING
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import HoldPolicy
@@ -25,7 +25,7 @@ from newsd.store.outbox import Delivery
 from newsd.store.rate_limits import RateLimitState
 
 AT_ONCE = 4
-_UNLIMITED = Rate(timedelta())
+_UNLIMITED = SendRate(timedelta())
 
 
 class WebhookDelivery(DeliveryWorker):

@@ -13,8 +13,8 @@ from newsd.config.times import moment_of
 from newsd.ops.ask import open_models
 from newsd.pipeline.context import AppContext
 from newsd.research.brief import formats
+from newsd.research.brief.data import load_brief_data
 from newsd.research.brief.document import Brief
-from newsd.research.brief.material import gather
 from newsd.research.brief.prose import with_prose
 from newsd.research.brief.sections import write_brief
 from newsd.store import outbox
@@ -26,7 +26,7 @@ _CHECK_S = 30
 
 
 async def brief_of(context: AppContext, store: Store, days: float, *, local: bool = False) -> Brief:
-    material = await store.read(gather, context.supply_chain, context.now(), days)
+    material = await store.read(load_brief_data, context.supply_chain, context.now(), days)
     brief = await asyncio.to_thread(write_brief, material)
     async with open_models(context, store, local=local) as models:
         return await with_prose(brief, models, context.settings.ask.model) if models else brief

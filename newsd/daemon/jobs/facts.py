@@ -14,7 +14,7 @@ from newsd.core.clock import NEW_YORK
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, StoreError
 from newsd.net.client import HttpClient
 from newsd.pipeline.context import AppContext
-from newsd.research.facts.loading import Loaded
+from newsd.research.facts.loading import LoadResult
 from newsd.research.facts.report import PERIODIC_FORMS
 from newsd.research.facts.sync import sync
 from newsd.sources.catalogue import resolve_sources
@@ -97,7 +97,7 @@ class FactsJob:
             dict.fromkeys((*self._context.tickers, *await self._store.read(watchlist.watches)))
         )
 
-    async def sync_now(self, ticker: str) -> Loaded:
+    async def sync_now(self, ticker: str) -> LoadResult:
         if self._poll.source.off:
             raise ConfigError(f"SEC {self._poll.source.off}")
         ciks = await self._store.read(self._ciks, [ticker])

@@ -20,7 +20,7 @@ from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.reasoning import Tab
 from newsd.research.ask.words import Words, glossed
-from newsd.research.facts.citing import Citation
+from newsd.research.facts.citations import Citation
 from newsd.research.facts.loading import read_report
 from newsd.store import full_text, passages
 from newsd.store.engine.writer import Store

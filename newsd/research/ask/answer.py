@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from newsd.core.item import Record
-from newsd.research.facts.citing import Citation
+from newsd.research.facts.citations import Citation
 
 
 class AnswerKind(StrEnum):

@@ -8,10 +8,10 @@ from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.ask.measures import Measure
 from newsd.research.ask.phrasing import amount, gap, joined, period_name, working
 from newsd.research.ask.query import Operation, Query
-from newsd.research.facts.books import Figure, mean, total
-from newsd.research.facts.citing import Citation, cite
+from newsd.research.facts.citations import Citation, cite
+from newsd.research.facts.financials import Figure, mean, total
 from newsd.research.facts.fiscal import Period
-from newsd.research.facts.metrics import Kind
+from newsd.research.facts.metrics import MetricKind
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ def over_periods(query: Query, measure: Measure, periods: Sequence[Period]) -> R
     results = [value(measure, period) for period in periods]
     is_added = operation is Operation.TOTAL or (operation is Operation.VALUE and query.is_range)
     if is_added and not query.pick:
-        adds_up = measure.metric.kind is Kind.FLOW and not measure.whole and not _overlap(periods)
+        adds_up = (
+            measure.metric.kind is MetricKind.FLOW and not measure.whole and not _overlap(periods)
+        )
         query = query.model_copy(
             update={"operation": Operation.TOTAL if adds_up else Operation.EACH}
         )

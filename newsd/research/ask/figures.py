@@ -12,8 +12,8 @@ from newsd.research.ask.periods import periods_of
 from newsd.research.ask.phrasing import amount
 from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import SOME_QUARTER
-from newsd.research.facts.books import Books
-from newsd.research.facts.citing import cite
+from newsd.research.facts.citations import cite
+from newsd.research.facts.financials import Financials
 from newsd.store import facts
 
 MAX_MEASURES = 12
@@ -72,14 +72,14 @@ def require_company(query: Query) -> None:
         )
 
 
-def _books(connection: Connection, ticker: str, query: Query) -> Books:
+def _books(connection: Connection, ticker: str, query: Query) -> Financials:
     filer = facts.filer(connection, ticker)
     if not filer:
         raise not_known(
             f"no facts are loaded for {ticker}. Load them with: newsd facts sync {ticker}",
             f"尚未载入{ticker}的财务数据。请运行：newsd facts sync {ticker}",
         )
-    books = Books.open(connection, filer)
+    books = Financials.open(connection, filer)
     known_on = query.known_on or books.known_on
     return replace(
         books, known_on=known_on, as_first_filed=query.as_first_filed, currency=query.currency

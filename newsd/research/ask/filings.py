@@ -13,7 +13,7 @@ from newsd.research.ask.embeddings import Embeddings
 from newsd.research.ask.topic import Topic
 from newsd.research.ask.verifying import is_instruction
 from newsd.research.ask.words import stem, wording
-from newsd.research.facts.citing import Citation, cite_passage
+from newsd.research.facts.citations import Citation, cite_passage
 from newsd.research.facts.report import ANNUAL_FORMS
 from newsd.research.facts.sections import sentences
 from newsd.store import facts, full_text, passages

@@ -9,9 +9,9 @@ from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.ask.phrasing import dated
 from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.words import glossed, stem
-from newsd.research.facts.books import Books, Figure
+from newsd.research.facts.financials import Figure, Financials
 from newsd.research.facts.fiscal import Period
-from newsd.research.facts.metrics import Kind, Metric, metrics, words_of
+from newsd.research.facts.metrics import Metric, MetricKind, metrics, words_of
 from newsd.store import facts
 
 # A concept's name may have these although the question does not.
@@ -26,9 +26,9 @@ _SEGMENT_WORDS = frozenset(
 @dataclass(frozen=True)
 class Measure:
     company: Text
-    books: Books
+    books: Financials
     metric: Metric
-    whole: Books | None = None
+    whole: Financials | None = None
     """For a segment's share, the company's own books."""
 
     @property
@@ -48,7 +48,7 @@ class Measure:
             return figure
         name, when, why = self.name, self.when(period), Text("", "")
         is_fourth_quarter = period.last % 4 == 3 and period.quarters < 4
-        if self.metric.kind is Kind.PER_SHARE and (is_fourth_quarter or period.first % 4):
+        if self.metric.kind is MetricKind.PER_SHARE and (is_fourth_quarter or period.first % 4):
             why = Text(
                 " Share figures cannot be added or subtracted across periods.",
                 "每股数据不能跨期间加减。",
@@ -61,7 +61,9 @@ class Measure:
         )
 
 
-def measures_of(connection: Connection, query: Query, company: Text, books: Books) -> list[Measure]:
+def measures_of(
+    connection: Connection, query: Query, company: Text, books: Financials
+) -> list[Measure]:
     named = _combined(query, [metrics()[name] for name in query.metrics])
     if not query.unexplained:
         if not named:
@@ -94,11 +96,13 @@ def _combined(query: Query, named: list[Metric]) -> list[Metric]:
     first, second = named[:2]
     if len(names) == 2 and (operation is Operation.SHARE or query.is_margin):
         en, zh = f"{first.en} as a share of {second.en}", f"{first.zh}占{second.zh}的比例"
-        return [Metric(en=en, zh=zh, kind=Kind.PERCENT, ratio=(names[0], names[1]))]
+        return [Metric(en=en, zh=zh, kind=MetricKind.PERCENT, ratio=(names[0], names[1]))]
     if len(names) == 2 and operation is Operation.RATIO:
         en, zh = f"ratio of {first.en} to {second.en}", f"{first.zh}与{second.zh}之比"
-        return [Metric(en=en, zh=zh, kind=Kind.MULTIPLE, ratio=(names[0], names[1]))]
-    adds_up = first.kind in (Kind.FLOW, Kind.BALANCE) and all(m.kind is first.kind for m in named)
+        return [Metric(en=en, zh=zh, kind=MetricKind.MULTIPLE, ratio=(names[0], names[1]))]
+    adds_up = first.kind in (MetricKind.FLOW, MetricKind.BALANCE) and all(
+        m.kind is first.kind for m in named
+    )
     if operation is Operation.TOTAL and adds_up:
         en, zh = " plus ".join(m.en for m in named), "加".join(m.zh for m in named)
         return [Metric(en=en, zh=zh, kind=first.kind, sum=names)]
@@ -148,8 +152,14 @@ def _concept(concepts: Iterable[str], query: Query) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _as_metric(concept: str, books: Books) -> Metric:
+def _as_metric(concept: str, books: Financials) -> Metric:
     fact, name = books.facts_of(concept)[0], " ".join(words_of(concept))
     adds_up = len(fact.unit) == 3 and fact.unit.isupper()
-    kind = Kind.BALANCE if fact.start == fact.end else Kind.FLOW if adds_up else Kind.PER_SHARE
+    kind = (
+        MetricKind.BALANCE
+        if fact.start == fact.end
+        else MetricKind.FLOW
+        if adds_up
+        else MetricKind.PER_SHARE
+    )
     return Metric(en=name, zh=name, kind=kind, concepts=(concept,))

@@ -9,7 +9,7 @@ from newsd.aggregation.merge import top_answer
 from newsd.core.signal import REASONS, Signal
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
 from newsd.research.ask.verifying import is_instruction
-from newsd.research.facts.citing import cite_signal
+from newsd.research.facts.citations import cite_signal
 from newsd.store import signal_queries
 
 MAX_SIGNALS = 3

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from newsd.research.ask.naming import Named
 from newsd.research.ask.query import Operation
 from newsd.research.ask.words import Words, phrases
-from newsd.research.facts.metrics import Kind, metrics
+from newsd.research.facts.metrics import MetricKind, metrics
 
 _BEFORE_THE_WHOLE = ("of", "to", "dollar", "占")
 _ONCE_READ = "compounded growth change difference in_amount in_percent in_total each share ratio"
@@ -34,7 +34,7 @@ def take_operation(words: Words, figures: Sequence[Named], *, has_step: bool) ->
         whole = _the_whole(figures, shares)
         names, is_margin = sorted(names, key=lambda name: name == whole), True
         words.took("share")
-    elif len(names) == 1 and metrics()[names[0]].kind is Kind.FLOW and words.took("margin"):
+    elif len(names) == 1 and metrics()[names[0]].kind is MetricKind.FLOW and words.took("margin"):
         names, is_margin = [names[0], "revenue"], True
 
     operation = _comparison(words, has_step=has_step)

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 from newsd.research.ask.answer import ask_back, not_known
 from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.when import MAX_PERIODS, SOME_QUARTER, When
-from newsd.research.facts.books import Books
+from newsd.research.facts.financials import Financials
 from newsd.research.facts.fiscal import Period, month_of
-from newsd.research.facts.metrics import Kind, Metric, metrics
+from newsd.research.facts.metrics import Metric, MetricKind, metrics
 
 # Every report has one of these, so they show how far the filings reach.
 _ALWAYS_FILED = ("revenue", "net_income", "assets")
 _COMPARISONS = (Operation.GROWTH, Operation.CHANGE, Operation.COMPOUND_GROWTH)
 
 
-def periods_of(query: Query, books: Books, metric: Metric) -> list[Period]:
+def periods_of(query: Query, books: Financials, metric: Metric) -> list[Period]:
     whens = query.whens
     if not whens and query.is_about_now and metric.is_at_a_date:
         whens = (When(is_latest=True),)
@@ -46,14 +46,14 @@ def periods_of(query: Query, books: Books, metric: Metric) -> list[Period]:
         periods = [*between, last]
     is_lone = len(periods) == len(query.tickers) == len(query.metrics) == 1
     is_of_its_year = is_lone and query.operation is Operation.SHARE and not query.unexplained
-    if is_of_its_year and metric.kind is Kind.FLOW and periods[0].quarters < 4:
+    if is_of_its_year and metric.kind is MetricKind.FLOW and periods[0].quarters < 4:
         periods.append(Period.of(periods[0].year, 1, 4))  # "What share of 2024's came in Q1?"
     if metric.is_at_a_date:  # a year and its last quarter have one balance sheet
         return list({period.last: period for period in periods}.values())
     return list(dict.fromkeys(periods))
 
 
-def _resolve(when: When, books: Books, metric: Metric) -> Period:
+def _resolve(when: When, books: Financials, metric: Metric) -> Period:
     if when.ends:
         period = _ending(when, when.ends, books, metric)
     elif when.year and when.is_calendar:
@@ -73,7 +73,7 @@ def _resolve(when: When, books: Books, metric: Metric) -> Period:
     return period.shifted(when.shift)
 
 
-def _of_year(when: When, year: int, books: Books) -> Period:
+def _of_year(when: When, year: int, books: Financials) -> Period:
     ends = books.calendar.ends
     if when.month:
         in_year = (n for n in ends if n // 4 == year and month_of(ends[n]).month == when.month)
@@ -87,7 +87,7 @@ def _of_year(when: When, year: int, books: Books) -> Period:
     return Period.of(year, *when.part or (1, 4))
 
 
-def _ending(when: When, day: date, books: Books, metric: Metric) -> Period:
+def _ending(when: When, day: date, books: Financials, metric: Metric) -> Period:
     last = books.calendar.quarter_ending(day)
     if last is None and when.is_month:
         months = {n: month_of(end).replace(day=1) for n, end in books.calendar.ends.items()}
@@ -111,7 +111,7 @@ def _ending(when: When, day: date, books: Books, metric: Metric) -> Period:
     )
 
 
-def _latest(when: When, books: Books, metric: Metric) -> Period:
+def _latest(when: When, books: Financials, metric: Metric) -> Period:
     """The latest that was filed, not the latest with this figure, which may be years old."""
     quarters = None if when.quarters == 4 and not when.is_trailing else 1
     filed = (books.latest(metrics()[name], quarters) for name in _ALWAYS_FILED)

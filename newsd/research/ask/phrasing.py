@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from newsd.research.ask.answer import Text
-from newsd.research.facts.books import Figure
-from newsd.research.facts.fiscal import Calendar, Period
+from newsd.research.facts.financials import Figure
+from newsd.research.facts.fiscal import FiscalCalendar, Period
 
 _CURRENCIES_IN_CHINESE = {
     "USD": "美元",
@@ -75,7 +75,7 @@ def period_name(period: Period) -> Text:
     return Text(f"{part.en} of fiscal {year}", f"{year}财年{part.zh}")
 
 
-def dated(period: Period, calendar: Calendar, *, at_end: bool) -> Text:
+def dated(period: Period, calendar: FiscalCalendar, *, at_end: bool) -> Text:
     """As in "in fiscal 2025 (ended 2025-09-27)"."""
     name, end = period_name(period), calendar.ends.get(period.last)
     is_dated = period.last in calendar.reported

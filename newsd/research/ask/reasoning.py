@@ -12,7 +12,7 @@ from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_ob
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.verifying import is_instruction, verified
-from newsd.research.facts.citing import Citation
+from newsd.research.facts.citations import Citation
 from newsd.research.facts.metrics import metrics
 
 CALLER = "ask"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from newsd.research.ask.naming import Named
 from newsd.research.ask.words import CHINESE, Words, pattern, phrases
-from newsd.research.facts.metrics import Kind, metrics
+from newsd.research.facts.metrics import MetricKind, metrics
 
 _AFTER_A_PREPOSITION = re.compile(
     r"\b(?:of|in|for|on|at|to|from|by|with|during|about|and|than|into|via|through|under|vs|versus)"
@@ -60,7 +60,7 @@ def misfits(words: Words, names: Sequence[str]) -> list[str]:
     """Plain words that do not go with the figure: cash that is spent, sales that are counted."""
     if len(names) != 1:
         return []
-    kinds = ["movement"] if metrics()[names[0]].kind is Kind.BALANCE else []
+    kinds = ["movement"] if metrics()[names[0]].kind is MetricKind.BALANCE else []
     kinds += ["outlay"] if names[0] in ("revenue", "net_income") else []
     kinds += [] if "shares" in names[0] else ["how_many"]
     found = (said.search(words.whole) for kind in kinds for said in phrases(kind))

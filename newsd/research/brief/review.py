@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from newsd.core.text import count_of
-from newsd.research.brief.material import Material
+from newsd.research.brief.data import BriefData
 from newsd.research.brief.relevance import bearing_on
 from newsd.research.views.formatting import describe, money, percent
 from newsd.research.views.investor import Investor
@@ -18,7 +18,7 @@ _USUALLY_LARGE_PERCENT = 25
 _BAD_YEAR_PERCENT = -30
 
 
-def things_to_review(material: Material) -> Iterator[str]:
+def things_to_review(material: BriefData) -> Iterator[str]:
     investor = material.investor
     for goal in investor.of_kind(ViewKind.GOAL):
         yield from _about_goal(goal, investor)

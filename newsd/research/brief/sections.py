@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, one_line, shorten
+from newsd.research.brief.data import LOOK_AHEAD, BriefData
 from newsd.research.brief.document import Block, Brief, Entry, Section
-from newsd.research.brief.material import LOOK_AHEAD, Material
 from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
 from newsd.research.brief.review import things_to_review
 from newsd.research.views import formatting
@@ -20,7 +20,7 @@ _MOST_CHAINS = 5
 _TITLE_CHARS = 200
 
 
-def write_brief(material: Material) -> Brief:
+def write_brief(material: BriefData) -> Brief:
     writers = {
         "Holdings": _holdings,
         "Assumptions": _assumptions,
@@ -39,7 +39,7 @@ def write_brief(material: Material) -> Brief:
     )
 
 
-def _opening(material: Material) -> str:
+def _opening(material: BriefData) -> str:
     portfolio = material.investor.portfolio
     worth = f"Your holdings are worth {money(portfolio.total, portfolio.currency)}. "
     alerts = sum(signal.urgency.is_alert for signal in material.signals)
@@ -49,7 +49,7 @@ def _opening(material: Material) -> str:
     )
 
 
-def _holdings(material: Material) -> Iterator[Block]:
+def _holdings(material: BriefData) -> Iterator[Block]:
     portfolio = material.investor.portfolio
     if not portfolio.positions:
         yield Block(text='None recorded. Use newsd watch import, or newsd ask "I own 10 AAPL".')
@@ -73,7 +73,7 @@ def _holding_row(held: Position, portfolio: Portfolio) -> tuple[str, ...]:
     )
 
 
-def _assumptions(material: Material) -> Iterator[Block]:
+def _assumptions(material: BriefData) -> Iterator[Block]:
     investor = material.investor
     stated = {view.name for view in investor.of_kind(ViewKind.ASSUMPTION)}
     rates = {"inflation": investor.assumptions.inflation, "return": investor.assumptions.growth}
@@ -89,7 +89,7 @@ def _assumptions(material: Material) -> Iterator[Block]:
     yield _points(lines)
 
 
-def _goals(material: Material) -> Iterator[Block]:
+def _goals(material: BriefData) -> Iterator[Block]:
     lines = []
     for goal in material.investor.of_kind(ViewKind.GOAL):
         said = describe(goal).en
@@ -98,7 +98,7 @@ def _goals(material: Material) -> Iterator[Block]:
     yield _points(lines) if lines else Block(text="None stated.")
 
 
-def _exposure(material: Material) -> Iterator[Block]:
+def _exposure(material: BriefData) -> Iterator[Block]:
     investor, portfolio = material.investor, material.investor.portfolio
     if portfolio.total:
         exposure = portfolio.exposure(material.chain)
@@ -119,7 +119,7 @@ def _exposure(material: Material) -> Iterator[Block]:
         yield _points(gaps, "The gap to each goal")
 
 
-def _signals(material: Material) -> Iterator[Block]:
+def _signals(material: BriefData) -> Iterator[Block]:
     portfolio = material.investor.portfolio
     weighted = [(weight_touched(signal, portfolio), signal) for signal in material.signals]
     weighted.sort(key=lambda pair: -pair[0] * pair[1].impact_score)
@@ -139,7 +139,7 @@ def _signals(material: Material) -> Iterator[Block]:
         yield Block(heading=f"Thesis: {describe(thesis).en}", text=text, points=found)
 
 
-def _calendar(material: Material) -> Iterator[Block]:
+def _calendar(material: BriefData) -> Iterator[Block]:
     rows = tuple(
         (
             f"{event.due_at.astimezone():%a %Y-%m-%d %H:%M %Z}",
@@ -153,7 +153,7 @@ def _calendar(material: Material) -> Iterator[Block]:
     yield Block(columns=("When", "Release", "Forecast", "Previous"), rows=rows) if rows else empty
 
 
-def _review(material: Material) -> Iterator[Block]:
+def _review(material: BriefData) -> Iterator[Block]:
     things = list(things_to_review(material))
     yield _points(things) if things else Block(text="Nothing.")
 

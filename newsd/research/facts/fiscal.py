@@ -46,7 +46,7 @@ class Period(NamedTuple):
         return Period(self.first + quarters, self.last + quarters)
 
 
-class Calendar:
+class FiscalCalendar:
     def __init__(self, years: Iterable[FiscalYear]) -> None:
         self._starts: dict[int, date] = {}
         self.ends: dict[int, date] = {}

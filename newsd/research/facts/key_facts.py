@@ -5,8 +5,8 @@ from datetime import date
 from sqlalchemy import Connection
 
 from newsd.core.item import Record
-from newsd.research.facts.books import Books
-from newsd.research.facts.citing import Citation, cite
+from newsd.research.facts.citations import Citation, cite
+from newsd.research.facts.financials import Financials
 from newsd.research.facts.fiscal import Period
 from newsd.research.facts.metrics import metrics
 from newsd.store import facts
@@ -46,12 +46,12 @@ def key_facts(connection: Connection, ticker: str) -> KeyFacts | None:
     filer = facts.filer(connection, ticker)
     if not filer:
         return None
-    books = Books.open(connection, filer)
+    books = Financials.open(connection, filer)
     year, quarter = _latest(books, None), _latest(books, 1)
     return KeyFacts(ticker=ticker, name=filer.name, year=year, quarter=quarter)
 
 
-def _latest(books: Books, quarters: int | None) -> KeyPeriod | None:
+def _latest(books: Financials, quarters: int | None) -> KeyPeriod | None:
     periods = (books.latest(metrics()[name], quarters) for name in ("revenue", "net_income"))
     period = max(filter(None, periods), default=None)
     if not period:
@@ -64,7 +64,7 @@ def _latest(books: Books, quarters: int | None) -> KeyPeriod | None:
     )
 
 
-def _figure(books: Books, name: str, period: Period) -> KeyFigure | None:
+def _figure(books: Financials, name: str, period: Period) -> KeyFigure | None:
     metric = metrics()[name]
     figure = books.figure(metric, period)
     if not figure:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE, decode_text
-from newsd.research.facts.books import Books
 from newsd.research.facts.companyfacts import read_companyfacts
-from newsd.research.facts.fiscal import Calendar, fiscal_years
+from newsd.research.facts.financials import Financials
+from newsd.research.facts.fiscal import FiscalCalendar, fiscal_years
 from newsd.research.facts.inline import Origin, read_inline
 from newsd.research.facts.metrics import metrics
 from newsd.research.facts.report import ANNUAL_FORMS, FiledReport
@@ -23,7 +23,7 @@ _SCALE_METRICS = ("revenue", "net_income", "assets", "equity", "cash")
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadResult:
     ticker: str
     name: str
     facts: int
@@ -45,7 +45,7 @@ def read_report(data: bytes, origin: Origin | None = None) -> FiledReport:
     return report
 
 
-async def load(store: Store, ticker: str, report: FiledReport) -> Loaded:
+async def load(store: Store, ticker: str, report: FiledReport) -> LoadResult:
     """Add to what is stored. Loading the same file again changes nothing."""
     before = await store.read(facts.filer, ticker)
     if before and before.cik and report.cik and before.cik != report.cik:
@@ -61,14 +61,14 @@ async def load(store: Store, ticker: str, report: FiledReport) -> Loaded:
     await store.write(passages.replace, ticker, report.passages)
     await store.write(facts.save_filer, filer, scales)
     counts = len(report.facts), len(new), len(report.passages), report.unreadable
-    return Loaded(ticker, filer.name, *counts)
+    return LoadResult(ticker, filer.name, *counts)
 
 
-def books_of(filer: Filer, all_facts: Sequence[Fact]) -> Books:
+def books_of(filer: Filer, all_facts: Sequence[Fact]) -> Financials:
     by_concept: defaultdict[str, list[Fact]] = defaultdict(list)
     for fact in all_facts:
         by_concept[fact.concept].append(fact)
-    return Books(filer, Calendar(filer.years), by_concept.__getitem__)
+    return Financials(filer, FiscalCalendar(filer.years), by_concept.__getitem__)
 
 
 def _describe(
@@ -98,7 +98,7 @@ def _reporting_currency(all_facts: Sequence[Fact]) -> str:
     return max(uses, key=lambda unit: (uses[unit], unit != "USD"), default="USD")
 
 
-def _scale(books: Books) -> Scale | None:
+def _scale(books: Financials) -> Scale | None:
     wanted = {name: metrics()[name] for name in _SCALE_METRICS}
     year = max(filter(None, (books.latest(each, None) for each in wanted.values())), default=None)
     if not year:

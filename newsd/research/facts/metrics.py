@@ -12,7 +12,7 @@ from pydantic import ConfigDict
 from newsd.core.item import Record
 
 
-class Kind(StrEnum):
+class MetricKind(StrEnum):
     FLOW = "flow"
     """Earned or spent over a period, so periods add up."""
     BALANCE = "balance"
@@ -27,7 +27,7 @@ class Metric(Record):
 
     en: str
     zh: str
-    kind: Kind = Kind.FLOW
+    kind: MetricKind = MetricKind.FLOW
     concepts: tuple[str, ...] = ()
     sum: tuple[str, ...] = ()
     ratio: tuple[str, str] | None = None
@@ -39,12 +39,14 @@ class Metric(Record):
 
     @property
     def is_rate(self) -> bool:
-        return self.kind in (Kind.PERCENT, Kind.MULTIPLE)
+        return self.kind in (MetricKind.PERCENT, MetricKind.MULTIPLE)
 
     @property
     def is_at_a_date(self) -> bool:
         parts = [metrics()[name] for name in self.ratio or ()]
-        return self.kind is Kind.BALANCE or (bool(parts) and all(p.is_at_a_date for p in parts))
+        return self.kind is MetricKind.BALANCE or (
+            bool(parts) and all(p.is_at_a_date for p in parts)
+        )
 
 
 @cache

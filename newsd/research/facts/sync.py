@@ -9,7 +9,7 @@ import structlog
 from newsd.config.settings import FactSettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, InputError
 from newsd.research.facts.inline import Origin
-from newsd.research.facts.loading import MAX_FILE_BYTES, Loaded, load, read_report
+from newsd.research.facts.loading import MAX_FILE_BYTES, LoadResult, load, read_report
 from newsd.research.facts.report import ANNUAL_FORMS, PERIODIC_FORMS, FiledReport
 from newsd.sources.documents import expecting, parse_json
 from newsd.sources.poll import Poll
@@ -28,7 +28,9 @@ class _Listed:
     document: str
 
 
-async def sync(store: Store, poll: Poll, settings: FactSettings, ticker: str, cik: int) -> Loaded:
+async def sync(
+    store: Store, poll: Poll, settings: FactSettings, ticker: str, cik: int
+) -> LoadResult:
     """`poll` is the SEC source's, so these requests share its contact and its rate limit."""
     try:
         report = await _download(poll, _address(settings.url, cik), Origin())

@@ -17,7 +17,7 @@ from newsd.research.views.sectors import CASH, is_sector, sector_named
 from newsd.research.views.trade_arithmetic import after_trade
 from newsd.research.views.trades import Trade
 from newsd.store import views as stored
-from newsd.store.views import Terms, View, ViewKind
+from newsd.store.views import View, ViewFields, ViewKind
 from newsd.watchlist.symbols import normalise_symbol
 
 _FIELDS = {
@@ -71,7 +71,7 @@ def add(connection: Connection, view: View, now: datetime) -> View:
 def edit(connection: Connection, view_id: str, changes: dict[str, Any], now: datetime) -> View:
     """A value of None clears its field."""
     old = find(connection, view_id)
-    if unknown := changes.keys() - Terms.model_fields.keys():
+    if unknown := changes.keys() - ViewFields.model_fields.keys():
         raise InputError(f"a view has no field {shorten(min(unknown), 40)!r} to change")
     if changes.get("ticker") or changes.get("sector"):
         changes = {"ticker": None, "sector": None} | changes

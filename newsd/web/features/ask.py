@@ -8,11 +8,11 @@ from newsd.ops.ask import asker_for, open_models
 from newsd.research.ask.answer import Answer
 from newsd.research.ask.asker import MAX_QUESTION_CHARS
 from newsd.research.ask.phrasing import amount
-from newsd.research.facts.books import Figure
+from newsd.research.facts.financials import Figure
 from newsd.research.facts.key_facts import KeyFacts, KeyFigure, key_facts
 from newsd.store.engine.writer import Store
 from newsd.web.inputs import Input, Text, Ticker
-from newsd.web.problems import RefusalError
+from newsd.web.problems import HttpError
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -39,7 +39,7 @@ async def get_facts(site: Site, ticker: Ticker) -> KeyFacts:
     """The main figures of a company's latest fiscal year and quarter."""
     if found := await site.read(key_facts, ticker):
         return found
-    raise RefusalError(404, f"ticker: no facts are loaded for {ticker}; run: newsd facts sync")
+    raise HttpError(404, f"ticker: no facts are loaded for {ticker}; run: newsd facts sync")
 
 
 @routes.page("/ask", "ask.html", tab="Ask")

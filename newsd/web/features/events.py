@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from newsd.core.errors import StoreError
 from newsd.store import signal_queries
 from newsd.web.filters import Position, SignalFilter
-from newsd.web.problems import RefusalError, invalid
+from newsd.web.problems import HttpError, invalid
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -39,7 +39,7 @@ class Streams:
     def one_more(self) -> Iterator[asyncio.Event]:
         if len(self._wakes) >= MAX_STREAMS:
             why = f"{MAX_STREAMS} event streams are open already"
-            raise RefusalError(429, why, {"Retry-After": str(STALLED_AFTER_S)})
+            raise HttpError(429, why, {"Retry-After": str(STALLED_AFTER_S)})
         wake = asyncio.Event()
         self._wakes.add(wake)
         try:

@@ -11,7 +11,7 @@ from newsd.learning.playbook import Play, playbook
 from newsd.store import feedback as stored
 from newsd.store import signal_queries
 from newsd.web.inputs import Input, Text
-from newsd.web.problems import RefusalError, quoted
+from newsd.web.problems import HttpError, quoted
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -51,7 +51,7 @@ async def vote(site: Site, id: Text, body: Voted) -> VoteRecord:
 async def withdraw_vote(site: Site, id: Text) -> None:
     """Take a vote back, so that it is no longer a precedent."""
     if not await site.write(stored.withdraw, id):
-        raise RefusalError(404, f"id: there is no vote on {quoted(id)}")
+        raise HttpError(404, f"id: there is no vote on {quoted(id)}")
 
 
 @routes.api("POST", "/signals/{id}/review")
@@ -97,4 +97,4 @@ async def feedback_page(site: Site) -> View:
 async def _signal(site: Site, id: str) -> Signal:
     if signal := await site.read(signal_queries.by_id, id):
         return signal
-    raise RefusalError(404, f"id: no signal has the id {quoted(id)}")
+    raise HttpError(404, f"id: no signal has the id {quoted(id)}")

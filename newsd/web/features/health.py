@@ -17,8 +17,8 @@ from newsd.store.tables.alerts import DeliveryState
 from newsd.web.features.items import WhyQuery, why
 from newsd.web.inputs import Input, LongText, Moment, Text
 from newsd.web.paging import Page, Paged
-from newsd.web.problems import RefusalError, quoted
-from newsd.web.recent import RecentReports
+from newsd.web.problems import HttpError, quoted
+from newsd.web.report_cache import ReportCache
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -72,7 +72,7 @@ class HealthPageQuery(Input):
 async def check_health(site: Site) -> Healthy:
     """200 while the pipeline moves; 503, with the reason, when it is stuck."""
     if reason := await site.daemon.why_stuck():
-        raise RefusalError(503, reason)
+        raise HttpError(503, reason)
     return Healthy()
 
 
@@ -86,7 +86,7 @@ async def get_status(site: Site) -> Status:
 async def pause_or_resume(site: Site, name: LongText, body: Pausing) -> SourceStatus:
     """Pause a source or resume it, now and after restarts."""
     if name not in (source.name for source in site.context.sources):
-        raise RefusalError(404, f"name: no source is named {quoted(name)}")
+        raise HttpError(404, f"name: no source is named {quoted(name)}")
     await site.write(sources.set_paused, name, body.paused)
     return next(each for each in (await get_status(site)).sources if each.name == name)
 
@@ -118,7 +118,7 @@ async def get_latency(site: Site) -> Latency:
             model_calls=usage_by(ledger.calls_since(connection, start), lambda call: call.caller),
         )
 
-    return await site.part(RecentReports).read("latency", measure)
+    return await site.part(ReportCache).read("latency", measure)
 
 
 @routes.page("/health", "health.html", tab="Health")

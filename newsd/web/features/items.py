@@ -16,8 +16,8 @@ from newsd.stories.identity import item_id
 from newsd.web.filters import TIME_AND_ID
 from newsd.web.inputs import Input, LongText, Moment, Text, Ticker, checked_by
 from newsd.web.paging import Page, Paged
-from newsd.web.problems import RefusalError
-from newsd.web.recent import RecentReports
+from newsd.web.problems import HttpError
+from newsd.web.report_cache import ReportCache
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -62,19 +62,19 @@ async def submit_item(site: Site, body: NewItem) -> Explanation:
     """
     [record] = await site.in_thread(lambda: read_records(f"[{body.model_dump_json()}]".encode()))
     if isinstance(record, BadRecord):
-        raise RefusalError(400, record.error)
+        raise HttpError(400, record.error)
     entry = replace(record.entry, key=body.key and f"{POSTED}:{body.key}")
     await site.daemon.submit(entry, BUILT_IN[record.source_kind])
     # News that was here already keeps its first id, and is then found by its link or title.
     for cue in filter(None, (item_id(entry, POSTED, record.source_kind), entry.url, entry.title)):
         if found := await site.read(explain, site.context, cue):
             return found[0]
-    raise RefusalError(409, "newsd already holds this item, under another title")
+    raise HttpError(409, "newsd already holds this item, under another title")
 
 
 @routes.api("GET", "/why")
 async def why(site: Site, query: WhyQuery) -> list[Explanation]:
     """What became of an item, and why it did or did not alert."""
-    return await site.part(RecentReports).read(
+    return await site.part(ReportCache).read(
         query, lambda connection: explain(connection, site.context, query.text)
     )

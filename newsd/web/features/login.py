@@ -6,7 +6,7 @@ from aiohttp import web
 
 from newsd.web.access import COOKIE, is_the_token, session_of
 from newsd.web.inputs import Input, LongText
-from newsd.web.problems import RefusalError
+from newsd.web.problems import HttpError
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -34,7 +34,7 @@ async def sign_in(site: Site, body: Login, request: web.Request) -> web.Response
     """Exchange the token for a cookie, as the dashboard does. Scripts send the token itself."""
     settings = site.context.settings.web
     if not is_the_token(body.token, settings):
-        raise RefusalError(403, "token: is not the one under [web] in the config")
+        raise HttpError(403, "token: is not the one under [web] in the config")
     response = web.Response(status=204)
     response.set_cookie(
         COOKIE,

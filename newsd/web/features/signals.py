@@ -16,7 +16,7 @@ from newsd.web.features.tickers import current_watchlist, quotes_of
 from newsd.web.filters import SignalFilter, SignalQuery
 from newsd.web.inputs import Text
 from newsd.web.paging import Limit, Page
-from newsd.web.problems import RefusalError, quoted
+from newsd.web.problems import HttpError, quoted
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -109,7 +109,7 @@ async def signal_page(site: Site, id: Text) -> View:
 def _signal(connection: Connection, id: str) -> Signal:
     if signal := signal_queries.by_id(connection, id):
         return signal
-    raise RefusalError(404, f"id: no signal has the id {quoted(id)}")
+    raise HttpError(404, f"id: no signal has the id {quoted(id)}")
 
 
 def _story(connection: Connection, signal: Signal) -> list[Item]:

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from newsd.core.errors import InputError
 from newsd.research.brief import formats
+from newsd.research.brief.data import load_brief_data
 from newsd.research.brief.document import Brief
-from newsd.research.brief.material import gather
 from newsd.research.brief.sections import write_brief
 from newsd.research.views import formatting, memory
 from newsd.research.views.investor import Investor
@@ -16,9 +16,9 @@ from newsd.research.views.portfolio import Exposure, Shock
 from newsd.research.views.savings import Plan
 from newsd.research.views.sectors import MARKET, sector_patterns, subject_named
 from newsd.store import views as stored
-from newsd.store.views import Terms, ViewKind
+from newsd.store.views import ViewFields, ViewKind
 from newsd.web.inputs import Input, Text, checked_by
-from newsd.web.problems import RefusalError
+from newsd.web.problems import HttpError
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -27,7 +27,7 @@ routes = Routes()
 SPANS = {"Day": 1, "Week": 7, "Month": 31}
 
 
-class NewView(Terms):
+class NewView(ViewFields):
     kind: ViewKind
 
 
@@ -67,7 +67,7 @@ async def add_view(site: Site, body: NewView) -> stored.View:
 
 
 @routes.api("PATCH", "/views/{id}")
-async def edit_view(site: Site, id: Text, body: Terms) -> stored.View:
+async def edit_view(site: Site, id: Text, body: ViewFields) -> stored.View:
     """Change the fields that are given. A null empties one."""
     await _require(site, id)
     return await site.write(
@@ -104,7 +104,9 @@ async def get_savings(site: Site, query: SavingsQuery) -> Plan:
 @routes.api("GET", "/brief")
 async def get_brief(site: Site, query: BriefQuery) -> Brief:
     """The brief, as `newsd brief --local --json`."""
-    material = await site.read(gather, site.context.supply_chain, site.context.now(), query.days)
+    material = await site.read(
+        load_brief_data, site.context.supply_chain, site.context.now(), query.days
+    )
     return await site.in_thread(lambda: write_brief(material))
 
 
@@ -147,4 +149,4 @@ async def _require(site: Site, id: str) -> None:
     try:
         await site.read(memory.find, id)
     except InputError as error:
-        raise RefusalError(404, f"id: {error}") from None
+        raise HttpError(404, f"id: {error}") from None

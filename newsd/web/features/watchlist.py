@@ -17,7 +17,7 @@ from newsd.watchlist.symbols import normalise_symbol
 from newsd.web.features.tickers import current_watchlist, quotes_of
 from newsd.web.inputs import GroupName, Input, Text, Ticker
 from newsd.web.paging import MAX_PAGE, Limit, Page, Paged
-from newsd.web.problems import RefusalError
+from newsd.web.problems import HttpError
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -108,7 +108,7 @@ async def set_groups(site: Site, ticker: Ticker, body: Grouping) -> Entry:
 async def unwatch(site: Site, ticker: Ticker) -> None:
     """Stop watching a company. Its signals are kept."""
     if ticker in site.context.tickers:
-        raise RefusalError(409, f"ticker: {ticker} is in the config file; remove it there")
+        raise HttpError(409, f"ticker: {ticker} is in the config file; remove it there")
     if ticker not in await site.read(watchlist.watches):
         raise _not_watched(ticker)
     await site.write(watchlist.remove, [ticker])
@@ -193,8 +193,8 @@ def _regroup(connection: Connection, context: AppContext, ticker: str, groups: l
         watchlist.ungroup(connection, [ticker], dropped)
 
 
-def _not_watched(ticker: str) -> RefusalError:
-    return RefusalError(404, f"ticker: {ticker} is not on the watchlist")
+def _not_watched(ticker: str) -> HttpError:
+    return HttpError(404, f"ticker: {ticker} is not on the watchlist")
 
 
 def _matches(connection: Connection, context: AppContext, text: str) -> list[Match]:

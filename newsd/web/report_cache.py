@@ -18,7 +18,7 @@ _KEEP_FACTOR = 20
 _QUICK_S = 0.25
 
 
-class RecentReports:
+class ReportCache:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._turns: defaultdict[type, asyncio.Lock] = defaultdict(asyncio.Lock)

@@ -18,7 +18,7 @@ _MOST_SIGNALS = 2000
 
 
 @dataclass(frozen=True)
-class Material:
+class BriefData:
     investor: Investor
     chain: SupplyChain
     start: datetime
@@ -30,7 +30,9 @@ class Material:
     muted: int
 
 
-def gather(connection: Connection, chain: SupplyChain, now: datetime, days: float) -> Material:
+def load_brief_data(
+    connection: Connection, chain: SupplyChain, now: datetime, days: float
+) -> BriefData:
     start = now - timedelta(days=days)
     found = [
         each.signal
@@ -46,7 +48,7 @@ def gather(connection: Connection, chain: SupplyChain, now: datetime, days: floa
     wanted = (s for s in found if s.id not in votes or votes[s.id].verdict is not Verdict.NOISE)
     weakest_first = sorted(wanted, key=lambda s: (s.urgency.rank, s.impact_score, s.id))
     done = feedback.unanswered(connection, start, None, acted=True)
-    return Material(
+    return BriefData(
         investor=Investor.load(connection, now),
         chain=chain,
         start=start,

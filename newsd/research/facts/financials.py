@@ -9,8 +9,8 @@ from typing import Self
 
 from sqlalchemy import Connection
 
-from newsd.research.facts.fiscal import SLACK, Calendar, Period
-from newsd.research.facts.metrics import Kind, Metric, metrics
+from newsd.research.facts.fiscal import SLACK, FiscalCalendar, Period
+from newsd.research.facts.metrics import Metric, MetricKind, metrics
 from newsd.store import facts as stored
 from newsd.store.facts import Fact, Filer
 
@@ -49,9 +49,9 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Books:
+class Financials:
     filer: Filer
-    calendar: Calendar
+    calendar: FiscalCalendar
     facts_of: Callable[[str], Sequence[Fact]]
     known_on: date = date.max
     """Later filings are not looked at."""
@@ -63,7 +63,7 @@ class Books:
     @classmethod
     def open(cls, connection: Connection, filer: Filer) -> Self:
         facts_of = cache(lambda concept: stored.of_concept(connection, filer.ticker, concept))
-        return cls(filer, Calendar(filer.years), facts_of)
+        return cls(filer, FiscalCalendar(filer.years), facts_of)
 
     def figure(self, metric: Metric, period: Period) -> Figure | None:
         # Tried afresh for each period, or a concept that was given up would look current.
@@ -124,17 +124,17 @@ class Books:
         if bottom and metric.averaged:
             opening = self.figure(below, period.shifted(-period.quarters))
             bottom = mean([opening, bottom]) if opening else None
-        unit = "%" if metric.kind is Kind.PERCENT else "x"
+        unit = "%" if metric.kind is MetricKind.PERCENT else "x"
         return top.over(bottom, unit) if top and bottom else None
 
-    def _tagged(self, concepts: Sequence[str], kind: Kind, period: Period) -> Figure | None:
+    def _tagged(self, concepts: Sequence[str], kind: MetricKind, period: Period) -> Figure | None:
         rows = self._rows(concepts)
         if not rows:
             return None
-        if kind is Kind.BALANCE:
+        if kind is MetricKind.BALANCE:
             return self._filed(rows, Period(period.last, period.last), at_end=True)
         found = self._filed(rows, period)
-        return found or (self._derived(rows, period) if kind is Kind.FLOW else None)
+        return found or (self._derived(rows, period) if kind is MetricKind.FLOW else None)
 
     def _derived(self, rows: Sequence[Fact], period: Period) -> Figure | None:
         """Fourth quarters, and any quarter's cash flow, are filed only inside longer periods."""
