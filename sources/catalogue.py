@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from importlib import resources
 from importlib.metadata import entry_points
+from pkgutil import resolve_name
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr, ValidationError
@@ -11,32 +12,10 @@ from newsd.config.explain import describe_place, explain, suggest
 from newsd.config.load import parse_settings
 from newsd.config.settings import Settings, SourceSettings
 from newsd.core.errors import ConfigError
-from newsd.sources.econ_calendar import ECON_CALENDAR
-from newsd.sources.halts import HALTS
+from newsd.core.source_kinds import BUILT_IN_KINDS, PLUGIN_GROUP
 from newsd.sources.kind import Kind, Source
-from newsd.sources.official import OFFICIAL
-from newsd.sources.press_wires import PRESS_RELEASE
-from newsd.sources.rss import RSS
-from newsd.sources.sec.poller import SEC
-from newsd.sources.social import REDDIT, STOCKTWITS, YOUTUBE
-from newsd.sources.yahoo import YAHOO
 
-PLUGIN_GROUP = "newsd.sources"
-BUILT_IN = {
-    kind.name: kind
-    for kind in (
-        RSS,
-        PRESS_RELEASE,
-        YAHOO,
-        SEC,
-        HALTS,
-        ECON_CALENDAR,
-        OFFICIAL,
-        REDDIT,
-        STOCKTWITS,
-        YOUTUBE,
-    )
-}
+BUILT_IN: dict[str, Kind] = {name: resolve_name(path) for name, path in BUILT_IN_KINDS.items()}
 _HOSTS_THAT_NEED_A_CONTACT = (".sec.gov", ".bls.gov")
 _NO_CONTACT = 'needs contact = "Your Name you@example.com" in the config'
 

@@ -14,6 +14,8 @@ from newsd.core.entry import CalendarEvent, Entry
 from newsd.core.errors import FormatError
 from newsd.core.files import decode_leniently
 from newsd.core.item import Facts
+from newsd.core.lanes import MACROMIND, SECTORSCAN
+from newsd.core.source_kinds import Origin
 from newsd.core.text import shorten
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, looks_like_json, parse_json, parse_xml
@@ -170,6 +172,9 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
 
 ECON_CALENDAR = Kind(
     name="econ_calendar",
+    origin=Origin.CALENDAR,
+    pins=(MACROMIND, SECTORSCAN),
+    facts_in_text=lambda _: Facts(market_wide=True, reminder=True),
     poll=_poll,
     url=FOREXFACTORY,
     every_s=3600,

@@ -147,6 +147,7 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
 # Nasdaq asks for at most one request a minute. Halts alone are not coverage of a company.
 HALTS = Kind(
     name="halts",
+    facts_in_text=halt_in_text,
     poll=_poll,
     url=TRADE_HALTS,
     every_s=60,

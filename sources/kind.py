@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from newsd.config.values import Section
 from newsd.core.entry import CalendarEvent, Entry, Listing, Measurement
+from newsd.core.source_kinds import Traits
 from newsd.core.source_state import SourceState
 
 if TYPE_CHECKING:
@@ -39,8 +40,12 @@ class Batch:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind:
+class Kind(Traits):
+    """How to poll one kind of source. Its inherited `Traits` say how its items are treated."""
+
     name: str
+    display_name: str | None = None
+    """The service's name in a headline, where that is not `name` with a capital."""
     poll: Callable[["Poll"], AsyncIterator[Batch]]
     """Raises `FetchError` when the poll as a whole fails."""
     prepare: Callable[["Poll"], AsyncIterator[Batch]] | None = None

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from newsd.core.errors import FormatError, InputError
 from newsd.core.files import MEGABYTE
-from newsd.core.item import SOCIAL_KINDS
 from newsd.core.text import one_line, shorten
+from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.poll import service_of
 from newsd.sources.text import clean_title, clean_url
 from newsd.sources.xml_repair import repair_xml
@@ -100,7 +100,7 @@ def plan_import(feeds: Iterable[Feed], names: Collection[str], urls: Iterable[st
         table: Table = {"name": name, "kind": kind, "url": url}
         if kind == "rss":
             table["every_s"] = IMPORTED_EVERY_S
-        elif kind in SOCIAL_KINDS:
+        elif BUILT_IN[kind].starts_paused:
             table["paused"] = False
         plan.tables.append(table)
     return plan

@@ -6,6 +6,8 @@ from dataclasses import replace
 from newsd import __version__
 from newsd.core.entry import Entry
 from newsd.core.errors import FetchError
+from newsd.core.lanes import SECTORSCAN
+from newsd.core.source_kinds import Origin
 from newsd.net.response import Response
 from newsd.sources.adverts import LAW_FIRM_ADVERT, marked_if_advert
 from newsd.sources.coverage import feed_covers
@@ -80,6 +82,8 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
 
 PRESS_RELEASE = Kind(
     name="press_release",
+    origin=Origin.COMPANY,
+    pins=(SECTORSCAN,),
     poll=_poll,
     covers=feed_covers,
     url=GLOBENEWSWIRE,

@@ -11,13 +11,13 @@ from newsd.core.entry import Entry
 from newsd.core.errors import FormatError, InputError
 from newsd.core.files import MEGABYTE, decode_leniently, decode_text
 from newsd.core.item import Facts
+from newsd.core.source_kinds import traits_of
 from newsd.core.text import without_code_fences
 from newsd.net.response import MAX_BODY_BYTES
 from newsd.sources.central_banks import marked_if_statement
 from newsd.sources.dates import parse_date
 from newsd.sources.feed import parse_feed
-from newsd.sources.halts import halt_in_text
-from newsd.sources.sec.latest import facts_in_text, listed_filing
+from newsd.sources.sec.latest import listed_filing
 from newsd.sources.text import clean_summary, clean_title, clean_url
 from newsd.watchlist.symbols import normalise_symbol
 
@@ -167,6 +167,7 @@ def _news(fields: Mapping[str, object]) -> NewsRecord:
         raise InputError("published_at is not a date; write it like 2026-06-09T14:30:00Z")
     kind = clean_title(_text(fields, "source_kind")).lower() or "rss"
     summary = clean_summary(_text(fields, "summary"))
+    facts_in_text = traits_of(kind).facts_in_text
     entry = Entry(
         title=title,
         summary=summary,
@@ -174,19 +175,9 @@ def _news(fields: Mapping[str, object]) -> NewsRecord:
         published_at=published_at,
         publisher=clean_title(_text(fields, "publisher")) or None,
         tickers=_tickers(fields.get("tickers") or fields.get("ticker")),
-        facts=_facts(kind, f"{title} {summary}"),
+        facts=facts_in_text(f"{title} {summary}") if facts_in_text else Facts(),
     )
     return NewsRecord(marked_if_statement(entry), kind)
-
-
-def _facts(kind: str, text: str) -> Facts:
-    if kind == "sec":
-        return facts_in_text(text)
-    if kind == "halts":
-        return halt_in_text(text)
-    return Facts(
-        market_wide=kind in ("official", "econ_calendar"), reminder=kind == "econ_calendar"
-    )
 
 
 def _tickers(given: object) -> tuple[str, ...]:

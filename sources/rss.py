@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from newsd.core.entry import Entry
+from newsd.core.lanes import MACROMIND
 from newsd.net.response import Response
 from newsd.sources.central_banks import marked_if_statement
 from newsd.sources.coverage import feed_covers
@@ -20,4 +21,11 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
     return poll.read_all(read_news)
 
 
-RSS = Kind(name="rss", poll=_poll, requests_per_s=10, stale_after_h=7 * 24, covers=feed_covers)
+RSS = Kind(
+    name="rss",
+    pins=(MACROMIND,),
+    poll=_poll,
+    requests_per_s=10,
+    stale_after_h=7 * 24,
+    covers=feed_covers,
+)

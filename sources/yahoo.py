@@ -7,6 +7,7 @@ from typing import Any
 from newsd import __version__
 from newsd.core.entry import Entry
 from newsd.core.errors import BlockedError, FormatError, InputError
+from newsd.core.lanes import SECTORSCAN
 from newsd.net.response import Response
 from newsd.sources.adverts import marked_if_advert
 from newsd.sources.coverage import feed_covers
@@ -66,6 +67,7 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
 
 YAHOO = Kind(
     name="yahoo",
+    pins=(SECTORSCAN,),
     poll=_poll,
     covers=feed_covers,
     url=HEADLINES,

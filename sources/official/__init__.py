@@ -1,5 +1,1 @@
 """Central banks, statistical agencies and the Federal Register."""
-
-from newsd.sources.official.poller import OFFICIAL
-
-__all__ = ["OFFICIAL"]

@@ -9,6 +9,9 @@ from newsd.config.values import Section
 from newsd.core.entry import Entry
 from newsd.core.errors import FetchError, FormatError
 from newsd.core.files import decode_leniently
+from newsd.core.item import Facts
+from newsd.core.lanes import MACROMIND, SECTORSCAN
+from newsd.core.source_kinds import Origin
 from newsd.net.response import Response
 from newsd.sources.central_banks import is_statement
 from newsd.sources.documents import looks_like_json, parse_json
@@ -112,6 +115,9 @@ def _with_text(entry: Entry, text: str | None) -> Entry:
 
 OFFICIAL = Kind(
     name="official",
+    origin=Origin.AGENCY,
+    pins=(MACROMIND, SECTORSCAN),
+    facts_in_text=lambda _: Facts(market_wide=True),
     poll=_poll,
     url=FEDERAL_RESERVE,
     every_s=30,

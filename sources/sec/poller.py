@@ -8,10 +8,12 @@ import structlog
 
 from newsd.core.entry import Entry
 from newsd.core.errors import BlockedError, FetchError
+from newsd.core.lanes import SECTORSCAN
+from newsd.core.source_kinds import Origin
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
 from newsd.sources.sec.edgar import BLOCK_S, beside_the_list, fetch
-from newsd.sources.sec.latest import ListedFiling, read_list
+from newsd.sources.sec.latest import ListedFiling, facts_in_text, read_list
 from newsd.sources.sec.news import bytes_to_read, from_list, with_document
 from newsd.sources.sec.paging import LAST_START, Bookmark, bookmark_of, page_url
 from newsd.sources.sec.ticker_map import files_with_sec, refresh_ticker_map
@@ -122,6 +124,9 @@ async def _read_document(poll: Poll, filing: ListedFiling, entry: Entry) -> Entr
 
 SEC = Kind(
     name="sec",
+    origin=Origin.FILING,
+    pins=(SECTORSCAN,),
+    facts_in_text=facts_in_text,
     poll=_poll,
     prepare=refresh_ticker_map,
     covers=files_with_sec,

@@ -10,6 +10,8 @@ from pydantic import model_validator
 
 from newsd.config.values import ApiKey, Count, Line, WebAddress
 from newsd.core.errors import FetchError
+from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.source_kinds import Origin
 from newsd.net.response import Response
 from newsd.sources.documents import expecting, looks_like_json, parse_json
 from newsd.sources.kind import Batch, Kind
@@ -105,6 +107,8 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
 
 REDDIT = Kind(
     name="reddit",
+    origin=Origin.SOCIAL,
+    pins=(SENTIMENTPULSE,),
     poll=_poll,
     url=FEED,
     every_s=300,

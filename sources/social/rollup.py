@@ -33,7 +33,6 @@ STALE_AFTER_H = 14 * 24
 _LEANS_FROM = 0.7
 _QUIET_S = 12 * HOUR_S
 _QUOTED_POSTS, _QUOTED_CHARS = 3, 160
-_SERVICES = {"reddit": "Reddit", "stocktwits": "Stocktwits", "youtube": "YouTube"}
 
 WindowHours = Annotated[Amount, Field(ge=0.1, le=72)]
 
@@ -164,7 +163,7 @@ def _first_look(
 def _entry(
     poll: Poll, ticker: str, headline: str, level: Level, posts: Sequence[Post], now: datetime
 ) -> Entry:
-    service = _SERVICES[poll.source.kind.name]
+    service = poll.source.kind.display_name or poll.source.kind.name.capitalize()
     latest = sorted(posts, key=lambda post: post.at, reverse=True)[:_QUOTED_POSTS]
     quotes = " ".join(f"“{shorten(post.title, _QUOTED_CHARS)}”" for post in latest)
     _, bullish, bearish = level.counted

@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from newsd.config.values import Count
+from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.source_kinds import Origin
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, parse_json
 from newsd.sources.kind import Batch, Kind
@@ -64,6 +66,8 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
 
 STOCKTWITS = Kind(
     name="stocktwits",
+    origin=Origin.SOCIAL,
+    pins=(SENTIMENTPULSE,),
     poll=_poll,
     url=STREAM,
     every_s=300,

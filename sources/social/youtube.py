@@ -7,6 +7,8 @@ from urllib.parse import quote, urlencode
 
 from newsd.config.values import ApiKey, Count
 from newsd.core.errors import BlockedError, FetchError
+from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.source_kinds import Origin
 from newsd.net.response import Response
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, looks_like_json, parse_json
@@ -85,6 +87,9 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
 
 YOUTUBE = Kind(
     name="youtube",
+    display_name="YouTube",
+    origin=Origin.SOCIAL,
+    pins=(SENTIMENTPULSE,),
     poll=_poll,
     url=CNBC_TELEVISION,
     every_s=900,
