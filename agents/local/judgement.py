@@ -13,8 +13,9 @@ from newsd.agents.local.official import bank_statement, stated_event
 from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF
 from newsd.agents.local.reading import Reading, read
 from newsd.agents.local.rules import Event
-from newsd.core.item import SOCIAL_KINDS, Item
+from newsd.core.item import Item
 from newsd.core.lanes import SignalType
+from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 
 # Bounds on `models.gravity`. Below the first it overrules a rule; from the second it needs none.
@@ -90,7 +91,7 @@ def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement
     if item.summary and judgement.impact < ALERT_FROM and not title.findings.opening_frame:
         judgement = _weightier(judgement, _from_sentences(lead_sentences(item), item, names))
     judgement = _for_role(judgement, title.role)
-    if item.source_kind in SOCIAL_KINDS:
+    if origin_of(item) is Origin.SOCIAL:
         return _capped(judgement, _SOCIAL_CAP, "unverified social posts")
     if judgement.impact >= ALERT_FROM and not _is_firm(judgement, coverage):
         impact = ALERT_FROM + (judgement.impact - ALERT_FROM) * _UNSURE_SHARE

@@ -11,6 +11,7 @@ from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.core.entry import Entry
 from newsd.core.item import Item
 from newsd.core.signal import Timing
+from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.urgency import ALERT_FROM
 from newsd.sources.central_banks import may_report_an_emergency
 from newsd.store.items import StoredItem
@@ -132,7 +133,7 @@ def load_rules(relevance: RelevanceIndex, now: datetime) -> None:
 
 
 def _touch(item: Item, relevance: RelevanceIndex) -> IndirectMatch | None:
-    is_official = item.source_kind == "official"
+    is_official = origin_of(item) is Origin.AGENCY
     policy = relevance.through_policy(item.title, is_official=is_official)
     return policy or relevance.through_chain(item.title)
 
