@@ -9,6 +9,7 @@ from newsd.agents.policy import agencies_in, rules_in
 from newsd.core.entry import ECONOMY, CalendarEvent, Measurement
 from newsd.core.item import Item
 from newsd.core.lanes import MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE, SIGNALSCOPE
+from newsd.core.source_kinds import Origin, origin_of
 from newsd.watchlist.companies import known_company
 
 Evidence = dict[str, object]
@@ -124,7 +125,7 @@ def _latest(measurements: Sequence[Measurement], subject: str) -> Evidence:
 
 
 def _text_of(item: Item) -> str:
-    publisher = item.publisher if item.source_kind == "official" else None
+    publisher = item.publisher if origin_of(item) is Origin.AGENCY else None
     return f"{publisher or ''} {item.title} {item.summary[:1000]}"
 
 

@@ -8,12 +8,8 @@ from pydantic import AfterValidator, Field
 
 from newsd.config.explain import suggest
 from newsd.config.values import Line, Section
-from newsd.core.item import SOCIAL_KINDS
 from newsd.core.lanes import LANE_NAMES
-
-BUILT_IN_KINDS = SOCIAL_KINDS.union(
-    ("rss", "press_release", "yahoo", "sec", "halts", "econ_calendar", "official")
-)
+from newsd.core.source_kinds import BUILT_IN_KINDS
 
 
 def _known_lane(name: str) -> str:
@@ -44,7 +40,7 @@ class OrchestratorSettings(Section):
 
     def refuse_misspelt_kinds(self, configured: Iterable[str]) -> None:
         """A record for `analyze` may name any kind, so only a near miss of a real one is wrong."""
-        known = BUILT_IN_KINDS.union(configured)
+        known = {*BUILT_IN_KINDS, *configured}
         for key, kinds in (("pins", self.pins), ("source_kinds", self.source_kinds or ())):
             for kind in sorted(set(kinds) - known):
                 if meant := get_close_matches(kind.lower(), known, n=1, cutoff=0.8):

@@ -2,27 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from newsd.core.item import SOCIAL_KINDS
-from newsd.core.lanes import LANE_NAMES, MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE
+from newsd.core.lanes import LANE_NAMES, POLICYRADAR
+from newsd.core.source_kinds import traits_of
 
 MIN_LANES = 2
-
-PINS = {
-    "econ_calendar": (MACROMIND, SECTORSCAN),
-    "official": (MACROMIND, SECTORSCAN),
-    "rss": (MACROMIND,),
-    "sec": (SECTORSCAN,),
-    "yahoo": (SECTORSCAN,),
-    "press_release": (SECTORSCAN,),
-    **dict.fromkeys(SOCIAL_KINDS, (SENTIMENTPULSE,)),
-}
 
 
 def required_lanes(
     source_kind: str, enabled: Sequence[str], extra_pins: Collection[str] = ()
 ) -> tuple[str, ...]:
     """The enabled lanes that run whatever is picked."""
-    pinned = {POLICYRADAR, *PINS.get(source_kind, ()), *extra_pins}
+    pinned = {POLICYRADAR, *traits_of(source_kind).pins, *extra_pins}
     # The orchestrator knows nothing of a lane that the user added, so it cannot skip one.
     return tuple(lane for lane in enabled if lane in pinned or lane not in LANE_NAMES)
 

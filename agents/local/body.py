@@ -3,9 +3,10 @@
 import re
 
 from newsd.core.item import Item
+from newsd.core.source_kinds import Origin, origin_of
 
 # A company or an agency may bury the news under a bland title. A reporter leads with it.
-_FIRST_HAND_KINDS = frozenset(("sec", "press_release", "official"))
+_FIRST_HAND = (Origin.FILING, Origin.COMPANY, Origin.AGENCY)
 _FIRST_HAND_CHARS, _FIRST_HAND_SENTENCES = 2_500, 16
 _REPORTED_CHARS, _REPORTED_SENTENCES = 500, 2
 
@@ -24,7 +25,7 @@ _CAPTION = re.compile(r"Item \d\.\d\d\b")
 
 
 def is_first_hand(item: Item) -> bool:
-    return item.source_kind in _FIRST_HAND_KINDS or item.facts.market_wide
+    return origin_of(item) in _FIRST_HAND or item.facts.market_wide
 
 
 def lead_sentences(item: Item) -> list[str]:

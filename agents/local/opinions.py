@@ -8,8 +8,9 @@ from newsd.agents.local.coverage import Coverage
 from newsd.agents.local.judgement import Basis, Judgement, impact_of_chance
 from newsd.agents.local.official import REMINDER
 from newsd.core import lanes
-from newsd.core.item import SOCIAL_KINDS, Item
+from newsd.core.item import Item
 from newsd.core.lanes import SignalType
+from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.text import count_of, shorten
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM
 from newsd.watchlist.companies import known_company
@@ -159,7 +160,7 @@ def _sentimentpulse(brief: Brief) -> Opinion:
             f"{coverage.usual_per_day:.1f} on a usual day. This counts news, not retail posts."
         )
         return Opinion(SignalType.SENTIMENT, min(_surge(coverage.burst), 0.55), 0.45, reason)
-    if brief.item.source_kind in SOCIAL_KINDS or brief.judgement.reading.mentions("CROWD"):
+    if origin_of(brief.item) is Origin.SOCIAL or brief.judgement.reading.mentions("CROWD"):
         return Opinion(SignalType.SENTIMENT, 0.30, 0.45, "Retail talk, with no measure of volume.")
     if brief.judgement.impact >= ALERT_FROM:
         return _in_passing(brief.judgement, "Likely to draw talk, but none is measured yet.")

@@ -4,8 +4,6 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
-SOCIAL_KINDS = frozenset({"reddit", "stocktwits", "youtube"})
-
 
 class Record(BaseModel):
     """Base of the immutable values that are stored and shown as JSON."""

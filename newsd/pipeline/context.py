@@ -12,9 +12,9 @@ from newsd.config.paths import DatabaseLocation
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock, clock_starting_at, system_clock
 from newsd.core.errors import ConfigError, InputError
-from newsd.core.item import SOCIAL_KINDS
 from newsd.core.lanes import SENTIMENTPULSE
 from newsd.core.secrets import Redactor
+from newsd.core.source_kinds import Origin
 from newsd.core.source_state import SourceState
 from newsd.net.hosts import HostPolicy
 from newsd.sources.catalogue import resolve_sources, source_secrets
@@ -47,7 +47,7 @@ class AppContext:
     def enabled_lanes(self, states: Mapping[str, SourceState]) -> tuple[str, ...]:
         """SentimentPulse has nothing to read while every social source is paused."""
         lanes = self.settings.lane_ids
-        social = (source for source in self.sources if source.kind.name in SOCIAL_KINDS)
+        social = (source for source in self.sources if source.kind.origin is Origin.SOCIAL)
         if any(source.is_active(states.get(source.name)) for source in social):
             return lanes
         return tuple(lane for lane in lanes if lane != SENTIMENTPULSE) or lanes

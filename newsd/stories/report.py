@@ -7,7 +7,8 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import takewhile
 
-from newsd.core.item import SOCIAL_KINDS, Item
+from newsd.core.item import Item
+from newsd.core.source_kinds import Origin, origin_of
 from newsd.stories.lexicon import Role
 from newsd.stories.reading import Reading, read
 from newsd.stories.units import companies_named
@@ -26,7 +27,7 @@ class Authority(IntEnum):
 
 def stands_alone(item: Item) -> bool:
     """Reminders, halts and social roll-ups share words with the news, but are not reports of it."""
-    return item.facts.reminder or bool(item.facts.halt_code) or item.source_kind in SOCIAL_KINDS
+    return item.facts.reminder or bool(item.facts.halt_code) or origin_of(item) is Origin.SOCIAL
 
 
 class StoryItem:
@@ -60,14 +61,15 @@ class StoryItem:
 
 
 def _is_filing(item: Item) -> bool:
-    return item.source_kind == "sec" or bool(item.facts.form)
+    return origin_of(item) is Origin.FILING or bool(item.facts.form)
 
 
 def _authority(item: Item) -> Authority:
-    is_release = item.source_kind in ("official", "econ_calendar") or item.facts.market_wide
+    origin = origin_of(item)
+    is_release = origin in (Origin.AGENCY, Origin.CALENDAR) or item.facts.market_wide
     if is_release or _is_filing(item):
         return Authority.OFFICIAL
-    return Authority.COMPANY if item.source_kind == "press_release" else Authority.PRESS
+    return Authority.COMPANY if origin is Origin.COMPANY else Authority.PRESS
 
 
 def _subjects(title: Reading) -> frozenset[str]:

@@ -7,8 +7,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from newsd.config.orchestrator import BUILT_IN_KINDS
-from newsd.sources.catalogue import BUILT_IN
 from tests.fakes.traffic import headlines
 
 
@@ -171,7 +169,3 @@ def test_a_bad_file_is_refused_with_its_cause(newsd, content, cause):
 def test_a_bad_setting_is_refused_with_its_cause(newsd, table, cause):
     newsd.configure(orchestrator=table)
     assert cause in newsd("status", status=2).err
-
-
-def test_the_settings_know_every_built_in_kind():
-    assert set(BUILT_IN) == BUILT_IN_KINDS
