@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import socket
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import shortcuts
 from tests.fakes import postgres
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import Server
@@ -65,6 +67,23 @@ def newsd_on_sqlite(tmp_path):
     installation.close()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def take_shortcuts():
+    """For the whole session, so that fixtures of every scope gain by them."""
+    with pytest.MonkeyPatch.context() as patch:
+        shortcuts.take(patch)
+        yield patch
+
+
+@pytest.fixture(autouse=True)
+def no_shortcuts_if_marked(request, take_shortcuts):
+    if is_marked := request.node.get_closest_marker("no_shortcuts"):
+        take_shortcuts.undo()
+    yield
+    if is_marked:
+        shortcuts.take(take_shortcuts)
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     """No test reads the developer's own config or writes to their database."""
@@ -106,6 +125,23 @@ def _is_loopback(host):
         return ipaddress.ip_address(name).is_loopback
     except ValueError:
         return name in (None, "localhost")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported lives to the end, so the garbage collector need never look at it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000, 5, 5)  # as the command sets it
+        gc.enable()
+
+
+def pytest_sessionfinish():
+    """pytest and Python each collect garbage several times on the way out."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

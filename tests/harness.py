@@ -16,6 +16,7 @@ from newsd.cli.main import main
 from newsd.config.paths import database_location
 from newsd.store.engine.database import database_exists
 from tests.fakes import postgres
+from tests.forks import Fork
 
 PATIENCE_S = 60
 
@@ -51,15 +52,19 @@ def as_toml(value):
 
 
 class Daemon:
-    def __init__(self, arguments, log_path, environment):
+    def __init__(self, arguments, log_path, environment, *, cold=False):
         self._log_path = log_path
+        environment = {**os.environ, **environment}
         with log_path.open("wb") as log:
+            if not cold:
+                self.process = Fork(arguments, log_path, environment)
+                return
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "newsd", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env={**os.environ, **environment},
+                env=environment,
             )
 
     @property
@@ -118,10 +123,14 @@ class Installation:
         assert status in (None, found), f"exit status {found}\n{out.getvalue()}\n{err.getvalue()}"
         return Result(found, out.getvalue(), err.getvalue())
 
-    def start(self, *arguments, **environment):
-        """Start the real process: `newsd run`, unless other arguments are given."""
+    def start(self, *arguments, cold=False, **environment):
+        """Start a real process: `newsd run`, unless other arguments are given.
+
+        It is a fork with the imports done, unless `cold` asks for `python -m newsd` itself.
+        """
         command = [*(arguments or ["run"]), "--config", str(self.config)]
-        daemon = Daemon(command, self.folder / f"daemon{len(self.daemons)}.log", environment)
+        log_path = self.folder / f"daemon{len(self.daemons)}.log"
+        daemon = Daemon(command, log_path, environment, cold=cold)
         self.daemons.append(daemon)
         return daemon
 

@@ -28,7 +28,7 @@ def test_under_systemd_it_reports_in_logs_json_retries_and_runs_alone(newsd, ser
         address = f"newsd-test-{server.url().rpartition(':')[2]}"
         systemd.bind(f"\0{address}")
         systemd.settimeout(PATIENCE_S)
-        daemon = newsd.start(NOTIFY_SOCKET=f"@{address}", WATCHDOG_USEC="9000000")
+        daemon = newsd.start(cold=True, NOTIFY_SOCKET=f"@{address}", WATCHDOG_USEC="9000000")
         assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"WATCHDOG=1"]
 
         assert "already" in newsd.run_once(status=1).err

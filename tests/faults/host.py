@@ -3,7 +3,6 @@
 Each process is forked from one that has done the imports, so that a start costs little.
 """
 
-import multiprocessing
 import os
 import resource
 import signal
@@ -12,11 +11,10 @@ import threading
 import time
 from datetime import UTC, datetime
 
+from tests.forks import FORKS
+
 RAISES, KILLS, UNSORTABLE = "hemlock", "cyanide", "arsenic"
 """A title with one of these words meets a planted bug, unless the host is `mended`."""
-
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["tests.faults.imports"])
 
 
 class Host:
@@ -24,7 +22,7 @@ class Host:
         self._log_path = newsd.folder / f"host{time.monotonic_ns()}.log"
         self._log_path.touch()
         arguments = (command, newsd.config, self._log_path, dict(os.environ), mended)
-        self._process = _FORKS.Process(target=_run, args=arguments)
+        self._process = FORKS.Process(target=_run, args=arguments)
         self._process.start()
         self.pid = self._process.pid
 

@@ -2,6 +2,7 @@ import importlib
 import pkgutil
 import re
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
@@ -10,6 +11,8 @@ from sqlmodel import SQLModel
 from newsd.store import tables
 from newsd.store.engine.database import Database
 from newsd.store.engine.schema import HEAD, alembic_config
+
+pytestmark = pytest.mark.no_shortcuts
 
 
 def test_the_migrations_equal_the_models(newsd):

@@ -1,20 +1,31 @@
-"""What every host would otherwise spend its first seconds loading."""
+"""What every forked process would otherwise spend its first seconds loading."""
 
 import contextlib
+import gc
 import importlib
 from datetime import UTC, datetime
 
 from newsd.core.market import load_calendar_in_child
 
+gc.disable()
 for name in (
     "newsd.cli.main",
     "newsd.cli.card",
     "newsd.daemon.service",
-    "newsd.llm.transport",
-    "openai.resources.chat",
+    "newsd.daemon.factory",
     "newsd.daemon.cluster.worker",
+    "newsd.llm.transport",
+    "newsd.web.server",
+    "alembic.command",
+    "feedparser",
+    "openai.resources.chat",
     "sqlalchemy.dialects.postgresql",
+    "sqlalchemy.dialects.sqlite",
+    "tests.forks",
 ):
     with contextlib.suppress(ImportError):
         importlib.import_module(name)
 load_calendar_in_child(datetime.now(UTC).year)
+# Or each fork's collector would walk, and so copy, all of this.
+gc.freeze()
+gc.enable()
