@@ -8,7 +8,7 @@ from newsd.agents.case import Case
 from newsd.agents.policy import agencies_in, rules_in
 from newsd.core.entry import ECONOMY, CalendarEvent, Measurement
 from newsd.core.item import Item
-from newsd.core.lanes import MACROMIND, POLICYRADAR, SECTORSCAN, SENTIMENTPULSE, SIGNALSCOPE
+from newsd.core.lanes import Topic, lane_of
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.watchlist.companies import known_company
 
@@ -48,7 +48,8 @@ def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
         "reaches_indirectly": item.neighbours[:MAX_WATCHED],
         "is_only_a_reminder": item.facts.reminder,
     }
-    own = _GATHERERS[lane](case, background) if lane in _GATHERERS else {}
+    topic = lane_of(lane).topic
+    own = _GATHERERS[topic](case, background) if topic else {}
     return {name: value for name, value in (common | own).items() if value}
 
 
@@ -133,10 +134,10 @@ def _hours(start: datetime, end: datetime) -> float:
     return round((end - start).total_seconds() / 3600, 1)
 
 
-_GATHERERS: Mapping[str, Callable[[Case, Background], Evidence]] = {
-    SIGNALSCOPE: _facts,
-    MACROMIND: _macro,
-    SECTORSCAN: _supply_chain,
-    SENTIMENTPULSE: _crowd,
-    POLICYRADAR: _policy,
+_GATHERERS: Mapping[Topic, Callable[[Case, Background], Evidence]] = {
+    Topic.EVENT: _facts,
+    Topic.ECONOMY: _macro,
+    Topic.SUPPLY_CHAIN: _supply_chain,
+    Topic.CROWD: _crowd,
+    Topic.POLICY: _policy,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from newsd.core.item import Item
-from newsd.core.lanes import MAX_REASONING_CHARS, SECTORSCAN, LaneAnswer, TickerLink
+from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, TickerLink, lane_of
 from newsd.core.text import shorten
 from newsd.core.urgency import tier_of
 from newsd.watchlist.relevance import RelevanceIndex
@@ -29,7 +29,7 @@ def one_step_away(
         tie, named, watched = max(ties, key=lambda found: _SHARE_FELT[found[0]])
         share, route = _SHARE_FELT[tie], f"{named} is a {tie} of {watched}. "
     return {
-        lane: _carried(answer, item, share, route if lane == SECTORSCAN else "")
+        lane: _carried(answer, item, share, route if lane_of(lane).links_neighbours else "")
         for lane, answer in answers.items()
     }
 
@@ -54,5 +54,5 @@ def _carried(answer: LaneAnswer, item: Item, share: float, route: str) -> LaneAn
             "reasoning": shorten(route + answer.reasoning, MAX_REASONING_CHARS),
         }
     )
-    has_view = answer.tickers_linked or answer.agent_id == SECTORSCAN
+    has_view = answer.tickers_linked or lane_of(answer.agent_id).links_neighbours
     return with_neighbours(felt, item) if has_view else felt

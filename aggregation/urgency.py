@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.core.item import Facts
-from newsd.core.lanes import MACROMIND, POLICYRADAR, LaneAnswer, SignalType
+from newsd.core.lanes import LaneAnswer, SignalType, lane_of
 from newsd.core.signal import UrgencyReason
 from newsd.core.urgency import DIGEST_FROM, Urgency, tier_of
 
@@ -46,7 +46,7 @@ def _corroborations(answers: Sequence[LaneAnswer]) -> Iterator[Verdict]:
 
 def _calls_a_policy_shock(answer: LaneAnswer) -> bool:
     return (
-        answer.agent_id in (POLICYRADAR, MACROMIND)
+        lane_of(answer.agent_id).may_call_policy_shock
         and answer.urgency is Urgency.FLASH
         and answer.signal_type in (SignalType.POLICY_CHANGE, SignalType.MACRO_EVENT)
     )

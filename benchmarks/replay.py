@@ -20,7 +20,7 @@ from sqlalchemy import Connection
 from newsd.aggregation.merge import merge_answers
 from newsd.config.settings import Settings
 from newsd.core.item import Item
-from newsd.core.lanes import LANE_NAMES, LaneAnswer, SignalType, TickerLink
+from newsd.core.lanes import LANES, LaneAnswer, SignalType, TickerLink
 from newsd.core.market import MarketSession
 from newsd.core.reply import Reply
 from newsd.core.signal import LaneResult, Pick, Signal, Timing, signal_id_for
@@ -33,7 +33,6 @@ from newsd.store.items import StoredItem
 from newsd.store.tables.news import LEDGER, ItemState
 
 KINDS = ("yahoo", "rss", "sec", "press_release", "official")
-LANES = tuple(LANE_NAMES)
 BIG_NEWS_SHARE = 0.15
 START = datetime(2026, 1, 1, tzinfo=UTC)
 REPLY = Reply(model="invented", text="x" * 400, input_tokens=900, output_tokens=90, cost_usd=2e-4)
@@ -114,7 +113,7 @@ def invented_signal(number: int, settings: Settings) -> Signal:
     )
     scale = (0.3, 0.95) if chance.random() < BIG_NEWS_SHARE else (0.0, 0.45)
     answers = [invented_answer(lane, round(chance.uniform(*scale), 2)) for lane in LANES]
-    picked = within_guard_rails(chance.sample(LANES, 2), item.source_kind, LANES)
+    picked = within_guard_rails(chance.sample([*LANES], 2), item.source_kind, [*LANES])
     return Signal(
         id=signal_id_for(item.id),
         item=item,

@@ -8,16 +8,16 @@ from pydantic import AfterValidator, Field
 
 from newsd.config.explain import suggest
 from newsd.config.values import Line, Section
-from newsd.core.lanes import LANE_NAMES
+from newsd.core.lanes import LANES
 from newsd.core.source_kinds import BUILT_IN_KINDS
 
 
 def _known_lane(name: str) -> str:
     lane = name.strip().lower()
-    if lane not in LANE_NAMES:
+    if lane not in LANES:
         raise ValueError(
-            f"there is no lane {name[:30]!r}{suggest(name, LANE_NAMES)}; "
-            f"the lanes are {', '.join(LANE_NAMES)}"
+            f"there is no lane {name[:30]!r}{suggest(name, LANES)}; "
+            f"the lanes are {', '.join(LANES)}"
         )
     return lane
 

@@ -31,7 +31,7 @@ from newsd.config.values import (
     Section,
     WebAddress,
 )
-from newsd.core.lanes import LANE_NAMES
+from newsd.core.lanes import LANES
 
 
 class SummarySettings(Section):
@@ -185,7 +185,7 @@ class Settings(Section):
     @property
     def lane_ids(self) -> tuple[str, ...]:
         """The lanes that the config leaves on. One that the user added needs a model."""
-        lanes = {**LANE_NAMES, **self.lanes} if self.llm else LANE_NAMES
+        lanes = {**LANES, **self.lanes} if self.llm else LANES
         return tuple(lane for lane in lanes if self.lane(lane).enabled)
 
     def secrets(self) -> Iterator[str]:
@@ -203,9 +203,9 @@ class Settings(Section):
     @field_validator("lanes")
     @classmethod
     def _known_lanes(cls, lanes: dict[str, LaneSettings]) -> dict[str, LaneSettings]:
-        for lane in lanes.keys() - LANE_NAMES.keys():
+        for lane in lanes.keys() - LANES.keys():
             if not lanes[lane].prompt:
-                known = ", ".join(LANE_NAMES)
+                known = ", ".join(LANES)
                 raise ValueError(f"no lane is called {lane!r} ({known}); a new one needs a prompt")
             if not _NEW_LANE_ID.fullmatch(lane):
                 raise ValueError(f"{lane!r} cannot name a lane; use lower-case letters and digits")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from newsd.core.lanes import LANE_NAMES, POLICYRADAR
+from newsd.core.lanes import lane_of
 from newsd.core.source_kinds import traits_of
 
 MIN_LANES = 2
@@ -11,10 +11,9 @@ MIN_LANES = 2
 def required_lanes(
     source_kind: str, enabled: Sequence[str], extra_pins: Collection[str] = ()
 ) -> tuple[str, ...]:
-    """The enabled lanes that run whatever is picked."""
-    pinned = {POLICYRADAR, *traits_of(source_kind).pins, *extra_pins}
-    # The orchestrator knows nothing of a lane that the user added, so it cannot skip one.
-    return tuple(lane for lane in enabled if lane in pinned or lane not in LANE_NAMES)
+    """The enabled lanes that always run: those pinned, and those never offered to the picker."""
+    pinned = {*traits_of(source_kind).pins, *extra_pins}
+    return tuple(lane for lane in enabled if lane in pinned or not lane_of(lane).offered_as)
 
 
 def within_guard_rails(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from newsd.agents.case import Case
 from newsd.agents.lane_runner import LaneRequest
+from newsd.core.lanes import LANES
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick
 from newsd.llm.client import ModelClient
@@ -16,12 +17,7 @@ from newsd.orchestrator.router import route
 
 CALLER = "orchestrator"
 
-_CHOICES = {
-    "signalscope": "what happened, to whom, and how large it is",
-    "macromind": "rates, inflation, currencies and geopolitics",
-    "sectorscan": "the named company, its suppliers, customers and rivals",
-    "sentimentpulse": "retail mood and surges in talk",
-}
+_CHOICES = {lane_id: lane.offered_as for lane_id, lane in LANES.items() if lane.offered_as}
 _LANE_LIST = "\n".join(f"- {lane}: {subject}" for lane, subject in _CHOICES.items())
 INSTRUCTIONS = f"""\
 You are the orchestrator of a news desk. Choose which analysts must read an item:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import tomlkit
 
 from newsd.config.settings import Settings
-from newsd.core.lanes import LANE_NAMES
+from newsd.core.lanes import LANES
 from newsd.core.recording import Recording
 from newsd.orchestrator.comparison import Comparison, falls, urgency_from
 from newsd.orchestrator.report import PinAdvice, Pins, TradeOff
@@ -118,7 +118,7 @@ class PinSearch:
         return chosen
 
     def _options(self, kind: str, risks: Counter[_Risk]) -> Iterator[TradeOff]:
-        for pins in _subsets([lane for lane in LANE_NAMES if lane in self._skips[kind]]):
+        for pins in _subsets([lane for lane in LANES if lane in self._skips[kind]]):
             yield TradeOff(
                 calls_saved=self._saved(kind, pins),
                 alerts_lost=_lost(risks, pins),

@@ -11,7 +11,7 @@ from newsd.config.explain import explain, suggest
 from newsd.config.settings import Settings
 from newsd.core.clock import as_utc
 from newsd.core.errors import InputError
-from newsd.core.lanes import LANE_NAMES
+from newsd.core.lanes import LANES
 
 _SPAN = re.compile(r"(\d{1,5}) ?([hdw])")
 _UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
@@ -43,7 +43,7 @@ def supposing(
         tables["orchestrator"]["pins"].setdefault(kind, []).extend(lanes.split(","))
     for option in weights:
         lane, weight = _pair("--weight", option, "macromind=1.5")
-        if lane not in (known := {*LANE_NAMES, *settings.lanes}):
+        if lane not in (known := {*LANES, *settings.lanes}):
             raise InputError(f"--weight: there is no lane {lane[:30]!r}{suggest(lane, known)}")
         tables["lanes"].setdefault(lane, {})["weight"] = weight
     if urgency_rule is not None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from newsd.agents.local.coverage import Coverage
 from newsd.agents.local.judgement import judge
 from newsd.agents.local.mentions import Role
-from newsd.agents.local.opinions import LANES, Brief, Opinion
+from newsd.agents.local.opinions import OPINIONS, JudgedItem, Opinion
 from newsd.core.item import Item
 from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, TickerLink
 from newsd.core.text import one_line, shorten
@@ -17,21 +17,21 @@ _DIGITS = 4
 
 def assess(item: Item, coverage: Coverage, names: Mapping[str, str]) -> dict[str, LaneAnswer]:
     """Every lane's answer for one item, by lane id. `names` gives display names by ticker."""
-    brief = Brief(item, judge(item, coverage, names), coverage, names)
-    return {lane: _answer(lane, opine(brief), brief) for lane, opine in LANES.items()}
+    judged = JudgedItem(item, judge(item, coverage, names), coverage, names)
+    return {lane: _answer(lane, opine(judged), judged) for lane, opine in OPINIONS.items()}
 
 
-def _answer(lane: str, opinion: Opinion, brief: Brief) -> LaneAnswer:
+def _answer(lane: str, opinion: Opinion, judged: JudgedItem) -> LaneAnswer:
     if not opinion.has_view:
         return _unlinked_answer(lane, opinion)
-    one_step_away = brief.judgement.reading.role in (Role.PARTNER, Role.RIVAL)
+    one_step_away = judged.judgement.reading.role in (Role.PARTNER, Role.RIVAL)
     links = tuple(
         TickerLink(
             ticker=ticker,
             impact_score=round(opinion.impact, _DIGITS),
             link_type="sector" if one_step_away else "direct",
         )
-        for ticker in brief.item.tickers
+        for ticker in judged.item.tickers
     )
     return _linked_answer(lane, opinion, links)
 

@@ -32,7 +32,7 @@ _SOURCES = {
 }
 
 
-class Brief(NamedTuple):
+class JudgedItem(NamedTuple):
     item: Item
     judgement: Judgement
     coverage: Coverage
@@ -47,9 +47,9 @@ class Opinion(NamedTuple):
     has_view: bool = True
 
 
-def _signalscope(brief: Brief) -> Opinion:
+def _signalscope(judged: JudgedItem) -> Opinion:
     """What happened, and how firmly it is known."""
-    judgement, event = brief.judgement, brief.judgement.event
+    judgement, event = judged.judgement, judged.judgement.event
     if event is REMINDER:
         return Opinion(event.type, 0.25, 0.3, "A reminder only: nothing has happened yet.")
     if judgement.caveat:
@@ -58,14 +58,14 @@ def _signalscope(brief: Brief) -> Opinion:
         reason = "No notable event found."
     else:
         reason = f"{_title(judgement)}. {_SOURCES[judgement.basis]}."
-    if brief.coverage.repeats:
-        reason += f" Follows {count_of(brief.coverage.repeats, 'similar report')}."
+    if judged.coverage.repeats:
+        reason += f" Follows {count_of(judged.coverage.repeats, 'similar report')}."
     return Opinion(_type(judgement), judgement.impact, _confidence(judgement), reason)
 
 
-def _sectorscan(brief: Brief) -> Opinion:
+def _sectorscan(judged: JudgedItem) -> Opinion:
     """What it means for the named company, and who else is touched."""
-    judgement, event = brief.judgement, brief.judgement.event
+    judgement, event = judged.judgement, judged.judgement.event
     if event is REMINDER:
         return Opinion(event.type, 0.38, 0.6, "Still to come. A surprise would move most sectors.")
     if event.reach == "economy":
@@ -73,13 +73,13 @@ def _sectorscan(brief: Brief) -> Opinion:
         reason = "Touches most sectors at once." if broad else "Too slight to move any sector."
         impact = _muted(judgement.impact, 0.5) if judgement.is_firm else _UNSURE_IMPACT
         return Opinion(_type(judgement), impact, 0.6, reason)
-    company = known_company(brief.item.tickers[0]) if brief.item.tickers else None
+    company = known_company(judged.item.tickers[0]) if judged.item.tickers else None
     peers = f"{company.industry.replace('-', ' ')} peers" if company else "peers"
     spreads = event.reach == "chain" and judgement.impact >= DIGEST_FROM
     tone = {-1: "Negative", 0: "Material", 1: "Positive"}[event.direction]
     if judgement.impact < DIGEST_FROM or (judgement.caveat and judgement.impact < ALERT_FROM):
         tone = "Little that is new"
-    reason = f"{tone} for {_subject(brief)}; " + (
+    reason = f"{tone} for {_subject(judged)}; " + (
         f"may reach suppliers, customers and {peers}." if spreads else f"little for {peers}."
     )
     impact = judgement.impact if spreads else _muted(judgement.impact, 0.9)
@@ -97,9 +97,9 @@ def _stock_impact(chance: float) -> float:
     return impact_of_chance(chance) + max(chance - 0.35, 0) / 2
 
 
-def _macromind(brief: Brief) -> Opinion:
+def _macromind(judged: JudgedItem) -> Opinion:
     """Whether it bears on rates, prices, trade or war."""
-    judgement, event = brief.judgement, brief.judgement.event
+    judgement, event = judged.judgement, judged.judgement.event
     if event is REMINDER:
         return Opinion(event.type, 0.42, 0.65, "A high-impact event is due; its result is unknown.")
     if event.reach == "economy":
@@ -116,9 +116,9 @@ def _macromind(brief: Brief) -> Opinion:
     return _silent("No bearing on rates, inflation, currencies or geopolitics.")
 
 
-def _policyradar(brief: Brief) -> Opinion:
+def _policyradar(judged: JudgedItem) -> Opinion:
     """Whether a government, regulator, court or central bank has acted."""
-    judgement, event = brief.judgement, brief.judgement.event
+    judgement, event = judged.judgement, judged.judgement.event
     names_official = judgement.reading.mentions(*_OFFICIALS)
     if event is REMINDER and names_official:
         return Opinion(event.type, 0.30, 0.4, "An official event is due; nothing is decided yet.")
@@ -149,9 +149,9 @@ def _is_official_act(judgement: Judgement) -> bool:
     )
 
 
-def _sentimentpulse(brief: Brief) -> Opinion:
+def _sentimentpulse(judged: JudgedItem) -> Opinion:
     """How much talk there is, and which way it leans."""
-    figures, coverage = brief.item.facts.figures, brief.coverage
+    figures, coverage = judged.item.facts.figures, judged.coverage
     if "mentions" in figures:
         return _crowd_mood(figures)
     if coverage.burst >= _BURST_FROM:
@@ -160,10 +160,10 @@ def _sentimentpulse(brief: Brief) -> Opinion:
             f"{coverage.usual_per_day:.1f} on a usual day. This counts news, not retail posts."
         )
         return Opinion(SignalType.SENTIMENT, min(_surge(coverage.burst), 0.55), 0.45, reason)
-    if origin_of(brief.item) is Origin.SOCIAL or brief.judgement.reading.mentions("CROWD"):
+    if origin_of(judged.item) is Origin.SOCIAL or judged.judgement.reading.mentions("CROWD"):
         return Opinion(SignalType.SENTIMENT, 0.30, 0.45, "Retail talk, with no measure of volume.")
-    if brief.judgement.impact >= ALERT_FROM:
-        return _in_passing(brief.judgement, "Likely to draw talk, but none is measured yet.")
+    if judged.judgement.impact >= ALERT_FROM:
+        return _in_passing(judged.judgement, "Likely to draw talk, but none is measured yet.")
     return _silent("No surge in talk is measured.")
 
 
@@ -220,16 +220,16 @@ def _title(judgement: Judgement) -> str:
     return judgement.event.name[0].upper() + judgement.event.name[1:]
 
 
-def _subject(brief: Brief) -> str:
-    tickers = brief.item.tickers
+def _subject(judged: JudgedItem) -> str:
+    tickers = judged.item.tickers
     if len(tickers) != 1:
         return "the companies concerned"
     company = known_company(tickers[0])
-    name = brief.names.get(tickers[0]) or (company.name if company else tickers[0])
+    name = judged.names.get(tickers[0]) or (company.name if company else tickers[0])
     return shorten(name, _MAX_NAME_CHARS)
 
 
-LANES: dict[str, Callable[[Brief], Opinion]] = {
+OPINIONS: dict[str, Callable[[JudgedItem], Opinion]] = {
     lanes.SIGNALSCOPE: _signalscope,
     lanes.MACROMIND: _macromind,
     lanes.SECTORSCAN: _sectorscan,

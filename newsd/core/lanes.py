@@ -1,6 +1,7 @@
-"""The lanes, and the one schema in which they all answer."""
+"""The table of built-in lanes, and the one schema in which they all answer."""
 
-from enum import StrEnum
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -14,21 +15,118 @@ SECTORSCAN = "sectorscan"
 SENTIMENTPULSE = "sentimentpulse"
 POLICYRADAR = "policyradar"
 
-LANE_NAMES = {
-    SIGNALSCOPE: "SignalScope",
-    MACROMIND: "MacroMind",
-    SECTORSCAN: "SectorScan",
-    SENTIMENTPULSE: "SentimentPulse",
-    POLICYRADAR: "PolicyRadar",
-}
-
 MAX_REASONING_CHARS = 200
 
 Score = Annotated[float, Field(ge=0, le=1)]
 
 
+class Topic(Enum):
+    """Selects a lane's evidence, and the items for which it is picked when there is no model."""
+
+    EVENT = auto()
+    ECONOMY = auto()
+    SUPPLY_CHAIN = auto()
+    CROWD = auto()
+    POLICY = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lane:
+    """What a lane is. The defaults describe one that the user added in the config."""
+
+    name: str
+    question: str = ""
+    """Its part of the prompt. Changing it changes `prompt_version` and ends a skip approval."""
+    topic: Topic | None = None
+    offered_as: str | None = None
+    """How the orchestrator's prompt describes it. A lane that is not offered is never skipped."""
+    uses_web_search: bool = False
+    links_neighbours: bool = False
+    """Its answer always links the watched companies that the item reaches indirectly."""
+    may_call_policy_shock: bool = False
+    """Its confident FLASH on policy or the economy makes the signal a FLASH."""
+    needs_social_source: bool = False
+    """It is left out while no social source is active, as it would have nothing to read."""
+
+
+LANES = {
+    SIGNALSCOPE: Lane(
+        name="SignalScope",
+        topic=Topic.EVENT,
+        offered_as="what happened, to whom, and how large it is",
+        uses_web_search=True,
+        question="""\
+Your question: what happened, to whom, and which facts hold for each ticker?
+- Find the event. A preview, an opinion, a recap of old news, a list of stocks or an advert has \
+none, however alarming its words.
+- Find the subject. A company that is only mentioned, or is the broker rating another, is not it.
+- Weigh the event against the company's size and against what was expected.
+- Reported by the company or a regulator is firmer than "sources say". Search results in the \
+evidence that tell of the same event raise your confidence; their absence means little.
+- Score any large event, a market-wide one included.""",
+    ),
+    MACROMIND: Lane(
+        name="MacroMind",
+        topic=Topic.ECONOMY,
+        offered_as="rates, inflation, currencies and geopolitics",
+        may_call_policy_shock=True,
+        question="""\
+Your question: does this bear on interest rates, inflation, growth, currencies or geopolitics?
+- "Not at all" is a valid answer and the usual one for company news.
+- For data, what counts is the surprise against the forecast, not the level.
+- For a central bank, what counts is the change: an expected hold is moderate, an unscheduled move \
+is a shock.
+- An event that is only scheduled has not happened: about 0.40 at most.
+- Name the channel by which it reaches the watched companies: discount rates, demand, the dollar, \
+input costs.""",
+    ),
+    SECTORSCAN: Lane(
+        name="SectorScan",
+        topic=Topic.SUPPLY_CHAIN,
+        offered_as="the named company, its suppliers, customers and rivals",
+        links_neighbours=True,
+        question="""\
+Your question: who gains or loses, along the supply chain and among competitors?
+- Score the named company first, as a "direct" link.
+- Then go one step upstream (suppliers), downstream (customers) and sideways (rivals), as "sector" \
+links. A foundry that cuts spending hurts its toolmakers; one that stops hurts its customers.
+- Link a company only if you can say how the effect reaches it. Prefer watched companies.
+- Your impact is that of the company most affected.""",
+    ),
+    SENTIMENTPULSE: Lane(
+        name="SentimentPulse",
+        topic=Topic.CROWD,
+        offered_as="retail mood and surges in talk",
+        needs_social_source=True,
+        question="""\
+Your question: what is the retail crowd doing, and will this move it?
+- Look for a surge in talk against its usual level, a lopsided bull or bear share, and talk that \
+departs from the price.
+- Squeezes, pumps and panics matter even when the claims behind them look false. Say so if they do.
+- Use only the figures in the evidence and the item. With none, your confidence is low.""",
+    ),
+    POLICYRADAR: Lane(
+        name="PolicyRadar",
+        topic=Topic.POLICY,
+        may_call_policy_shock=True,
+        question="""\
+Your question: is a government, regulator, court or central bank acting, and on whom?
+- Cover export controls, sanctions, tariffs, antitrust, approvals and bans, enforcement, and \
+central-bank statements.
+- Rank by stage: in force, then ordered, then proposed, then considered, then merely called for.
+- A rule that names an industry reaches its companies even when it names none of them.
+- With no public authority involved, you have nothing to say.""",
+    ),
+}
+
+
+def lane_of(lane_id: str) -> Lane:
+    """A built-in lane's row, or the defaults for any other id."""
+    return LANES.get(lane_id) or Lane(name=lane_id)
+
+
 def lane_name(lane_id: str) -> str:
-    return LANE_NAMES.get(lane_id, lane_id)
+    return lane_of(lane_id).name
 
 
 class SignalType(StrEnum):

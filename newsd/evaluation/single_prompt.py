@@ -5,17 +5,16 @@ from functools import partial
 
 from newsd.agents.answer import ANSWER_SCHEMA, read_answer
 from newsd.agents.case import Case
-from newsd.agents.prompts import BRIEFS
 from newsd.aggregation.merge import merge_answers
 from newsd.core.item import Record
-from newsd.core.lanes import MAX_REASONING_CHARS, SignalType
+from newsd.core.lanes import LANES, MAX_REASONING_CHARS, SignalType
 from newsd.evaluation.bench import Bench, Prompt
 from newsd.evaluation.breakdown import Graded
 from newsd.evaluation.metrics import Call, Figures
 from newsd.llm.errors import ModelError
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, present
 
-_QUESTIONS = "\n\n".join(BRIEFS.values())
+_QUESTIONS = "\n\n".join(lane.question for lane in LANES.values())
 PROMPT = Prompt(
     name="single_prompt",
     schema=ANSWER_SCHEMA,

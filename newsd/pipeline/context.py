@@ -12,7 +12,7 @@ from newsd.config.paths import DatabaseLocation
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock, clock_starting_at, system_clock
 from newsd.core.errors import ConfigError, InputError
-from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.lanes import lane_of
 from newsd.core.secrets import Redactor
 from newsd.core.source_kinds import Origin
 from newsd.core.source_state import SourceState
@@ -45,12 +45,12 @@ class AppContext:
         return RelevanceIndex(Watchlist(companies), self.supply_chain, follow_chain=follow_chain)
 
     def enabled_lanes(self, states: Mapping[str, SourceState]) -> tuple[str, ...]:
-        """SentimentPulse has nothing to read while every social source is paused."""
+        """The config's lanes, less any that needs a social source while none is active."""
         lanes = self.settings.lane_ids
         social = (source for source in self.sources if source.kind.origin is Origin.SOCIAL)
         if any(source.is_active(states.get(source.name)) for source in social):
             return lanes
-        return tuple(lane for lane in lanes if lane != SENTIMENTPULSE) or lanes
+        return tuple(lane for lane in lanes if not lane_of(lane).needs_social_source) or lanes
 
 
 def load_context(config_path: Path | None) -> AppContext:

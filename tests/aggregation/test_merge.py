@@ -8,7 +8,7 @@ from newsd.aggregation.figures import unsupported_figures
 from newsd.aggregation.merge import merge_answers
 from newsd.config.settings import Settings
 from newsd.core.item import Facts
-from newsd.core.lanes import LANE_NAMES, SignalType
+from newsd.core.lanes import LANES, SignalType
 from newsd.core.urgency import Urgency
 from tests.fakes.records import an_answer
 
@@ -21,7 +21,7 @@ panels = st.lists(
 ).map(
     lambda drawn: [
         an_answer(lane, impact, confidence, urgency=urgency, signal_type=kind)
-        for lane, (impact, confidence, urgency, kind) in zip(LANE_NAMES, drawn, strict=False)
+        for lane, (impact, confidence, urgency, kind) in zip(LANES, drawn, strict=False)
     ]
 )
 
@@ -31,7 +31,7 @@ def merge(answers, settings=None, **facts):
 
 
 def panel(*views):
-    return [an_answer(lane, *view) for lane, view in zip(LANE_NAMES, views, strict=False)]
+    return [an_answer(lane, *view) for lane, view in zip(LANES, views, strict=False)]
 
 
 def test_impact_is_weighted_by_weight_and_confidence():

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.config.orchestrator import OrchestratorSettings
-from newsd.core.lanes import LANE_NAMES
+from newsd.core.lanes import LANES
 from newsd.orchestrator.guard_rails import within_guard_rails
 from newsd.orchestrator.plan import is_audited, plan_for
 from newsd.store.skip_approvals import SkipApproval
 from tests.fakes.records import NOON, an_item
 
-ALL = tuple(LANE_NAMES)
+ALL = tuple(LANES)
 DESIGNED_PINS = {
     "econ_calendar": {"macromind", "sectorscan"},
     "official": {"macromind", "sectorscan"},

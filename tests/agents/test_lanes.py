@@ -1,0 +1,41 @@
+"""The table of lanes, and the prompts made from it."""
+
+from newsd.agents.local.opinions import OPINIONS
+from newsd.agents.prompts import instructions_for, version_of
+from newsd.core.lanes import LANES, Lane, Topic, lane_of
+from newsd.core.market import MarketSession
+from newsd.orchestrator.guard_rails import required_lanes
+from newsd.orchestrator.router import route
+from tests.fakes.records import an_item
+
+
+def test_the_local_analyst_answers_every_built_in_lane():
+    assert list(OPINIONS) == list(LANES)
+
+
+def test_each_prompt_has_its_released_version():
+    assert {lane: version_of(instructions_for(lane)) for lane in LANES} == {
+        "signalscope": "05aec640",
+        "macromind": "93c087d6",
+        "sectorscan": "fc62991f",
+        "sentimentpulse": "5596a483",
+        "policyradar": "3ea45f38",
+    }
+
+
+def test_a_lane_that_the_user_added_has_no_special_part():
+    assert lane_of("esg") == Lane(name="esg")
+    assert required_lanes("halts", ("signalscope", "esg")) == ("esg",)
+
+
+def test_a_new_row_is_asked_routed_and_skippable(monkeypatch):
+    row = Lane(
+        name="FxWatch", question="Will it move?", topic=Topic.ECONOMY, offered_as="currencies"
+    )
+    monkeypatch.setitem(LANES, "fxwatch", row)
+
+    assert instructions_for("fxwatch").startswith("You are FxWatch")
+    assert "Will it move?" in instructions_for("fxwatch")
+    assert "fxwatch" in route(an_item(title="The dollar falls"), MarketSession.CLOSED, [])
+    assert "fxwatch" not in route(an_item(title="A new phone"), MarketSession.CLOSED, [])
+    assert required_lanes("halts", ("fxwatch", "policyradar")) == ("policyradar",)
