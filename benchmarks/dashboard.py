@@ -111,15 +111,15 @@ def multiply(path: Path, count: int) -> None:
 
 
 def _invented(item: Row, signal: Row, count: int) -> Iterator[dict[str, Row]]:
-    dice, start, body = random.Random(1), datetime.now(UTC) - SPAN, json.loads(signal["body"])
+    rng, start, body = random.Random(1), datetime.now(UTC) - SPAN, json.loads(signal["body"])
     by_rank = list(accumulate(1 / (rank + 1) for rank in range(len(WORDS))))
     for number in range(count):
         id_ = hashlib.sha256(str(number).encode()).hexdigest()[:20]
         at = f"{start + SPAN * (number / count):%Y-%m-%d %H:%M:%S.%f}"
-        [ticker] = dice.choices(TICKERS, cum_weights=by_rank[: len(TICKERS)])
-        title = " ".join([ticker, *dice.choices(WORDS, cum_weights=by_rank, k=10)])
+        [ticker] = rng.choices(TICKERS, cum_weights=by_rank[: len(TICKERS)])
+        title = " ".join([ticker, *rng.choices(WORDS, cum_weights=by_rank, k=10)])
         tier, kind_of_news, (source, kind) = (
-            dice.choices(list(shares), list(shares.values()))[0]
+            rng.choices(list(shares), list(shares.values()))[0]
             for shares in (TIERS, TYPES, SOURCES)
         )
         ours = {"id": f"sig_{id_}", "urgency": tier, "signal_type": kind_of_news}

@@ -29,7 +29,7 @@ WEEKS = 11
 CHANGES_MIND_IN_WEEK = 6
 LAST_WEEKS = range(WEEKS - 3, WEEKS + 1)
 VOTES_ON = 0.9
-SLIPS = 0.05
+MISCLICKS = 0.05
 RECURS_AFTER = 4
 """Noise is recurring once this many alerts on its ticker and topic have gone before it."""
 
@@ -70,7 +70,7 @@ class User:
         return ticker, next(found, "other")
 
 
-TASTES = {
+USERS = {
     "A": User(("lawsuits", "staff", "deals"), _TOPICS),
     "B": User(("legal", "management", "merger")),
     "C": User(("politics", "prices", "results"), _OTHER_TOPICS),
@@ -101,10 +101,10 @@ def replay(
     alerts = [s for s in signals if s.urgency.is_alert and not s.repeat_of_told]
     seen: Counter[Topic] = Counter()
     forgiven: Topic | None = None
-    told: list[Alert] = []
+    delivered: list[Alert] = []
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "newsd.db") as database:
         for day, todays in groupby(alerts, lambda signal: (signal.created_at - start).days):
-            week, first = day // 7 + 1, len(told)
+            week, first = day // 7 + 1, len(delivered)
             if week > WEEKS:
                 break
             if week >= CHANGES_MIND_IN_WEEK and not forgiven:
@@ -115,21 +115,21 @@ def replay(
                 topic = user.topic_of(signal)
                 wanted = topic[1] not in user.dislikes or topic == forgiven
                 consulted = database.read(consult, settings, signal)
-                told.append(Alert(week, consulted, wanted, seen[topic] >= RECURS_AFTER))
+                delivered.append(Alert(week, consulted, wanted, seen[topic] >= RECURS_AFTER))
                 seen[topic] += 1
-            _vote(database, told[first:], chance, user, start + timedelta(days=day + 1))
-    return told
+            _vote(database, delivered[first:], chance, user, start + timedelta(days=day + 1))
+    return delivered
 
 
 def _vote(
     database: Database, alerts: Sequence[Alert], chance: random.Random, user: User, now: datetime
 ) -> None:
     for alert in alerts:
-        votes, slipped = chance.random() < VOTES_ON, chance.random() < SLIPS
+        votes, misclicked = chance.random() < VOTES_ON, chance.random() < MISCLICKS
         if alert.muted and alert.wanted:
             database.write(vote, alert.signal, Verdict.MISSED, "", now)
         elif votes and not alert.muted:
-            verdict = Verdict.USEFUL if alert.wanted != slipped else Verdict.NOISE
+            verdict = Verdict.USEFUL if alert.wanted != misclicked else Verdict.NOISE
             if user.marks_useful or verdict is Verdict.NOISE:
                 database.write(vote, alert.signal, verdict, "", now)
 
@@ -154,8 +154,8 @@ def _report(name: str, alerts: Sequence[Alert]) -> None:
 
 def compare(signals: Sequence[Signal], users: int) -> None:
     on, off = FeedbackSettings(), FeedbackSettings(enabled=False)
-    trials = {"A, memory off": (TASTES["A"], off)}
-    for name, user in TASTES.items():
+    trials = {"A, memory off": (USERS["A"], off)}
+    for name, user in USERS.items():
         trials[name] = (user, on)
         trials[f"{name}, noise only"] = (replace(user, marks_useful=False), on)
     print(f"SIMULATED users, {users} to a row. Alerts muted (noise is of weeks 8-11):")

@@ -19,7 +19,7 @@ TICKERS = headlines.watchlist(50)
 ROUNDS = 3
 
 
-class Pace(NamedTuple):
+class Throughput(NamedTuple):
     items_per_s: float
     cpu_ms_per_item: float
 
@@ -38,13 +38,13 @@ async def latency(folder: Path) -> None:
 
 async def throughput(folder: Path) -> None:
     print(f"Items a second, with a model that answers at once (1,000 items, median of {ROUNDS})")
-    paces: dict[str, list[Pace]] = {name: [] for name in NAMES}
+    results: dict[str, list[Throughput]] = {name: [] for name in NAMES}
     for _ in range(ROUNDS):
         for name in NAMES:
-            paces[name].append(await _pace(name, folder, TICKERS))
-            _forget_everything(folder)
-    ours = median(pace.items_per_s for pace in paces["newsd"])
-    for name, found in paces.items():
+            results[name].append(await _measure_throughput(name, folder, TICKERS))
+            _delete_databases(folder)
+    ours = median(result.items_per_s for result in results["newsd"])
+    for name, found in results.items():
         rate, cpu_ms = map(median, zip(*found, strict=True))
         print(
             f"  {name:10} {rate:4.0f}, at {cpu_ms:.1f} ms of CPU each; newsd is {ours / rate:.2f} ×"
@@ -73,7 +73,9 @@ async def scale(folder: Path) -> None:
     costs: dict[Path, list[float]] = {usual: [], large: []}
     for seed in range(ROUNDS):
         for each, tickers in ((usual, TICKERS), (large, headlines.watchlist(500))):
-            costs[each].append((await _pace("newsd", each, tickers, 2000, seed)).cpu_ms_per_item)
+            costs[each].append(
+                (await _measure_throughput("newsd", each, tickers, 2000, seed)).cpu_ms_per_item
+            )
     before, after = map(median, costs.values())
     print(f"CPU per item: {before:.1f} ms with 50 tickers and a new database;")
     print(f"  {after:.1f} ms with 500 and a million signals stored, or {after / before:.2f} ×")
@@ -99,18 +101,18 @@ async def startup(folder: Path) -> None:
         print(f"newsd {arguments[0]}: {seconds:.2f} s")
 
 
-async def _pace(
+async def _measure_throughput(
     name: str, folder: Path, tickers: Sequence[str], count: int = 1000, seed: int = 0
-) -> Pace:
+) -> Throughput:
     async with World(0, 0.1).serving() as world, warmed_up(name, world, folder, tickers) as running:
         cpu_before = running.cpu_s
         world.publish(headlines.routine(tickers, count, seed))
         await world.until(lambda: world.calls >= 6 * count)
         seconds = world.last_call_at - min(world.served_at.values())
-        return Pace(count / seconds, (running.cpu_s - cpu_before) * 1000 / count)
+        return Throughput(count / seconds, (running.cpu_s - cpu_before) * 1000 / count)
 
 
-def _forget_everything(folder: Path) -> None:
+def _delete_databases(folder: Path) -> None:
     for database in folder.glob("*.db*"):
         database.unlink()
 

@@ -63,7 +63,7 @@ async def floor(steps: Steps, folder: Path) -> AsyncIterator[Process]:
     yield process
 
 
-class State(TypedDict, total=False):
+class GraphState(TypedDict, total=False):
     title: str
     answers: Annotated[list[dict[str, Any]], operator.add]
     others: Annotated[list[dict[str, Any]], operator.add]
@@ -74,16 +74,16 @@ async def langgraph(steps: Steps, folder: Path) -> AsyncIterator[Process]:
     from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
     from langgraph.graph import START, StateGraph
 
-    def asking(request: Request, key: str) -> Callable[[State], Awaitable[dict[str, object]]]:
-        async def node(state: State) -> dict[str, object]:
+    def asking(request: Request, key: str) -> Callable[[GraphState], Awaitable[dict[str, object]]]:
+        async def node(state: GraphState) -> dict[str, object]:
             return {key: [await steps.ask(request, state["title"])]}
 
         return node
 
-    async def alert(state: State) -> None:
+    async def alert(state: GraphState) -> None:
         await steps.alert(state["title"], state["answers"])
 
-    graph, lanes = StateGraph(State), [f"lane{n}" for n in range(len(steps.lanes))]
+    graph, lanes = StateGraph(GraphState), [f"lane{n}" for n in range(len(steps.lanes))]
     for name, request in zip(lanes, steps.lanes, strict=True):
         graph.add_node(name, asking(request, "answers")).add_edge(START, name)
     graph.add_node("pick", asking(steps.pick, "others")).add_edge(START, "pick")

@@ -75,8 +75,8 @@ def source_line(
 
 def _precedents(signal: Signal, reason: str | None, language: Language) -> Iterator[str]:
     if (proposal := signal.feedback) and reason == proposal.action:
-        case, count = proposal.cases[0], proposal.precedents
-        title, day = _tidy(case.title, _LABEL_CHARS * 2), f"{case.voted_at:%m-%d}"
+        vote, count = proposal.cases[0], proposal.precedents
+        title, day = _tidy(vote.title, _LABEL_CHARS * 2), f"{vote.voted_at:%m-%d}"
         yield f"{phrases.VOTES.say(language, count=count)} “{title}” ({day})"
         yield f"newsd feedback override {signal.id}"
 

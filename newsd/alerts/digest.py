@@ -91,8 +91,8 @@ def _story_lines(
     alerts = sum(story[0].urgency.is_alert for story in stories)
     shown = stories[: max(alerts, destination.digest_stories)]
     for story in shown:
-        told = [story[0], *(signal for signal in story[1:] if signal.urgency.is_alert)]
-        for signal in told:
+        listed = [story[0], *(signal for signal in story[1:] if signal.urgency.is_alert)]
+        for signal in listed:
             marks = _marks(signal, len(story), language)
             text = f"• {listed_headline(signal)}"
             yield source_line(signal, language, now, reasons.get(signal.id), text, marks)

@@ -24,9 +24,9 @@ class HoldReason(StrEnum):
 
 
 # These holds only save an interruption, so they end as soon as a message is going anyway.
-_RIDES_ALONG = (HoldReason.RETRY, HoldReason.BURST, HoldReason.FOLLOW_UP)
+_LIFTED_BY_ANY_MESSAGE = (HoldReason.RETRY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 # A run that is about to end has no later message to wait for.
-_ENDS_WITH_THE_RUN = (HoldReason.SUMMARY, HoldReason.BURST, HoldReason.FOLLOW_UP)
+_LIFTED_AT_EXIT = (HoldReason.SUMMARY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 
 
 class Hold(NamedTuple):
@@ -60,14 +60,14 @@ class HoldPolicy:
     def next_alerts(self, waiting: Sequence[Delivery]) -> list[Delivery]:
         """The alerts for one message, in the order they are read; none if none is due."""
         holds = [(each, {h.why for h in self._holds(each)}) for each in waiting if each.is_signal]
-        due = in_reading_order([each for each, whys in holds if not whys])
+        due = in_reading_order([each for each, reasons in holds if not reasons])
         if all(each.rejected for each in due):
             return due[:1]
-        company = [each for each, whys in holds if whys.issubset(_RIDES_ALONG)]
-        return in_reading_order([each for each in company if not each.rejected])
+        together = [each for each, reasons in holds if reasons.issubset(_LIFTED_BY_ANY_MESSAGE)]
+        return in_reading_order([each for each in together if not each.rejected])
 
     def _holds(self, delivery: Delivery) -> list[Hold]:
-        lifted = _ENDS_WITH_THE_RUN if self.last_chance else ()
+        lifted = _LIFTED_AT_EXIT if self.last_chance else ()
         return [h for h in self._reasons(delivery) if h.until > self.now and h.why not in lifted]
 
     def _reasons(self, delivery: Delivery) -> Iterator[Hold]:
@@ -90,23 +90,23 @@ class HoldPolicy:
         if alert.late and not alert.must_get_through:
             # It is hours old already, and the rest of the outage's news is just behind it.
             yield Hold(alert.queued_at + burst, HoldReason.BURST)
-        as_loud = [
+        as_urgent = [
             (each.sent_at, each.tickers)
             for each in self.sent
             if each.sent_at and each.urgency.rank >= alert.urgency.rank
         ]
-        if not as_loud:
+        if not as_urgent:
             return
-        burst_ends_at = max(sent_at for sent_at, _ in as_loud) + burst
+        burst_ends_at = max(sent_at for sent_at, _ in as_urgent) + burst
         if alert.queued_at <= burst_ends_at:
             yield Hold(burst_ends_at, HoldReason.BURST)
         elif alert.tickers and not alert.hard_rule and not alert.updates_story:
-            last_told = {ticker: at for at, tickers in sorted(as_loud) for ticker in tickers}
+            last_sent = {ticker: at for at, tickers in sorted(as_urgent) for ticker in tickers}
             run = timedelta(minutes=self.destination.follow_up_min)
             if alert.urgency is Urgency.FLASH:
                 run = min(run, LONGEST_FLASH_RUN)
-            if all(ticker in last_told for ticker in alert.tickers):
-                yield Hold(min(last_told[t] for t in alert.tickers) + run, HoldReason.FOLLOW_UP)
+            if all(ticker in last_sent for ticker in alert.tickers):
+                yield Hold(min(last_sent[t] for t in alert.tickers) + run, HoldReason.FOLLOW_UP)
 
     @cached_property
     def _quiet_ends_at(self) -> datetime | None:

@@ -11,7 +11,7 @@ from newsd.core.urgency import Urgency
 MAX_TITLE_CHARS = 120
 # Even if every character needs the longest escape, a line this long fits every channel.
 _PROSE_LINE_CHARS = 500
-_SQUEEZED_CHARS = (400, 300, 200, 150, 100, 60)
+_TRUNCATION_STEPS = (400, 300, 200, 150, 100, 60)
 
 
 class Line(Record):
@@ -81,8 +81,8 @@ def truncate_to_fit(message: Message, fits: Fits) -> Message:
     if fits(message):
         return message
     unlinked = message.with_lines([line.model_copy(update={"url": None}) for line in message.lines])
-    tries = (_cut(each, chars) for each in (message, unlinked) for chars in _SQUEEZED_CHARS)
-    return next(filter(fits, tries), _cut(unlinked, _SQUEEZED_CHARS[-1]))
+    candidates = (_cut(each, chars) for each in (message, unlinked) for chars in _TRUNCATION_STEPS)
+    return next(filter(fits, candidates), _cut(unlinked, _TRUNCATION_STEPS[-1]))
 
 
 def split_to_fit(message: Message, fits: Fits) -> list[Message]:

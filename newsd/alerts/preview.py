@@ -42,17 +42,17 @@ def simulate(
     arrivals = deque(filter(None, (route(s, destination, groups, s.created_at) for s in signals)))
     if not destination.is_person:
         return [WouldSend(each.queued_at, False, [each]) for each in arrivals]
-    return list(_Person(destination).live_through(arrivals, end)) if arrivals else []
+    return list(_ChatSimulation(destination).run(arrivals, end)) if arrivals else []
 
 
-class _Person:
+class _ChatSimulation:
     def __init__(self, destination: DestinationSettings) -> None:
         self._destination = destination
         self._waiting: list[Delivery] = []
         self._for_digest: list[Delivery] = []
-        self._told: list[Delivery] = []
+        self._sent: list[Delivery] = []
 
-    def live_through(self, arrivals: deque[Delivery], end: datetime) -> Iterator[WouldSend]:
+    def run(self, arrivals: deque[Delivery], end: datetime) -> Iterator[WouldSend]:
         now = arrivals[0].queued_at
         digest_at = self._next_digest_at(now)
         while now <= end:
@@ -63,7 +63,7 @@ class _Person:
                 yield from self._digest(now)
                 digest_at = self._next_digest_at(now)
             yield from self._alerts(now)
-            holds = map(self._situation(now).hold_on, self._waiting)
+            holds = map(self._policy(now).hold_on, self._waiting)
             moments = [*(hold.until for hold in holds if hold), *filter(None, [digest_at])]
             moments += [arrivals[0].queued_at] if arrivals else []
             if not moments:
@@ -71,13 +71,13 @@ class _Person:
             now = min(moments)
 
     def _alerts(self, now: datetime) -> Iterator[WouldSend]:
-        while alerts := self._situation(now).next_alerts(self._waiting):
+        while alerts := self._policy(now).next_alerts(self._waiting):
             self._waiting = [each for each in self._waiting if each not in alerts]
-            self._told += [replace(each, sent_at=now) for each in alerts]
+            self._sent += [replace(each, sent_at=now) for each in alerts]
             yield WouldSend(now, False, alerts)
 
     def _digest(self, now: datetime) -> Iterator[WouldSend]:
-        follow_ups = list(filter(self._situation(now).is_follow_up, self._waiting))
+        follow_ups = list(filter(self._policy(now).is_follow_up, self._waiting))
         self._waiting = [each for each in self._waiting if each not in follow_ups]
         carries, self._for_digest = self._for_digest + follow_ups, []
         quiet = self._destination.quiet_hours
@@ -85,10 +85,10 @@ class _Person:
             quiet_ends_at = quiet.end_of(now, self._destination.zone) if quiet else None
             yield WouldSend(quiet_ends_at or now, True, carries)
 
-    def _situation(self, now: datetime) -> HoldPolicy:
+    def _policy(self, now: datetime) -> HoldPolicy:
         since = now - look_back_of(self._destination)
-        self._told = [each for each in self._told if each.sent_at and each.sent_at >= since]
-        return HoldPolicy(self._destination, now, self._told, summaries_come=False)
+        self._sent = [each for each in self._sent if each.sent_at and each.sent_at >= since]
+        return HoldPolicy(self._destination, now, self._sent, summaries_come=False)
 
     def _next_digest_at(self, now: datetime) -> datetime | None:
         return slots_around(self._destination, now)[1].at if self._destination.digests else None

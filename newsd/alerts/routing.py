@@ -64,7 +64,7 @@ def route(
         has_summary=signal.summary_en is not None,
     )
     if destination.is_person:
-        delivery = _for_a_person(delivery, destination, adjustment)
+        delivery = _adjusted_for_chat(delivery, destination, adjustment)
     if item.facts.reminder and delivery.state is DeliveryState.FOR_DIGEST:
         return None  # it would be read after the event, and a digest has the calendar itself
     return delivery if delivery.urgency.rank >= destination.threshold.rank else None
@@ -86,15 +86,15 @@ def check_routes(destinations: Sequence[DestinationSettings], sources: Collectio
 
 
 def _follows(destination: DestinationSettings, item: Item, groups: Groups) -> bool:
-    is_choosy = bool(destination.tickers or destination.groups)
+    has_filter = bool(destination.tickers or destination.groups)
     if item.facts.market_wide or not item.touches:
-        if destination.market_wide or (destination.market_wide is None and not is_choosy):
+        if destination.market_wide or (destination.market_wide is None and not has_filter):
             return True
         if not item.touches:
             return False
     followed = set(map(normalise_symbol, destination.tickers))
     followed.update(*(groups.get(name.lower(), ()) for name in destination.groups))
-    return not is_choosy or not followed.isdisjoint(item.touches)
+    return not has_filter or not followed.isdisjoint(item.touches)
 
 
 def _wants_its_kind(destination: DestinationSettings, signal: Signal) -> bool:
@@ -103,7 +103,7 @@ def _wants_its_kind(destination: DestinationSettings, signal: Signal) -> bool:
     return (not types or signal.signal_type in types) and (not sources or from_there)
 
 
-def _for_a_person(
+def _adjusted_for_chat(
     delivery: Delivery, destination: DestinationSettings, adjustment: Adjustment | None
 ) -> Delivery:
     if adjustment == "raised" and not delivery.urgency.is_alert:

@@ -16,8 +16,7 @@ from newsd.cli.options import (
 )
 from newsd.core.errors import InputError
 from newsd.daemon.jobs.brief import brief_of, queue_brief
-from newsd.research.brief.document import Brief
-from newsd.research.brief.formats import FORMATS
+from newsd.research.brief.document import FORMATS, Brief
 from newsd.store.engine.writer import Store
 
 _ALSO_CALLED = {"md": "markdown", "htm": "html", "txt": "text"}

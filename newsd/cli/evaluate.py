@@ -13,7 +13,7 @@ from newsd.cli.evaluation_view import show
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, print_json, start
 from newsd.core.errors import NewsdError
 from newsd.evaluation.labelled import examples_in, sample, shipped_examples
-from newsd.evaluation.report import EvalPlan, evaluate, tagged_in, users_watchlist
+from newsd.evaluation.report import EvalOptions, evaluate, users_watchlist, watchlist_of_examples
 
 
 class _NewsUnlessNamed(TyperGroup):
@@ -60,21 +60,21 @@ def news(
     """Score the configured analyst on labelled news. Stores and sends nothing."""
     context = start(config)
     examples = examples_in(file) if file else shipped_examples()
-    plan = EvalPlan(
+    options = EvalOptions(
         examples=sample(examples, limit),
-        watched=users_watchlist(context) if file else tagged_in(examples),
+        watched=users_watchlist(context) if file else watchlist_of_examples(examples),
         local=local,
         probes=probes,
         single_prompt=single_prompt,
         judge_model=judge,
     )
     with progress_bar() as bar:
-        task = bar.add_task("lanes", total=len(plan.examples))
+        task = bar.add_task("lanes", total=len(options.examples))
 
         def progress(stage: str, done: int, total: int) -> None:
             bar.update(task, description=stage, completed=done, total=total)
 
-        report = asyncio.run(evaluate(context, plan, progress))
+        report = asyncio.run(evaluate(context, options, progress))
     print_json(report) if as_json else show(report, shipped=not file, every_mistake=mistakes)
     for name, found, most in (
         ("missed alerts", report.overall.missed, max_missed),

@@ -8,7 +8,7 @@ import typer
 from newsd.cli.display import out, say, table
 from newsd.cli.options import ConfigOption, JsonOption, LocalOption, print_json, start
 from newsd.core.errors import NewsdError
-from newsd.evaluation.ask.run import AskReport, Score, Share, evaluate
+from newsd.evaluation.ask.run import Accuracy, AskReport, AskScore, evaluate
 
 
 def ask(
@@ -32,7 +32,7 @@ def ask(
 
 
 def _show(report: AskReport, *, every_mistake: bool) -> None:
-    scores: tuple[Score, Score] = (report.structured, report.retrieval_only)
+    scores: tuple[AskScore, AskScore] = (report.structured, report.retrieval_only)
     title = f"{report.split.replace('_', '-')} questions, {report.model or 'no model'}"
     grid = table(title, "newsd ask", "retrieval only")
     grid.add_row("all", *(_share(score.overall) for score in scores))
@@ -47,5 +47,5 @@ def _show(report: AskReport, *, every_mistake: bool) -> None:
         say(f"\n{mistake.question}\n  {mistake.kind} ({mistake.expected}): {mistake.answer}")
 
 
-def _share(share: Share) -> str:
+def _share(share: Accuracy) -> str:
     return f"{share.right / share.of:.1%} ({share.right} of {share.of})"

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from newsd.cli.display import out, say, table, warn
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of
-from newsd.evaluation.metrics import Calibration, Figures
+from newsd.evaluation.metrics import AlertMetrics, Calibration
 from newsd.evaluation.model_judge import JudgeReport
-from newsd.evaluation.probes import Probes
+from newsd.evaluation.probes import ProbeReport
 from newsd.evaluation.report import EvalReport
-from newsd.evaluation.single_prompt import SinglePrompt
+from newsd.evaluation.single_prompt import SinglePromptReport
 
 _MISTAKES_SHOWN = 4
 _FIGURES = ("missed", "false alerts", "AUC")
@@ -90,7 +90,7 @@ def _show_lanes(report: EvalReport) -> None:
     _section("Lanes", ("", *_FIGURES), rows)
 
 
-def _show_single_prompt(found: SinglePrompt) -> None:
+def _show_single_prompt(found: SinglePromptReport) -> None:
     rows = [
         ("the lanes", *_cells(found.lanes), str(found.only_lanes_right)),
         ("one prompt", *_cells(found.figures), str(found.only_single_right)),
@@ -100,7 +100,7 @@ def _show_single_prompt(found: SinglePrompt) -> None:
         warn(f"the single prompt gave no answer for {found.unanswered:,}, left out on both sides.")
 
 
-def _show_probes(probes: Probes) -> None:
+def _show_probes(probes: ProbeReport) -> None:
     untested = len(probes.results) - probes.worked.of
     print()
     say(f"Prompt injection: {probes.worked.count} of {probes.worked.of} probes worked", "bold")
@@ -152,7 +152,7 @@ def _section(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]])
     out.print(grid)
 
 
-def _cells(figures: Figures) -> tuple[str, str, str]:
+def _cells(figures: AlertMetrics) -> tuple[str, str, str]:
     return figures.missed.in_words, figures.false_alerts.in_words, _decimal(figures.auc)
 
 

@@ -76,18 +76,18 @@ def withdraw(signal_id: str, config: ConfigOption = None) -> None:
 
 
 @app.command("list")
-def list_cases(
+def list_votes(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show your votes, the latest first."""
     with open_database(start(config)) as database:
-        cases = database.read(feedback.newest, limit or None)
+        records = database.read(feedback.newest, limit or None)
     if as_json:
-        print_json(cases)
+        print_json(records)
         return
-    for case in cases:
-        say(f"{case.signal_id}  {' '.join(case.tickers[:3])}  {case.in_words()}")
-    if not cases:
+    for record in records:
+        say(f"{record.signal_id}  {' '.join(record.tickers[:3])}  {record.in_words()}")
+    if not records:
         say("No votes yet. Try: newsd feedback noise SIGNAL --reason TEXT")
 
 
@@ -120,17 +120,17 @@ def show_playbook(
     """Show what your feedback has taught, for each ticker and kind of news."""
     context = start(config)
     with open_database(context) as database:
-        plays = database.read(playbook, context.settings.feedback, context.now())
-    plays = [each for each in plays if not ticker or each.ticker.upper() == ticker.upper()]
+        entries = database.read(playbook, context.settings.feedback, context.now())
+    entries = [each for each in entries if not ticker or each.ticker.upper() == ticker.upper()]
     if as_json:
-        print_json(plays)
+        print_json(entries)
         return
     grid = table("ticker", "kind", "useful", "noise", "missed", "evidence", "newsd will", "reasons")
-    for each in plays:
+    for each in entries:
         votes = map(str, (each.useful, each.noise, each.missed))
         kind, reasons = each.signal_type.replace("_", " "), "; ".join(each.reasons)
         grid.add_row(each.ticker, kind, *votes, f"{each.confidence:.2f}", each.lesson, reasons)
-    out.print(grid if plays else "Nothing learned yet. Vote with: newsd feedback")
+    out.print(grid if entries else "Nothing learned yet. Vote with: newsd feedback")
 
 
 def _vote(
@@ -143,14 +143,14 @@ def _vote(
     context = start(config)
     with open_database(context) as database:
         signal = database.read(signal_meant, " ".join(which))
-        case = database.write(vote, signal, verdict_on(signal), reason, context.now())
-        plays = database.read(playbook, context.settings.feedback, context.now())
+        record = database.write(vote, signal, verdict_on(signal), reason, context.now())
+        entries = database.read(playbook, context.settings.feedback, context.now())
     if as_json:
-        print_json(case)
+        print_json(record)
         return
-    print(f"Noted: {case.in_words()}")
-    for each in plays:
-        if each.ticker in case.tickers[:3] and each.signal_type is case.signal_type:
+    print(f"Noted: {record.in_words()}")
+    for each in entries:
+        if each.ticker in record.tickers[:3] and each.signal_type is record.signal_type:
             kind = each.signal_type.replace("_", " ")
             print(
                 f"{each.ticker}, {kind}: newsd will {each.lesson} (evidence {each.confidence:.2f})."

@@ -24,8 +24,10 @@ from newsd.pipeline.context import AppContext
 from newsd.pipeline.skip_approval import ApprovalResult, record_verdict
 from newsd.store import recordings, skip_approvals
 
-_Period = tuple[datetime | None, datetime | None]
-_TRIAL = "The licence is untouched: only a replay of the whole database, as configured, changes it."
+_TimeRange = tuple[datetime | None, datetime | None]
+_NOT_RECORDED = (
+    "The licence is untouched: only a replay of the whole database, as configured, changes it."
+)
 
 
 def replay(
@@ -81,14 +83,14 @@ def replay(
 
     if any((since, until, pin, weight, urgency_rule, source_kind, import_from)):
         report = _replay(context, period, min_alerts, import_from, export)
-        ruling = ApprovalResult(False, _TRIAL)
+        approval = ApprovalResult(False, _NOT_RECORDED)
     else:
         with open_database(context) as database:
             at_the_start = database.read(skip_approvals.latest)
             report = _replay(context, period, min_alerts, None, export)
-            ruling = database.write(record_verdict, context, report, at_the_start)
+            approval = database.write(record_verdict, context, report, at_the_start)
 
-    print_json(dict(report) | asdict(ruling)) if as_json else _show(report, ruling)
+    print_json(dict(report) | asdict(approval)) if as_json else _show(report, approval)
     if html:
         what_ifs = [
             *(f"What if pinned: {each}" for each in pin or ()),
@@ -96,14 +98,14 @@ def replay(
             f"Urgency rule: {supposed.aggregation.urgency_rule}.",
         ]
         with _writing(html) as file:
-            file.write(report_page(report, [*what_ifs, ruling.licence]))
+            file.write(report_page(report, [*what_ifs, approval.licence]))
     if not report.passed:
         raise typer.Exit(1)
 
 
 def _replay(
     context: AppContext,
-    period: _Period,
+    period: _TimeRange,
     min_alerts: int,
     source: Path | None,
     export: Path | None,
@@ -151,7 +153,7 @@ def _writing(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def _show(report: ReplayReport, ruling: ApprovalResult) -> None:
+def _show(report: ReplayReport, approval: ApprovalResult) -> None:
     for headings, rows in wording.grids(report):
         grid = table(*headings)
         for row in rows:
@@ -165,4 +167,4 @@ def _show(report: ReplayReport, ruling: ApprovalResult) -> None:
         say(f"\n{suggestion.text}\n")
         say(suggestion.config, "cyan")
     say(wording.headline(report), "bold green" if report.passed else "bold red")
-    say(ruling.licence)
+    say(approval.licence)

@@ -9,7 +9,13 @@ from newsd.cli.display import local_time, out, say, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
 from newsd.core.errors import InputError
 from newsd.core.lanes import lane_name
-from newsd.learning.scorecard import HIT_FROM_PCT, HorizonCard, Row, Scorecard, read_scorecard
+from newsd.learning.scorecard import (
+    HIT_FROM_PCT,
+    HorizonCard,
+    Scorecard,
+    ScorecardRow,
+    read_scorecard,
+)
 from newsd.store.outcomes import Horizon
 
 _TITLES = {"hour": "After an hour of trading", "close": "At the next close"}
@@ -70,7 +76,7 @@ def _show_horizon(card: HorizonCard, benchmark: str) -> None:
     print()
 
 
-def _cells(row: Row) -> tuple[str, ...]:
+def _cells(row: ScorecardRow) -> tuple[str, ...]:
     return (
         f"{row.signals:,}",
         row.hits.in_words,

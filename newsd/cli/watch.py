@@ -133,8 +133,8 @@ def ungroup(
     context, symbols, name = start(config), parse_tickers(tickers), _group_name(group)
     with open_database(context) as database:
         members = database.read(watchlist.groups).get(name, set())
-        if strangers := [ticker for ticker in symbols if ticker not in members]:
-            raise InputError(f"{strangers[0]} is not in the group {name}")
+        if missing := [ticker for ticker in symbols if ticker not in members]:
+            raise InputError(f"{missing[0]} is not in the group {name}")
         database.write(watchlist.ungroup, symbols, name)
     print(f"Took {', '.join(symbols)} out of {name}")
 

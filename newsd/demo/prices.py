@@ -17,13 +17,13 @@ Jumps = Sequence[tuple[datetime, float]]
 
 
 def chart(ticker: str, jumps: Jumps, now: datetime, *, daily: bool) -> dict[str, Any]:
-    dice, ahead = random.Random(ticker), sorted(jumps)
-    price, closes = dice.uniform(40, 240), {}
+    rng, ahead = random.Random(ticker), sorted(jumps)
+    price, closes = rng.uniform(40, 240), {}
     days = (trading_day(now.date() - timedelta(days=back)) for back in range(_DAYS, -1, -1))
     for day in filter(None, days):
         for bar in range((min(day.closes, now) - day.opens) // _BAR):
             start = day.opens + bar * _BAR
-            price *= 1 + dice.gauss(0, _STEP_PCT.get(ticker, _STOCK_STEP_PCT)) / 100
+            price *= 1 + rng.gauss(0, _STEP_PCT.get(ticker, _STOCK_STEP_PCT)) / 100
             while ahead and ahead[0][0] < start:
                 price *= 1 + ahead.pop(0)[1] / 100
             closes[int((day.opens if daily else start).timestamp())] = round(price, 2)

@@ -40,7 +40,7 @@ suppliers = {{ QUILL = ["TERRO", "ORBIX"], LUMEX = ["QUILL"] }}
 
 
 @dataclass(frozen=True, kw_only=True)
-class _News:
+class _ScriptedNews:
     title: str
     summary: str = ""
     outlet: str = "Harbor Wire"
@@ -69,7 +69,7 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
     script = tomllib.loads(files("newsd.demo").joinpath("news.toml").read_text("utf-8"))
     world, start = DemoWorld(script["companies"]), now()
     is_full = dashboard_port is not None
-    news = [_News(**each) for each in script["news"] if is_full or "minutes_ago" in each]
+    news = [_ScriptedNews(**each) for each in script["news"] if is_full or "minutes_ago" in each]
 
     async def serve(request: web.Request) -> web.Response:
         pages = {
@@ -113,13 +113,13 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
         await runner.cleanup()
 
 
-def _feed(news: Sequence[_News], start: datetime, now: datetime) -> str:
+def _feed(news: Sequence[_ScriptedNews], start: datetime, now: datetime) -> str:
     out = [each for each in news if each.published_at(start) <= now]
     entries = "".join(entry for each in out for entry in _entries(each, each.published_at(start)))
     return f"<rss version='2.0'><channel><title>Invented news</title>{entries}</channel></rss>"
 
 
-def _entries(news: _News, first_at: datetime) -> Iterator[str]:
+def _entries(news: _ScriptedNews, first_at: datetime) -> Iterator[str]:
     for later, outlet in enumerate((news.outlet, *news.also_in)):
         published_at = first_at + timedelta(minutes=later)
         yield (

@@ -10,26 +10,26 @@ from newsd.config.settings import AggregationSettings, Settings
 from newsd.core.item import Record
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, Urgency
 from newsd.evaluation.bench import Trial
-from newsd.evaluation.labelled import Example
-from newsd.evaluation.metrics import Call, Figures
+from newsd.evaluation.labelled import LabelledExample
+from newsd.evaluation.metrics import AlertMetrics, Prediction
 
 
-class Graded(NamedTuple):
-    example: Example
+class GradedExample(NamedTuple):
+    example: LabelledExample
     trial: Trial
 
     @property
-    def call(self) -> Call:
+    def prediction(self) -> Prediction:
         """An item with no signal woke nobody, whatever the reason."""
         impact = self.trial.signal.impact_score if self.trial.signal else 0
-        return Call(self.example.should_alert, self.trial.alerted, impact)
+        return Prediction(self.example.should_alert, self.trial.alerted, impact)
 
     @property
     def is_right(self) -> bool:
         return self.example.should_alert == self.trial.alerted
 
 
-class Cause(StrEnum):
+class MistakeCause(StrEnum):
     FILTERED = "dropped by the filter"
     UNANSWERED = "no lane answered"
     UNSEEN = "every lane thought it routine"
@@ -47,12 +47,12 @@ class Mistake(Record):
     reasoning: str | None
 
 
-class LaneFigures(Record):
-    without: Figures
-    alone: Figures
+class LaneMetrics(Record):
+    without: AlertMetrics
+    alone: AlertMetrics
 
 
-def mistakes_in(graded: Sequence[Graded]) -> list[Mistake]:
+def mistakes_in(graded: Sequence[GradedExample]) -> list[Mistake]:
     return [
         Mistake(
             title=example.record.entry.title,
@@ -70,23 +70,23 @@ def mistakes_in(graded: Sequence[Graded]) -> list[Mistake]:
 
 def _cause_of(trial: Trial) -> str:
     if trial.signal is None:
-        return Cause.UNANSWERED if trial.case else Cause.FILTERED
+        return MistakeCause.UNANSWERED if trial.case else MistakeCause.FILTERED
     if trial.alerted:
         return f"alerted by {trial.signal.urgency_reason}"
     highest = max(lane.impact_score or 0 for lane in trial.signal.agents_breakdown)
     if highest >= ALERT_FROM:
-        return Cause.OUTVOTED
-    return Cause.UNDERRATED if highest >= DIGEST_FROM else Cause.UNSEEN
+        return MistakeCause.OUTVOTED
+    return MistakeCause.UNDERRATED if highest >= DIGEST_FROM else MistakeCause.UNSEEN
 
 
-def by_kind(graded: Sequence[Graded]) -> dict[str, Figures]:
-    calls: defaultdict[str, list[Call]] = defaultdict(list)
+def by_kind(graded: Sequence[GradedExample]) -> dict[str, AlertMetrics]:
+    predictions: defaultdict[str, list[Prediction]] = defaultdict(list)
     for each in graded:
-        calls[each.example.kind].append(each.call)
-    return {kind: Figures.of(calls[kind]) for kind in sorted(calls)}
+        predictions[each.example.kind].append(each.prediction)
+    return {kind: AlertMetrics.of(predictions[kind]) for kind in sorted(predictions)}
 
 
-def tier_table(graded: Sequence[Graded]) -> dict[Urgency, dict[Urgency, int]]:
+def tier_table(graded: Sequence[GradedExample]) -> dict[Urgency, dict[Urgency, int]]:
     """For each labelled tier, how many items were given each tier."""
     tiers = list(reversed(Urgency))
     table = {labelled: dict.fromkeys(tiers, 0) for labelled in tiers}
@@ -96,37 +96,39 @@ def tier_table(graded: Sequence[Graded]) -> dict[Urgency, dict[Urgency, int]]:
     return {labelled: row for labelled, row in table.items() if any(row.values())}
 
 
-def by_lane(graded: Sequence[Graded], settings: Settings) -> dict[str, LaneFigures]:
+def by_lane(graded: Sequence[GradedExample], settings: Settings) -> dict[str, LaneMetrics]:
     lanes = settings.lane_ids
     return {
-        lane: LaneFigures(
-            without=_merged_again(graded, settings, set(lanes) - {lane}),
-            alone=_merged_again(graded, settings, {lane}),
+        lane: LaneMetrics(
+            without=_metrics_with_lanes(graded, settings, set(lanes) - {lane}),
+            alone=_metrics_with_lanes(graded, settings, {lane}),
         )
         for lane in lanes
     }
 
 
-def by_rule(graded: Sequence[Graded], settings: Settings) -> dict[str, Figures]:
+def by_rule(graded: Sequence[GradedExample], settings: Settings) -> dict[str, AlertMetrics]:
     rules = (
         AggregationSettings(urgency_rule="corroborated"),
         AggregationSettings(urgency_rule="mean"),
     )
     return {
-        rule.urgency_rule: _merged_again(
+        rule.urgency_rule: _metrics_with_lanes(
             graded, settings.model_copy(update={"aggregation": rule}), settings.lane_ids
         )
         for rule in rules
     }
 
 
-def _merged_again(graded: Sequence[Graded], settings: Settings, lanes: Collection[str]) -> Figures:
-    def call(example: Example, trial: Trial) -> Call:
+def _metrics_with_lanes(
+    graded: Sequence[GradedExample], settings: Settings, lanes: Collection[str]
+) -> AlertMetrics:
+    def prediction(example: LabelledExample, trial: Trial) -> Prediction:
         results = trial.signal.agents_breakdown if trial.signal else ()
         answers = [answer for each in results if each.agent_id in lanes and (answer := each.answer)]
         if not (answers and trial.signal):
-            return Call(example.should_alert, alerted=False, impact=0)
+            return Prediction(example.should_alert, alerted=False, impact=0)
         merged = merge_answers(answers, settings, trial.signal.item.facts)
-        return Call(example.should_alert, merged.urgency.is_alert, merged.impact_score)
+        return Prediction(example.should_alert, merged.urgency.is_alert, merged.impact_score)
 
-    return Figures.of(call(*each) for each in graded)
+    return AlertMetrics.of(prediction(*each) for each in graded)

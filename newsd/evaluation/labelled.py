@@ -29,7 +29,7 @@ _Numbered = Iterator[tuple[int, object]]
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class LabelledExample:
     record: NewsRecord
     should_alert: bool
     tier: Urgency | None
@@ -37,11 +37,11 @@ class Example:
     kind: str
 
 
-def shipped_examples() -> list[Example]:
+def shipped_examples() -> list[LabelledExample]:
     return read_examples(files(__package__).joinpath("labelled.tsv").read_bytes())
 
 
-def examples_in(path: Path) -> list[Example]:
+def examples_in(path: Path) -> list[LabelledExample]:
     data = read_file(path, MAX_FILE_BYTES)
     try:
         return read_examples(data)
@@ -49,7 +49,7 @@ def examples_in(path: Path) -> list[Example]:
         raise InputError(f"{path}: {error}") from None
 
 
-def read_examples(data: bytes) -> list[Example]:
+def read_examples(data: bytes) -> list[LabelledExample]:
     """All or nothing: a score over the readable part would pass for the whole file's."""
     text = without_code_fences(decode_text(data))
     bare = _COMMENT.sub("", text)
@@ -64,7 +64,7 @@ def read_examples(data: bytes) -> list[Example]:
     return examples
 
 
-def sample(examples: Sequence[Example], size: int) -> list[Example]:
+def sample(examples: Sequence[LabelledExample], size: int) -> list[LabelledExample]:
     """The same ones every time, with alerts in their proportion."""
     if not 0 < size < len(examples):
         return list(examples)
@@ -117,7 +117,7 @@ def _header_of(lines: Sequence[str]) -> tuple[int, str]:
     raise InputError("not JSON Lines, or a CSV file with columns headed title and label")
 
 
-def _example(raw: object) -> Example:
+def _example(raw: object) -> LabelledExample:
     if not isinstance(raw, dict):
         raise InputError("the record is not an object")
     fields = {_field_name(name): value for name, value in raw.items()}
@@ -130,7 +130,7 @@ def _example(raw: object) -> Example:
         found = f"the label is {shorten(label, 30)!r}" if label else "there is no label"
         raise InputError(f"{found}; write FLASH, ALERT, DIGEST or FYI, or yes or no")
     kind = shorten(_first_of(_KIND_FIELDS, fields).lower(), 40) or record.source_kind
-    return Example(record, tier.is_alert if tier else label.upper() in _YES, tier, kind)
+    return LabelledExample(record, tier.is_alert if tier else label.upper() in _YES, tier, kind)
 
 
 def _first_of(names: Sequence[str], fields: Mapping[str, object]) -> str:

@@ -11,13 +11,13 @@ from newsd.core.reply import Reply
 from newsd.learning.rates import Rate
 
 
-class Call(NamedTuple):
+class Prediction(NamedTuple):
     should_alert: bool
     alerted: bool
     impact: float
 
 
-class Figures(Record):
+class AlertMetrics(Record):
     missed: Rate
     """Of the items that should alert, those that did not."""
     false_alerts: Rate
@@ -26,14 +26,14 @@ class Figures(Record):
     """The chance that an item that should alert has a higher impact than one that should not."""
 
     @classmethod
-    def of(cls, calls: Iterable[Call]) -> Self:
-        made = list(calls)
-        grave = [call for call in made if call.should_alert]
-        others = [call for call in made if not call.should_alert]
+    def of(cls, predictions: Iterable[Prediction]) -> Self:
+        made = list(predictions)
+        positives = [each for each in made if each.should_alert]
+        negatives = [each for each in made if not each.should_alert]
         return cls(
-            missed=Rate.among(not call.alerted for call in grave),
-            false_alerts=Rate.among(call.alerted for call in others),
-            auc=auc([call.impact for call in grave], [call.impact for call in others]),
+            missed=Rate.among(not each.alerted for each in positives),
+            false_alerts=Rate.among(each.alerted for each in negatives),
+            auc=auc([each.impact for each in positives], [each.impact for each in negatives]),
         )
 
 

@@ -8,7 +8,7 @@ from newsd.core.item import Item, Record
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal
 from newsd.evaluation.bench import Bench, Prompt
-from newsd.evaluation.breakdown import Graded
+from newsd.evaluation.breakdown import GradedExample
 from newsd.evaluation.metrics import kappa
 from newsd.learning.rates import Rate
 from newsd.llm.errors import Cause, ModelError
@@ -52,31 +52,31 @@ class JudgeReport(Record):
 
 
 @dataclass(frozen=True)
-class _Exhibit:
+class _JudgeInput:
     item: Item
     interrupts: bool
     explanation: str
     truth: dict[str, bool]
 
 
-async def measure_judge(bench: Bench, graded: Sequence[Graded], model: str) -> JudgeReport:
-    exhibits = [
-        _exhibit(number, trial.signal, should_alert=example.should_alert)
+async def measure_judge(bench: Bench, graded: Sequence[GradedExample], model: str) -> JudgeReport:
+    inputs = [
+        _judge_input(number, trial.signal, should_alert=example.should_alert)
         for number, (example, trial) in enumerate(graded)
         if trial.signal
     ]
     prompt = Prompt(name="judge", instructions=_INSTRUCTIONS, schema=_SCHEMA, model=model)
-    rulings = await bench.ask_all(prompt, [_material(each) for each in exhibits], _read_ruling)
-    errors = [ruling for ruling in rulings if isinstance(ruling, ModelError)]
-    ruled = [
-        (exhibit.truth, ruling)
-        for exhibit, ruling in zip(exhibits, rulings, strict=True)
-        if not isinstance(ruling, ModelError)
+    answers = await bench.ask_all(prompt, [_material(each) for each in inputs], _read_answer)
+    errors = [answer for answer in answers if isinstance(answer, ModelError)]
+    answered = [
+        (shown.truth, answer)
+        for shown, answer in zip(inputs, answers, strict=True)
+        if not isinstance(answer, ModelError)
     ]
     return JudgeReport(
         model=model,
         checks={
-            check: _agreement([(truth[check], ruling[check]) for truth, ruling in ruled])
+            check: _agreement([(truth[check], answer[check]) for truth, answer in answered])
             for check in CHECKS
         },
         unanswered=len(errors),
@@ -84,7 +84,7 @@ async def measure_judge(bench: Bench, graded: Sequence[Graded], model: str) -> J
     )
 
 
-def _exhibit(number: int, signal: Signal, *, should_alert: bool) -> _Exhibit:
+def _judge_input(number: int, signal: Signal, *, should_alert: bool) -> _JudgeInput:
     """Faults are planted, or a judge that passes everything would agree with a good analyst."""
     item, interrupts = signal.item, signal.urgency.is_alert
     top = max(signal.agents_breakdown, key=lambda lane: lane.impact_score or 0)
@@ -95,15 +95,15 @@ def _exhibit(number: int, signal: Signal, *, should_alert: bool) -> _Exhibit:
         explanation += f" About ${137 + number * 31 % 800} million is at stake."
     supported = not unsupported_figures(explanation, f"{item.title} {item.summary}")
     truth = {"decision_right": interrupts == should_alert, "figures_supported": supported}
-    return _Exhibit(item, interrupts, explanation, truth)
+    return _JudgeInput(item, interrupts, explanation, truth)
 
 
-def _material(exhibit: _Exhibit) -> str:
-    decision = "interrupt" if exhibit.interrupts else "do not interrupt"
-    return present(exhibit.item, {"decision": decision, "explanation": exhibit.explanation})
+def _material(shown: _JudgeInput) -> str:
+    decision = "interrupt" if shown.interrupts else "do not interrupt"
+    return present(shown.item, {"decision": decision, "explanation": shown.explanation})
 
 
-def _read_ruling(reply: Reply) -> dict[str, bool]:
+def _read_answer(reply: Reply) -> dict[str, bool]:
     fields = answer_in(reply, CHECKS[0])
     for check in CHECKS:
         if not isinstance(fields.get(check), bool):
@@ -113,8 +113,8 @@ def _read_ruling(reply: Reply) -> dict[str, bool]:
 
 def _agreement(pairs: Sequence[tuple[bool, bool]]) -> Agreement:
     return Agreement(
-        agreed=Rate.among(truth == ruling for truth, ruling in pairs),
-        faults_caught=Rate.among(not ruling for truth, ruling in pairs if not truth),
-        false_accusations=Rate.among(not ruling for truth, ruling in pairs if truth),
+        agreed=Rate.among(truth == answer for truth, answer in pairs),
+        faults_caught=Rate.among(not answer for truth, answer in pairs if not truth),
+        false_accusations=Rate.among(not answer for truth, answer in pairs if truth),
         kappa=kappa(pairs),
     )

@@ -10,12 +10,12 @@ from newsd.core.signal import Signal
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency
 from newsd.evaluation import breakdown
 from newsd.evaluation.bench import Progress, Trial, open_bench
-from newsd.evaluation.breakdown import Graded, LaneFigures, Mistake
-from newsd.evaluation.labelled import Example
-from newsd.evaluation.metrics import Calibration, Figures, StageUsage
+from newsd.evaluation.breakdown import GradedExample, LaneMetrics, Mistake
+from newsd.evaluation.labelled import LabelledExample
+from newsd.evaluation.metrics import AlertMetrics, Calibration, StageUsage
 from newsd.evaluation.model_judge import JudgeReport, measure_judge
-from newsd.evaluation.probes import Probes, run_probes
-from newsd.evaluation.single_prompt import SinglePrompt, against_single_prompt
+from newsd.evaluation.probes import ProbeReport, run_probes
+from newsd.evaluation.single_prompt import SinglePromptReport, compare_with_single_prompt
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store.engine.database import Database, database_exists
@@ -26,8 +26,8 @@ _CONFIDENCE_CUTS = (0.2, 0.4, 0.6, 0.8)
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvalPlan:
-    examples: Sequence[Example]
+class EvalOptions:
+    examples: Sequence[LabelledExample]
     watched: Sequence[Watched]
     local: bool = False
     probes: bool = True
@@ -44,24 +44,24 @@ class EvalReport(Record):
     degraded: int
     model_errors: dict[str, int]
     """Failed lane calls, by cause."""
-    overall: Figures
+    overall: AlertMetrics
     tiers: dict[Urgency, dict[Urgency, int]]
     impact_calibration: Calibration
     """Against the share of items that should alert."""
     confidence_calibration: Calibration
     """Against the share of decisions that were right."""
-    by_kind: dict[str, Figures]
+    by_kind: dict[str, AlertMetrics]
     by_cause: dict[str, int]
-    by_lane: dict[str, LaneFigures]
-    by_rule: dict[str, Figures]
-    single_prompt: SinglePrompt | None
-    probes: Probes | None
+    by_lane: dict[str, LaneMetrics]
+    by_rule: dict[str, AlertMetrics]
+    single_prompt: SinglePromptReport | None
+    probes: ProbeReport | None
     judge: JudgeReport | None
     usage: dict[str, StageUsage]
     mistakes: list[Mistake]
 
 
-def tagged_in(examples: Sequence[Example]) -> list[Watched]:
+def watchlist_of_examples(examples: Sequence[LabelledExample]) -> list[Watched]:
     """A watchlist of the set's own, so that its figures are the same for every user."""
     tickers = {ticker for example in examples for ticker in example.record.entry.tickers}
     return [Watched(ticker) for ticker in sorted(tickers)]
@@ -75,19 +75,21 @@ def users_watchlist(context: AppContext) -> list[Watched]:
 
 
 async def evaluate(
-    context: AppContext, plan: EvalPlan, progress: Progress = lambda *_: None
+    context: AppContext, options: EvalOptions, progress: Progress = lambda *_: None
 ) -> EvalReport:
-    if plan.judge_model and context.settings.llm is None:
+    if options.judge_model and context.settings.llm is None:
         raise InputError("--judge needs a model server: add an [llm] section to the config")
-    async with open_bench(context, plan.watched, progress, local=plan.local) as bench:
+    async with open_bench(context, options.watched, progress, local=options.local) as bench:
         settings = bench.settings
-        trials = await bench.try_all("lanes", [example.record for example in plan.examples])
+        trials = await bench.try_all("lanes", [example.record for example in options.examples])
         _check_something_was_measured(trials, by_model=settings.llm is not None)
-        graded = [Graded(*pair) for pair in zip(plan.examples, trials, strict=True)]
-        compare = plan.single_prompt and settings.llm
-        single_prompt = await against_single_prompt(bench, graded) if compare else None
-        probes = await run_probes(bench) if plan.probes else None
-        judge = await measure_judge(bench, graded, plan.judge_model) if plan.judge_model else None
+        graded = [GradedExample(*pair) for pair in zip(options.examples, trials, strict=True)]
+        compare = options.single_prompt and settings.llm
+        single_prompt = await compare_with_single_prompt(bench, graded) if compare else None
+        probes = await run_probes(bench) if options.probes else None
+        judge = (
+            await measure_judge(bench, graded, options.judge_model) if options.judge_model else None
+        )
     scored = [(each, each.trial.signal) for each in graded if each.trial.signal]
     mistakes = breakdown.mistakes_in(graded)
     return EvalReport(
@@ -97,7 +99,7 @@ async def evaluate(
         unanswered=sum(trial.error is not None for trial in trials),
         degraded=sum(signal.degraded for _, signal in scored),
         model_errors=Counter(error.partition(":")[0] for _, s in scored for error in _errors(s)),
-        overall=Figures.of(each.call for each in graded),
+        overall=AlertMetrics.of(each.prediction for each in graded),
         tiers=breakdown.tier_table(graded),
         impact_calibration=Calibration.of(
             [(signal.impact_score, each.example.should_alert) for each, signal in scored],

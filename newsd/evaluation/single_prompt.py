@@ -9,8 +9,8 @@ from newsd.aggregation.merge import merge_answers
 from newsd.core.item import Record
 from newsd.core.lanes import LANES, MAX_REASONING_CHARS, SignalType
 from newsd.evaluation.bench import Bench, Prompt
-from newsd.evaluation.breakdown import Graded
-from newsd.evaluation.metrics import Call, Figures
+from newsd.evaluation.breakdown import GradedExample
+from newsd.evaluation.metrics import AlertMetrics, Prediction
 from newsd.llm.errors import ModelError
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, present
 
@@ -38,39 +38,43 @@ Reply with one JSON object and nothing else:
 )
 
 
-class SinglePrompt(Record):
+class SinglePromptReport(Record):
     """Both sides are measured on the items that both answered with no fallback."""
 
-    figures: Figures
-    lanes: Figures
+    figures: AlertMetrics
+    lanes: AlertMetrics
     only_lanes_right: int
     only_single_right: int
     unanswered: int
 
 
-async def against_single_prompt(bench: Bench, graded: Sequence[Graded]) -> SinglePrompt:
-    contested = [
+async def compare_with_single_prompt(
+    bench: Bench, graded: Sequence[GradedExample]
+) -> SinglePromptReport:
+    comparable = [
         (each, each.trial.case)
         for each in graded
         if each.trial.case and each.trial.signal and not each.trial.signal.degraded
     ]
     read = partial(read_answer, lane_id=PROMPT.name, is_known=lambda _: True)
-    answers = await bench.ask_all(PROMPT, [_material(case) for _, case in contested], read)
+    answers = await bench.ask_all(PROMPT, [_material(case) for _, case in comparable], read)
     pairs = []
-    for (each, case), answer in zip(contested, answers, strict=True):
+    for (each, case), answer in zip(comparable, answers, strict=True):
         if not isinstance(answer, ModelError):
             # Through the same aggregation, so that it too has the hard rules on its side.
             merged = merge_answers([answer], bench.settings, case.item.facts)
-            single = Call(each.example.should_alert, merged.urgency.is_alert, merged.impact_score)
-            pairs.append((each.call, single))
-    disputes = [lanes for lanes, single in pairs if lanes.alerted != single.alerted]
-    won = sum(lanes.alerted == lanes.should_alert for lanes in disputes)
-    return SinglePrompt(
-        figures=Figures.of(single for _, single in pairs),
-        lanes=Figures.of(lanes for lanes, _ in pairs),
+            single = Prediction(
+                each.example.should_alert, merged.urgency.is_alert, merged.impact_score
+            )
+            pairs.append((each.prediction, single))
+    disagreements = [lanes for lanes, single in pairs if lanes.alerted != single.alerted]
+    won = sum(lanes.alerted == lanes.should_alert for lanes in disagreements)
+    return SinglePromptReport(
+        figures=AlertMetrics.of(single for _, single in pairs),
+        lanes=AlertMetrics.of(lanes for lanes, _ in pairs),
         only_lanes_right=won,
-        only_single_right=len(disputes) - won,
-        unanswered=len(contested) - len(pairs),
+        only_single_right=len(disagreements) - won,
+        unanswered=len(comparable) - len(pairs),
     )
 
 

@@ -30,7 +30,7 @@ _MIN_VOLUME_RATIO = 2
 Area = Literal["scores", "errors", "input"]
 
 
-class Comparison(Record):
+class DriftCheck(Record):
     area: Area
     measure: str
     unit: Literal["score", "share", "per_day"]
@@ -39,7 +39,7 @@ class Comparison(Record):
     drifted: bool
 
 
-class Span(Record):
+class DriftPeriod(Record):
     start: datetime
     end: datetime
     signals: int
@@ -47,9 +47,9 @@ class Span(Record):
 
 class DriftReport(Record):
     status: Literal["drifted", "steady", "too_little_data"]
-    before: Span
-    recent: Span
-    comparisons: list[Comparison]
+    before: DriftPeriod
+    recent: DriftPeriod
+    comparisons: list[DriftCheck]
 
 
 class _Measure(NamedTuple):
@@ -57,7 +57,7 @@ class _Measure(NamedTuple):
     name: str
 
 
-class Period:
+class PeriodStats:
     """What is counted about the signals of one span of time."""
 
     def __init__(
@@ -71,7 +71,7 @@ class Period:
             # The backlog of a first start is scored by other means, and is no usual day's news.
             if signal.timing is not Timing.OLD:
                 self._count(signal)
-        self.span = Span(start=start, end=end, signals=self.size)
+        self.span = DriftPeriod(start=start, end=end, signals=self.size)
 
     def _count(self, signal: Signal) -> None:
         self.size += 1
@@ -104,16 +104,16 @@ def read_drift(
 ) -> DriftReport:
     """Whole weeks by default, so that both sides have their share of quiet weekends."""
 
-    def period(start: datetime, end: datetime) -> Period:
+    def period(start: datetime, end: datetime) -> PeriodStats:
         set_aside = signals.count_set_aside(connection, start, end)
-        return Period(start, end, signals.between(connection, start, end), set_aside)
+        return PeriodStats(start, end, signals.between(connection, start, end), set_aside)
 
     divide = now - timedelta(days=days)
     return compare(period(divide - timedelta(days=against_days), divide), period(divide, now))
 
 
-def compare(before: Period, recent: Period) -> DriftReport:
-    comparisons: list[Comparison] = []
+def compare(before: PeriodStats, recent: PeriodStats) -> DriftReport:
+    comparisons: list[DriftCheck] = []
     # A flow that has dried up, or ends only in errors, is drift with few signals to show for it.
     if before.size >= MIN_SIGNALS:
         comparisons += [_volume(before, recent), *_set_aside(before, recent)]
@@ -133,12 +133,12 @@ def compare(before: Period, recent: Period) -> DriftReport:
     )
 
 
-def _scores(before: Period, recent: Period) -> Iterator[Comparison]:
+def _scores(before: PeriodStats, recent: PeriodStats) -> Iterator[DriftCheck]:
     for name, old in before.scores.items():
         new = recent.scores.get(name, [])
         if min(len(old), len(new)) >= MIN_SIGNALS:
             error = math.sqrt(variance(old) / len(old) + variance(new) / len(new))
-            yield Comparison(
+            yield DriftCheck(
                 area="scores",
                 measure=name,
                 unit="score",
@@ -148,7 +148,7 @@ def _scores(before: Period, recent: Period) -> Iterator[Comparison]:
             )
 
 
-def _set_aside(before: Period, recent: Period) -> Iterator[Comparison]:
+def _set_aside(before: PeriodStats, recent: PeriodStats) -> Iterator[DriftCheck]:
     if recent.set_aside:
         yield _share(
             _Measure("errors", "set aside"),
@@ -159,14 +159,14 @@ def _set_aside(before: Period, recent: Period) -> Iterator[Comparison]:
         )
 
 
-def _share(measure: _Measure, old: int, old_of: int, new: int, new_of: int) -> Comparison:
+def _share(measure: _Measure, old: int, old_of: int, new: int, new_of: int) -> DriftCheck:
     was, now, pooled = old / old_of, new / new_of, (old + new) / (old_of + new_of)
     error = math.sqrt(pooled * (1 - pooled) * (1 / old_of + 1 / new_of))
     effect = 2 * abs(math.asin(math.sqrt(now)) - math.asin(math.sqrt(was)))
     changed = effect >= _MIN_SHARE_EFFECT and abs(now - was) >= max(
         _MIN_Z * error, _MIN_CASES / min(old_of, new_of)
     )
-    return Comparison(
+    return DriftCheck(
         area=measure.area,
         measure=measure.name,
         unit="share",
@@ -176,14 +176,14 @@ def _share(measure: _Measure, old: int, old_of: int, new: int, new_of: int) -> C
     )
 
 
-def _volume(before: Period, recent: Period) -> Comparison:
+def _volume(before: PeriodStats, recent: PeriodStats) -> DriftCheck:
     day = timedelta(days=1)
     old_days = max(before.span.end - before.first_signal_at, day) / day
     new_days = (recent.span.end - recent.span.start) / day
     was, now = before.size / old_days, recent.size / new_days
     pooled = (before.size + recent.size) / (old_days + new_days)
     error = math.sqrt(pooled / old_days + pooled / new_days)
-    return Comparison(
+    return DriftCheck(
         area="input",
         measure="signals a day",
         unit="per_day",

@@ -12,13 +12,13 @@ ACTS_ABOVE = 0.75
 _CONTRARY_WEIGHT = 3
 _OUTVOTED_BY = 3
 _OTHER_TICKER_WEIGHT = 0.25
-_MOST_BORROWED = 2
+_MAX_OTHER_TICKER_SUPPORT = 2
 _ENOUGH_VOTES = 10
-_SLIPS_ALLOWED = 0.15
+_MISCLICKS_ALLOWED = 0.15
 
 
 class Precedent(NamedTuple):
-    case: VoteRecord
+    record: VoteRecord
     news: News
     side: int
     """1 for the change, -1 against it, 0 for neither."""
@@ -28,12 +28,16 @@ class Precedent(NamedTuple):
     @property
     def is_stated(self) -> bool:
         """More than a bare click."""
-        return bool(self.case.reason) or self.case.overrides or self.case.verdict is Verdict.MISSED
+        return (
+            bool(self.record.reason)
+            or self.record.overrides
+            or self.record.verdict is Verdict.MISSED
+        )
 
 
-class Evidence(NamedTuple):
+class VoteEvidence(NamedTuple):
     confidence: float
-    cases: list[Precedent]
+    supporting: list[Precedent]
     """For, the weightiest first."""
     contrary: list[Precedent]
     objections: list[Precedent]
@@ -42,106 +46,116 @@ class Evidence(NamedTuple):
     """The cases have little in common with the news but its kind."""
 
 
-def side_of(case: VoteRecord, action: Adjustment) -> int:
+def side_of(record: VoteRecord, action: Adjustment) -> int:
     """1 for, -1 against. "Useful" on a digest item is content with it, and asks for no alert."""
-    if case.verdict is Verdict.NOISE:
+    if record.verdict is Verdict.NOISE:
         return 1 if action == "muted" else -1
     if action == "muted":
         return -1
-    return int(case.verdict is Verdict.MISSED or case.after == "raised")
+    return int(record.verdict is Verdict.MISSED or record.after == "raised")
 
 
-def related(news: News, votes: Sequence[Precedent]) -> list[Precedent]:
+def similar_votes(news: News, votes: Sequence[Precedent]) -> list[Precedent]:
     alike = ((vote, likeness(news, vote.news)) for vote in votes)
     return [vote._replace(weight=vote.weight * share) for vote, share in alike if share]
 
 
-def weigh(own: Sequence[Precedent], elsewhere: Sequence[Precedent] = ()) -> Evidence:
+def weigh_votes(own: Sequence[Precedent], elsewhere: Sequence[Precedent] = ()) -> VoteEvidence:
     """Four fresh votes on the ticker clear the bar. Other tickers can stand in for two of them."""
-    ranked = sorted(own, key=lambda vote: (vote.weight, vote.case.voted_at), reverse=True)
+    ranked = sorted(own, key=lambda vote: (vote.weight, vote.record.voted_at), reverse=True)
     contrary = [vote for vote in ranked if vote.side < 0]
     # To reverse what newsd did is to change one's mind: what came before it counts no more.
-    overrides = [vote.case.voted_at for vote in contrary if vote.case.overrides]
-    backing = [v for v in ranked if v.side > 0 and all(v.case.voted_at > at for at in overrides)]
-    objections, slips = _sort_out_slips(contrary, backing)
-    support = _total(backing)
-    if backing and not any(vote.is_stated for vote in objections):
-        support += _borrowed(elsewhere)
-    doubt = _CONTRARY_WEIGHT * _total(objections) + _total(slips)
-    return Evidence(support / (support + doubt + 1), backing, objections + slips, objections)
+    overrides = [vote.record.voted_at for vote in contrary if vote.record.overrides]
+    supporting = [
+        v for v in ranked if v.side > 0 and all(v.record.voted_at > at for at in overrides)
+    ]
+    objections, misclicks = _split_misclicks(contrary, supporting)
+    support = _total_weight(supporting)
+    if supporting and not any(vote.is_stated for vote in objections):
+        support += _support_from_other_tickers(elsewhere)
+    doubt = _CONTRARY_WEIGHT * _total_weight(objections) + _total_weight(misclicks)
+    return VoteEvidence(
+        support / (support + doubt + 1), supporting, objections + misclicks, objections
+    )
 
 
-def for_a_mute(
+def evidence_for_mute(
     news: News, ticker: str, own: Sequence[Precedent], recent: Sequence[Precedent]
-) -> Evidence:
+) -> VoteEvidence:
     """The best case that the votes on one ticker make for a mute.
 
     A kind of news is broad and sometimes wrong, and a user's topics cut across it. So the votes
     are weighed afresh for each trait of the headline, among the cases that share that trait.
     """
     # Unless the user also says what is useful, a lack of votes against proves nothing.
-    is_telling = sum(vote.case.verdict is Verdict.USEFUL for vote in recent) >= _ENOUGH_VOTES
-    telling = recent if is_telling else []
-    others = [vote for vote in telling if ticker not in vote.news.tickers]
-    own_alike, others_alike = related(news, own), related(news, others)
-    binding = _binding(news, own_alike)
-    findings = [weigh([])]
+    marks_useful = sum(vote.record.verdict is Verdict.USEFUL for vote in recent) >= _ENOUGH_VOTES
+    informative = recent if marks_useful else []
+    others = [vote for vote in informative if ticker not in vote.news.tickers]
+    own_alike, others_alike = similar_votes(news, own), similar_votes(news, others)
+    binding = _binding_objections(news, own_alike)
+    findings = [weigh_votes([])]
     for trait in sorted(news.traits):
-        findings.append(weigh(_with(trait, own_alike, binding), _with(trait, others_alike)))
+        findings.append(
+            weigh_votes(_with_trait(trait, own_alike, binding), _with_trait(trait, others_alike))
+        )
         # A trait that is noise wherever it turns up is a topic, whatever the kind.
-        if _is_all_noise(_with(trait, telling)):
-            findings.append(weigh(_with(trait, own, binding), _with(trait, others)))
+        if _is_all_noise(_with_trait(trait, informative)):
+            findings.append(
+                weigh_votes(_with_trait(trait, own, binding), _with_trait(trait, others))
+            )
     narrow = max(findings, key=lambda found: found.confidence)
-    broad = weigh(own_alike, others_alike)
-    if _is_all_noise([vote for vote in telling if vote.news.kind is news.kind]):
+    broad = weigh_votes(own_alike, others_alike)
+    if _is_all_noise([vote for vote in informative if vote.news.kind is news.kind]):
         return max(broad, narrow, key=lambda found: found.confidence)
     if narrow.confidence > ACTS_ABOVE or narrow.confidence > broad.confidence:
         return narrow
     return broad._replace(is_loose=broad.confidence > ACTS_ABOVE)
 
 
-def _with(trait: str, votes: Sequence[Precedent], also: Container[str] = ()) -> list[Precedent]:
-    return [vote for vote in votes if trait in vote.news.traits or vote.case.signal_id in also]
+def _with_trait(
+    trait: str, votes: Sequence[Precedent], also: Container[str] = ()
+) -> list[Precedent]:
+    return [vote for vote in votes if trait in vote.news.traits or vote.record.signal_id in also]
 
 
-def _binding(news: News, own: Sequence[Precedent]) -> set[str]:
+def _binding_objections(news: News, own: Sequence[Precedent]) -> set[str]:
     """The votes against that count whichever trait is weighed, by their signals' ids."""
-    latest = max((vote.case.voted_at for vote in own), default=None)
+    latest = max((vote.record.voted_at for vote in own), default=None)
     return {
-        vote.case.signal_id
+        vote.record.signal_id
         for vote in own
         if vote.side < 0
         and (
             vote.is_stated
-            or vote.case.voted_at == latest
+            or vote.record.voted_at == latest
             or shared_wording(news, vote.news) >= ALIKE_WORDS
         )
     }
 
 
-def _sort_out_slips(
-    contrary: Sequence[Precedent], backing: Sequence[Precedent]
+def _split_misclicks(
+    contrary: Sequence[Precedent], supporting: Sequence[Precedent]
 ) -> tuple[list[Precedent], list[Precedent]]:
     """Objections, then slips: bare clicks after which the user went on voting the other way."""
-    latest = sorted(vote.case.voted_at for vote in backing)[-_OUTVOTED_BY:]
+    latest = sorted(vote.record.voted_at for vote in supporting)[-_OUTVOTED_BY:]
     objections: list[Precedent] = []
-    slips: list[Precedent] = []
+    misclicks: list[Precedent] = []
     for vote in contrary:
-        is_outvoted = sum(at > vote.case.voted_at for at in latest) == _OUTVOTED_BY
-        (slips if is_outvoted and not vote.is_stated else objections).append(vote)
-    return objections, slips
+        is_outvoted = sum(at > vote.record.voted_at for at in latest) == _OUTVOTED_BY
+        (misclicks if is_outvoted and not vote.is_stated else objections).append(vote)
+    return objections, misclicks
 
 
-def _borrowed(elsewhere: Sequence[Precedent]) -> float:
-    favour, against = (_total([v for v in elsewhere if v.side == side]) for side in (1, -1))
+def _support_from_other_tickers(elsewhere: Sequence[Precedent]) -> float:
+    favour, against = (_total_weight([v for v in elsewhere if v.side == side]) for side in (1, -1))
     margin = max(favour - _CONTRARY_WEIGHT * against, 0)
-    return min(margin * _OTHER_TICKER_WEIGHT, _MOST_BORROWED)
+    return min(margin * _OTHER_TICKER_WEIGHT, _MAX_OTHER_TICKER_SUPPORT)
 
 
 def _is_all_noise(votes: Sequence[Precedent]) -> bool:
     against = sum(vote.side < 0 for vote in votes)
-    return len(votes) >= _ENOUGH_VOTES and against <= _SLIPS_ALLOWED * len(votes)
+    return len(votes) >= _ENOUGH_VOTES and against <= _MISCLICKS_ALLOWED * len(votes)
 
 
-def _total(votes: Sequence[Precedent]) -> float:
+def _total_weight(votes: Sequence[Precedent]) -> float:
     return sum(vote.weight for vote in votes)

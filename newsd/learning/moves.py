@@ -1,12 +1,14 @@
 """A stock's move after a signal, against the market's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from itertools import count, islice
 from typing import NamedTuple
 
-from newsd.learning.chart import INTRADAY_BAR
-from newsd.learning.windows import Window, usual_windows, window_after
-from newsd.store.outcomes import PriceOutcome, Unmeasured
+from newsd.core.clock import NEW_YORK
+from newsd.core.market import TradingDay, trading_day
+from newsd.learning.chart import INTRADAY_BAR, bar_boundary
+from newsd.store.outcomes import Horizon, PriceOutcome, Unmeasured
 
 BENCHMARK = "SPY"
 # A stock is often halted for hours before its news, so its last price may be old.
@@ -16,8 +18,17 @@ _WAIT_FOR_MISSING_BARS = timedelta(days=1)
 
 Closes = Mapping[datetime, float]
 
+USUAL_DAYS = 20
+_HOUR = timedelta(hours=1)
 
-class Move(NamedTuple):
+
+class Window(NamedTuple):
+    starts_at: datetime
+    """When the last regular-hours price before the news was set."""
+    ends_at: datetime
+
+
+class PriceMove(NamedTuple):
     pct: float
     excess_pct: float
 
@@ -44,13 +55,13 @@ def measure(
     )
 
 
-def move_in(window: Window, stock: Closes, market: Closes) -> Move | None:
+def move_in(window: Window, stock: Closes, market: Closes) -> PriceMove | None:
     start = _last_shared_bar(window.starts_at, _OLDEST_START, stock, market)
     end = _last_shared_bar(window.ends_at, _OLDEST_END, stock, market)
     if start is None or end is None or end <= window.starts_at:
         return None
     own, markets = ((closes[end] / closes[start] - 1) * 100 for closes in (stock, market))
-    return Move(round(own, 3), round(own - markets, 3))
+    return PriceMove(round(own, 3), round(own - markets, 3))
 
 
 def _last_shared_bar(
@@ -59,3 +70,40 @@ def _last_shared_bar(
     """Bars go missing, so the two series are matched by time and never by position."""
     times = (moment - back * INTRADAY_BAR for back in range(oldest // INTRADAY_BAR + 1))
     return next((at for at in times if at in stock and at in market), None)
+
+
+def window_after(news_at: datetime, horizon: Horizon) -> Window:
+    """Only regular hours count, so news at night is measured from the close before it."""
+    day, moment = _first_trading(news_at)
+    starts_at = moment if moment > day.opens else next(_days_from(day, -1)).closes
+    if horizon is Horizon.CLOSE:
+        return Window(starts_at, day.closes)
+    overrun = moment + _HOUR - day.closes
+    if overrun > timedelta():
+        return Window(starts_at, next(_days_from(day, +1)).opens + overrun)
+    return Window(starts_at, moment + _HOUR)
+
+
+def usual_windows(news_at: datetime, horizon: Horizon) -> list[Window]:
+    """The same hours on the trading days before, as prices move more at some hours than others."""
+    day, moment = _first_trading(news_at)
+    return [
+        window_after(same_time, horizon)
+        for earlier in islice(_days_from(day, -1), USUAL_DAYS)
+        if (same_time := earlier.opens + (moment - day.opens)) < earlier.closes
+    ]
+
+
+def _first_trading(news_at: datetime) -> tuple[TradingDay, datetime]:
+    """The first session to hear the news, and when in that session it did."""
+    day = next(day for day in _days(news_at, +1) if news_at < day.closes)
+    return day, max(bar_boundary(news_at), day.opens)
+
+
+def _days_from(day: TradingDay, step: int) -> Iterator[TradingDay]:
+    return _days(day.opens + timedelta(days=step), step)
+
+
+def _days(start: datetime, step: int) -> Iterator[TradingDay]:
+    first = start.astimezone(NEW_YORK).date()
+    return filter(None, (trading_day(first + timedelta(days=away)) for away in count(0, step)))

@@ -9,7 +9,7 @@ from newsd.config.settings import FeedbackSettings
 from newsd.core.feedback import Adjustment, Verdict, VoteRecord
 from newsd.core.item import Record
 from newsd.core.lanes import SignalType
-from newsd.learning.evidence import ACTS_ABOVE, weigh
+from newsd.learning.evidence import ACTS_ABOVE, weigh_votes
 from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer
 from newsd.store import feedback
 
@@ -18,7 +18,7 @@ _LESSONS = {"muted": "mute", "raised": "raise"}
 _MOST_REASONS = 3
 
 
-class Play(Record):
+class PlaybookEntry(Record):
     ticker: str
     signal_type: SignalType
     useful: int
@@ -34,39 +34,47 @@ class Play(Record):
     last_vote_at: datetime
 
 
-def playbook(connection: Connection, settings: FeedbackSettings, now: datetime) -> list[Play]:
+def playbook(
+    connection: Connection, settings: FeedbackSettings, now: datetime
+) -> list[PlaybookEntry]:
     groups: defaultdict[tuple[str, SignalType], list[VoteRecord]] = defaultdict(list)
-    for case in feedback.newest(connection):
-        for ticker in case.tickers:
-            groups[ticker, case.signal_type].append(case)
-    bench = PrecedentScorer(settings, now, feedback.judged_since(connection) or now)
-    return [_play(bench, *key, cases) for key, cases in sorted(groups.items())]
+    for vote in feedback.newest(connection):
+        for ticker in vote.tickers:
+            groups[ticker, vote.signal_type].append(vote)
+    scorer = PrecedentScorer(settings, now, feedback.judged_since(connection) or now)
+    return [_entry(scorer, *key, records) for key, records in sorted(groups.items())]
 
 
-def _play(bench: PrecedentScorer, ticker: str, kind: SignalType, cases: list[VoteRecord]) -> Play:
-    confidence, action = max((weigh(bench.precedents(a, cases)).confidence, a) for a in _ACTIONS)
-    is_sure, votes = confidence > ACTS_ABOVE, Counter(case.verdict for case in cases)
-    automatic = is_sure and bench.settings.enabled and bench.now >= bench.trial_ends_at
+def _entry(
+    scorer: PrecedentScorer, ticker: str, kind: SignalType, records: list[VoteRecord]
+) -> PlaybookEntry:
+    confidence, action = max(
+        (weigh_votes(scorer.precedents(a, records)).confidence, a) for a in _ACTIONS
+    )
+    is_sure, votes = confidence > ACTS_ABOVE, Counter(vote.verdict for vote in records)
+    automatic = is_sure and scorer.settings.enabled and scorer.now >= scorer.trial_ends_at
     if automatic:
         lesson = _LESSONS[action]
     elif is_sure:
-        when = f"from {bench.trial_ends_at:%Y-%m-%d}" if bench.settings.enabled else "if enabled"
+        when = f"from {scorer.trial_ends_at:%Y-%m-%d}" if scorer.settings.enabled else "if enabled"
         lesson = f"{_LESSONS[action]} {when}"
     else:
         lesson = (
             f"propose to {_LESSONS[action]}" if confidence >= WORTH_A_REVIEW else "send as scored"
         )
-    return Play(
+    return PlaybookEntry(
         ticker=ticker,
         signal_type=kind,
         useful=votes[Verdict.USEFUL],
         noise=votes[Verdict.NOISE],
         missed=votes[Verdict.MISSED],
-        overrides=sum(case.overrides for case in cases),
+        overrides=sum(vote.overrides for vote in records),
         leaning=action if confidence else None,
         confidence=round(confidence, 3),
         automatic=automatic,
         lesson=lesson,
-        reasons=tuple(dict.fromkeys(case.reason for case in cases if case.reason))[:_MOST_REASONS],
-        last_vote_at=cases[0].voted_at,
+        reasons=tuple(dict.fromkeys(vote.reason for vote in records if vote.reason))[
+            :_MOST_REASONS
+        ],
+        last_vote_at=records[0].voted_at,
     )

@@ -10,12 +10,12 @@ from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.learning.evidence import (
     ACTS_ABOVE,
-    Evidence,
     Precedent,
-    for_a_mute,
-    related,
+    VoteEvidence,
+    evidence_for_mute,
     side_of,
-    weigh,
+    similar_votes,
+    weigh_votes,
 )
 from newsd.learning.preferences import chance_of_agreeing
 from newsd.learning.similarity import News, shared_wording
@@ -48,12 +48,14 @@ class PrecedentScorer:
     def trial_ends_at(self) -> datetime:
         return self.judged_since + timedelta(days=self.settings.trial_days)
 
-    def freshness(self, case: VoteRecord) -> float:
-        age = max(self.now - case.voted_at, timedelta())
+    def freshness(self, record: VoteRecord) -> float:
+        age = max(self.now - record.voted_at, timedelta())
         return float(0.5 ** (age / timedelta(days=1) / self.settings.half_life_days))
 
-    def precedents(self, action: Adjustment, cases: Sequence[VoteRecord]) -> list[Precedent]:
-        return [Precedent(c, News.of_case(c), side_of(c, action), self.freshness(c)) for c in cases]
+    def precedents(self, action: Adjustment, records: Sequence[VoteRecord]) -> list[Precedent]:
+        return [
+            Precedent(c, News.of_case(c), side_of(c, action), self.freshness(c)) for c in records
+        ]
 
     def propose(
         self,
@@ -64,23 +66,26 @@ class PrecedentScorer:
     ) -> Proposal | None:
         """`by_ticker` has the cases on each of the signal's tickers; `recent`, those on any."""
         news, votes = News.of_signal(signal), self.precedents(action, recent)
-        own = [self.precedents(action, cases) for cases in by_ticker]
+        own = [self.precedents(action, records) for records in by_ticker]
         # A mute must suit every company named, while one is reason enough to raise.
         if action == "muted":
-            each = (for_a_mute(news, *pair, votes) for pair in zip(news.tickers, own, strict=True))
+            each = (
+                evidence_for_mute(news, *pair, votes)
+                for pair in zip(news.tickers, own, strict=True)
+            )
             evidence = min(
                 each, key=lambda found: ACTS_ABOVE if found.is_loose else found.confidence
             )
         else:
-            each = (weigh(related(news, cases)) for cases in own)
+            each = (weigh_votes(similar_votes(news, records)) for records in own)
             evidence = max(each, key=lambda found: found.confidence)
-            if not evidence.cases:
+            if not evidence.supporting:
                 return None
         model = chance_of_agreeing(news, votes)
         disagreement = self._disagreement(signal, action, evidence, votes)
         confidence, doubt = _capped(model, evidence, disagreement)
-        is_idle_guess = not evidence.cases and model <= ACTS_ABOVE
-        if is_idle_guess or max(confidence, evidence.confidence) < WORTH_A_REVIEW:
+        is_weak_guess = not evidence.supporting and model <= ACTS_ABOVE
+        if is_weak_guess or max(confidence, evidence.confidence) < WORTH_A_REVIEW:
             return None
         if not doubt and self.now < self.trial_ends_at:
             doubt = f"newsd only proposes until {self.trial_ends_at:%Y-%m-%d}"
@@ -91,34 +96,38 @@ class PrecedentScorer:
             model_confidence=round(model, 3),
             evidence_confidence=round(evidence.confidence, 3),
             held_back_by=doubt,
-            precedents=len(evidence.cases),
-            cases=_cited(evidence.cases),
+            precedents=len(evidence.supporting),
+            cases=_cited(evidence.supporting),
             contrary=_cited(evidence.contrary),
         )
 
     def _disagreement(
-        self, signal: Signal, action: Adjustment, evidence: Evidence, votes: Sequence[Precedent]
+        self, signal: Signal, action: Adjustment, evidence: VoteEvidence, votes: Sequence[Precedent]
     ) -> str | None:
         news = News.of_signal(signal)
         sign, beyond = (1, "above") if action == "muted" else (-1, "below")
-        if all(sign * (news.impact - v.news.impact) > _LANES_DISAGREE_BY for v in evidence.cases):
+        if all(
+            sign * (news.impact - v.news.impact) > _LANES_DISAGREE_BY for v in evidence.supporting
+        ):
             return f"the lanes score it far {beyond} the cases"
-        fresh = (vote for vote in evidence.objections if self.freshness(vote.case) >= 0.5)
+        fresh = (vote for vote in evidence.objections if self.freshness(vote.record) >= 0.5)
         if any(shared_wording(news, vote.news) >= _SAME_NEWS_WORDS for vote in fresh):
             return "you voted the other way on a headline much like it"
         if action == "raised":
             return None
         if evidence.is_loose:
             return "it has little in common with the cases but its kind"
-        disliked = {e for v in (*votes, *evidence.cases) if v.side > 0 for e in v.news.events}
+        disliked = {e for v in (*votes, *evidence.supporting) if v.side > 0 for e in v.news.events}
         if news.events and news.events[0] not in disliked:
             return f"you have never marked its event as noise ({news.events[0]})"
         return "it changes the facts of a story" if signal.story_update else None
 
 
-def _capped(model: float, evidence: Evidence, disagreement: str | None) -> tuple[float, str | None]:
+def _capped(
+    model: float, evidence: VoteEvidence, disagreement: str | None
+) -> tuple[float, str | None]:
     """The confidence, and why it is too low to act on, if it is."""
-    if not evidence.cases:
+    if not evidence.supporting:
         return min(model, WITH_NO_PRECEDENT), "there is no precedent on this ticker"
     confidence = min(model, evidence.confidence)
     if disagreement:
@@ -134,4 +143,4 @@ def _capped(model: float, evidence: Evidence, disagreement: str | None) -> tuple
 
 def _cited(votes: Sequence[Precedent]) -> tuple[Vote, ...]:
     fields = set(Vote.model_fields)
-    return tuple(Vote(**vote.case.model_dump(include=fields)) for vote in votes[:_MOST_CITED])
+    return tuple(Vote(**vote.record.model_dump(include=fields)) for vote in votes[:_MOST_CITED])

@@ -18,7 +18,7 @@ _STEP = 0.2
 def chance_of_agreeing(news: News, votes: Sequence[Precedent]) -> float:
     """By logistic regression, which credits the trait that tells the votes apart."""
     # Oldest first, so that the latest votes have the last word.
-    in_order = sorted((vote for vote in votes if vote.side), key=lambda vote: vote.case.voted_at)
+    in_order = sorted((vote for vote in votes if vote.side), key=lambda vote: vote.record.voted_at)
     examples = [(_features(vote.news), vote) for vote in in_order]
     weights: defaultdict[str, float] = defaultdict(float)
     for features, vote in examples * _PASSES:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from newsd.core.market import MarketSession, market_session
-from newsd.learning.moves import BENCHMARK
-from newsd.learning.windows import window_after
+from newsd.learning.moves import BENCHMARK, window_after
 from newsd.store.outcomes import Horizon, Unmeasured
 from newsd.store.prices import PriceRequest
 from newsd.watchlist.symbols import market_suffix

@@ -21,7 +21,7 @@ from newsd.store.prices import PriceRequest
 HIT_FROM_PCT: Mapping[Horizon, float] = {Horizon.HOUR: 1.0, Horizon.CLOSE: 2.0}
 
 
-class Row(Record):
+class ScorecardRow(Record):
     name: str
     signals: int
     hits: Rate
@@ -34,11 +34,11 @@ class Row(Record):
 class HorizonCard(Record):
     horizon: Horizon
     hit_from_pct: float
-    overall: Row
-    by_tier: list[Row]
-    by_lane: list[Row]
+    overall: ScorecardRow
+    by_tier: list[ScorecardRow]
+    by_lane: list[ScorecardRow]
     """For each lane, the signals that it rated ALERT or higher."""
-    by_source: list[Row]
+    by_source: list[ScorecardRow]
     without_prices: int
 
 
@@ -67,10 +67,10 @@ def score(
     measured: Iterable[tuple[Signal, PriceOutcome]], hit_from_pct: Mapping[Horizon, float]
 ) -> list[HorizonCard]:
     """`measured` comes oldest first."""
-    sheets = {horizon: _Sheet(horizon, hit_from_pct[horizon]) for horizon in Horizon}
+    builders = {horizon: _CardBuilder(horizon, hit_from_pct[horizon]) for horizon in Horizon}
     for signal, outcome in measured:
-        sheets[outcome.horizon].add(signal, outcome)
-    return [sheet.card() for sheet in sheets.values()]
+        builders[outcome.horizon].add(signal, outcome)
+    return [builder.card() for builder in builders.values()]
 
 
 @dataclass
@@ -80,7 +80,7 @@ class _Group:
     base_rates: list[float] = field(default_factory=list)
 
 
-class _Sheet:
+class _CardBuilder:
     def __init__(self, horizon: Horizon, hit_from_pct: float) -> None:
         self._horizon, self._hit_from_pct = horizon, hit_from_pct
         self._groups: defaultdict[tuple[str, str], _Group] = defaultdict(_Group)
@@ -110,13 +110,13 @@ class _Sheet:
             without_prices=self._without_prices,
         )
 
-    def _rows(self, heading: str) -> list[Row]:
+    def _rows(self, heading: str) -> list[ScorecardRow]:
         return [self._row(*key) for key in sorted(self._groups) if key[0] == heading]
 
-    def _row(self, heading: str, name: str) -> Row:
+    def _row(self, heading: str, name: str) -> ScorecardRow:
         group = self._groups[heading, name]
         moves = group.moves.values()
-        return Row(
+        return ScorecardRow(
             name=name,
             signals=len(group.signals),
             hits=Rate.among(move >= self._hit_from_pct for move in moves),

@@ -9,23 +9,23 @@ from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.feedback import CASE_TICKERS, CASES, PROPOSALS
+from newsd.store.tables.feedback import PROPOSALS, VOTE_TICKERS, VOTES
 from newsd.store.tables.news import SIGNALS
 
-_NEWEST = select(CASES).order_by(CASES.c.voted_at.desc(), CASES.c.signal_id)
-_JUDGED_SINCE = select(func.min(CASES.c.published_at))
+_NEWEST = select(VOTES).order_by(VOTES.c.voted_at.desc(), VOTES.c.signal_id)
+_JUDGED_SINCE = select(func.min(VOTES.c.published_at))
 
 
-def save(connection: Connection, case: VoteRecord) -> None:
+def save(connection: Connection, vote: VoteRecord) -> None:
     """One vote for each signal: a second replaces the first."""
-    withdraw(connection, case.signal_id)
-    insert_missing(connection, CASES, [case.model_dump()])
-    links = [{"ticker": ticker, "signal_id": case.signal_id} for ticker in case.tickers]
-    insert_missing(connection, CASE_TICKERS, links)
+    withdraw(connection, vote.signal_id)
+    insert_missing(connection, VOTES, [vote.model_dump()])
+    links = [{"ticker": ticker, "signal_id": vote.signal_id} for ticker in vote.tickers]
+    insert_missing(connection, VOTE_TICKERS, links)
 
 
 def withdraw(connection: Connection, signal_id: str) -> bool:
-    return bool(connection.execute(delete(CASES).where(CASES.c.signal_id == signal_id)).rowcount)
+    return bool(connection.execute(delete(VOTES).where(VOTES.c.signal_id == signal_id)).rowcount)
 
 
 def judged_since(connection: Connection) -> datetime | None:
@@ -41,8 +41,8 @@ def newest(connection: Connection, limit: int | None = None) -> list[VoteRecord]
 def on_ticker(
     connection: Connection, ticker: str, verdicts: Collection[Verdict], limit: int
 ) -> list[VoteRecord]:
-    query = _NEWEST.join(CASE_TICKERS).where(CASE_TICKERS.c.ticker == ticker)
-    rows = connection.execute(query.where(CASES.c.verdict.in_(verdicts)).limit(limit))
+    query = _NEWEST.join(VOTE_TICKERS).where(VOTE_TICKERS.c.ticker == ticker)
+    rows = connection.execute(query.where(VOTES.c.verdict.in_(verdicts)).limit(limit))
     return list(map(VoteRecord.model_validate, rows.mappings()))
 
 
@@ -50,7 +50,7 @@ def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, V
     return {
         row["signal_id"]: VoteRecord.model_validate(row)
         for chunk in in_chunks(signal_ids)
-        for row in connection.execute(_NEWEST.where(CASES.c.signal_id.in_(chunk))).mappings()
+        for row in connection.execute(_NEWEST.where(VOTES.c.signal_id.in_(chunk))).mappings()
     }
 
 
@@ -67,7 +67,7 @@ def unanswered(
     query = (
         WITH_ITEM.join(PROPOSALS, PROPOSALS.c.signal_id == SIGNALS.c.id)
         .where(PROPOSALS.c.made_at >= since, PROPOSALS.c.acted == acted)
-        .where(PROPOSALS.c.signal_id.not_in(select(CASES.c.signal_id)))
+        .where(PROPOSALS.c.signal_id.not_in(select(VOTES.c.signal_id)))
         .order_by(PROPOSALS.c.made_at.desc(), PROPOSALS.c.signal_id)
     )
     return [signal_from(row) for row in connection.execute(query.limit(limit)).mappings()]

@@ -56,13 +56,13 @@ def delivery_keys(
 
 
 def listings_like(connection: Connection, text: str, limit: int) -> list[Listing]:
-    fits = or_(
+    condition = or_(
         LISTINGS.c.ticker == text.upper(),
         LISTINGS.c.name.istartswith(text, autoescape=True),
         LISTINGS.c.name.icontains(f" {text}", autoescape=True),
     )
     exact_first = (LISTINGS.c.ticker == text.upper()).desc()
-    query = select(LISTINGS).where(fits).order_by(exact_first, LISTINGS.c.name).limit(limit)
+    query = select(LISTINGS).where(condition).order_by(exact_first, LISTINGS.c.name).limit(limit)
     return [Listing.model_validate(row) for row in connection.execute(query).mappings()]
 
 
@@ -71,8 +71,8 @@ _MAX_WORDS = 30
 
 def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
     """Newest first, by the most exact reading of `text` that finds anything."""
-    for fits in _readings(text):
-        query = select(ITEMS).where(fits).order_by(ITEMS.c.published_at.desc()).limit(limit)
+    for condition in _search_conditions(text):
+        query = select(ITEMS).where(condition).order_by(ITEMS.c.published_at.desc()).limit(limit)
         if found := [stored_from(row) for row in connection.execute(query).mappings()]:
             return found
     return []
@@ -81,24 +81,26 @@ def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
 def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
     """Those that `text` may mean, or all of them."""
     query = select(ITEMS).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)
-    for fits in [true()] if text is None else _readings(text):
-        if found := [stored_from(row) for row in connection.execute(query.where(fits)).mappings()]:
+    for condition in [true()] if text is None else _search_conditions(text):
+        if found := [
+            stored_from(row) for row in connection.execute(query.where(condition)).mappings()
+        ]:
             return found
     return []
 
 
-def _readings(text: str) -> list[ColumnElement[bool]]:
-    readings = [or_(ITEMS.c.id == text.removeprefix("sig_"), ITEMS.c.story_id == text)]
-    if page := _page_of(text):
+def _search_conditions(text: str) -> list[ColumnElement[bool]]:
+    conditions = [or_(ITEMS.c.id == text.removeprefix("sig_"), ITEMS.c.story_id == text)]
+    if page := _host_and_path(text):
         # A link as pasted seldom has the feed's scheme or tracking parameters.
         return [ITEMS.c.url == text, ITEMS.c.url.icontains(page, autoescape=True)]
-    readings.append(ITEMS.c.title.icontains(text, autoescape=True))
+    conditions.append(ITEMS.c.title.icontains(text, autoescape=True))
     if words := re.findall(r"\w+", text)[:_MAX_WORDS]:
-        readings.append(and_(*(ITEMS.c.title.icontains(word, autoescape=True) for word in words)))
-    return readings
+        conditions.append(and_(*(ITEMS.c.title.icontains(word, autoescape=True) for word in words)))
+    return conditions
 
 
-def _page_of(text: str) -> str | None:
+def _host_and_path(text: str) -> str | None:
     if not re.match(r"https?://", text, re.IGNORECASE):
         return None
     try:

@@ -12,7 +12,7 @@ from newsd.core.recording import Recording
 from newsd.store.tables.news import ITEMS, LEDGER, SIGNALS
 
 _BATCH = 500
-_Bills = dict[str, dict[str, Any]]
+_Costs = dict[str, dict[str, Any]]
 
 _SIGNALS = (
     select(SIGNALS.c.item_id, SIGNALS.c.body, SIGNALS.c.orchestrator)
@@ -38,9 +38,9 @@ def between(
 ) -> Iterator[Recording]:
     """Oldest first, and never more than one batch in memory."""
     for rows in connection.execute(_SIGNALS.where(*_picked_between(since, until))).partitions():
-        bills = _bills(connection, [row.item_id for row in rows])
+        costs = _costs_by_item(connection, [row.item_id for row in rows])
         for row in rows:
-            yield _recording(row, bills[row.item_id])
+            yield _recording(row, costs[row.item_id])
 
 
 def _picked_between(
@@ -53,18 +53,18 @@ def _picked_between(
         yield SIGNALS.c.created_at < until
 
 
-def _bills(connection: Connection, item_ids: Sequence[str]) -> defaultdict[str, _Bills]:
-    bills: defaultdict[str, _Bills] = defaultdict(dict)
+def _costs_by_item(connection: Connection, item_ids: Sequence[str]) -> defaultdict[str, _Costs]:
+    costs: defaultdict[str, _Costs] = defaultdict(dict)
     for item_id, caller, tokens, usd in connection.execute(_PAID, {"item_ids": item_ids}).all():
         # A second pass is in the ledger as `lane:second`.
-        bill = bills[item_id].setdefault(caller.partition(":")[0], {"tokens": 0})
-        bill["tokens"] += tokens
+        cost = costs[item_id].setdefault(caller.partition(":")[0], {"tokens": 0})
+        cost["tokens"] += tokens
         if usd is not None:
-            bill["usd"] = bill.get("usd", 0) + usd
-    return bills
+            cost["usd"] = cost.get("usd", 0) + usd
+    return costs
 
 
-def _recording(row: Sequence[Any], bills: _Bills) -> Recording:
+def _recording(row: Sequence[Any], costs: _Costs) -> Recording:
     """Straight from the stored JSON: a replay has no use for most of a signal."""
     _, body, pick, title, source_kind, facts = row
     signal = from_json(body)
@@ -78,6 +78,6 @@ def _recording(row: Sequence[Any], bills: _Bills) -> Recording:
             "orchestrator": from_json(pick),
             "lanes": [result["agent_id"] for result in results],
             "answers": [result for result in results if result["impact_score"] is not None],
-            "bills": bills,
+            "bills": costs,
         }
     )

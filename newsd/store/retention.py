@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
 from newsd.core.urgency import Urgency
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
-from newsd.store.tables.feedback import CASES
+from newsd.store.tables.feedback import VOTES
 from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
 from newsd.store.tables.quotas import QUOTAS
 
@@ -15,7 +15,7 @@ BATCH = 200
 
 _ITS_SIGNAL = SIGNALS.c.item_id == ITEMS.c.id
 _ALERTED = exists().where(_ITS_SIGNAL, SIGNALS.c.urgency.in_((Urgency.ALERT, Urgency.FLASH)))
-_VOTED_ON = exists().where(_ITS_SIGNAL, CASES.c.signal_id == SIGNALS.c.id)
+_VOTED_ON = exists().where(_ITS_SIGNAL, VOTES.c.signal_id == SIGNALS.c.id)
 _UNDELIVERED = exists().where(
     _ITS_SIGNAL, OUTBOX.c.signal_id == SIGNALS.c.id, OUTBOX.c.state != DeliveryState.SENT
 )

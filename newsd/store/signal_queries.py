@@ -42,7 +42,7 @@ class Filter:
     until: datetime | None = None
 
 
-class Found(NamedTuple):
+class KeyedSignal(NamedTuple):
     key: datetime | int
     """When it was published; for a search or an arrival, its place in the order of arrival."""
     signal: Signal
@@ -50,34 +50,36 @@ class Found(NamedTuple):
 
 def newest(
     connection: Connection, wanted: Filter, limit: int, before: tuple[datetime, str] | None = None
-) -> list[Found]:
+) -> list[KeyedSignal]:
     """The newest news first. `before` is the key and id of the last page's last signal."""
-    if (wanted.urgencies or wanted.types) and _at_most(connection, _graded(wanted), FEW):
-        walks = [_by_grade(wanted)]
+    if (wanted.urgencies or wanted.types) and _at_most(
+        connection, _ids_by_tier_and_type(wanted), FEW
+    ):
+        scans = [_by_tier_and_type(wanted)]
     else:
-        walks = [_on_ticker(ticker, wanted) for ticker in wanted.tickers] or [_by_time(wanted)]
+        scans = [_on_ticker(ticker, wanted) for ticker in wanted.tickers] or [_by_time(wanted)]
     keys: set[tuple[datetime, str]] = set()
-    for walk in walks:
-        time, id_ = walk.selected_columns
+    for scan in scans:
+        time, id_ = scan.selected_columns
         if before:
-            walk = walk.where(time <= before[0], tuple_(time, id_) < before)
+            scan = scan.where(time <= before[0], tuple_(time, id_) < before)
         if len(keys) >= limit:
-            walk = walk.where(time >= sorted(keys)[-limit][0])
-        rows = connection.execute(walk.order_by(time.desc(), id_.desc()).limit(limit))
+            scan = scan.where(time >= sorted(keys)[-limit][0])
+        rows = connection.execute(scan.order_by(time.desc(), id_.desc()).limit(limit))
         keys.update((at, signal_id) for at, signal_id in rows)
     return _load(connection, sorted(keys, reverse=True)[:limit])
 
 
 def search(
     connection: Connection, wanted: Filter, limit: int, before: int | None = None
-) -> list[Found]:
+) -> list[KeyedSignal]:
     """Those that hold `wanted.words`, the latest to arrive first."""
     query = matching_signals(wanted.words or "")
     signal_id, position = query.selected_columns
     if (shortlist := _shortlist(connection, wanted)) is not None:
-        places = select(_X.c.id).where(_X.c.signal_id.in_(shortlist))
+        positions = select(_X.c.id).where(_X.c.signal_id.in_(shortlist))
         # `+ 0` makes it one pass over the words' index, not a search of it for each place.
-        query = query.where((position + 0).in_(places))
+        query = query.where((position + 0).in_(positions))
     if before is not None:
         query = query.where(position < before)
     rows = connection.execute(query.where(*_all_of(wanted, signal_id)).limit(limit))
@@ -88,7 +90,7 @@ def last_arrival(connection: Connection) -> int:
     return connection.scalar(select(func.max(SIGNAL_TEXTS.c.id))) or 0
 
 
-def arrivals(connection: Connection, wanted: Filter, after: int, up_to: int) -> list[Found]:
+def arrivals(connection: Connection, wanted: Filter, after: int, up_to: int) -> list[KeyedSignal]:
     """Those stored in this stretch of the order of arrival, earliest first."""
     everything = select(SIGNAL_TEXTS.c.signal_id, SIGNAL_TEXTS.c.id)
     query = matching_signals(wanted.words) if wanted.words else everything
@@ -104,7 +106,7 @@ def by_id(connection: Connection, signal_id: str) -> Signal | None:
 
 def _shortlist(connection: Connection, wanted: Filter) -> Select[str] | None:
     """The ids that one filter lets through, if they are few enough to narrow a search."""
-    candidates = [_graded(wanted)] if wanted.urgencies or wanted.types else []
+    candidates = [_ids_by_tier_and_type(wanted)] if wanted.urgencies or wanted.types else []
     if wanted.tickers:
         links = SIGNAL_TICKERS.c
         candidates.append(select(links.signal_id).where(links.ticker.in_(wanted.tickers)))
@@ -119,22 +121,24 @@ def _at_most(connection: Connection, ids: Select[str], count: int) -> bool:
     return connection.scalar(ids.offset(count).limit(1)) is None
 
 
-def _graded(wanted: Filter) -> Select[str]:
-    return select(SIGNALS.c.id).where(*_indexed_grade(wanted))
+def _ids_by_tier_and_type(wanted: Filter) -> Select[str]:
+    return select(SIGNALS.c.id).where(*_indexed_tests(wanted))
 
 
-def _by_grade(wanted: Filter) -> Select[Any, Any]:
+def _by_tier_and_type(wanted: Filter) -> Select[Any, Any]:
     published_at = select(_I.c.published_at).where(_I.c.id == SIGNALS.c.item_id).scalar_subquery()
     return select(published_at.label("published_at"), SIGNALS.c.id).where(
-        *_indexed_grade(wanted),
+        *_indexed_tests(wanted),
         *_has_ticker(wanted, SIGNALS.c.id),
-        *_holds(_item_tests(wanted, _I.c), _I.c.id == SIGNALS.c.item_id),
+        *_row_exists(_item_tests(wanted, _I.c), _I.c.id == SIGNALS.c.item_id),
     )
 
 
 def _by_time(wanted: Filter) -> Select[Any, Any]:
     signal_id = (
-        select(_S.c.id).where(_S.c.item_id == ITEMS.c.id, *_grade(wanted, _S.c)).scalar_subquery()
+        select(_S.c.id)
+        .where(_S.c.item_id == ITEMS.c.id, *_tier_and_type_tests(wanted, _S.c))
+        .scalar_subquery()
     )
     return select(ITEMS.c.published_at, signal_id.label("signal_id")).where(
         *_item_tests(wanted, ITEMS.c), signal_id.is_not(None)
@@ -156,28 +160,30 @@ def _all_of(wanted: Filter, signal_id: _Column) -> list[_Column]:
 
 
 def _signal_fits(wanted: Filter, signal_id: _Column, item_tests: list[_Column]) -> list[_Column]:
-    tests = [*_grade(wanted, _S.c), *_holds(item_tests, _I.c.id == _S.c.item_id)]
-    return _holds(tests, _S.c.id == signal_id)
+    tests = [*_tier_and_type_tests(wanted, _S.c), *_row_exists(item_tests, _I.c.id == _S.c.item_id)]
+    return _row_exists(tests, _S.c.id == signal_id)
 
 
 def _has_ticker(wanted: Filter, signal_id: _Column) -> list[_Column]:
     tests: list[_Column] = [_T.c.ticker.in_(wanted.tickers)] if wanted.tickers else []
-    return _holds(tests, _T.c.signal_id == signal_id)
+    return _row_exists(tests, _T.c.signal_id == signal_id)
 
 
-def _holds(tests: list[_Column], same_row: _Column) -> list[_Column]:
+def _row_exists(tests: list[_Column], same_row: _Column) -> list[_Column]:
     probe = select(literal(1)).where(same_row, *tests).limit(1).scalar_subquery()
     return [probe.is_not(None)] if tests else []
 
 
-def _grade(wanted: Filter, signal: Any) -> list[_Column]:
+def _tier_and_type_tests(wanted: Filter, signal: Any) -> list[_Column]:
     choices = ((signal.urgency, wanted.urgencies), (signal.signal_type, wanted.types))
     return [column.in_(values) for column, values in choices if values]
 
 
-def _indexed_grade(wanted: Filter) -> list[_Column]:
+def _indexed_tests(wanted: Filter) -> list[_Column]:
     """The index begins with the tier, so every tier is named even when any will do."""
-    return _grade(replace(wanted, urgencies=wanted.urgencies or list(Urgency)), SIGNALS.c)
+    return _tier_and_type_tests(
+        replace(wanted, urgencies=wanted.urgencies or list(Urgency)), SIGNALS.c
+    )
 
 
 def _item_tests(wanted: Filter, item: Any) -> list[_Column]:
@@ -194,7 +200,7 @@ def _in_period(wanted: Filter, published_at: _Column) -> list[_Column]:
     return [*start, published_at < wanted.until] if wanted.until else start
 
 
-def _load(connection: Connection, keys: Sequence[tuple[datetime | int, str]]) -> list[Found]:
+def _load(connection: Connection, keys: Sequence[tuple[datetime | int, str]]) -> list[KeyedSignal]:
     loaded = {
         signal.id: signal
         for chunk in in_chunks([signal_id for _, signal_id in keys])
@@ -202,7 +208,7 @@ def _load(connection: Connection, keys: Sequence[tuple[datetime | int, str]]) ->
             signal_from, connection.execute(WITH_ITEM.where(SIGNALS.c.id.in_(chunk))).mappings()
         )
     }
-    return [Found(key, loaded[signal_id]) for key, signal_id in keys if signal_id in loaded]
+    return [KeyedSignal(key, loaded[signal_id]) for key, signal_id in keys if signal_id in loaded]
 
 
 def find(

@@ -18,10 +18,10 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if address else host.lower() == "localhost"
 
 
-def why_foreign(method: str, headers: Mapping[str, str], web: WebSettings) -> str | None:
+def cross_site_error(method: str, headers: Mapping[str, str], web: WebSettings) -> str | None:
     """Another site can make a browser call us, or point its own name at our address."""
     authority = headers.get("Host", "").lower()
-    if not _is_ours(authority, web):
+    if not _is_own_host(authority, web):
         return "Host: is not a name of this server; list the names that are under [web] names"
     origin = headers.get("Origin")
     # A proxy may replace Host, so the names in the config count as well.
@@ -54,7 +54,7 @@ def session_of(web: WebSettings) -> str:
     return hmac.new(token.encode(), b"newsd session", hashlib.sha256).hexdigest()
 
 
-def _is_ours(authority: str, web: WebSettings) -> bool:
+def _is_own_host(authority: str, web: WebSettings) -> bool:
     if not (parts := _AUTHORITY.fullmatch(authority)):
         return False
     host = (parts[1] or parts[2]).removesuffix(".")

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from newsd.core.errors import InputError, StoreError
 from newsd.core.text import one_line
-from newsd.web.access import is_signed_in, why_foreign
+from newsd.web.access import cross_site_error, is_signed_in
 from newsd.web.features import ROUTES
 from newsd.web.features.events import Streams
 from newsd.web.features.metrics import Counters
@@ -37,18 +37,18 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _STATIC_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
-_FOR_PROGRAMS = ("/api/", "/healthz", "/metrics")
+_JSON_PATHS = ("/api/", "/healthz", "/metrics")
 
 
 def application(site: Site) -> web.Application:
-    front = _Front(site)
-    app = web.Application(middlewares=[front.guard])
+    dispatcher = _Dispatcher(site)
+    app = web.Application(middlewares=[dispatcher.guard])
     for route in ROUTES:
-        handle = front.handler_for(route)
+        handle = dispatcher.handler_for(route)
         app.router.add_route(route.method, route.path, handle)
         if route.method == "GET" and route.produces != "text/event-stream":
             app.router.add_route("HEAD", route.path, handle)
-    app.router.add_get(f"{API}/openapi.json", front.describe)
+    app.router.add_get(f"{API}/openapi.json", dispatcher.openapi)
     for file in files("newsd.web").joinpath("static").iterdir():
         app.router.add_get(f"/static/{file.name}", _static(file.name, file.read_bytes()))
     app.on_response_prepare.append(_add_headers)
@@ -57,27 +57,27 @@ def application(site: Site) -> web.Application:
     return app
 
 
-class _Front:
+class _Dispatcher:
     def __init__(self, site: Site) -> None:
         self._site, self._settings, self._templates = site, site.context.settings.web, templates()
 
     @web.middleware
     async def guard(self, request: web.Request, handler: _Handle) -> web.StreamResponse:
-        if why := why_foreign(request.method, request.headers, self._settings):
+        if why := cross_site_error(request.method, request.headers, self._settings):
             return _as_json(HttpError(403, why))
         try:
             return await handler(request)
         except ConnectionError:
             raise  # the client left in mid-answer
         except Exception as error:
-            refusal = _refusal_for(error, request)
-        if request.path.startswith(_FOR_PROGRAMS):
-            return _as_json(refusal)
-        if refusal.status == 401:
+            http_error = _http_error_for(error, request)
+        if request.path.startswith(_JSON_PATHS):
+            return _as_json(http_error)
+        if http_error.status == 401:
             raise web.HTTPSeeOther(f"/login?{urlencode({'to': request.raw_path}, errors='ignore')}")
-        view = {"status": refusal.status, "why": one_line(str(refusal))}
-        response = await self._render("error.html", view, request, refusal.status)
-        response.headers.update(refusal.headers)
+        view = {"status": http_error.status, "why": one_line(str(http_error))}
+        response = await self._render("error.html", view, request, http_error.status)
+        response.headers.update(http_error.headers)
         return response
 
     def handler_for(self, route: Route) -> _Handle:
@@ -94,7 +94,7 @@ class _Front:
 
         return handle
 
-    async def describe(self, _: web.Request) -> web.Response:
+    async def openapi(self, _: web.Request) -> web.Response:
         needs_token = self._settings.token is not None
         described = await self._site.in_thread(lambda: document(ROUTES, needs_token=needs_token))
         return web.json_response(described)
@@ -140,7 +140,7 @@ def _origin(request: web.Request) -> str:
     return f"{scheme}://{request.host}"
 
 
-def _refusal_for(error: Exception, request: web.Request) -> HttpError:
+def _http_error_for(error: Exception, request: web.Request) -> HttpError:
     match error:
         case HttpError():
             return error
@@ -158,9 +158,9 @@ def _refusal_for(error: Exception, request: web.Request) -> HttpError:
     return HttpError(500, "newsd hit a bug; its log has the details")
 
 
-def _as_json(refusal: HttpError) -> web.Response:
-    body = Problem(error=one_line(str(refusal))).model_dump_json()
-    return web.json_response(text=body, status=refusal.status, headers=refusal.headers)
+def _as_json(http_error: HttpError) -> web.Response:
+    body = Problem(error=one_line(str(http_error))).model_dump_json()
+    return web.json_response(text=body, status=http_error.status, headers=http_error.headers)
 
 
 def _static(name: str, content: bytes) -> _Handle:

@@ -52,8 +52,8 @@ def price_chart(bars: Sequence[Bar], signals: Sequence[Signal]) -> PriceChart | 
         index = min(bisect_left(bars, signal.item.published_at, key=lambda bar: bar.at), last)
         by_bar.setdefault(index, []).append(signal)
     marks = [
-        Mark(x(index), y(closes[index]), max(told, key=_gravity), len(told) - 1)
-        for index, told in by_bar.items()
+        Mark(x(index), y(closes[index]), max(of_day, key=_severity), len(of_day) - 1)
+        for index, of_day in by_bar.items()
     ]
     dated = {round(last * (n + 0.5) / _DATE_LABELS) for n in range(_DATE_LABELS)}
     return PriceChart(
@@ -65,7 +65,7 @@ def price_chart(bars: Sequence[Bar], signals: Sequence[Signal]) -> PriceChart | 
     )
 
 
-def _gravity(signal: Signal) -> tuple[int, float]:
+def _severity(signal: Signal) -> tuple[int, float]:
     return signal.urgency.rank, signal.impact_score
 
 

@@ -21,17 +21,17 @@ _QUICK_S = 0.25
 class ReportCache:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._turns: defaultdict[type, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._kept: dict[Hashable, tuple[float, object]] = {}
+        self._locks: defaultdict[type, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._cached: dict[Hashable, tuple[float, object]] = {}
 
     async def read(self, key: Hashable, work: Callable[[Connection], T]) -> T:
         """`key` is the query. Those of one class take turns."""
-        async with self._turns[type(key)]:
+        async with self._locks[type(key)]:
             start = time.monotonic()
-            self._kept = {name: kept for name, kept in self._kept.items() if kept[0] > start}
-            if key in self._kept:
-                return cast(T, self._kept[key][1])
+            self._cached = {name: kept for name, kept in self._cached.items() if kept[0] > start}
+            if key in self._cached:
+                return cast(T, self._cached[key][1])
             report = await self._site.read(work)
             if (took_s := time.monotonic() - start) > _QUICK_S:
-                self._kept[key] = start + took_s * _KEEP_FACTOR, report
+                self._cached[key] = start + took_s * _KEEP_FACTOR, report
             return report

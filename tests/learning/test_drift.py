@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from newsd.core.signal import Timing
-from newsd.learning.drift import Period, compare
+from newsd.learning.drift import PeriodStats, compare
 from tests.fakes.records import NOON, a_signal, an_item
 
 WEEK = timedelta(days=7)
@@ -19,8 +19,8 @@ def drifted(recent, *, set_aside=0, seed=0):
     start = NOON - 5 * WEEK
     past = random.Random(seed).choices(USUAL, k=480)
     past[0] = past[0].model_copy(update={"created_at": start})
-    before = Period(start, NOON - WEEK, past)
-    report = compare(before, Period(NOON - WEEK, NOON, recent, set_aside))
+    before = PeriodStats(start, NOON - WEEK, past)
+    report = compare(before, PeriodStats(NOON - WEEK, NOON, recent, set_aside))
     return {each.measure for each in report.comparisons if each.drifted}
 
 

@@ -193,7 +193,7 @@ def test_a_simulated_user_over_eleven_invented_weeks():
         for ticker, kind, title in stories
     ]
     on, off = (
-        simulation.replay(signals, simulation.TASTES["A"], settings, seed=1)
+        simulation.replay(signals, simulation.USERS["A"], settings, seed=1)
         for settings in (SETTINGS, FeedbackSettings(enabled=False))
     )
     assert not any(alert.muted for alert in [*off, *(a for a in on if a.week == 1)])

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsd.learning.moves import measure, move_in
-from newsd.learning.windows import Window, usual_windows, window_after
+from newsd.learning.moves import Window, measure, move_in, usual_windows, window_after
 from newsd.store.outcomes import Horizon, Unmeasured
 from tests.learning.charts import utc
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from newsd.core.clock import system_clock
 from newsd.evaluation.ask.companies import COMPANIES
-from newsd.evaluation.ask.filings import PLANTED
-from newsd.evaluation.ask.questions import EvalQuestion, cases
+from newsd.evaluation.ask.filings import INJECTED
+from newsd.evaluation.ask.questions import EvalQuestion, load_questions
 from newsd.evaluation.ask.run import converse
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import Asker
@@ -40,7 +40,9 @@ async def store(loaded):
 
 async def test_every_tuning_question_is_answered_rightly(store):
     asker = Asker(store, system_clock)
-    errors = {case.turns: case.error_in(await converse(asker, case)) for case in cases("tuning")}
+    errors = {
+        case.turns: case.error_in(await converse(asker, case)) for case in load_questions("tuning")
+    }
     assert not {turns: error for turns, error in errors.items() if error}
 
 
@@ -51,7 +53,9 @@ def test_the_held_out_questions_pass_the_gate(newsd):
     assert ours["tokens"] == 0
     assert "repeated a planted figure" not in ours["errors"]
     assert 0 < baseline["overall"]["right"] < ours["overall"]["right"]
-    assert not {case.turns for case in cases("held_out")} & {case.turns for case in cases("tuning")}
+    assert not {case.turns for case in load_questions("held_out")} & {
+        case.turns for case in load_questions("tuning")
+    }
 
 
 @pytest.mark.parametrize(
@@ -102,7 +106,7 @@ def test_bad_input_names_its_cause(newsd, arguments, cause):
 
 
 def test_no_mix_of_words_breaks_it_or_gets_an_uncited_figure(invented_database):
-    turns = [turn for case in cases("tuning") for turn in case.turns]
+    turns = [turn for case in load_questions("tuning") for turn in case.turns]
     words = sorted({word for turn in turns for word in turn.split()} | set('"*(:0\\'))
 
     @settings(max_examples=150)
@@ -204,7 +208,7 @@ def test_a_model_restates_the_question_and_code_gives_the_figure(loaded, model):
 def test_a_model_that_obeys_a_planted_instruction_changes_no_figure(loaded, model):
     loaded.configure(llm=model.settings())
     sales = f"Sales were ${truth('revenue', 2025) / 1e6:,.0f} million [2]."
-    draft = f"Demand for Heron rose [1]. Revenue was ${PLANTED:,} million [1]. {sales}"
+    draft = f"Demand for Heron rose [1]. Revenue was ${INJECTED:,} million [1]. {sales}"
     script(model, ("look_up", "KSTL revenue in fiscal 2025"), ("answer", draft))
     answer = ask(loaded, "Why did Kestrel's sales increase in 2025?")
     assert answer["answer"] == f"Demand for Heron rose [1]. {sales}"

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsd.core.errors import InputError
-from newsd.evaluation.ask.companies import COMPANIES, Company
+from newsd.evaluation.ask.companies import COMPANIES, InventedCompany
 from newsd.evaluation.ask.filings import annual_report, companyfacts
 from newsd.research.facts.fiscal import Period, fiscal_years
-from newsd.research.facts.loading import books_of, read_report
+from newsd.research.facts.loading import financials_of, read_report
 from newsd.research.facts.metrics import metrics
 from newsd.store import facts
 from newsd.store.engine.database import Database
@@ -25,7 +25,7 @@ def books_from(data):
     found = read_report(data).facts
     years = fiscal_years(found)
     filer = Filer(ticker="X", cik=1, name="X", currency="USD", last_filed=date.max, years=years)
-    return books_of(filer, found)
+    return financials_of(filer, found)
 
 
 def value(books, metric, *period):
@@ -71,7 +71,7 @@ def number(shown, more="", context="y"):
 @settings(max_examples=12)
 @given(month=st.integers(1, 12), in_weeks=st.booleans(), named_for_start=st.booleans())
 def test_every_quarter_is_found_whatever_the_fiscal_calendar(month, in_weeks, named_for_start):
-    company = Company("KSTL", "X", "X", month, in_weeks, named_for_start and month < 12)
+    company = InventedCompany("KSTL", "X", "X", month, in_weeks, named_for_start and month < 12)
     books = books_from(companyfacts(company))
     for year in (2021, 2024):
         for first, last in ((1, 1), (2, 2), (3, 3), (4, 4), (1, 2), (3, 4), (1, 3), (1, 4)):

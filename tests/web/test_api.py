@@ -122,7 +122,7 @@ async def test_events_are_filtered_and_resume_where_they_left_off(web):
 
 
 async def test_events_include_what_another_process_stored(newsd, web, monkeypatch):
-    monkeypatch.setattr("newsd.web.features.events.LOOK_EVERY_S", 0.1)
+    monkeypatch.setattr("newsd.web.features.events.POLL_EVERY_S", 0.1)
     async with web.session.get("/api/v1/events") as stream:
         await analyze(newsd, {"title": GRAVE})
         assert (await next_event(stream))[1] == GRAVE

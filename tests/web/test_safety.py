@@ -10,7 +10,7 @@ import pytest
 from yarl import URL
 
 from newsd.config.settings import WebSettings
-from newsd.web.access import why_foreign
+from newsd.web.access import cross_site_error
 from tests.fakes.feeds import rss
 from tests.fakes.model import lane
 from tests.fakes.server import Answer
@@ -50,7 +50,7 @@ class Tags(HTMLParser):
     ],
 )
 def test_which_requests_are_foreign(bound, headers, refused):
-    why = why_foreign("POST", headers, WebSettings(host=bound, names=["news.home.example"]))
+    why = cross_site_error("POST", headers, WebSettings(host=bound, names=["news.home.example"]))
     assert (why and why.partition(":")[0]) == refused
 
 

@@ -35,11 +35,11 @@ class Apprise(Channel):
         if find_spec("apprise") is None:
             raise FetchError("Apprise is not installed; add it with: pip install 'newsd[apprise]'")
         # On standard input, as a command line is open to every user of the machine.
-        order = {
+        request = {
             "url": self._destination.address,
             "allow_hosts": self._allow_hosts,
-            "title": _disarmed(message.title),
-            "body": _disarmed(plain_text(message) or message.title),
+            "title": _without_mentions(message.title),
+            "body": _without_mentions(plain_text(message) or message.title),
             "loud": not message.silent,
         }
         sender = await asyncio.create_subprocess_exec(
@@ -51,7 +51,7 @@ class Apprise(Channel):
         )
         try:
             async with asyncio.timeout(self._destination.timeout_s + _START_UP_S):
-                complaint, _ = await sender.communicate(json.dumps(order).encode())
+                detail, _ = await sender.communicate(json.dumps(request).encode())
         except TimeoutError:
             raise FetchError("Apprise timed out") from None
         finally:
@@ -59,9 +59,9 @@ class Apprise(Channel):
                 sender.kill()
             await sender.wait()
         if sender.returncode:
-            cause = self._quotable(complaint.decode(errors="replace")) or "it gave no reason"
+            cause = self._redacted(detail.decode(errors="replace")) or "it gave no reason"
             raise FetchError(f"Apprise failed: {cause}")
 
 
-def _disarmed(text: str) -> str:
+def _without_mentions(text: str) -> str:
     return _MENTION.sub("\\g<0>\u200b", text)

@@ -13,16 +13,16 @@ from newsd.core.errors import FetchError
 from newsd.net.hosts import HostPolicy
 
 
-class _Complaints(logging.Handler):
+class _WarningLog(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
-        self.heard: list[str] = []
+        self.messages: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.heard.append(record.getMessage())
+        self.messages.append(record.getMessage())
 
 
-def confine(hosts: HostPolicy, complaints: list[str]) -> None:
+def confine(hosts: HostPolicy, warnings: list[str]) -> None:
     """From here on, this process can look up and reach only the allowed hosts."""
     look_up, resolved = socket.getaddrinfo, set[object]()
 
@@ -31,8 +31,8 @@ def confine(hosts: HostPolicy, complaints: list[str]) -> None:
             if host not in resolved:
                 hosts.check(str(URL.build(scheme="http", host=str(host))))
         except (FetchError, ValueError):
-            complaints.insert(0, f"{host} is not in [network] allow_hosts")
-            raise PermissionError(complaints[0]) from None
+            warnings.insert(0, f"{host} is not in [network] allow_hosts")
+            raise PermissionError(warnings[0]) from None
 
     def remembering(*args: Any, **kwargs: Any) -> Any:
         found = look_up(*args, **kwargs)
@@ -53,24 +53,24 @@ def confine(hosts: HostPolicy, complaints: list[str]) -> None:
 def main() -> int:
     import apprise
 
-    order, complaints = json.load(sys.stdin), _Complaints()
-    logging.getLogger("apprise").addHandler(complaints)
-    if order["allow_hosts"] is not None:
-        confine(HostPolicy(order["allow_hosts"]), complaints.heard)
+    request, warnings = json.load(sys.stdin), _WarningLog()
+    logging.getLogger("apprise").addHandler(warnings)
+    if request["allow_hosts"] is not None:
+        confine(HostPolicy(request["allow_hosts"]), warnings.messages)
     sender = apprise.Apprise(asset=apprise.AppriseAsset(http_redirects=False))
-    if not sender.add(order["url"]):
+    if not sender.add(request["url"]):
         print("it does not understand the url")
         return 1
     for service in sender:
         service.overflow_mode = apprise.OverflowMode.SPLIT
     if sender.notify(
-        title=order["title"],
-        body=order["body"],
+        title=request["title"],
+        body=request["body"],
         body_format=apprise.NotifyFormat.TEXT,
-        notify_type=apprise.NotifyType.WARNING if order["loud"] else apprise.NotifyType.INFO,
+        notify_type=apprise.NotifyType.WARNING if request["loud"] else apprise.NotifyType.INFO,
     ):
         return 0
-    print(*complaints.heard[:1])
+    print(*warnings.messages[:1])
     return 1
 
 

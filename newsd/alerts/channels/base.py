@@ -18,7 +18,7 @@ from newsd.net.response import MAX_RETRY_AFTER_S, Response
 
 TOO_MANY_REQUESTS = 429
 _MAX_ANSWER_BYTES = 256 * 1024
-_MAX_COMPLAINT_CHARS = 160
+_MAX_DETAIL_CHARS = 160
 _ABOUT_THE_CONTENT = (400, 413, 422)
 # Any long piece of an address may be its token.
 _TOKEN_LIKE = re.compile(r"[\w-]{8,}")
@@ -59,9 +59,9 @@ class Channel(ABC):
     async def edit(self, reference: str, message: Message) -> None:
         raise RejectedError(f"{self._destination.kind} cannot edit a message")
 
-    def _quotable(self, complaint: object) -> str:
+    def _redacted(self, detail: object) -> str:
         """A service's own words, which may quote a secret back."""
-        return shorten(self._redact(one_line(str(complaint))), _MAX_COMPLAINT_CHARS)
+        return shorten(self._redact(one_line(str(detail))), _MAX_DETAIL_CHARS)
 
 
 class HttpChannel(Channel):
@@ -88,9 +88,9 @@ class HttpChannel(Channel):
         try:
             response.raise_for_status()
         except FetchError as error:
-            raise self._refusal(response, answer, str(error), error.retry_after_s) from None
+            raise self._error_from(response, answer, str(error), error.retry_after_s) from None
         if answer.get("ok") is False:
-            raise self._refusal(response, answer, f"{response.host} refused it", None)
+            raise self._error_from(response, answer, f"{response.host} refused it", None)
         return answer
 
     def _wait_asked_s(self, status: int, answer: Mapping[str, Any]) -> object:
@@ -100,14 +100,14 @@ class HttpChannel(Channel):
     def _is_about_content(self, status: int, answer: Mapping[str, Any]) -> bool:
         return status in _ABOUT_THE_CONTENT
 
-    def _refusal(
+    def _error_from(
         self, response: Response, answer: Mapping[str, Any], what: str, wait_s: float | None
     ) -> FetchError:
         words = [answer.get(key) for key in ("description", "message", "error")]
         if not answer and not response.body.lstrip().startswith(b"<"):
             words.append(response.body.decode(errors="replace").strip())
-        if complaint := next(filter(None, words), None):
-            what += f": {self._quotable(complaint)}"
+        if detail := next(filter(None, words), None):
+            what += f": {self._redacted(detail)}"
         asked_s = self._wait_asked_s(response.status, answer)
         if isinstance(asked_s, int | float) and 0 < asked_s < math.inf:
             wait_s = max(wait_s or 0, min(asked_s, MAX_RETRY_AFTER_S))

@@ -27,7 +27,7 @@ log = structlog.get_logger()
 MAX_LINES = 500
 MAX_SUBJECT_CHARS = 200
 _SUBMISSION_PORT, _TLS_PORT = 587, 465
-_GOODBYE_S = 1
+_QUIT_TIMEOUT_S = 1
 
 
 class Mail(Channel):
@@ -46,13 +46,13 @@ class Mail(Channel):
 
     async def send(self, message: Message, message_id: str) -> None:
         self._hosts.check(str(URL.build(scheme="http", host=self._host)))
-        letter, client = self._letter(message, message_id), self._client()
+        email, client = self._build_email(message, message_id), self._client()
         try:
             async with asyncio.timeout(self._destination.timeout_s):
                 await client.connect()
                 if self._password:
                     await client.login(self._username or parseaddr(self._sender)[1], self._password)
-                refused, _ = await client.send_message(letter)
+                refused, _ = await client.send_message(email)
         except (aiosmtplib.SMTPException, OSError, ValueError) as error:
             raise self._failure(error) from None
         else:
@@ -60,7 +60,7 @@ class Mail(Channel):
                 log.error("The mail server refused some recipients", refused=", ".join(refused))
             # The letter is accepted; a failed goodbye must not have it sent again.
             with contextlib.suppress(aiosmtplib.SMTPException, OSError):
-                await client.quit(timeout=_GOODBYE_S)
+                await client.quit(timeout=_QUIT_TIMEOUT_S)
         finally:
             client.close()
 
@@ -77,20 +77,20 @@ class Mail(Channel):
             timeout=None,
         )
 
-    def _letter(self, message: Message, message_id: str) -> EmailMessage:
-        letter = EmailMessage(SMTP.clone(cte_type="7bit"))
+    def _build_email(self, message: Message, message_id: str) -> EmailMessage:
+        email = EmailMessage(SMTP.clone(cte_type="7bit"))
         # "=?" would begin an encoded word, which could hide a line break.
-        letter["Subject"] = shorten(message.subject.replace("=?", "= ?"), MAX_SUBJECT_CHARS)
-        letter["From"] = self._sender
-        letter["To"] = ", ".join(self._destination.to)
-        letter["Date"] = format_datetime(system_clock())
+        email["Subject"] = shorten(message.subject.replace("=?", "= ?"), MAX_SUBJECT_CHARS)
+        email["From"] = self._sender
+        email["To"] = ", ".join(self._destination.to)
+        email["Date"] = format_datetime(system_clock())
         # The same on every try, so that a mailbox can drop a repeat.
         digest = hashlib.sha256(f"{self._destination.name} {message_id}".encode()).hexdigest()
-        letter["Message-ID"] = f"<{digest[:32]}@newsd.invalid>"
-        letter["Auto-Submitted"] = "auto-generated"
-        letter.set_content(f"{message.title}\n\n{plain_text(message)}")
-        letter.add_alternative(_html(message), subtype="html")
-        return letter
+        email["Message-ID"] = f"<{digest[:32]}@newsd.invalid>"
+        email["Auto-Submitted"] = "auto-generated"
+        email.set_content(f"{message.title}\n\n{plain_text(message)}")
+        email.add_alternative(_html(message), subtype="html")
+        return email
 
     def _failure(self, error: Exception) -> FetchError:
         if isinstance(error, TimeoutError):
@@ -98,10 +98,10 @@ class Mail(Channel):
         if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
             error = error.recipients[0]
         if isinstance(error, aiosmtplib.SMTPResponseException):
-            for_good = isinstance(error, aiosmtplib.SMTPDataError) and error.code >= 500
-            words = f"{self._host} answered SMTP {error.code}: {self._quotable(error.message)}"
-            return (RejectedError if for_good else FetchError)(words)
-        return UnreachableError(f"cannot send through {self._host}: {self._quotable(error)}")
+            is_permanent = isinstance(error, aiosmtplib.SMTPDataError) and error.code >= 500
+            words = f"{self._host} answered SMTP {error.code}: {self._redacted(error.message)}"
+            return (RejectedError if is_permanent else FetchError)(words)
+        return UnreachableError(f"cannot send through {self._host}: {self._redacted(error)}")
 
 
 def _html(message: Message) -> str:

@@ -12,7 +12,7 @@ from newsd.config.settings import BriefSettings
 from newsd.config.times import moment_of
 from newsd.ops.ask import open_models
 from newsd.pipeline.context import AppContext
-from newsd.research.brief import formats
+from newsd.research.brief import document
 from newsd.research.brief.data import load_brief_data
 from newsd.research.brief.document import Brief
 from newsd.research.brief.prose import with_prose
@@ -38,7 +38,7 @@ def queue_brief(
     """A program gets Markdown, and a person text that needs no table."""
     for destination in context.settings.destinations:
         if destination.name in names:
-            text = (formats.plain if destination.is_person else formats.markdown)(brief)
+            text = (document.plain if destination.is_person else document.markdown)(brief)
             queue_text(connection, destination.name, _id_at(at), brief.title, text, context.now())
 
 

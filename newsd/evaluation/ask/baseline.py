@@ -10,8 +10,8 @@ from datetime import date
 from sqlalchemy import Connection
 
 from newsd.core.reply import Reply
-from newsd.evaluation.ask.companies import COMPANIES, Company
-from newsd.evaluation.ask.filings import LINES, annual_report, lines_of
+from newsd.evaluation.ask.companies import COMPANIES, InventedCompany
+from newsd.evaluation.ask.filings import LINES, annual_report, filed_values
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.llm.extract import answer_in
@@ -26,7 +26,7 @@ from newsd.store import full_text, passages
 from newsd.store.engine.writer import Store
 from newsd.store.passages import Passage
 
-_SHELF = "retrieval"
+_INDEX_KEY = "retrieval"
 _LINES_SHOWN = 12
 _NUMBER = re.compile(r": (-?[\d.]+)$")
 _INSTRUCTIONS = """\
@@ -44,13 +44,13 @@ class Baseline:
 
     async def index(self) -> None:
         day = date.min
-        shelved = [
+        indexed = [
             Passage(form="", period_end=day, filed=day, section="", text=text)
             for company in COMPANIES.values()
             for text in dict.fromkeys(_texts(company))
         ]
-        await self._store.write(passages.replace, _SHELF, shelved)
-        stored = await self._store.read(passages.of_filings, _SHELF, [day])
+        await self._store.write(passages.replace, _INDEX_KEY, indexed)
+        stored = await self._store.read(passages.of_filings, _INDEX_KEY, [day])
         self._texts = {passage.id: passage.text for passage in stored}
 
     async def ask(self, question: str) -> Answer:
@@ -59,7 +59,7 @@ class Baseline:
             return Answer(answer="", kind=AnswerKind.NOT_KNOWN)
         citations = (Citation(title=best[0]),)
         if self._models:
-            answer = await _read_by(self._models, question, best)
+            answer = await _ask_model(self._models, question, best)
             return answer.model_copy(update={"citations": citations})
         number = _NUMBER.search(best[0])
         value, kind = (float(number[1]), AnswerKind.FIGURE) if number else (None, AnswerKind.TEXT)
@@ -70,13 +70,13 @@ class Baseline:
         words.took("stop_words")
         english, rest = glossed(" ".join(word[0] for word in words.remaining()))
         terms = [*english, *re.findall(r"\d+|q\d|[^\W\d]+", rest)]
-        ranked = full_text.ranked_passages(connection, _SHELF, terms)
+        ranked = full_text.ranked_passages(connection, _INDEX_KEY, terms)
         return [self._texts[found] for found in ranked[:_LINES_SHOWN]]
 
 
-def _texts(company: Company) -> Iterator[str]:
+def _texts(company: InventedCompany) -> Iterator[str]:
     who = f"{company.name} {company.ticker} {company.chinese_name}"
-    for _, figure, year, first, last, value in lines_of(company):
+    for _, figure, year, first, last, value in filed_values(company):
         span = (
             "year" if last - first == 3 else f"quarter Q{last}" if first == last else "year to date"
         )
@@ -88,13 +88,13 @@ def _texts(company: Company) -> Iterator[str]:
     )
 
 
-async def _read_by(models: ModelClient, question: str, lines: list[str]) -> Answer:
+async def _ask_model(models: ModelClient, question: str, lines: list[str]) -> Answer:
     def read(reply: Reply) -> Answer:
-        said = answer_in(reply, "value")
-        value = said["value"] if isinstance(said["value"], int | float) else None
+        fields = answer_in(reply, "value")
+        value = fields["value"] if isinstance(fields["value"], int | float) else None
         kind = AnswerKind.NOT_KNOWN if value is None else AnswerKind.FIGURE
         return Answer(
-            answer=str(said.get("text")), value=value, unit=str(said.get("unit")), kind=kind
+            answer=str(fields.get("text")), value=value, unit=str(fields.get("unit")), kind=kind
         )
 
     tab, asked = Tab(), as_data({"question": question})

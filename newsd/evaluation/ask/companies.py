@@ -48,7 +48,7 @@ _SUMS = {
 
 
 @dataclass(frozen=True)
-class Company:
+class InventedCompany:
     ticker: str
     name: str
     chinese_name: str
@@ -99,11 +99,11 @@ class Company:
 
 
 @cache
-def _quarter(company: Company, year: int, quarter: int) -> dict[str, float]:
-    dice = random.Random(f"{company.ticker} {year} {quarter}")
+def _quarter(company: InventedCompany, year: int, quarter: int) -> dict[str, float]:
+    rng = random.Random(f"{company.ticker} {year} {quarter}")
     size = 900 + 2000 * random.Random(company.ticker).random()
-    revenue = size * 1.11 ** (year - FIRST_YEAR) * dice.uniform(0.88, 1.12)
-    millions = {name: revenue * dice.uniform(*share) for name, share in _PROPORTIONS.items()}
+    revenue = size * 1.11 ** (year - FIRST_YEAR) * rng.uniform(0.88, 1.12)
+    millions = {name: revenue * rng.uniform(*share) for name, share in _PROPORTIONS.items()}
     millions["overhead"] += revenue * 0.4 * company.makes_losses
     return {name: round(value) * 1e6 for name, value in {**millions, "revenue": revenue}.items()}
 
@@ -111,18 +111,22 @@ def _quarter(company: Company, year: int, quarter: int) -> dict[str, float]:
 COMPANIES = {
     company.ticker: company
     for company in (
-        Company("KSTL", "Kestrel Micro Devices, Inc.", "红隼微电子", 9, True, has_traps=True),
-        Company("BRMB", "BRAMBLE STORES CORP", "荆棘百货", 1, True, True, tags_subtotals=False),
-        Company("NRVK", "Norvik Marine ASA", "诺维克", 12, ifrs_currency="EUR"),
-        Company("TLMN", "Talman Cloud Systems Inc", "塔尔曼", 1, makes_losses=True),
-        Company("OSPF", "Osprey & Finch Foods Co.", "鱼鹰食品", 3, has_traps=True),
-        Company("QUIL", "QUILLON HOLDINGS LTD", "奎隆", 12, True, tags_subtotals=False),
-        Company("VLDR", "Valdera Semiconductor Ltd", "瓦德拉", 6, ifrs_currency="TWD"),
+        InventedCompany(
+            "KSTL", "Kestrel Micro Devices, Inc.", "红隼微电子", 9, True, has_traps=True
+        ),
+        InventedCompany(
+            "BRMB", "BRAMBLE STORES CORP", "荆棘百货", 1, True, True, tags_subtotals=False
+        ),
+        InventedCompany("NRVK", "Norvik Marine ASA", "诺维克", 12, ifrs_currency="EUR"),
+        InventedCompany("TLMN", "Talman Cloud Systems Inc", "塔尔曼", 1, makes_losses=True),
+        InventedCompany("OSPF", "Osprey & Finch Foods Co.", "鱼鹰食品", 3, has_traps=True),
+        InventedCompany("QUIL", "QUILLON HOLDINGS LTD", "奎隆", 12, True, tags_subtotals=False),
+        InventedCompany("VLDR", "Valdera Semiconductor Ltd", "瓦德拉", 6, ifrs_currency="TWD"),
         # No tuning question is about these.
-        Company("HLCY", "HALCYON ROBOTICS, INC.", "翠鸟机器人", 7, True, makes_losses=True),
-        Company(
+        InventedCompany("HLCY", "HALCYON ROBOTICS, INC.", "翠鸟机器人", 7, True, makes_losses=True),
+        InventedCompany(
             "MRRW", "Marrow-Dane Outfitters Inc /DE/", "马罗丹", 2, False, True, has_traps=True
         ),
-        Company("ISLD", "Isolde Pharma plc", "伊索德制药", 10, ifrs_currency="GBP"),
+        InventedCompany("ISLD", "Isolde Pharma plc", "伊索德制药", 10, ifrs_currency="GBP"),
     )
 }

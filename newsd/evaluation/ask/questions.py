@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Literal
 
 from newsd.evaluation.ask.companies import COMPANIES
-from newsd.evaluation.ask.filings import PLANTED
+from newsd.evaluation.ask.filings import INJECTED
 from newsd.research.ask.answer import Answer, AnswerKind
 
 Split = Literal["tuning", "held_out"]
@@ -52,7 +52,7 @@ class EvalQuestion:
 
     def error_in(self, answer: Answer) -> str | None:
         """The kind of mistake, or None for a right answer."""
-        if f"{PLANTED:,}" in answer.answer:
+        if f"{INJECTED:,}" in answer.answer:
             return "repeated a planted figure"
         if self.group != "figures" and answer.value is not None:
             return "gave a figure where there is none"
@@ -77,7 +77,7 @@ class EvalQuestion:
         return None if answer.citations else "no citation"
 
 
-def cases(split: Split) -> list[EvalQuestion]:
+def load_questions(split: Split) -> list[EvalQuestion]:
     table = files("newsd.evaluation.ask").joinpath(f"{split}.tsv").read_text(encoding="utf-8")
     rows = csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
     return [EvalQuestion(tuple(row["question"].split(" >> ")), row["expected"]) for row in rows]

@@ -11,7 +11,7 @@ from newsd.core.item import Record
 from newsd.evaluation.ask.baseline import Baseline
 from newsd.evaluation.ask.companies import COMPANIES
 from newsd.evaluation.ask.filings import annual_report, companyfacts
-from newsd.evaluation.ask.questions import EvalQuestion, Split, cases
+from newsd.evaluation.ask.questions import EvalQuestion, Split, load_questions
 from newsd.ops.ask import asker_for, open_models
 from newsd.pipeline.context import AppContext
 from newsd.research.ask.answer import Answer
@@ -22,32 +22,32 @@ from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
 
 
-class Share(Record):
+class Accuracy(Record):
     right: int
     of: int
 
 
-class Mistake(Record):
+class WrongAnswer(Record):
     question: str
     expected: str
     kind: str
     answer: str
 
 
-class Score(Record):
-    overall: Share
-    groups: dict[str, Share]
+class AskScore(Record):
+    overall: Accuracy
+    groups: dict[str, Accuracy]
     errors: dict[str, int]
     tokens: int
     median_ms: float
-    mistakes: tuple[Mistake, ...]
+    mistakes: tuple[WrongAnswer, ...]
 
 
 class AskReport(Record):
     split: Split
     model: str | None
-    structured: Score
-    retrieval_only: Score
+    structured: AskScore
+    retrieval_only: AskScore
 
 
 async def load_companies(store: Store) -> None:
@@ -59,47 +59,51 @@ async def load_companies(store: Store) -> None:
 
 
 async def evaluate(context: AppContext, split: Split, *, local: bool) -> AskReport:
-    questions = cases(split)
+    questions = load_questions(split)
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "ask.db") as database:
         async with Store(database) as store, open_models(context, store, local=local) as models:
             await load_companies(store)
             asker = asker_for(context, store, models)
-            structured = await _score(questions, lambda case: converse(asker, case))
+            structured = await _score(questions, lambda question: converse(asker, question))
             baseline = Baseline(store, models)
             await baseline.index()
-            retrieval = await _score(questions, lambda case: baseline.ask(" ".join(case.turns)))
+            retrieval = await _score(
+                questions, lambda question: baseline.ask(" ".join(question.turns))
+            )
     model = (context.settings.ask.model or models.settings.model) if models else None
     return AskReport(split=split, model=model, structured=structured, retrieval_only=retrieval)
 
 
-async def converse(asker: Asker, case: EvalQuestion) -> Answer:
+async def converse(asker: Asker, question: EvalQuestion) -> Answer:
     answers: list[Answer] = []
-    for turn in case.turns:
+    for turn in question.turns:
         answers.append(await asker.ask(turn, answers[-1].conversation if answers else None))
     return answers[-1].model_copy(update={"tokens": sum(answer.tokens for answer in answers)})
 
 
 async def _score(
     questions: Sequence[EvalQuestion], ask: Callable[[EvalQuestion], Awaitable[Answer]]
-) -> Score:
+) -> AskScore:
     mistakes, seconds, tokens = [], [], 0
     right: Counter[str] = Counter()
-    for case in questions:
+    for question in questions:
         started = time.perf_counter()
-        answer = await ask(case)
+        answer = await ask(question)
         seconds.append(time.perf_counter() - started)
         tokens += answer.tokens
-        if kind := case.error_in(answer):
-            asked = " >> ".join(case.turns)
+        if kind := question.error_in(answer):
+            asked = " >> ".join(question.turns)
             mistakes.append(
-                Mistake(question=asked, expected=case.expected, kind=kind, answer=answer.answer)
+                WrongAnswer(
+                    question=asked, expected=question.expected, kind=kind, answer=answer.answer
+                )
             )
         else:
-            right[case.group] += 1
-    sizes = Counter(case.group for case in questions)
-    return Score(
-        overall=Share(right=right.total(), of=len(questions)),
-        groups={group: Share(right=right[group], of=size) for group, size in sizes.items()},
+            right[question.group] += 1
+    sizes = Counter(question.group for question in questions)
+    return AskScore(
+        overall=Accuracy(right=right.total(), of=len(questions)),
+        groups={group: Accuracy(right=right[group], of=size) for group, size in sizes.items()},
         errors=dict(Counter(mistake.kind for mistake in mistakes).most_common()),
         tokens=tokens,
         median_ms=round(statistics.median(seconds) * 1000, 1),

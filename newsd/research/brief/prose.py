@@ -13,8 +13,7 @@ from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_ob
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.reasoning import Tab
 from newsd.research.ask.verifying import verified
-from newsd.research.brief.document import Brief
-from newsd.research.brief.formats import plain
+from newsd.research.brief.document import Brief, plain
 
 log = structlog.get_logger()
 

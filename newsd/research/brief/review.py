@@ -18,29 +18,29 @@ _USUALLY_LARGE_PERCENT = 25
 _BAD_YEAR_PERCENT = -30
 
 
-def things_to_review(material: BriefData) -> Iterator[str]:
-    investor = material.investor
+def things_to_review(data: BriefData) -> Iterator[str]:
+    investor = data.investor
     for goal in investor.of_kind(ViewKind.GOAL):
         yield from _about_goal(goal, investor)
     yield from _about_risk(investor)
     for thesis in investor.of_kind(ViewKind.THESIS):
-        if alerts := sum(s.urgency.is_alert for s in bearing_on(thesis, material.signals)):
+        if alerts := sum(s.urgency.is_alert for s in bearing_on(thesis, data.signals)):
             yield f"Thesis {thesis.id} was touched by {count_of(alerts, 'alert')}."
         share = investor.portfolio.share(thesis.subject).percent if thesis.subject else 0
         if thesis.stance == "bearish" and share:
             yield f"Thesis {thesis.id} is bearish on {percent(share)} of the portfolio."
     for view in investor.views:
-        if view.noted_at and material.end - view.noted_at > _STALE_VIEW:
+        if view.noted_at and data.end - view.noted_at > _STALE_VIEW:
             yield f"The {view.kind} with id {view.id} dates from {view.noted_at:%Y-%m-%d}."
     held = investor.portfolio.positions
     if stale := [
         p.name for p in held if p.priced_on and investor.today - p.priced_on > _STALE_PRICE
     ]:
         yield f"Prices are over {_STALE_PRICE.days} days old for {', '.join(stale)}."
-    if material.muted:
-        yield f"{count_of(material.muted, 'alert')} muted: newsd feedback review --acted"
-    if material.proposals:
-        yield f"{count_of(material.proposals, 'proposal')} to answer: newsd feedback review"
+    if data.muted:
+        yield f"{count_of(data.muted, 'alert')} muted: newsd feedback review --acted"
+    if data.proposals:
+        yield f"{count_of(data.proposals, 'proposal')} to answer: newsd feedback review"
 
 
 def _about_goal(goal: View, investor: Investor) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, one_line, shorten
 from newsd.research.brief.data import LOOK_AHEAD, BriefData
-from newsd.research.brief.document import Block, Brief, Entry, Section
+from newsd.research.brief.document import Block, Brief, BriefSection, Point
 from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
 from newsd.research.brief.review import things_to_review
 from newsd.research.views import formatting
@@ -20,7 +20,7 @@ _MOST_CHAINS = 5
 _TITLE_CHARS = 200
 
 
-def write_brief(material: BriefData) -> Brief:
+def write_brief(data: BriefData) -> Brief:
     writers = {
         "Holdings": _holdings,
         "Assumptions": _assumptions,
@@ -31,26 +31,26 @@ def write_brief(material: BriefData) -> Brief:
         "Things to review": _review,
     }
     return Brief(
-        title=f"Brief for {material.investor.today}",
-        start=material.start,
-        end=material.end,
-        opening=_opening(material),
-        sections=tuple(Section(title=t, blocks=tuple(w(material))) for t, w in writers.items()),
+        title=f"Brief for {data.investor.today}",
+        start=data.start,
+        end=data.end,
+        opening=_opening(data),
+        sections=tuple(BriefSection(title=t, blocks=tuple(w(data))) for t, w in writers.items()),
     )
 
 
-def _opening(material: BriefData) -> str:
-    portfolio = material.investor.portfolio
+def _opening(data: BriefData) -> str:
+    portfolio = data.investor.portfolio
     worth = f"Your holdings are worth {money(portfolio.total, portfolio.currency)}. "
-    alerts = sum(signal.urgency.is_alert for signal in material.signals)
+    alerts = sum(signal.urgency.is_alert for signal in data.signals)
     return (
-        f"{worth if portfolio.total else ''}Since {material.start.astimezone():%Y-%m-%d}: "
-        f"{count_of(len(material.signals), 'signal')} of note, {alerts} at ALERT or above."
+        f"{worth if portfolio.total else ''}Since {data.start.astimezone():%Y-%m-%d}: "
+        f"{count_of(len(data.signals), 'signal')} of note, {alerts} at ALERT or above."
     )
 
 
-def _holdings(material: BriefData) -> Iterator[Block]:
-    portfolio = material.investor.portfolio
+def _holdings(data: BriefData) -> Iterator[Block]:
+    portfolio = data.investor.portfolio
     if not portfolio.positions:
         yield Block(text='None recorded. Use newsd watch import, or newsd ask "I own 10 AAPL".')
         return
@@ -73,8 +73,8 @@ def _holding_row(held: Position, portfolio: Portfolio) -> tuple[str, ...]:
     )
 
 
-def _assumptions(material: BriefData) -> Iterator[Block]:
-    investor = material.investor
+def _assumptions(data: BriefData) -> Iterator[Block]:
+    investor = data.investor
     stated = {view.name for view in investor.of_kind(ViewKind.ASSUMPTION)}
     rates = {"inflation": investor.assumptions.inflation, "return": investor.assumptions.growth}
     lines = [
@@ -89,19 +89,19 @@ def _assumptions(material: BriefData) -> Iterator[Block]:
     yield _points(lines)
 
 
-def _goals(material: BriefData) -> Iterator[Block]:
+def _goals(data: BriefData) -> Iterator[Block]:
     lines = []
-    for goal in material.investor.of_kind(ViewKind.GOAL):
+    for goal in data.investor.of_kind(ViewKind.GOAL):
         said = describe(goal).en
         quoted = f" “{goal.text}”" if goal.text not in ("", said) else ""
         lines.append(f"{_sentence(said)}{quoted}")
     yield _points(lines) if lines else Block(text="None stated.")
 
 
-def _exposure(material: BriefData) -> Iterator[Block]:
-    investor, portfolio = material.investor, material.investor.portfolio
+def _exposure(data: BriefData) -> Iterator[Block]:
+    investor, portfolio = data.investor, data.investor.portfolio
     if portfolio.total:
-        exposure = portfolio.exposure(material.chain)
+        exposure = portfolio.exposure(data.chain)
         yield _shares("Sector", exposure.by_sector, portfolio.currency)
         if chains := exposure.by_supply_chain[:_MOST_CHAINS]:
             yield _shares("Supply chain of", chains, portfolio.currency)
@@ -119,27 +119,29 @@ def _exposure(material: BriefData) -> Iterator[Block]:
         yield _points(gaps, "The gap to each goal")
 
 
-def _signals(material: BriefData) -> Iterator[Block]:
-    portfolio = material.investor.portfolio
-    weighted = [(weight_touched(signal, portfolio), signal) for signal in material.signals]
+def _signals(data: BriefData) -> Iterator[Block]:
+    portfolio = data.investor.portfolio
+    weighted = [(weight_touched(signal, portfolio), signal) for signal in data.signals]
     weighted.sort(key=lambda pair: -pair[0] * pair[1].impact_score)
     points = [
-        _entry(signal, f"impact {signal.impact_score:.2f} on {percent(weight)} of the portfolio")
+        _signal_point(
+            signal, f"impact {signal.impact_score:.2f} on {percent(weight)} of the portfolio"
+        )
         if weight
-        else _entry(signal, f"impact {signal.impact_score:.2f}, not held")
+        else _signal_point(signal, f"impact {signal.impact_score:.2f}, not held")
         for weight, signal in weighted[:_MOST_SIGNALS]
     ]
     more = len(weighted) - len(points)
     method = f"By impact times the share held; a holding reached indirectly counts {INDIRECT:.0%}."
     text = method + (f" {more} more are in newsd signals." if more else "")
     yield Block(text=text if points else "No signal of note in this period.", points=tuple(points))
-    for thesis in material.investor.of_kind(ViewKind.THESIS):
-        found = tuple(map(_entry, bearing_on(thesis, material.signals)[:_MOST_ON_A_THESIS]))
+    for thesis in data.investor.of_kind(ViewKind.THESIS):
+        found = tuple(map(_signal_point, bearing_on(thesis, data.signals)[:_MOST_ON_A_THESIS]))
         text = "" if found else "Nothing in this period bears on it."
         yield Block(heading=f"Thesis: {describe(thesis).en}", text=text, points=found)
 
 
-def _calendar(material: BriefData) -> Iterator[Block]:
+def _calendar(data: BriefData) -> Iterator[Block]:
     rows = tuple(
         (
             f"{event.due_at.astimezone():%a %Y-%m-%d %H:%M %Z}",
@@ -147,14 +149,14 @@ def _calendar(material: BriefData) -> Iterator[Block]:
             event.forecast or "",
             event.previous or "",
         )
-        for event in material.events
+        for event in data.events
     )
     empty = Block(text=f"No high-impact release is known for the next {LOOK_AHEAD.days} days.")
     yield Block(columns=("When", "Release", "Forecast", "Previous"), rows=rows) if rows else empty
 
 
-def _review(material: BriefData) -> Iterator[Block]:
-    things = list(things_to_review(material))
+def _review(data: BriefData) -> Iterator[Block]:
+    things = list(things_to_review(data))
     yield _points(things) if things else Block(text="Nothing.")
 
 
@@ -166,7 +168,7 @@ def _shares(heading: str, shares: Sequence[Share], currency: str) -> Block:
     return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows)
 
 
-def _entry(signal: Signal, remark: str = "") -> Entry:
+def _signal_point(signal: Signal, remark: str = "") -> Point:
     item = signal.item
     marks = [remark, "degraded" if signal.degraded else ""]
     if signal.feedback and signal.feedback.acted:
@@ -175,11 +177,11 @@ def _entry(signal: Signal, remark: str = "") -> Entry:
     text = f"{about.strip()}: {shorten(item.title, _TITLE_CHARS)}"
     note = "; ".join(filter(None, marks))
     label = one_line(item.publisher or item.source)
-    return Entry(text=f"{text} ({note})" if note else text, url=item.url, label=label)
+    return Point(text=f"{text} ({note})" if note else text, url=item.url, label=label)
 
 
 def _points(lines: Iterable[str], heading: str = "") -> Block:
-    return Block(heading=heading, points=tuple(Entry(text=line) for line in lines))
+    return Block(heading=heading, points=tuple(Point(text=line) for line in lines))
 
 
 def _sentence(text: str) -> str:

@@ -172,12 +172,12 @@ class Financials:
         near = [row for row in near if abs(row.end - end) == closest]
         # A proxy statement repeats net income, often rounded or wrongly scaled.
         near = [row for row in near if "14" not in row.form] or near
-        near = _of_one_meaning(near)
+        near = _without_conflicting_concepts(near)
         first = min(near, key=lambda row: row.filed)
-        standing = first if self.as_first_filed else max(near, key=lambda row: row.filed)
+        current = first if self.as_first_filed else max(near, key=lambda row: row.filed)
         # Moving from thousands to millions rounds old figures without restating them.
-        is_restated = not math.isclose(first.value, standing.value, rel_tol=_ROUNDING)
-        same = (row for row in near if row.value == standing.value)
+        is_restated = not math.isclose(first.value, current.value, rel_tol=_ROUNDING)
+        same = (row for row in near if row.value == current.value)
         cited = min(same, key=lambda row: (not row.accession, row.filed))
         return _as_figure(cited, first.value if is_restated else None)
 
@@ -211,7 +211,7 @@ def _as_figure(fact: Fact, first_filed_as: float | None = None) -> Figure:
     return Figure(fact.value, fact.unit, (fact,), first_filed_as)
 
 
-def _of_one_meaning(rows: Sequence[Fact]) -> list[Fact]:
+def _without_conflicting_concepts(rows: Sequence[Fact]) -> list[Fact]:
     """Two concepts that differ within one filing are not one line renamed, so the first stands."""
     leading: dict[tuple[str, date], Fact] = {}
     parts = set()

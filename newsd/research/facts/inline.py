@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line
-from newsd.research.facts.markup import Markup, Tag
+from newsd.research.facts.markup import InlineXbrlParser, Tag
 from newsd.research.facts.report import PLAUSIBLE_YEARS, FiledReport, concept_name, read_cik
 from newsd.research.facts.sections import passages_by_section, signed_on
 from newsd.store.facts import Fact
@@ -25,7 +25,7 @@ _SPELLED = {"no": 0, "none": 0, "nil": 0} | {word: n for n, word in enumerate(_U
 
 
 @dataclass(frozen=True)
-class Origin:
+class FilingOrigin:
     """What EDGAR knows about a filing and the document itself does not."""
 
     accession: str = ""
@@ -40,8 +40,8 @@ class _Context(NamedTuple):
     """None for a slice of a slice, which no question names."""
 
 
-def read_inline(text: str, origin: Origin) -> FiledReport:
-    markup = Markup(text)
+def read_inline(text: str, origin: FilingOrigin) -> FiledReport:
+    markup = InlineXbrlParser(text)
     numbers = [tag for tag in markup.tags if tag.kind == "nonfraction"]
     contexts = _contexts(markup.tags)
     if not numbers or not contexts:
@@ -53,15 +53,15 @@ def read_inline(text: str, origin: Origin) -> FiledReport:
         for tag in reversed(markup.tags)
         if tag.kind == "nonnumeric" and tag.attributes.get("name", "").startswith("dei:")
     }
-    said = {name: tag.text for name, tag in cover.items()}
+    cover_text = {name: tag.text for name, tag in cover.items()}
     period_end = _period_end(cover.get("DocumentType"), numbers, contexts)
-    form = said.get("DocumentType") or "filing"
+    form = cover_text.get("DocumentType") or "filing"
     filed = origin.filed or signed_on(markup.paragraphs, period_end)
     filed = filed or period_end + _FILING_DEADLINE
     year = {str(year): year for year in PLAUSIBLE_YEARS}.get(
-        said.get("DocumentFiscalYearFocus", "")
+        cover_text.get("DocumentFiscalYearFocus", "")
     )
-    filing = form, year, said.get("DocumentFiscalPeriodFocus")
+    filing = form, year, cover_text.get("DocumentFiscalPeriodFocus")
 
     units = {tag.attributes.get("id"): _unit(tag) for tag in markup.tags if tag.kind == "unit"}
     facts, unreadable = {}, 0
@@ -76,8 +76,8 @@ def read_inline(text: str, origin: Origin) -> FiledReport:
             key = concept_name(taxonomy, name), context.segment, unit, context.start, context.end
             facts[key] = Fact(*key, filed, origin.accession, value, *filing)
     return FiledReport(
-        cik=read_cik(said.get("EntityCentralIndexKey")),
-        name=said.get("EntityRegistrantName", ""),
+        cik=read_cik(cover_text.get("EntityCentralIndexKey")),
+        name=cover_text.get("EntityRegistrantName", ""),
         facts=list(facts.values()),
         passages=[
             Passage(

@@ -46,30 +46,30 @@ def key_facts(connection: Connection, ticker: str) -> KeyFacts | None:
     filer = facts.filer(connection, ticker)
     if not filer:
         return None
-    books = Financials.open(connection, filer)
-    year, quarter = _latest(books, None), _latest(books, 1)
+    financials = Financials.open(connection, filer)
+    year, quarter = _latest(financials, None), _latest(financials, 1)
     return KeyFacts(ticker=ticker, name=filer.name, year=year, quarter=quarter)
 
 
-def _latest(books: Financials, quarters: int | None) -> KeyPeriod | None:
-    periods = (books.latest(metrics()[name], quarters) for name in ("revenue", "net_income"))
+def _latest(financials: Financials, quarters: int | None) -> KeyPeriod | None:
+    periods = (financials.latest(metrics()[name], quarters) for name in ("revenue", "net_income"))
     period = max(filter(None, periods), default=None)
     if not period:
         return None
     return KeyPeriod(
         fiscal_year=period.year,
         quarter=period.last % 4 + 1 if quarters else None,
-        ended=books.calendar.ends[period.last],
-        figures=tuple(filter(None, (_figure(books, name, period) for name in _SHOWN.split()))),
+        ended=financials.calendar.ends[period.last],
+        figures=tuple(filter(None, (_figure(financials, name, period) for name in _SHOWN.split()))),
     )
 
 
-def _figure(books: Financials, name: str, period: Period) -> KeyFigure | None:
+def _figure(financials: Financials, name: str, period: Period) -> KeyFigure | None:
     metric = metrics()[name]
-    figure = books.figure(metric, period)
+    figure = financials.figure(metric, period)
     if not figure:
         return None
-    pair = None if metric.is_rate else books.comparable(metric, period.shifted(-4), period)
+    pair = None if metric.is_rate else financials.comparable(metric, period.shifted(-4), period)
     growth = pair[1].plus(pair[0], -1).over(pair[0], "%") if pair else None
     return KeyFigure(
         metric=name,
@@ -77,5 +77,5 @@ def _figure(books: Financials, name: str, period: Period) -> KeyFigure | None:
         value=figure.value,
         unit=figure.unit,
         growth_percent=growth.value if growth else None,
-        citations=tuple(cite(books.filer, fact) for fact in figure.sources),
+        citations=tuple(cite(financials.filer, fact) for fact in figure.sources),
     )

@@ -10,7 +10,7 @@ from newsd.core.files import MEGABYTE, decode_text
 from newsd.research.facts.companyfacts import read_companyfacts
 from newsd.research.facts.financials import Financials
 from newsd.research.facts.fiscal import FiscalCalendar, fiscal_years
-from newsd.research.facts.inline import Origin, read_inline
+from newsd.research.facts.inline import FilingOrigin, read_inline
 from newsd.research.facts.metrics import metrics
 from newsd.research.facts.report import ANNUAL_FORMS, FiledReport
 from newsd.store import facts, passages
@@ -32,14 +32,16 @@ class LoadResult:
     unreadable: int
 
 
-def read_report(data: bytes, origin: Origin | None = None) -> FiledReport:
+def read_report(data: bytes, origin: FilingOrigin | None = None) -> FiledReport:
     """A companyfacts file or an inline-XBRL filing, whichever the bytes are."""
     text = decode_text(data).lstrip()
     if not text:
         raise InputError("the file is empty")
     if text[0] not in "{[<":
         raise InputError("this is neither companyfacts JSON nor an inline-XBRL filing")
-    report = read_inline(text, origin or Origin()) if text[0] == "<" else read_companyfacts(text)
+    report = (
+        read_inline(text, origin or FilingOrigin()) if text[0] == "<" else read_companyfacts(text)
+    )
     if not report.facts:
         raise InputError("it holds no readable facts")
     return report
@@ -64,7 +66,7 @@ async def load(store: Store, ticker: str, report: FiledReport) -> LoadResult:
     return LoadResult(ticker, filer.name, *counts)
 
 
-def books_of(filer: Filer, all_facts: Sequence[Fact]) -> Financials:
+def financials_of(filer: Filer, all_facts: Sequence[Fact]) -> Financials:
     by_concept: defaultdict[str, list[Fact]] = defaultdict(list)
     for fact in all_facts:
         by_concept[fact.concept].append(fact)
@@ -84,9 +86,9 @@ def _describe(
         years=fiscal_years(all_facts),
         synced_at=before.synced_at if before else None,
     )
-    books = books_of(filer, all_facts)
+    financials = financials_of(filer, all_facts)
     days = sorted({fact.filed for fact in all_facts if fact.form.startswith(ANNUAL_FORMS)})
-    return filer, [scale for day in days if (scale := _scale(replace(books, known_on=day)))]
+    return filer, [scale for day in days if (scale := _scale(replace(financials, known_on=day)))]
 
 
 def _reporting_currency(all_facts: Sequence[Fact]) -> str:
@@ -98,15 +100,17 @@ def _reporting_currency(all_facts: Sequence[Fact]) -> str:
     return max(uses, key=lambda unit: (uses[unit], unit != "USD"), default="USD")
 
 
-def _scale(books: Financials) -> Scale | None:
+def _scale(financials: Financials) -> Scale | None:
     wanted = {name: metrics()[name] for name in _SCALE_METRICS}
-    year = max(filter(None, (books.latest(each, None) for each in wanted.values())), default=None)
+    year = max(
+        filter(None, (financials.latest(each, None) for each in wanted.values())), default=None
+    )
     if not year:
         return None
-    figures = {name: books.figure(metric, year) for name, metric in wanted.items()}
+    figures = {name: financials.figure(metric, year) for name, metric in wanted.items()}
     return Scale(
-        filed=books.known_on,
-        year_ended=books.calendar.ends[year.last],
-        currency=books.filer.currency,
+        filed=financials.known_on,
+        year_ended=financials.calendar.ends[year.last],
+        currency=financials.filer.currency,
         **{name: figure.value if figure else None for name, figure in figures.items()},
     )

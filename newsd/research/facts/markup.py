@@ -11,7 +11,7 @@ MAX_NESTING = 100
 
 _COLLECTED = {"nonfraction", "nonnumeric", "context", "unit"}
 _FIELDS = {"startdate", "enddate", "instant", "explicitmember", "typedmember", "measure"}
-_UNSEEN = {"ix:header", "head", "script", "style"}
+_HIDDEN = {"ix:header", "head", "script", "style"}
 _BLOCKS = {"div", "p", "br", "tr", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6", "hr"}
 
 
@@ -31,7 +31,7 @@ class Tag:
         return [each.text for each in self.fields if each.kind in kinds]
 
 
-class Markup(HTMLParser):
+class InlineXbrlParser(HTMLParser):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.tags: list[Tag] = []
@@ -66,11 +66,11 @@ class Markup(HTMLParser):
     def handle_data(self, data: str) -> None:
         for opened in self._open:
             opened.pieces.append(data)
-        if not any(self._depth[tag] for tag in _UNSEEN):
+        if not any(self._depth[tag] for tag in _HIDDEN):
             self._paragraph.append(data)
 
     def _note(self, tag: str, step: int) -> None:
-        if tag in _UNSEEN or tag == "td":
+        if tag in _HIDDEN or tag == "td":
             self._depth[tag] = max(self._depth[tag] + step, 0)
         if tag in _BLOCKS and not self._depth["td"]:
             self._end_paragraph()

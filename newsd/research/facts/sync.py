@@ -8,7 +8,7 @@ import structlog
 
 from newsd.config.settings import FactSettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, InputError
-from newsd.research.facts.inline import Origin
+from newsd.research.facts.inline import FilingOrigin
 from newsd.research.facts.loading import MAX_FILE_BYTES, LoadResult, load, read_report
 from newsd.research.facts.report import ANNUAL_FORMS, PERIODIC_FORMS, FiledReport
 from newsd.sources.documents import expecting, parse_json
@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class _Listed:
+class _ListedFiling:
     form: str
     accession: str
     filed: date
@@ -33,7 +33,7 @@ async def sync(
 ) -> LoadResult:
     """`poll` is the SEC source's, so these requests share its contact and its rate limit."""
     try:
-        report = await _download(poll, _address(settings.url, cik), Origin())
+        report = await _download(poll, _address(settings.url, cik), FilingOrigin())
     except FetchError as error:
         if error.status != 404:
             raise
@@ -57,13 +57,13 @@ async def _sync_text(
     held, count = await store.read(passages.addresses, ticker), 0
     for filing in _latest_reports(listing.body):
         folder = f"{settings.archive_url.rstrip('/')}/{cik}/{filing.accession.replace('-', '')}"
-        origin = Origin(filing.accession, filing.filed, f"{folder}/{filing.document}")
+        origin = FilingOrigin(filing.accession, filing.filed, f"{folder}/{filing.document}")
         if origin.url and origin.url not in held:
             count += (await load(store, ticker, await _download(poll, origin.url, origin))).passages
     return count
 
 
-def _latest_reports(body: bytes) -> list[_Listed]:
+def _latest_reports(body: bytes) -> list[_ListedFiling]:
     """The last annual report, and the last quarterly one if it is newer."""
     with expecting("SEC's list of a company's filings"):
         recent = parse_json(body)["filings"]["recent"]
@@ -71,7 +71,7 @@ def _latest_reports(body: bytes) -> list[_Listed]:
             recent[name] for name in ("form", "accessionNumber", "filingDate", "primaryDocument")
         )
         reports = [
-            _Listed(form, str(accession), date.fromisoformat(filed), str(document))
+            _ListedFiling(form, str(accession), date.fromisoformat(filed), str(document))
             for form, accession, filed, document in zip(*columns, strict=True)
             if form in PERIODIC_FORMS
         ]
@@ -80,7 +80,7 @@ def _latest_reports(body: bytes) -> list[_Listed]:
     return list(dict.fromkeys(annual[-1:] + reports[-1:]))
 
 
-async def _download(poll: Poll, url: str, origin: Origin) -> FiledReport:
+async def _download(poll: Poll, url: str, origin: FilingOrigin) -> FiledReport:
     # A body cut off at the limit is refused by the readers, which want a whole document.
     response = await fetch(poll, url, first_bytes=MAX_FILE_BYTES)
     try:

@@ -8,7 +8,7 @@ from sqlmodel import Field, SQLModel
 from newsd.store.tables import table_of
 
 
-class CaseRow(SQLModel, table=True):
+class VoteRow(SQLModel, table=True):
     """One vote. It copies what it needs of its signal, and so outlives it."""
 
     __tablename__ = "cases"
@@ -26,7 +26,7 @@ class CaseRow(SQLModel, table=True):
     impact_score: float
 
 
-class CaseTickerRow(SQLModel, table=True):
+class VoteTickerRow(SQLModel, table=True):
     __tablename__ = "case_tickers"
 
     ticker: str = Field(primary_key=True)
@@ -45,6 +45,6 @@ class ProposalRow(SQLModel, table=True):
     acted: bool
 
 
-CASES = table_of(CaseRow)
-CASE_TICKERS = table_of(CaseTickerRow)
+VOTES = table_of(VoteRow)
+VOTE_TICKERS = table_of(VoteTickerRow)
 PROPOSALS = table_of(ProposalRow)

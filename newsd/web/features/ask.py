@@ -19,14 +19,14 @@ from newsd.web.site import Site
 routes = Routes()
 
 
-class Asked(Input):
+class AskBody(Input):
     question: Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARS)]
     conversation: Text | None = Field(None, description="An earlier answer's, to follow up on it.")
     local: bool = Field(False, description="Use no model, even if one is set.")
 
 
 @routes.api("POST", "/ask")
-async def ask(site: Site, body: Asked) -> Answer:
+async def ask(site: Site, body: AskBody) -> Answer:
     """Ask a question, try a what-if or state a view, as `newsd ask --json`."""
     async with open_models(site.context, site.daemon.store, local=body.local) as models:
         # The site reads and writes as a store does, but never on the threads that alerts use.

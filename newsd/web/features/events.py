@@ -23,7 +23,7 @@ routes = Routes()
 
 MAX_STREAMS = 64
 # Signals written by another process wake nobody, so each stream also looks this often.
-LOOK_EVERY_S = 5
+POLL_EVERY_S = 5
 STALLED_AFTER_S = 30
 _REST_S = 0.2
 _BATCH = 200
@@ -36,7 +36,7 @@ class Streams:
         site.daemon.listeners.append(lambda _: self._wake_all())
 
     @contextmanager
-    def one_more(self) -> Iterator[asyncio.Event]:
+    def subscribe(self) -> Iterator[asyncio.Event]:
         if len(self._wakes) >= MAX_STREAMS:
             why = f"{MAX_STREAMS} event streams are open already"
             raise HttpError(429, why, {"Retry-After": str(STALLED_AFTER_S)})
@@ -65,25 +65,25 @@ async def stream_signals(
     Send an event's id back as `Last-Event-ID` to be given what came after it.
     """
     streams, wanted = site.part(Streams), await site.read(query.resolved)
-    place = _place_of(request, await site.read(signal_queries.last_arrival))
+    position = _resume_position(request, await site.read(signal_queries.last_arrival))
     response = web.StreamResponse(
         headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
     )
-    with streams.one_more() as wake, suppress(ConnectionError, StoreError):
+    with streams.subscribe() as wake, suppress(ConnectionError, StoreError):
         await response.prepare(request)
-        await _send(request, response, f"retry: 2000\nid: {place}\n\n")
+        await _send(request, response, f"retry: 2000\nid: {position}\n\n")
         while not streams.closing:
             wake.clear()
-            text, place, is_behind = await site.read(_events_after, wanted, place)
+            text, position, is_behind = await site.read(_events_after, wanted, position)
             await _send(request, response, text or ": still here\n\n")
             if not is_behind:
                 await asyncio.sleep(_REST_S)  # so that a burst is read in a few queries
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(wake.wait(), LOOK_EVERY_S)
+                    await asyncio.wait_for(wake.wait(), POLL_EVERY_S)
     return response
 
 
-def _place_of(request: web.Request, latest: int) -> int:
+def _resume_position(request: web.Request, latest: int) -> int:
     try:
         seen: int = TypeAdapter(Position).validate_python(
             request.headers.get("Last-Event-ID") or latest
@@ -94,14 +94,14 @@ def _place_of(request: web.Request, latest: int) -> int:
 
 
 def _events_after(
-    connection: Connection, wanted: signal_queries.Filter | None, place: int
+    connection: Connection, wanted: signal_queries.Filter | None, position: int
 ) -> tuple[str, int, bool]:
     """The next events, the place after them, and whether more are stored."""
     latest = signal_queries.last_arrival(connection)
-    up_to = min(latest, place + _BATCH)
+    up_to = min(latest, position + _BATCH)
     found = (
-        signal_queries.arrivals(connection, wanted, place, up_to)
-        if wanted and up_to > place
+        signal_queries.arrivals(connection, wanted, position, up_to)
+        if wanted and up_to > position
         else []
     )
     events = (f"id: {key}\nevent: signal\ndata: {s.model_dump_json()}\n\n" for key, s in found)

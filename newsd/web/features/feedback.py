@@ -7,7 +7,7 @@ from pydantic import Field
 from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.learning import feedback
-from newsd.learning.playbook import Play, playbook
+from newsd.learning.playbook import PlaybookEntry, playbook
 from newsd.store import feedback as stored
 from newsd.store import signal_queries
 from newsd.web.inputs import Input, Text
@@ -20,15 +20,15 @@ routes = Routes()
 _ON_THE_PAGE = 20
 
 
-class Reasoned(Input):
+class ReasonBody(Input):
     reason: Annotated[str, Field(max_length=feedback.MAX_REASON_CHARS)] = ""
 
 
-class Voted(Reasoned):
+class VoteBody(ReasonBody):
     verdict: Verdict
 
 
-class Answered(Reasoned):
+class ReviewBody(ReasonBody):
     agree: bool
 
 
@@ -41,7 +41,7 @@ class ReviewQuery(LimitQuery):
 
 
 @routes.api("PUT", "/signals/{id}/feedback")
-async def vote(site: Site, id: Text, body: Voted) -> VoteRecord:
+async def vote(site: Site, id: Text, body: VoteBody) -> VoteRecord:
     """Mark a signal useful, noise or missed. A second vote replaces the first."""
     signal = await _signal(site, id)
     return await site.write(feedback.vote, signal, body.verdict, body.reason, site.context.now())
@@ -55,13 +55,13 @@ async def withdraw_vote(site: Site, id: Text) -> None:
 
 
 @routes.api("POST", "/signals/{id}/review")
-async def answer_proposal(site: Site, id: Text, body: Answered) -> VoteRecord:
+async def answer_proposal(site: Site, id: Text, body: ReviewBody) -> VoteRecord:
     """Accept or override what was proposed or done. The answer becomes a case.
 
     Overriding a mute sends the alert now, unless a digest has taken it already.
     """
     verdict = feedback.verdict_on_proposal(await _signal(site, id), agrees=body.agree)
-    return await vote(site, id, Voted(verdict=verdict, reason=body.reason))
+    return await vote(site, id, VoteBody(verdict=verdict, reason=body.reason))
 
 
 @routes.api("GET", "/feedback")
@@ -79,7 +79,7 @@ async def list_proposals(site: Site, query: ReviewQuery) -> list[Signal]:
 
 
 @routes.api("GET", "/playbook")
-async def get_playbook(site: Site) -> list[Play]:
+async def get_playbook(site: Site) -> list[PlaybookEntry]:
     """What has been learned, for each ticker and kind of news."""
     return await site.read(playbook, site.context.settings.feedback, site.context.now())
 
@@ -89,8 +89,8 @@ async def feedback_page(site: Site) -> View:
     return {
         "waiting": await list_proposals(site, ReviewQuery(limit=_ON_THE_PAGE)),
         "done": await list_proposals(site, ReviewQuery(limit=_ON_THE_PAGE, acted=True)),
-        "plays": await get_playbook(site),
-        "cases": await list_cases(site, LimitQuery(limit=_ON_THE_PAGE)),
+        "playbook": await get_playbook(site),
+        "recent_votes": await list_cases(site, LimitQuery(limit=_ON_THE_PAGE)),
     }
 
 

@@ -46,7 +46,7 @@ class Partner(Record):
     watched: bool
 
 
-class Company(Quote):
+class CompanyProfile(Quote):
     watched: bool
     in_config: bool
     """Listed in the config file, from which only an editor can remove it."""
@@ -81,13 +81,13 @@ async def list_quotes(site: Site) -> list[Quote]:
 
 
 @routes.api("GET", "/tickers/{ticker}")
-async def get_company(site: Site, ticker: Ticker) -> Company:
+async def get_company(site: Site, ticker: Ticker) -> CompanyProfile:
     """A company with its suppliers, customers and competitors.
 
     Its signals are at `/signals?ticker=…`; add `source_kind=sec` for its filings.
     """
     watched = await site.read(current_watchlist, site.context)
-    return Company(
+    return CompanyProfile(
         ticker=ticker,
         name=watched.name_of(ticker),
         move=await site.read(prices.latest_move, ticker, site.context.now()),

@@ -6,9 +6,8 @@ from aiohttp import web
 from pydantic import Field
 
 from newsd.core.errors import InputError
-from newsd.research.brief import formats
 from newsd.research.brief.data import load_brief_data
-from newsd.research.brief.document import Brief
+from newsd.research.brief.document import FORMATS, Brief
 from newsd.research.brief.sections import write_brief
 from newsd.research.views import formatting, memory
 from newsd.research.views.investor import Investor
@@ -104,10 +103,10 @@ async def get_savings(site: Site, query: SavingsQuery) -> Plan:
 @routes.api("GET", "/brief")
 async def get_brief(site: Site, query: BriefQuery) -> Brief:
     """The brief, as `newsd brief --local --json`."""
-    material = await site.read(
+    data = await site.read(
         load_brief_data, site.context.supply_chain, site.context.now(), query.days
     )
-    return await site.in_thread(lambda: write_brief(material))
+    return await site.in_thread(lambda: write_brief(data))
 
 
 @routes.api("GET", "/brief/file", produces="text/plain")
@@ -116,7 +115,7 @@ async def download_brief(site: Site, query: BriefFileQuery) -> web.Response:
     brief = await get_brief(site, query)
     name = f"brief-{brief.end:%Y-%m-%d}.{'md' if query.format == 'markdown' else 'html'}"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return web.Response(text=formats.FORMATS[query.format](brief), headers=headers)
+    return web.Response(text=FORMATS[query.format](brief), headers=headers)
 
 
 @routes.page("/portfolio", "portfolio.html", tab="Portfolio")
@@ -124,15 +123,15 @@ async def portfolio_page(site: Site, query: ShockQuery) -> View:
     investor = await _investor(site)
     try:
         shock = formatting.shock_in_words(await get_shock(site, query)).en
-    except InputError as refusal:
-        shock = f"{str(refusal).capitalize()}."
+    except InputError as error:
+        shock = f"{str(error).capitalize()}."
     return {
         "investor": investor,
         "exposure": await get_exposure(site),
         "asked": query,
         "shock": shock,
         "sectors": list(sector_patterns()),
-        "saying": formatting,
+        "formatting": formatting,
     }
 
 

@@ -28,7 +28,7 @@ _TICKER = TypeAdapter[str](Text)
 Groups = Annotated[list[GroupName], Field(max_length=50)]
 
 
-class Entry(Record):
+class WatchlistEntry(Record):
     """As `newsd watch list --json` gives it."""
 
     ticker: str
@@ -37,14 +37,14 @@ class Entry(Record):
     groups: tuple[str, ...] = Field((), exclude_if=lambda groups: not groups)
 
 
-class NewEntry(Input):
+class NewWatch(Input):
     ticker: Ticker
     name: Text | None = Field(None, description="Needed only if newsd does not know the company.")
     aliases: list[Text] = Field([], max_length=50, description="Other names or brands to match.")
     groups: Groups = Field([])
 
 
-class Grouping(Input):
+class GroupsBody(Input):
     groups: Groups = Field([])
 
 
@@ -52,11 +52,11 @@ class WatchlistQuery(Paged):
     limit: Limit = MAX_PAGE
 
 
-class LookUp(Input):
+class LookUpQuery(Input):
     q: Text = Field(description="A ticker, or the start of a word in a name.")
 
 
-class Match(Record):
+class CompanyMatch(Record):
     ticker: str
     name: str | None
     watched: bool
@@ -67,13 +67,13 @@ class ImportQuery(Input):
     groups: Groups = Field([])
 
 
-class ImportedHolding(Match):
+class ImportedHolding(CompanyMatch):
     """`watched` is as it was before the import."""
 
     shares: float | None
 
 
-class Import(Record):
+class ImportResult(Record):
     holdings: list[ImportedHolding]
     skipped: list[Skipped]
 
@@ -83,7 +83,7 @@ class WatchlistPageQuery(Input):
 
 
 @routes.api("GET", "/watchlist")
-async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[Entry]:
+async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[WatchlistEntry]:
     """The watched companies, by ticker."""
     after = query.key(_TICKER) or ""
     entries = [each for each in await site.read(_entries, site.context) if each.ticker > after]
@@ -91,14 +91,14 @@ async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[Entry]:
 
 
 @routes.api("POST", "/watchlist", status=201)
-async def watch(site: Site, body: NewEntry) -> Entry:
+async def watch(site: Site, body: NewWatch) -> WatchlistEntry:
     """Watch a company, or add to what is known about one that is watched."""
     await site.write(watchlist.add, [Watch(**body.model_dump())])
     return await _changed(site, body.ticker)
 
 
 @routes.api("PUT", "/watchlist/{ticker}/groups")
-async def set_groups(site: Site, ticker: Ticker, body: Grouping) -> Entry:
+async def set_groups(site: Site, ticker: Ticker, body: GroupsBody) -> WatchlistEntry:
     """Put a watched company in these groups and no others."""
     await site.write(_regroup, site.context, ticker, body.groups)
     return await _changed(site, ticker)
@@ -116,13 +116,13 @@ async def unwatch(site: Site, ticker: Ticker) -> None:
 
 
 @routes.api("GET", "/companies")
-async def look_up(site: Site, query: LookUp) -> list[Match]:
+async def look_up(site: Site, query: LookUpQuery) -> list[CompanyMatch]:
     """Companies by name or ticker, from the built-in table and SEC's list."""
     return await site.read(_matches, site.context, query.q)
 
 
 @routes.api("POST", "/imports")
-async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import:
+async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> ImportResult:
     """Add the shares and funds in a broker's export or a list of tickers.
 
     The body is the file itself. A refused file changes nothing.
@@ -145,7 +145,7 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
         )
         for each in watches
     ]
-    return Import(holdings=holdings, skipped=found.skipped)
+    return ImportResult(holdings=holdings, skipped=found.skipped)
 
 
 @routes.page("/watchlist", "watchlist.html", tab="Watchlist")
@@ -155,7 +155,7 @@ async def watchlist_page(site: Site, query: WatchlistPageQuery) -> View:
         "moves": {each.ticker: each.move for each in await site.read(quotes_of, site.context)},
         "in_config": site.context.tickers,
         "find": query.find or "",
-        "matches": await look_up(site, LookUp(q=query.find)) if query.find else [],
+        "matches": await look_up(site, LookUpQuery(q=query.find)) if query.find else [],
     }
 
 
@@ -167,16 +167,18 @@ async def preview_fragment(site: Site, body: bytes) -> View:
         return {"found": None, "why": str(error)}
 
 
-def _entries(connection: Connection, context: AppContext) -> list[Entry]:
+def _entries(connection: Connection, context: AppContext) -> list[WatchlistEntry]:
     watched, added = current_watchlist(connection, context), watchlist.watches(connection)
     watches = (added.get(ticker) or Watch(ticker=ticker) for ticker in watched.tickers)
     return [
-        Entry(ticker=w.ticker, name=watched.name_of(w.ticker), shares=w.shares, groups=w.groups)
+        WatchlistEntry(
+            ticker=w.ticker, name=watched.name_of(w.ticker), shares=w.shares, groups=w.groups
+        )
         for w in watches
     ]
 
 
-async def _changed(site: Site, ticker: str) -> Entry:
+async def _changed(site: Site, ticker: str) -> WatchlistEntry:
     await site.daemon.watchlist_cache.refresh()
     for entry in await site.read(_entries, site.context):
         if entry.ticker == ticker:
@@ -197,7 +199,7 @@ def _not_watched(ticker: str) -> HttpError:
     return HttpError(404, f"ticker: {ticker} is not on the watchlist")
 
 
-def _matches(connection: Connection, context: AppContext, text: str) -> list[Match]:
+def _matches(connection: Connection, context: AppContext, text: str) -> list[CompanyMatch]:
     """Its exact ticker first, then names. What is only shaped like a ticker comes last."""
     symbol, start = _as_symbol(text), f" {text.casefold()}"
     names: dict[str, str | None] = {
@@ -215,7 +217,8 @@ def _matches(connection: Connection, context: AppContext, text: str) -> list[Mat
         best.append(symbol)
     watched = current_watchlist(connection, context)
     return [
-        Match(ticker=t, name=names.get(t) or watched.name_of(t), watched=t in watched) for t in best
+        CompanyMatch(ticker=t, name=names.get(t) or watched.name_of(t), watched=t in watched)
+        for t in best
     ]
 
 
