@@ -57,7 +57,7 @@ def _required_score(fields: dict[str, Any], name: str) -> float:
 
 
 def _score(value: object) -> float | None:
-    """A 7 could be out of 10 or of 100, so it is no score; "70%" says which."""
+    """A number from 0 to 1, or a percentage. A bare 7 is refused: it could be out of 10 or 100."""
     if isinstance(value, str):
         text = value.strip()
         try:

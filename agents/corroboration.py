@@ -1,4 +1,4 @@
-"""A second witness for SignalScope, through Tavily's search. Imports `tavily` on first use."""
+"""Searching Tavily for other reports of an item. Imports `tavily` on first use."""
 
 import asyncio
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class Corroborator:
         await self._client.close()
 
     async def corroborate(self, item: Item) -> Sequence[SearchResult]:
-        """Other reports of the item. A failed search is no reason to hold up its lane."""
+        """Other reports of the item, cached. Empty if the search fails or the quota is spent."""
         now, query = self._now(), item.title.casefold()
         self._cache = {key: kept for key, kept in self._cache.items() if kept[0] > now}
         if query not in self._cache:
@@ -73,7 +73,7 @@ class Corroborator:
                     time_range="day",
                     max_results=MAX_RESULTS + 1,
                 )
-            results = [_witness(result) for result in found["results"]]
+            results = [_search_result(result) for result in found["results"]]
         except Exception as error:
             # The library's errors share no base class, and their text can quote the request.
             raise FetchError(f"the search failed ({type(error).__name__})") from None
@@ -81,7 +81,7 @@ class Corroborator:
         return [each for each in others if each.citation.url.startswith("http")][:MAX_RESULTS]
 
 
-def _witness(result: dict[str, str]) -> SearchResult:
+def _search_result(result: dict[str, str]) -> SearchResult:
     title, url, content = (one_line(result.get(key) or "") for key in ("title", "url", "content"))
     citation = Citation(title=shorten(title, _MAX_EXCERPT_CHARS), url=url)
     return SearchResult(citation, shorten(content, _MAX_EXCERPT_CHARS))

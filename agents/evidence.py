@@ -8,7 +8,7 @@ from newsd.agents.case import Case
 from newsd.agents.policy import agencies_in, rules_in
 from newsd.core.entry import ECONOMY, CalendarEvent, Measurement
 from newsd.core.item import Item
-from newsd.core.lanes import Topic, lane_of
+from newsd.core.lanes import LaneTopic, lane_of
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.watchlist.companies import known_company
 
@@ -134,10 +134,10 @@ def _hours(start: datetime, end: datetime) -> float:
     return round((end - start).total_seconds() / 3600, 1)
 
 
-_GATHERERS: Mapping[Topic, Callable[[Case, Background], Evidence]] = {
-    Topic.EVENT: _facts,
-    Topic.ECONOMY: _macro,
-    Topic.SUPPLY_CHAIN: _supply_chain,
-    Topic.CROWD: _crowd,
-    Topic.POLICY: _policy,
+_GATHERERS: Mapping[LaneTopic, Callable[[Case, Background], Evidence]] = {
+    LaneTopic.EVENT: _facts,
+    LaneTopic.ECONOMY: _macro,
+    LaneTopic.SUPPLY_CHAIN: _supply_chain,
+    LaneTopic.CROWD: _crowd,
+    LaneTopic.POLICY: _policy,
 }

@@ -35,7 +35,7 @@ def one_step_away(
 
 
 def with_neighbours(answer: LaneAnswer, item: Item) -> LaneAnswer:
-    """Why the item passed the filter must show in the signal, whatever a model chose to link."""
+    """Add a link for each neighbour left out, so that the signal shows why the item passed."""
     linked = {link.ticker for link in answer.tickers_linked}
     added = [
         TickerLink(ticker=ticker, impact_score=answer.impact_score, link_type="sector")

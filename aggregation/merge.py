@@ -17,7 +17,7 @@ _DIGITS = 9
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergedAnswer:
     signal_type: SignalType
     urgency: Urgency
     urgency_reason: UrgencyReason
@@ -27,14 +27,14 @@ class Merged:
     reasoning: str
 
 
-def merge_answers(answers: Sequence[LaneAnswer], settings: Settings, facts: Facts) -> Merged:
+def merge_answers(answers: Sequence[LaneAnswer], settings: Settings, facts: Facts) -> MergedAnswer:
     """Merge one or more answers. Live signals and `replay` both come through here."""
     impact = round(_mean_impact(answers, settings), _DIGITS)
-    verdict = decide_urgency(answers, impact, settings.aggregation.urgency_rule, facts)
-    return Merged(
+    decision = decide_urgency(answers, impact, settings.aggregation.urgency_rule, facts)
+    return MergedAnswer(
         signal_type=top_answer(answers).signal_type,
-        urgency=verdict.urgency,
-        urgency_reason=verdict.reason,
+        urgency=decision.urgency,
+        urgency_reason=decision.reason,
         impact_score=impact,
         confidence_score=round(fmean(answer.confidence_score for answer in answers), _DIGITS),
         tickers_linked=_merge_links(answers),

@@ -69,7 +69,7 @@ def read_summary(reply: Reply) -> Summary:
 
 
 def grounded(written: Summary, signal: Signal) -> Summary:
-    """Each language stands only if the item holds every figure in it."""
+    """Replace each language's summary with the plain one if it has a figure that the item lacks."""
     item, plain = signal.item, plain_summary(signal)
     evidence = " ".join((item.title, item.summary, *item.named, *item.neighbours))
     return Summary(

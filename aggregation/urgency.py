@@ -1,4 +1,4 @@
-"""How loudly to tell the user, and the reason for it."""
+"""A signal's urgency, and the reason for it."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,36 +12,36 @@ from newsd.core.urgency import DIGEST_FROM, Urgency, tier_of
 CONFIDENT_FROM = 0.6
 
 
-class Verdict(NamedTuple):
+class UrgencyDecision(NamedTuple):
     urgency: Urgency
     reason: UrgencyReason
 
 
 def decide_urgency(
     answers: Sequence[LaneAnswer], mean_impact: float, rule: str, facts: Facts
-) -> Verdict:
-    verdict = Verdict(tier_of(mean_impact), UrgencyReason.MEAN)
+) -> UrgencyDecision:
+    decision = UrgencyDecision(tier_of(mean_impact), UrgencyReason.MEAN)
     if rule == "corroborated":
         # max() keeps the first of equals, which is how a tie goes to the earlier rule.
-        verdict = max([verdict, *_corroborations(answers)], key=lambda found: found.urgency.rank)
-        if _is_lone_voice(answers):
-            verdict = _at_most_digest(verdict, UrgencyReason.SINGLE_LANE)
+        decision = max([decision, *_corroborations(answers)], key=lambda found: found.urgency.rank)
+        if _is_single_lane(answers):
+            decision = _at_most_digest(decision, UrgencyReason.SINGLE_LANE)
     if facts.reminder:
-        return _at_most_digest(verdict, UrgencyReason.REMINDER)
-    if not verdict.urgency.is_alert and hard_rule_for(facts):
-        return Verdict(Urgency.ALERT, UrgencyReason.HARD_RULE)
-    return verdict
+        return _at_most_digest(decision, UrgencyReason.REMINDER)
+    if not decision.urgency.is_alert and hard_rule_for(facts):
+        return UrgencyDecision(Urgency.ALERT, UrgencyReason.HARD_RULE)
+    return decision
 
 
-def _corroborations(answers: Sequence[LaneAnswer]) -> Iterator[Verdict]:
+def _corroborations(answers: Sequence[LaneAnswer]) -> Iterator[UrgencyDecision]:
     confident = [answer for answer in answers if answer.confidence_score >= CONFIDENT_FROM]
     impacts = sorted((answer.impact_score for answer in confident), reverse=True)
     if len(impacts) >= 2:
-        yield Verdict(tier_of(impacts[1]), UrgencyReason.TWO_LANES)
+        yield UrgencyDecision(tier_of(impacts[1]), UrgencyReason.TWO_LANES)
     if impacts:
-        yield Verdict(tier_of(impacts[0]).one_lower(), UrgencyReason.STRONG_LANE)
+        yield UrgencyDecision(tier_of(impacts[0]).one_lower(), UrgencyReason.STRONG_LANE)
     if any(map(_calls_a_policy_shock, confident)):
-        yield Verdict(Urgency.FLASH, UrgencyReason.POLICY_SHOCK)
+        yield UrgencyDecision(Urgency.FLASH, UrgencyReason.POLICY_SHOCK)
 
 
 def _calls_a_policy_shock(answer: LaneAnswer) -> bool:
@@ -52,10 +52,10 @@ def _calls_a_policy_shock(answer: LaneAnswer) -> bool:
     )
 
 
-def _is_lone_voice(answers: Sequence[LaneAnswer]) -> bool:
-    """No second witness. A lane that cries FLASH over a low impact of its own is alone too."""
+def _is_single_lane(answers: Sequence[LaneAnswer]) -> bool:
+    """Whether at most one of several lanes scores DIGEST or more, whatever urgency each names."""
     return len(answers) >= 2 and sum(a.impact_score >= DIGEST_FROM for a in answers) <= 1
 
 
-def _at_most_digest(verdict: Verdict, reason: UrgencyReason) -> Verdict:
-    return Verdict(Urgency.DIGEST, reason) if verdict.urgency.is_alert else verdict
+def _at_most_digest(decision: UrgencyDecision, reason: UrgencyReason) -> UrgencyDecision:
+    return UrgencyDecision(Urgency.DIGEST, reason) if decision.urgency.is_alert else decision

@@ -76,7 +76,7 @@ Names = Annotated[tuple[Line, ...], BeforeValidator(_one_or_more)]
 Wait = Annotated[Amount, Field(le=86400)]
 
 
-class _Habits(Section):
+class _DeliveryPreferences(Section):
     """How a person likes to be told. `[alerts]` sets these for all; a destination may differ."""
 
     language: Annotated[Language, BeforeValidator(_language_code)] = "en"
@@ -95,13 +95,13 @@ class _Habits(Section):
         return ZoneInfo(self.timezone) if self.timezone else _this_machines_zone()
 
 
-class AlertSettings(_Habits):
+class AlertSettings(_DeliveryPreferences):
     max_age_h: Amount = 3
     heartbeat_url: SecretAddress | None = None
     heartbeat_every_s: Seconds = 60
 
 
-class DestinationSettings(_Habits):
+class DestinationSettings(_DeliveryPreferences):
     name: Line
     kind: Kind = "webhook"
     url: SecretStr | None = None
@@ -128,7 +128,7 @@ class DestinationSettings(_Habits):
 
     @property
     def is_person(self) -> bool:
-        """A plain webhook feeds a program, which wants every signal, singly and at once."""
+        """Whether a person reads it. A webhook feeds a program, which gets each signal at once."""
         return self.kind != "webhook"
 
     @property

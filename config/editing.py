@@ -9,13 +9,13 @@ from pathlib import Path
 import tomlkit
 from tomlkit.items import Array
 
-from newsd.config.load import MAX_CONFIG_BYTES, blaming, parse_settings
+from newsd.config.load import MAX_CONFIG_BYTES, parse_settings, prefixing_errors
 from newsd.core.errors import InputError
 from newsd.core.files import decode_text, read_file
 
 
 def add_sources(path: Path, tables: Sequence[Mapping[str, object]], defaults: str) -> None:
-    """A config's first source replaces the default ones, so those are written out before it."""
+    """Append sources, after writing out the defaults if the config still relies on them."""
     text = decode_text(read_file(path, MAX_CONFIG_BYTES)) if path.exists() else ""
     document = tomlkit.parse(text)
     listed = document.get("sources")
@@ -26,7 +26,7 @@ def add_sources(path: Path, tables: Sequence[Mapping[str, object]], defaults: st
         added = tomlkit.dumps({"sources": tables})
         parts = (text, defaults if listed is None else "", added)
         text = "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
-    with blaming(path):
+    with prefixing_errors(path):
         if len(text.encode()) > MAX_CONFIG_BYTES:
             raise InputError("it would grow past the limit on a config's size")
         parse_settings(text, os.environ)
@@ -34,7 +34,7 @@ def add_sources(path: Path, tables: Sequence[Mapping[str, object]], defaults: st
 
 
 def _replace(path: Path, text: str) -> None:
-    """In one step, so that a full disk cannot leave half a config."""
+    """Replace the file atomically, so that a full disk cannot leave half a config."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:

@@ -49,7 +49,7 @@ class LlmSettings(Section):
 
     @property
     def output_limit(self) -> int | None:
-        """A budget can hold only if each answer has a greatest length."""
+        """The most tokens in an answer. A budget sets one, as it must bound each call's cost."""
         return self.max_output_tokens or (
             None if self.token_cap is None else BUDGETED_OUTPUT_TOKENS
         )

@@ -40,13 +40,13 @@ def load_config(given: Path | None) -> Config:
     if path is None and usual_config_path().exists():
         path = usual_config_path()
     data = read_file(path, MAX_CONFIG_BYTES) if path else b""
-    with blaming(path):
+    with prefixing_errors(path):
         settings = parse_settings(without_code_fences(decode_text(data)), os.environ)
         return Config(settings, path, database_location(settings.database, path))
 
 
 @contextmanager
-def blaming(path: Path | None) -> Iterator[None]:
+def prefixing_errors(path: Path | None) -> Iterator[None]:
     """Put the file's name in front of any complaint about its contents."""
     try:
         yield

@@ -39,7 +39,7 @@ class OrchestratorSettings(Section):
         return self.source_kinds is None or source_kind in self.source_kinds
 
     def refuse_misspelt_kinds(self, configured: Iterable[str]) -> None:
-        """A record for `analyze` may name any kind, so only a near miss of a real one is wrong."""
+        """Refuse a near miss of a real kind. Other names pass, as `analyze` takes any kind."""
         known = {*BUILT_IN_KINDS, *configured}
         for key, kinds in (("pins", self.pins), ("source_kinds", self.source_kinds or ())):
             for kind in sorted(set(kinds) - known):

@@ -41,7 +41,7 @@ def chosen_config_path(given: Path | None) -> Path | None:
 
 
 def database_location(database: str | None, config_path: Path | None) -> DatabaseLocation:
-    """A relative path starts at the config's folder, so every command finds the same file."""
+    """The database's file or server. A relative path starts at the config's folder."""
     if database is None:
         return state_home() / "newsd" / "newsd.db"
     if url := postgres_url(database):

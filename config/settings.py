@@ -55,7 +55,7 @@ class SupplyChainSettings(Section):
 
 
 class SourceSettings(Section):
-    """Keys beyond these belong to the kind, which checks them in `newsd.sources.catalogue`."""
+    """A `[[sources]]` table. Its kind checks any further keys, in `newsd.sources.catalogue`."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -223,7 +223,7 @@ class Settings(Section):
 
     @field_validator("destinations")
     @classmethod
-    def _inherit_habits(
+    def _inherit_preferences(
         cls, destinations: list[DestinationSettings], info: ValidationInfo
     ) -> list[DestinationSettings]:
         return [each.inheriting(info.data.get("alerts", AlertSettings())) for each in destinations]

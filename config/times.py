@@ -37,7 +37,7 @@ class MarketTime(NamedTuple):
 
 
 def moment_of(day: date, clock_time: time, zone: tzinfo) -> datetime:
-    """One instant, even on the days when the clocks skip that time or show it twice."""
+    """That day's clock time in UTC: one instant, even if the clocks skip or repeat it."""
     return datetime.combine(day, clock_time, zone).astimezone(UTC)
 
 
@@ -82,7 +82,7 @@ def _time_of_day(value: object) -> time:
 
 
 def _weekdays(value: object) -> tuple[int, ...]:
-    """As `date.weekday` numbers them."""
+    """Days of the week, as `date.weekday` numbers them."""
     names = value if isinstance(value, list | tuple) else [value]
     days = [_DAYS.get(str(name).lower()) or _DAYS.get(str(name).lower()[:3]) for name in names]
     if not days or None in days:

@@ -11,7 +11,7 @@ from newsd.config.paths import DatabaseLocation
 def render_unit(
     command: Sequence[str], user: str, database: DatabaseLocation, state_home: Path
 ) -> str:
-    """The service runs as `user` on the same database, so that their commands see its work."""
+    """The unit's text. It runs as `user` on their database, so their commands see its work."""
     template = (resources.files("newsd.config") / "newsd.service").read_text(encoding="utf-8")
     values = {
         "ExecStart": " ".join(_quote(word).replace("$", "$$") for word in command),

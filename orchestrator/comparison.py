@@ -25,7 +25,7 @@ class Comparison:
 
     @property
     def downgraded(self) -> bool:
-        return falls(self.full, self.picked)
+        return is_downgrade(self.full, self.picked)
 
     @property
     def upgraded(self) -> bool:
@@ -38,7 +38,7 @@ class Comparison:
 
 
 def compare(recording: Recording, settings: Settings) -> Comparison:
-    """Both sides are computed afresh, so a change of weights is not blamed on the pick."""
+    """Score it with and without the skipped lanes, both afresh under the present settings."""
     kind, pick = recording.source_kind, recording.orchestrator
     lanes = tuple(lane for lane in recording.lanes if settings.lane(lane).enabled)
     chosen = None if pick.error else pick.picked
@@ -62,5 +62,5 @@ def urgency_from(lanes: Collection[str], recording: Recording, settings: Setting
     return merge_answers(answers, settings, recording.facts).urgency if answers else Urgency.FYI
 
 
-def falls(full: Urgency, picked: Urgency) -> bool:
+def is_downgrade(full: Urgency, picked: Urgency) -> bool:
     return full.is_alert and picked.rank < full.rank

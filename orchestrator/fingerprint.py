@@ -15,7 +15,7 @@ LOCAL_ANALYST_VERSION = "633b5227745fa687a945b71b43e29146cfb2d74460ebcec623807dd
 
 
 def config_fingerprint(settings: Settings) -> dict[str, str]:
-    """A digest of each part, so that a change can be named."""
+    """A digest of each setting that a skip approval rests on, so that a change can be named."""
     pins = settings.orchestrator.pins
     kinds = settings.orchestrator.source_kinds
     parts = {
@@ -33,18 +33,20 @@ def config_fingerprint(settings: Settings) -> dict[str, str]:
 
 
 def fingerprint_of(settings: Settings) -> str:
-    """Of what shapes a recorded answer. Weights and rules come later, and can be replayed."""
+    """One digest of the prompts and models. Weights and rules are left out: replay redoes them."""
     return _digest(_prompts_and_models(settings))
 
 
-def why_unapproved(approval: SkipApproval | None, terms: Mapping[str, str]) -> str | None:
-    """None if lanes may be skipped."""
+def why_unapproved(approval: SkipApproval | None, fingerprint: Mapping[str, str]) -> str | None:
+    """Why lanes may not be skipped under this config fingerprint, or None if they may."""
     if approval is None:
         return "no replay has licensed it to skip lanes"
     if approval.withdrawn_at:
         when = f"{approval.withdrawn_at:%Y-%m-%d %H:%M} UTC"
         return f"its licence was withdrawn at {when}, as {approval.withdrawn_because}"
-    if changed := [name for name, digest in terms.items() if approval.terms.get(name) != digest]:
+    if changed := [
+        name for name, digest in fingerprint.items() if approval.terms.get(name) != digest
+    ]:
         return f"the {' and '.join(changed)} changed after the replay that licensed it"
     return None
 

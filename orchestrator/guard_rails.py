@@ -1,4 +1,4 @@
-"""What no pick may leave out, whoever made it."""
+"""The lanes that run whatever the picker chose."""
 
 from collections.abc import Collection, Sequence
 

@@ -6,7 +6,7 @@ from html import escape
 from newsd.orchestrator import wording
 from newsd.orchestrator.plot import trade_off_svg
 from newsd.orchestrator.report import ReplayReport
-from newsd.orchestrator.wording import Grid
+from newsd.orchestrator.wording import TextTable
 
 _MAX_CHOICES = 12
 _HEAD = """\
@@ -46,7 +46,7 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
         (wording.pins_in_words(each.pins), f"{each.calls_saved:,}", f"{each.alerts_lost:,}")
         for each in report.trade_offs[:_MAX_CHOICES]
     ]
-    yield _table(Grid(("extra pins, safest first", "calls saved", "alerts lost"), choices))
+    yield _table(TextTable(("extra pins, safest first", "calls saved", "alerts lost"), choices))
     for heading, examples in (
         ("Examples that fell", report.downgrade_examples),
         ("Examples that rose", report.upgrade_examples),
@@ -55,7 +55,7 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
             yield f"<h2>{heading}</h2><ul>{_each('li', map(wording.example, examples))}</ul>"
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: TextTable) -> str:
     rows = [_each("th", grid.headings), *(_each("td", row) for row in grid.rows)]
     return "<table>" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
 

@@ -14,11 +14,11 @@ import tomlkit
 from newsd.config.settings import Settings
 from newsd.core.lanes import LANES
 from newsd.core.recording import Recording
-from newsd.orchestrator.comparison import Comparison, falls, urgency_from
+from newsd.orchestrator.comparison import Comparison, is_downgrade, urgency_from
 from newsd.orchestrator.report import PinAdvice, Pins, TradeOff
 
 EARLIER_SHARE = 2 / 3
-_MAX_STRETCHES = 128
+_MAX_BUCKETS = 128
 _MAX_TRADE_OFFS = 200
 
 Lanes = tuple[str, ...]
@@ -29,11 +29,11 @@ class _Risk(NamedTuple):
 
     source_kind: str
     skipped: Lanes
-    falls_with: frozenset[Lanes]
+    downgraded_with: frozenset[Lanes]
     """Each set of the skipped lanes that, if it had run too, would have let the alert fall."""
 
-    def falls(self, pins: Collection[str]) -> bool:
-        return tuple(lane for lane in self.skipped if lane in pins) in self.falls_with
+    def is_downgrade(self, pins: Collection[str]) -> bool:
+        return tuple(lane for lane in self.skipped if lane in pins) in self.downgraded_with
 
 
 class PinSearch:
@@ -42,20 +42,20 @@ class PinSearch:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._skips: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._stretches: list[Counter[_Risk]] = [Counter()]
-        self._alerts_per_stretch = 1
+        self._buckets: list[Counter[_Risk]] = [Counter()]
+        self._alerts_per_bucket = 1
 
     def add(self, recording: Recording, comparison: Comparison) -> None:
         skips = self._skips[comparison.source_kind]
         for lane in comparison.skipped:
             skips[lane] += 1
         if comparison.full.is_alert:
-            self._open_stretch()[self._risk(recording, comparison)] += 1
+            self._current_bucket()[self._risk(recording, comparison)] += 1
 
     def advice(self) -> PinAdvice:
-        cut = round(len(self._stretches) * EARLIER_SHARE)
-        earlier, later = self._stretches[:cut], self._stretches[cut:]
-        pins, pins_for_all = self._fewest_pins(earlier), self._fewest_pins(self._stretches)
+        cut = round(len(self._buckets) * EARLIER_SHARE)
+        earlier, later = self._buckets[:cut], self._buckets[cut:]
+        pins, pins_for_all = self._fewest_pins(earlier), self._fewest_pins(self._buckets)
         still_lost = sum(
             _lost(risks, pins.get(kind, ())) for kind, risks in _by_kind(later).items()
         )
@@ -71,10 +71,10 @@ class PinSearch:
         )
 
     def trade_offs(self) -> list[TradeOff]:
-        risks, best = _by_kind(self._stretches), [TradeOff(calls_saved=0, alerts_lost=0, pins={})]
+        risks, best = _by_kind(self._buckets), [TradeOff(calls_saved=0, alerts_lost=0, pins={})]
         for kind in sorted(self._skips):
-            options = _unbeaten(self._options(kind, risks[kind]))
-            best = _unbeaten(
+            options = _pareto_front(self._options(kind, risks[kind]))
+            best = _pareto_front(
                 TradeOff(
                     calls_saved=so_far.calls_saved + option.calls_saved,
                     alerts_lost=so_far.alerts_lost + option.alerts_lost,
@@ -90,27 +90,29 @@ class PinSearch:
     def _risk(self, recording: Recording, comparison: Comparison) -> _Risk:
         skipped = comparison.skipped
         picked = tuple(lane for lane in comparison.lanes if lane not in skipped)
-        falls_with = frozenset(
+        downgraded_with = frozenset(
             extra
             for extra in _subsets(skipped)
             if extra != skipped
-            and falls(comparison.full, urgency_from(picked + extra, recording, self._settings))
+            and is_downgrade(
+                comparison.full, urgency_from(picked + extra, recording, self._settings)
+            )
         )
-        return _Risk(comparison.source_kind, skipped, falls_with)
+        return _Risk(comparison.source_kind, skipped, downgraded_with)
 
-    def _open_stretch(self) -> Counter[_Risk]:
-        """Stretches of equal length keep the order of time. When too many, they pair up."""
-        if self._stretches[-1].total() >= self._alerts_per_stretch:
-            if len(self._stretches) == _MAX_STRETCHES:
-                pairs = zip(self._stretches[::2], self._stretches[1::2], strict=True)
-                self._stretches = [one + other for one, other in pairs]
-                self._alerts_per_stretch *= 2
-            self._stretches.append(Counter())
-        return self._stretches[-1]
+    def _current_bucket(self) -> Counter[_Risk]:
+        """The bucket for the next alert. Buckets keep time order, and merge in pairs when many."""
+        if self._buckets[-1].total() >= self._alerts_per_bucket:
+            if len(self._buckets) == _MAX_BUCKETS:
+                pairs = zip(self._buckets[::2], self._buckets[1::2], strict=True)
+                self._buckets = [one + other for one, other in pairs]
+                self._alerts_per_bucket *= 2
+            self._buckets.append(Counter())
+        return self._buckets[-1]
 
-    def _fewest_pins(self, stretches: Iterable[Counter[_Risk]]) -> Pins:
-        """Of sets of equal size, the one that leaves the most calls saved."""
-        risks = _by_kind(stretches)
+    def _fewest_pins(self, buckets: Iterable[Counter[_Risk]]) -> Pins:
+        """The fewest pins that lose no alert; of equals, those that save the most calls."""
+        risks = _by_kind(buckets)
         chosen: Pins = {}
         for kind in sorted(self._skips):
             safe = (one for one in self._options(kind, risks[kind]) if not one.alerts_lost)
@@ -130,13 +132,13 @@ class PinSearch:
 
 
 def _lost(risks: Counter[_Risk], pins: Collection[str]) -> int:
-    return sum(count for risk, count in risks.items() if risk.falls(pins))
+    return sum(count for risk, count in risks.items() if risk.is_downgrade(pins))
 
 
-def _by_kind(stretches: Iterable[Counter[_Risk]]) -> defaultdict[str, Counter[_Risk]]:
+def _by_kind(buckets: Iterable[Counter[_Risk]]) -> defaultdict[str, Counter[_Risk]]:
     risks: defaultdict[str, Counter[_Risk]] = defaultdict(Counter)
-    for stretch in stretches:
-        for risk, count in stretch.items():
+    for bucket in buckets:
+        for risk, count in bucket.items():
             risks[risk.source_kind][risk] += count
     return risks
 
@@ -150,7 +152,7 @@ def _pin_count(option: TradeOff) -> int:
     return sum(map(len, option.pins.values()))
 
 
-def _unbeaten(options: Iterable[TradeOff]) -> list[TradeOff]:
+def _pareto_front(options: Iterable[TradeOff]) -> list[TradeOff]:
     kept: list[TradeOff] = []
     for option in sorted(options, key=lambda one: (one.alerts_lost, -one.calls_saved)):
         if not kept or option.calls_saved > kept[-1].calls_saved:

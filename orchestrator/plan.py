@@ -1,4 +1,4 @@
-"""What the orchestrator may do about one item."""
+"""Which lanes the orchestrator may skip for one item."""
 
 import hashlib
 from collections.abc import Collection, Sequence
@@ -46,7 +46,7 @@ def plan_for(
     settings: OrchestratorSettings,
     approval: SkipApproval | None,
 ) -> Plan:
-    """`licence` is None unless one stands and fits the settings."""
+    """The item's plan. `approval` is None unless one stands and fits the settings."""
     kind = item.source_kind
     pins, mode, skippable = settings.pins_for(kind), SHADOW, []
     if approval and settings.mode == ACTIVE and settings.covers(kind):
@@ -60,5 +60,5 @@ def plan_for(
 
 
 def is_audited(item_id: str) -> bool:
-    """By a hash of the id, so that a restart and every worker agree on which run in full."""
+    """Whether the item runs every lane as an audit. A hash decides, so that all workers agree."""
     return int.from_bytes(hashlib.sha256(item_id.encode()).digest()[:8]) % AUDIT_ONE_IN == 0

@@ -7,15 +7,15 @@ from datetime import datetime
 
 from newsd.config.settings import Settings
 from newsd.core.recording import CallerCost, Recording
-from newsd.orchestrator.bound import upper_95
 from newsd.orchestrator.comparison import Comparison, compare
+from newsd.orchestrator.confidence_bound import upper_95
 from newsd.orchestrator.fingerprint import fingerprint_of
 from newsd.orchestrator.picker import CALLER
 from newsd.orchestrator.pin_search import PinSearch
 from newsd.orchestrator.report import (
     Counts,
     KindCounts,
-    Outcome,
+    ReplayOutcome,
     ReplayReport,
     outcome_of,
     verdict_on,
@@ -27,14 +27,14 @@ _FREE = CallerCost(usd=0)
 
 def replay(recordings: Iterable[Recording], settings: Settings, min_alerts: int) -> ReplayReport:
     """Takes recordings oldest first. Makes no model call; keeps counts and a few examples."""
-    findings = _Findings(settings)
+    builder = _ReportBuilder(settings)
     for recording in recordings:
-        findings.add(recording)
-    return findings.report(min_alerts)
+        builder.add(recording)
+    return builder.report(min_alerts)
 
 
 @dataclass
-class _Tally:
+class _Counters:
     signals: int = 0
     alerts: int = 0
     tested_alerts: int = 0
@@ -57,11 +57,11 @@ class _Tally:
             self.tested_alerts += comparison.is_real_test
             self.downgraded += comparison.downgraded
             self.trials += comparison.is_real_test or comparison.downgraded
-        for bill in saved:
+        for cost in saved:
             self.calls_saved += 1
-            self.tokens_saved += bill.tokens
-            self.usd_saved += bill.usd or 0
-            self.unpriced_calls_saved += bill.usd is None
+            self.tokens_saved += cost.tokens
+            self.usd_saved += cost.usd or 0
+            self.unpriced_calls_saved += cost.usd is None
 
     def counts(self) -> Counts:
         worked_out = {
@@ -71,12 +71,12 @@ class _Tally:
         return Counts.model_validate(asdict(self) | worked_out)
 
 
-class _Findings:
+class _ReportBuilder:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._fingerprint = settings, fingerprint_of(settings)
-        self._total = _Tally()
-        self._by_kind: defaultdict[str, _Tally] = defaultdict(_Tally)
-        self._by_lane: defaultdict[str, _Tally] = defaultdict(_Tally)
+        self._total = _Counters()
+        self._by_kind: defaultdict[str, _Counters] = defaultdict(_Counters)
+        self._by_lane: defaultdict[str, _Counters] = defaultdict(_Counters)
         self._downgrades: list[Comparison] = []
         self._upgrades: list[Comparison] = []
         self._search = PinSearch(settings)
@@ -97,12 +97,12 @@ class _Findings:
         if not self._settings.orchestrator.covers(recording.source_kind):
             return
         self._total.add(comparison, saved.values())
-        for lane, bill in saved.items():
-            self._by_lane[lane].add(comparison, [bill])
+        for lane, cost in saved.items():
+            self._by_lane[lane].add(comparison, [cost])
         self._search.add(recording, comparison)
-        pick_bill = recording.bills.get(CALLER, _FREE)
-        self._pick_tokens += pick_bill.tokens
-        self._pick_usd += pick_bill.usd or 0
+        pick_cost = recording.bills.get(CALLER, _FREE)
+        self._pick_tokens += pick_cost.tokens
+        self._pick_usd += pick_cost.usd or 0
         if comparison.full.is_alert and comparison.is_real_test and self._is_current(recording):
             self._current_alerts += 1
             self._current_lanes.update(comparison.lanes)
@@ -115,7 +115,7 @@ class _Findings:
         total = self._total.counts()
         return ReplayReport(
             **vars(total),
-            passed=outcome_of(total, min_alerts) is Outcome.PASS,
+            passed=outcome_of(total, min_alerts) is ReplayOutcome.PASS,
             verdict=verdict_on(total, min_alerts),
             min_alerts=min_alerts,
             first_at=self._first_at,
@@ -139,6 +139,6 @@ class _Findings:
         return KindCounts(**vars(counts), outcome=outcome_of(counts, min_alerts), covered=covered)
 
     def _is_current(self, recording: Recording) -> bool:
-        """A pick made under a pin says nothing of what is picked once that pin is taken away."""
+        """Whether it was recorded under today's prompts and models, with no pin since removed."""
         pins = self._settings.orchestrator.pins_for(recording.source_kind)
         return recording.fingerprint == self._fingerprint and set(recording.extra_pins) <= set(pins)

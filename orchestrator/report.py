@@ -10,7 +10,7 @@ from newsd.orchestrator.comparison import Comparison
 Pins = dict[str, tuple[str, ...]]
 
 
-class Outcome(StrEnum):
+class ReplayOutcome(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     TOO_FEW = "too little evidence"
@@ -33,7 +33,7 @@ class Counts(Record):
 
 
 class KindCounts(Counts):
-    outcome: Outcome
+    outcome: ReplayOutcome
     covered: bool
     """Whether skipping is wanted on this kind, so that it counts in the verdict."""
 
@@ -86,19 +86,19 @@ class ReplayReport(Counts):
     """The choices of pins that no other beats on both counts, safest first; 200 at most."""
 
 
-def outcome_of(counts: Counts, min_alerts: int) -> Outcome:
+def outcome_of(counts: Counts, min_alerts: int) -> ReplayOutcome:
     if counts.downgraded:
-        return Outcome.FAIL
-    return Outcome.PASS if counts.tested_alerts >= min_alerts else Outcome.TOO_FEW
+        return ReplayOutcome.FAIL
+    return ReplayOutcome.PASS if counts.tested_alerts >= min_alerts else ReplayOutcome.TOO_FEW
 
 
 def verdict_on(counts: Counts, min_alerts: int) -> str:
     tested = f"{count_of(counts.tested_alerts, 'alert')} really tested the picks"
     return {
-        Outcome.FAIL: (
+        ReplayOutcome.FAIL: (
             f"skipping would have lowered {counts.downgraded:,} "
             f"of {count_of(counts.alerts, 'alert')}"
         ),
-        Outcome.PASS: f"{tested}, and none fell",
-        Outcome.TOO_FEW: f"too little evidence: {tested}, and {min_alerts:,} must",
+        ReplayOutcome.PASS: f"{tested}, and none fell",
+        ReplayOutcome.TOO_FEW: f"too little evidence: {tested}, and {min_alerts:,} must",
     }[outcome_of(counts, min_alerts)]

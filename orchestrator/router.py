@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from newsd.core.item import Item
-from newsd.core.lanes import LANES, Topic
+from newsd.core.lanes import LANES, LaneTopic
 from newsd.core.market import MarketSession
 from newsd.core.signal import PastSignal
 
@@ -27,10 +27,10 @@ def route(item: Item, session: MarketSession, recent: Sequence[PastSignal]) -> l
     crowd_is_stirred = session is not MarketSession.CLOSED and any(
         past.urgency.is_alert for past in recent
     )
-    bears_on: dict[Topic | None, bool] = {
-        Topic.EVENT: True,
-        Topic.SUPPLY_CHAIN: bool(item.touches),
-        Topic.ECONOMY: item.facts.market_wide or bool(_MACRO.search(text)),
-        Topic.CROWD: crowd_is_stirred or bool(_CROWD.search(text)),
+    bears_on: dict[LaneTopic | None, bool] = {
+        LaneTopic.EVENT: True,
+        LaneTopic.SUPPLY_CHAIN: bool(item.touches),
+        LaneTopic.ECONOMY: item.facts.market_wide or bool(_MACRO.search(text)),
+        LaneTopic.CROWD: crowd_is_stirred or bool(_CROWD.search(text)),
     }
     return [lane_id for lane_id, lane in LANES.items() if bears_on.get(lane.topic)]

@@ -28,7 +28,7 @@ def read_period(
     return start, end
 
 
-def supposing(
+def with_overrides(
     settings: Settings,
     *,
     pins: Sequence[str] = (),
@@ -36,7 +36,7 @@ def supposing(
     urgency_rule: str | None = None,
     source_kinds: Sequence[str] = (),
 ) -> Settings:
-    """Pins are added to the config's; the rest replace what it says."""
+    """A copy of the settings with these options. Pins are added; the others replace."""
     tables: dict[str, Any] = settings.model_dump(include={"orchestrator", "lanes", "aggregation"})
     for option in pins:
         kind, lanes = _pair("--pin", option, "yahoo=macromind")

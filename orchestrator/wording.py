@@ -7,12 +7,12 @@ from typing import NamedTuple
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of, one_line, shorten
 from newsd.orchestrator.comparison import Comparison
-from newsd.orchestrator.report import Counts, Outcome, Pins, ReplayReport
+from newsd.orchestrator.report import Counts, Pins, ReplayOutcome, ReplayReport
 
 _COUNTS = ("signals", "alerts", "tested", "fell", "rose", "calls saved")
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     headings: tuple[str, ...]
     rows: list[tuple[str, ...]]
 
@@ -26,7 +26,7 @@ def headline(report: ReplayReport) -> str:
     return f"{'PASS' if report.passed else 'FAIL'}: {report.verdict}."
 
 
-def grids(report: ReplayReport) -> list[Grid]:
+def grids(report: ReplayReport) -> list[TextTable]:
     kinds = [
         (_plain(kind) + ("" if each.covered else " (not counted)"), *_cells(each), each.outcome)
         for kind, each in report.by_source_kind.items()
@@ -35,8 +35,8 @@ def grids(report: ReplayReport) -> list[Grid]:
         (_plain(lane_name(lane)), *_cells(each)) for lane, each in report.by_skipped_lane.items()
     ]
     both = (
-        Grid(("source kind", *_COUNTS, "verdict"), kinds),
-        Grid(("skipped lane", *_COUNTS), lanes),
+        TextTable(("source kind", *_COUNTS, "verdict"), kinds),
+        TextTable(("skipped lane", *_COUNTS), lanes),
     )
     return [grid for grid in both if grid.rows]
 
@@ -82,7 +82,9 @@ def suggestions(report: ReplayReport) -> Iterator[Suggestion]:
             check = "There is no later alert to check them on."
         saving = f"With them, skipping would save {count_of(advice.calls_saved, 'call')}."
         yield Suggestion(f"{chosen} {check} {saving}", advice.config)
-    safe = [kind for kind, each in report.by_source_kind.items() if each.outcome is Outcome.PASS]
+    safe = [
+        kind for kind, each in report.by_source_kind.items() if each.outcome is ReplayOutcome.PASS
+    ]
     if safe and not report.passed:
         text = "To skip only where it has proved safe, add this under [orchestrator]:"
         yield Suggestion(text, f"source_kinds = {json.dumps(safe, ensure_ascii=False)}\n")
@@ -113,5 +115,5 @@ def _dollars(usd: float) -> str:
 
 
 def _plain(text: str) -> str:
-    """An imported file's text has not been through a source's cleaning."""
+    """One short line without control characters, as an imported file has not been cleaned."""
     return shorten(one_line(text), 400)

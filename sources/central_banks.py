@@ -14,7 +14,7 @@ _STATEMENT_TITLES = re.compile(
     r"|^bank rate (?:maintained|increased|reduced)",
     re.IGNORECASE,
 )
-# The bank itself has acted: what gold or a senator makes of that is the same news again.
+# Matches only a headline whose subject is the bank, as reactions to a move only repeat it.
 _BANK_MOVES_RATES = re.compile(
     r"(?:[^:,-]{1,30}[:,-] ?)?(?:the )?(?:u\.?s\.? )?"
     r"(?:(?:fed|federal reserve|fomc|ecb|european central bank|bo[ej]|bank of (?:england|japan))"
@@ -30,7 +30,7 @@ _OUT_OF_TURN = re.compile(
 
 
 def may_report_an_emergency(title: str) -> bool:
-    """No calendar warns of such a move, and the bank's own feed may not be among the sources."""
+    """Whether a headline reports a surprise rate move, which passes the filter from any feed."""
     return bool(_OUT_OF_TURN.search(title) and _BANK_MOVES_RATES.match(title))
 
 

@@ -28,7 +28,7 @@ def uncovered_tickers(
 
 
 def feed_covers(source: Source, company: Watched, cursors: Cursors) -> bool:
-    """Headlines use names, so a general feed is of little use for a bare symbol."""
+    """Whether a feed has had news of the ticker or, if general, could match it by a name."""
     if source.is_per_ticker:
         return has_news_of(company.ticker, cursors)
     names = (company.name, company.aliases, company.registered_name)

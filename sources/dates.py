@@ -52,7 +52,7 @@ def _from_iso(text: str) -> datetime | None:
 
 
 def _from_rfc_822(text: str) -> datetime | None:
-    """The layout of nearly every feed, which needs none of dateutil's slow guessing."""
+    """Parse the layout of nearly every feed directly, since dateutil's guessing is slow."""
     return parsedate_to_datetime(text) if _RFC_822.fullmatch(text) else None
 
 

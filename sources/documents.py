@@ -38,7 +38,7 @@ def parse_xml(body: bytes, root: str) -> ElementTree.Element:
 
 @contextmanager
 def expecting(shape: str) -> Iterator[None]:
-    """Inside, a document of the wrong shape is a `FormatError` and not a crash."""
+    """Turn the errors that a document of the wrong shape causes into a `FormatError`."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, OSError):

@@ -77,7 +77,7 @@ def read_schedule(body: bytes) -> list[CalendarEvent]:
 def reminders(
     events: Iterable[CalendarEvent], options: CalendarOptions, now: datetime
 ) -> list[Entry]:
-    """One for each country and time: a jobs report is three events, but one interruption."""
+    """Reminders of events soon due, one for each country and time: a jobs report is three."""
     horizon = now + timedelta(minutes=options.remind_before_min)
     countries = options.countries and {"ALL", *map(str.upper, options.countries)}
     impacts = _IMPACTS[: _IMPACTS.index(options.min_impact) + 1]
@@ -92,7 +92,7 @@ def reminders(
 def _reminder(events: Sequence[CalendarEvent], now: datetime) -> Entry:
     country, due = events[0].country, events[0].due_at.astimezone(NEW_YORK)
     titles = sorted({event.title for event in events})
-    # Under its release's name, so that two calendars give one reminder between them.
+    # Keyed by its release's name, so that two calendars give one reminder between them.
     subject = min(filter(None, map(major_release, titles)), default=titles[0])
     title = f"Coming up at {due:%H:%M} ET: {country} {', '.join(titles)}"
     return Entry(

@@ -32,7 +32,7 @@ class FeedEntry:
 
 
 def parse_feed(body: bytes, charset: str | None = None) -> list[FeedEntry]:
-    """Slow enough to belong off the event loop. Anything but a feed is a `FormatError`."""
+    """A feed's entries, or a `FormatError`. It is slow, so call it off the event loop."""
     import feedparser
 
     xml = repair_xml(body, charset)

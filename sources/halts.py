@@ -64,7 +64,7 @@ def read_halts(response: Response) -> list[Halt]:
 
 
 def as_news(halt: Halt, watchlist: Watchlist) -> Entry | None:
-    """None unless the halt stops a watched company or the whole market."""
+    """The halt as an entry, or None unless it stops a watched company or the whole market."""
     ticker, market_wide = listed_symbol(halt.symbol, "US"), halt.code.startswith("MWC")
     reason = f"{_REASONS.get(halt.code, 'reason code')} ({halt.code})"
     tickers: tuple[str, ...] = ()

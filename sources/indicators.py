@@ -16,7 +16,7 @@ _SCALES = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 @dataclass(frozen=True)
 class Indicator:
     name: str
-    """Of its measurement. A percentage's ends in `_pct`."""
+    """The name of its `Measurement`. A percentage's ends in `_pct`."""
     label: str
     calendar_titles: tuple[str, ...] = ()
     """As ForexFactory lists it."""
@@ -88,7 +88,7 @@ class Print:
 
 
 def against_calendar(found: Print, at: datetime, calendar: Iterable[CalendarEvent]) -> Print:
-    """With the forecast of the event that announced it, and its previous figure if we lack one."""
+    """Add the forecast of the matching calendar event, and its previous figure if we lack one."""
     for event in calendar:
         if (
             event.title in found.indicator.calendar_titles

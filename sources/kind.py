@@ -69,7 +69,7 @@ class Kind(Traits):
     stale_after_h: float = 0
     """How old its newest item may be before the feed counts as dead; 0 if silence is normal."""
     paced_over_restarts: bool = False
-    """The service counts requests, so a restart must not bring an early one."""
+    """Keep to `every_s` across a restart, for a service that counts requests."""
 
 
 @dataclass(frozen=True, kw_only=True)

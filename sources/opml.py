@@ -42,7 +42,7 @@ class Feed:
 
 
 @dataclass
-class Import:
+class OpmlImport:
     tables: list[Table] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
 
@@ -83,9 +83,9 @@ def read_opml(data: bytes) -> list[Feed]:
     return outlines.feeds
 
 
-def plan_import(feeds: Iterable[Feed], names: Collection[str], urls: Iterable[str]) -> Import:
+def plan_import(feeds: Iterable[Feed], names: Collection[str], urls: Iterable[str]) -> OpmlImport:
     """The tables to add beside the sources that have these names and addresses."""
-    plan, taken, known = Import(), set(names), set(map(_identity, urls))
+    plan, taken, known = OpmlImport(), set(names), set(map(_identity, urls))
     for feed in feeds:
         url = _web_address(feed.address)
         if url is None or _identity(url) in known:

@@ -52,12 +52,12 @@ async def read_each_ticker(poll: "Poll", parse: "Parser") -> AsyncIterator[Batch
 
 
 def longest_waiting_first(tickers: Sequence[str], cursors: Cursors) -> list[str]:
-    """So a round that was cut short resumes where it stopped, and a new ticker goes first."""
+    """Tickers by when they were last read, so new ones go first and a cut-short round resumes."""
     return sorted(tickers, key=lambda ticker: cursors.get(_key(ticker), {}).get("at", ""))
 
 
 def gap_between_requests_s(source: Source, tickers: int) -> float:
-    """Spread over the interval, and never above half the source's rate limit."""
+    """The gap that spreads a round over the interval, at no more than half the rate limit."""
     even_gap_s = source.every_s * _SHARE_OF_INTERVAL / max(tickers, 1)
     return max(min(even_gap_s, _LONGEST_GAP_S), 2 / source.requests_per_s)
 
@@ -70,7 +70,7 @@ def has_news_of(ticker: str, cursors: Cursors) -> bool:
 async def _read_one(poll: "Poll", ticker: str, parse: "Parser") -> Batch:
     url = poll.source.url.replace("{symbol}", quote(dashed_symbol(ticker), safe=""))
     batch = await poll.read(url, parse)
-    # An entry that names its own tickers knows better than the query that found it.
+    # Hint the queried ticker only where the entry has no hints of its own.
     hinted = [replace(entry, hints=entry.hints or (ticker,)) for entry in batch.entries]
     turn = _turn_taken(poll, ticker, has_news=bool(hinted))
     return replace(batch, entries=hinted, cursors={**batch.cursors, **turn})

@@ -125,7 +125,7 @@ class Poll:
 
 
 def service_of(url: str) -> str:
-    """Hosts such as www.sec.gov and data.sec.gov share one allowance."""
+    """The domain that a rate limit is kept for: www.sec.gov and data.sec.gov share one."""
     return ".".join((urlsplit(url).hostname or "").split(".")[-2:])
 
 
@@ -137,5 +137,5 @@ def _validators(cursor: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _digest(data: bytes) -> str:
-    """Cursors are keyed by a digest because an address may hold a token."""
+    """A short hash. Cursors hold it in place of an address, which may contain a token."""
     return hashlib.sha256(data).hexdigest()[:24]

@@ -63,7 +63,7 @@ def _release(found: FeedEntry, watchlist: Watchlist) -> Entry:
 
 
 def _ticker(tag: str) -> str | None:
-    """The exchange matters: `TSX:T` is Telus, not AT&T."""
+    """The ticker in an `EXCHANGE:CODE` tag. The exchange matters: `TSX:T` is Telus, not AT&T."""
     exchange, _, code = (part.strip() for part in tag.partition(":"))
     return listed_symbol(code.upper(), _EXCHANGES.get(exchange.lower(), exchange))
 

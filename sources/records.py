@@ -68,7 +68,7 @@ def _from_feed(data: bytes) -> Iterator[NewsRecord]:
 
 
 def _feed_record(entry: Entry) -> NewsRecord:
-    """A line saved from EDGAR's list is a filing, so hard rules hold and no title merges two."""
+    """A feed's entry as a record. One from EDGAR's list is a filing, so hard rules apply."""
     filing = listed_filing(entry)
     if filing is None:
         return NewsRecord(marked_if_statement(entry))

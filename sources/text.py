@@ -1,4 +1,4 @@
-"""Markup and escapes out, plain text in."""
+"""Turning a publisher's markup and escapes into plain text."""
 
 import html
 import html.entities

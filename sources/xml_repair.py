@@ -22,7 +22,7 @@ _WESTERN = ("utf-8", "ascii", "iso8859-1", "cp1252", "utf-16", "utf-32")
 
 
 def repair_xml(body: bytes, charset: str | None = None) -> str:
-    """Well-formed more often than it came, and with no entities left to expand."""
+    """Decode the body and mend common faults. Entities that could expand are a `FormatError`."""
     text = _DECLARATION.sub("", _decode(body, charset), count=1)
     if _RISKY_ENTITY.search(text):
         raise FormatError("refused: the XML defines entities that could expand without limit")
@@ -31,7 +31,7 @@ def repair_xml(body: bytes, charset: str | None = None) -> str:
 
 
 def _decode(body: bytes, charset: str | None) -> str:
-    """Bytes that are valid UTF-8 almost surely are UTF-8, whatever the label says."""
+    """Decode as UTF-8 if the bytes are valid as that, else by the label, which is often wrong."""
     declared = _DECLARED_ENCODING.search(body[:300])
     if not wide_encoding(body) and not _is_utf8(body):
         for label in (charset, declared and declared[1].decode()):

@@ -93,7 +93,7 @@ def _sectorscan(judged: JudgedItem) -> Opinion:
 
 
 def _stock_impact(chance: float) -> float:
-    """From about one chance in three, price history says more than a results headline does."""
+    """The impact of a chance of an unusual move, rising faster from about one in three."""
     return impact_of_chance(chance) + max(chance - 0.35, 0) / 2
 
 
@@ -137,7 +137,7 @@ def _policyradar(judged: JudgedItem) -> Opinion:
 
 
 def _is_slight_for_the_stock(judgement: Judgement) -> bool:
-    """Price history set this score, so a lane that repeated it would add nothing of its own."""
+    """Whether price history scored it under DIGEST, in which case other lanes add nothing."""
     return judgement.move_chance is not None and judgement.impact < DIGEST_FROM
 
 
@@ -194,7 +194,7 @@ def _in_passing(judgement: Judgement, reason: str) -> Opinion:
 
 
 def _muted(impact: float, share: float) -> float:
-    """Less, but in the same tier (FLASH apart), so that this lane can still be a witness."""
+    """A lower impact in the same tier (FLASH apart), so that it can still corroborate another."""
     floor = ALERT_FROM if impact >= ALERT_FROM else DIGEST_FROM if impact >= DIGEST_FROM else 0
     return floor + (impact - floor) * share
 
@@ -208,7 +208,7 @@ def _confidence(judgement: Judgement) -> float:
 
 
 def _type(judgement: Judgement) -> SignalType:
-    """An article that only talks about a takeover is not filed as one."""
+    """The signal's type. An article that only talks about a takeover is not filed as one."""
     event = judgement.event
     if judgement.caveat and event.impact >= ALERT_FROM and judgement.impact < DIGEST_FROM:
         is_rating = judgement.reading.mentions("RATING", "RERATE")

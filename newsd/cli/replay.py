@@ -15,11 +15,11 @@ from newsd.cli.options import ConfigOption, JsonOption, open_database, print_jso
 from newsd.core.errors import InputError
 from newsd.core.recording import Recording
 from newsd.orchestrator import wording
-from newsd.orchestrator.exchange import exporting, imported
+from newsd.orchestrator.import_export import export_recordings, import_recordings
 from newsd.orchestrator.page import report_page
 from newsd.orchestrator.replay import replay as replay_recordings
 from newsd.orchestrator.report import ReplayReport
-from newsd.orchestrator.what_if import read_period, supposing
+from newsd.orchestrator.what_if import read_period, with_overrides
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.skip_approval import ApprovalResult, record_verdict
 from newsd.store import recordings, skip_approvals
@@ -71,7 +71,7 @@ def replay(
     """
     context = start(config)
     period = read_period(since, until, context.now())
-    supposed = supposing(
+    supposed = with_overrides(
         context.settings,
         pins=pin or (),
         weights=weight or (),
@@ -113,7 +113,7 @@ def _replay(
     def run(found: Iterable[Recording], total: int | None) -> ReplayReport:
         with ExitStack() as stack:
             if export:
-                found = exporting(found, stack.enter_context(_writing(export)))
+                found = export_recordings(found, stack.enter_context(_writing(export)))
             tracked = stack.enter_context(progress_bar()).track(
                 found, total, description="Replaying"
             )
@@ -124,13 +124,13 @@ def _replay(
             total = database.read(recordings.count, *period)
             return database.read(lambda link: run(recordings.between(link, *period), total))
     if str(source) == "-":
-        with imported(sys.stdin.buffer, "standard input", *period) as found:
+        with import_recordings(sys.stdin.buffer, "standard input", *period) as found:
             return run(found, None)
     try:
         stream = source.open("rb")
     except OSError as error:
         raise InputError(f"{source}: cannot be read: {error.strerror}") from None
-    with stream, imported(stream, str(source), *period) as found:
+    with stream, import_recordings(stream, str(source), *period) as found:
         return run(found, None)
 
 

@@ -1,1 +1,1 @@
-"""The shapes that every other package speaks. Imports nothing else of ours."""
+"""The types that all other packages share. Imports nothing else of ours."""

@@ -1,4 +1,4 @@
-"""Time. Shells ask a clock; decisions are handed the answer."""
+"""Clocks and durations. Code that does I/O reads a clock, and passes the time to decisions."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime

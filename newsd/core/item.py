@@ -57,5 +57,5 @@ class Item(Record):
         return self.tickers or self.neighbours
 
     def as_named(self) -> "Item":
-        """The item as someone who watched the companies that it names would have it."""
+        """A copy whose `tickers` are the companies that it names, watched or not."""
         return self.model_copy(update={"tickers": self.via}) if self.via else self

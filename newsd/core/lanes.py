@@ -20,7 +20,7 @@ MAX_REASONING_CHARS = 200
 Score = Annotated[float, Field(ge=0, le=1)]
 
 
-class Topic(Enum):
+class LaneTopic(Enum):
     """Selects a lane's evidence, and the items for which it is picked when there is no model."""
 
     EVENT = auto()
@@ -37,7 +37,7 @@ class Lane:
     name: str
     question: str = ""
     """Its part of the prompt. Changing it changes `prompt_version` and ends a skip approval."""
-    topic: Topic | None = None
+    topic: LaneTopic | None = None
     offered_as: str | None = None
     """How the orchestrator's prompt describes it. A lane that is not offered is never skipped."""
     uses_web_search: bool = False
@@ -52,7 +52,7 @@ class Lane:
 LANES = {
     SIGNALSCOPE: Lane(
         name="SignalScope",
-        topic=Topic.EVENT,
+        topic=LaneTopic.EVENT,
         offered_as="what happened, to whom, and how large it is",
         uses_web_search=True,
         question="""\
@@ -67,7 +67,7 @@ evidence that tell of the same event raise your confidence; their absence means 
     ),
     MACROMIND: Lane(
         name="MacroMind",
-        topic=Topic.ECONOMY,
+        topic=LaneTopic.ECONOMY,
         offered_as="rates, inflation, currencies and geopolitics",
         may_call_policy_shock=True,
         question="""\
@@ -82,7 +82,7 @@ input costs.""",
     ),
     SECTORSCAN: Lane(
         name="SectorScan",
-        topic=Topic.SUPPLY_CHAIN,
+        topic=LaneTopic.SUPPLY_CHAIN,
         offered_as="the named company, its suppliers, customers and rivals",
         links_neighbours=True,
         question="""\
@@ -95,7 +95,7 @@ links. A foundry that cuts spending hurts its toolmakers; one that stops hurts i
     ),
     SENTIMENTPULSE: Lane(
         name="SentimentPulse",
-        topic=Topic.CROWD,
+        topic=LaneTopic.CROWD,
         offered_as="retail mood and surges in talk",
         needs_social_source=True,
         question="""\
@@ -107,7 +107,7 @@ departs from the price.
     ),
     POLICYRADAR: Lane(
         name="PolicyRadar",
-        topic=Topic.POLICY,
+        topic=LaneTopic.POLICY,
         may_call_policy_shock=True,
         question="""\
 Your question: is a government, regulator, court or central bank acting, and on whom?

@@ -21,7 +21,7 @@ class Quota(Protocol):
 
 
 class MemoryQuota:
-    """For a run that may write nothing."""
+    """A quota kept in memory, for a run that may write nothing."""
 
     def __init__(self, used: Mapping[QuotaKey, float] | None = None) -> None:
         self._used: defaultdict[QuotaKey, float] = defaultdict(float, used or {})

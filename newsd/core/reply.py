@@ -1,4 +1,4 @@
-"""A model's reply as it was paid for, before anyone tries to make sense of it."""
+"""A model's raw reply and its cost, as the ledger keeps them."""
 
 from dataclasses import dataclass
 from datetime import datetime

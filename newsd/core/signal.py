@@ -64,7 +64,7 @@ class Draft(Record):
 
 
 class LaneResult(Record):
-    """One lane's turn at an item. The fields of its answer are null if it gave none."""
+    """One lane's result for an item. The fields of its answer are null if it gave none."""
 
     agent_id: str
     signal_type: SignalType | None = None
@@ -137,7 +137,7 @@ class Signal(Record):
     """Enabled, but left out by the orchestrator in active mode."""
     orchestrator: Pick | None = None
     fingerprint: str | None = None
-    """Of the prompts and models in use, so that `replay` knows what its evidence is about."""
+    """A digest of the prompts and models in use, by which `replay` tells current evidence."""
     extra_pins: tuple[str, ...] = ()
     """The lanes that the config pinned for this kind of source at the time."""
 
@@ -158,5 +158,5 @@ class PastSignal(Record):
 
 
 def signal_id_for(item_id: str) -> str:
-    """Derived, so that an item scored again after a crash keeps the id that receivers saw."""
+    """The signal's id, derived from the item's so that scoring it again gives the same one."""
     return f"sig_{item_id}"

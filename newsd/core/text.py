@@ -26,7 +26,7 @@ def shorten(text: str, max_chars: int) -> str:
 
 
 def without_code_fences(text: str) -> str:
-    """A file pasted from a chat or a page may still have them. Line numbers do not change."""
+    """Blank the code fences that a pasted file may have. Line numbers do not change."""
     return re.sub(r"^```\w*\r?$", "", text, flags=re.MULTILINE)
 
 

@@ -41,7 +41,7 @@ class Reservation:
         self.owed = reply.cost_usd if self.price and reply.cost_usd is not None else counted
 
     def timed_out(self) -> None:
-        """The provider may bill for a call that we gave up on."""
+        """Charge for the input, as the provider may bill for a call that we gave up on."""
         self.owed = self.charge(self.input_tokens, 0)
 
 
@@ -50,12 +50,15 @@ class Budget:
         self._settings, self._quota, self._now = settings, quota, now
         self._in_flight = 0
         self._settled = asyncio.Event()
-        self._dearest: dict[QuotaKey, float] = {}
+        self._highest_cost: dict[QuotaKey, float] = {}
         self._warned: set[tuple[QuotaKey, bool]] = set()
 
     @asynccontextmanager
     async def hold(self, model: str, question: Question) -> AsyncIterator[Reservation]:
-        """Raises `ModelError` if the day cannot afford the call. A crash leaves the hold spent."""
+        """Reserve a call's greatest cost, and settle it on exit. A crash leaves it spent.
+
+        Raises `ModelError` if the day cannot afford the call.
+        """
         price = price_of(model, self._settings.prices)
         reservation = Reservation(
             price, _tokens_in(question.instructions) + _tokens_in(question.material)
@@ -69,7 +72,7 @@ class Budget:
         try:
             yield reservation
         finally:
-            self._dearest[key] = max(reservation.owed, self._dearest.get(key, 0))
+            self._highest_cost[key] = max(reservation.owed, self._highest_cost.get(key, 0))
             try:
                 await self._quota.correct(key, reservation.owed - held)
             finally:
@@ -81,8 +84,8 @@ class Budget:
         share = 1 if important else 1 - self._settings.reserved_share
         most = reservation.charge(reservation.input_tokens, self._settings.output_limit or 0)
         while True:
-            # A server that ignores the output limit is believed from its first dear reply.
-            amount, settled = max(most, self._dearest.get(key, 0)), self._settled
+            # Reserve at least the day's costliest call, as a server may ignore the output limit.
+            amount, settled = max(most, self._highest_cost.get(key, 0)), self._settled
             if await self._quota.take(key, amount, cap * share):
                 self._in_flight += 1
                 return amount

@@ -13,11 +13,11 @@ from newsd.core.clock import system_clock
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.core.secrets import Redactor
-from newsd.llm.breaker import Breaker
+from newsd.llm.breaker import CircuitBreaker
 from newsd.llm.budget import Budget
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.prices import cost_of
-from newsd.llm.question import Dialect, Ledger, Question
+from newsd.llm.question import Ledger, ModelParameters, Question
 from newsd.llm.semaphore import Limiter, PrioritySemaphore
 from newsd.net.hosts import HostPolicy
 
@@ -26,16 +26,16 @@ T = TypeVar("T")
 PAID_TRIES_PER_MODEL = 2
 RETRY_WAITS_S = (0.3, 1.0)
 # All the waiting one question may do, so that a failing lane falls back within ten seconds.
-PATIENCE_S = 8.0
+MAX_WAIT_S = 8.0
 
 
 class Transport(Protocol):
     async def send(self, model: str, question: Question, options: Mapping[str, Any]) -> Reply: ...
 
 
-class _Patience:
+class _WaitBudget:
     def __init__(self) -> None:
-        self._left_s = PATIENCE_S
+        self._left_s = MAX_WAIT_S
 
     async def wait(self, seconds: float, otherwise: ModelError) -> None:
         if seconds > self._left_s:
@@ -58,10 +58,12 @@ class ModelClient:
             settings.max_in_flight, settings.requests_per_minute
         )
         self._budget = budget or Budget(settings, MemoryQuota(), system_clock)
-        self._dialects: defaultdict[str, Dialect] = defaultdict(lambda: Dialect(settings))
+        self._parameters: defaultdict[str, ModelParameters] = defaultdict(
+            lambda: ModelParameters(settings)
+        )
         self._throttled_until: defaultdict[str, float] = defaultdict(float)
         # Per caller too, so that one prompt the server chokes on does not stop the other lanes.
-        self._breakers: defaultdict[tuple[str, str], Breaker] = defaultdict(Breaker)
+        self._breakers: defaultdict[tuple[str, str], CircuitBreaker] = defaultdict(CircuitBreaker)
 
     def model_for(self, question: Question) -> str:
         return question.model or self.settings.model
@@ -80,14 +82,14 @@ class ModelClient:
             earlier = ModelError(Cause.PROVIDER_ERROR, f"{model} failed before a restart")
             return answer, reply, earlier if by_backup else None
 
-        patience = _Patience()
+        wait_budget = _WaitBudget()
         try:
-            return *await self._ask_model(model, question, ledger, read, patience), None
+            return *await self._ask_model(model, question, ledger, read, wait_budget), None
         except ModelError as failure:
             if backup is None or backup == model:
                 raise
             try:
-                return *await self._ask_model(backup, question, ledger, read, patience), failure
+                return *await self._ask_model(backup, question, ledger, read, wait_budget), failure
             except ModelError:
                 raise failure from None
 
@@ -97,11 +99,11 @@ class ModelClient:
         question: Question,
         ledger: Ledger,
         read: Callable[[Reply], T],
-        patience: _Patience,
+        wait_budget: _WaitBudget,
     ) -> tuple[T, Reply]:
         tries_left = PAID_TRIES_PER_MODEL
         while True:
-            reply = await self._buy(model, question, ledger, patience)
+            reply = await self._paid_call(model, question, ledger, wait_budget)
             tries_left -= 1
             try:
                 return read(reply), reply
@@ -109,14 +111,14 @@ class ModelClient:
                 if not tries_left:
                     raise
 
-    async def _buy(
-        self, model: str, question: Question, ledger: Ledger, patience: _Patience
+    async def _paid_call(
+        self, model: str, question: Question, ledger: Ledger, wait_budget: _WaitBudget
     ) -> Reply:
         breaker = self._breakers[model, question.caller]
         breaker.check(time.monotonic())
         async with self._budget.hold(model, question) as reservation:
             try:
-                reply = await self._send_with_retries(model, question, patience, breaker)
+                reply = await self._send_with_retries(model, question, wait_budget, breaker)
             except ModelError as error:
                 if error.cause is Cause.TIMEOUT:
                     reservation.timed_out()
@@ -127,18 +129,18 @@ class ModelClient:
         return reply
 
     async def _send_with_retries(
-        self, model: str, question: Question, patience: _Patience, breaker: Breaker
+        self, model: str, question: Question, wait_budget: _WaitBudget, breaker: CircuitBreaker
     ) -> Reply:
         waits, first = iter(RETRY_WAITS_S), True
         while True:
             try:
-                reply = await self._send(model, question, patience, breaker if first else None)
+                reply = await self._send(model, question, wait_budget, breaker if first else None)
             except ModelError as error:
                 first = False
                 if error.cause is Cause.UNSUPPORTED_PARAMETER:
                     continue
                 if error.is_transient and (wait := next(waits, None)):
-                    await patience.wait(wait, error)
+                    await wait_budget.wait(wait, error)
                     continue
                 # One over-long or filtered article says nothing about the server's health.
                 if error.cause not in (Cause.CIRCUIT_OPEN, Cause.BAD_REQUEST):
@@ -148,7 +150,11 @@ class ModelClient:
             return reply
 
     async def _send(
-        self, model: str, question: Question, patience: _Patience, breaker: Breaker | None
+        self,
+        model: str,
+        question: Question,
+        wait_budget: _WaitBudget,
+        breaker: CircuitBreaker | None,
     ) -> Reply:
         while True:
             async with self._semaphore.hold(question.priority):
@@ -159,16 +165,16 @@ class ModelClient:
                         breaker.start(time.monotonic(), self.settings.timeout_s)
                     return await self._send_now(model, question)
             detail = f"the server asked for a wait, of which {throttled_s:.0f} s remain"
-            await patience.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
+            await wait_budget.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
 
     async def _send_now(self, model: str, question: Question) -> Reply:
-        dialect = self._dialects[model]
-        options = dialect.options(question)
+        parameters = self._parameters[model]
+        options = parameters.options(question)
         try:
             return await self._transport.send(model, question, options)
         except ModelError as error:
             if error.parameter:
-                dialect.learn(error, options)
+                parameters.learn(error, options)
             if error.retry_after_s:
                 self._throttled_until[model] = time.monotonic() + error.retry_after_s
             raise

@@ -39,7 +39,7 @@ def answer_in(reply: Reply, key: str) -> dict[str, Any]:
 
 
 def _after_thinking(text: str) -> str:
-    """A draft inside a think block is not the answer, even if the block was never closed."""
+    """The text outside think blocks, closed or not, since a draft in one is not the answer."""
     text = _THINKING_STARTS.split(_THINKING_ENDS.split(text)[-1])[0]
     if len(text) > MAX_ANSWER_CHARS:
         raise ModelError(Cause.BAD_ANSWER, f"the answer is over {MAX_ANSWER_CHARS:,} characters")
@@ -47,7 +47,7 @@ def _after_thinking(text: str) -> str:
 
 
 def _whole_object(text: str) -> dict[str, Any] | None:
-    """The usual case. Within it, a think tag is only text."""
+    """The text as one JSON object, if it is one. A think tag within it is only text."""
     try:
         found = _DECODER.decode(text) if len(text) <= MAX_ANSWER_CHARS else None
     except (ValueError, RecursionError):
@@ -56,7 +56,7 @@ def _whole_object(text: str) -> dict[str, Any] | None:
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:
-    """Top-level objects only: a ticker link inside a broken answer has a score of its own."""
+    """The top-level objects. Nested ones are skipped, as a ticker link has a score of its own."""
     for _ in range(_MAX_FALSE_STARTS):
         start = _OBJECT_STARTS.search(text)
         if not start:

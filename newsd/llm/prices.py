@@ -34,7 +34,7 @@ def price_of(model: str, configured: Mapping[str, Price]) -> Price | None:
 
 
 def cost_usd(price: Price, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
-    """Cached tokens are a part of the input, not an addition to it."""
+    """The price of these tokens. Cached tokens are a part of the input, not an addition to it."""
     cached = min(cached_tokens, input_tokens)
     cached_price = price.input if price.cached_input is None else price.cached_input
     fresh = input_tokens - cached
@@ -42,7 +42,7 @@ def cost_usd(price: Price, input_tokens: int, output_tokens: int, cached_tokens:
 
 
 def cost_of(reply: Reply, price: Price | None) -> float | None:
-    """The server's own figure where it gives one, as OpenRouter does."""
+    """A reply's cost: the server's figure if it gives one, as OpenRouter does, else by price."""
     if reply.cost_usd is not None:
         return reply.cost_usd
     if price is None or reply.input_tokens is None or reply.output_tokens is None:

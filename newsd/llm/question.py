@@ -72,7 +72,7 @@ def as_data(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).replace("<", "\\u003c")
 
 
-class Dialect:
+class ModelParameters:
     """The optional parameters that one model takes, narrowed by what its server refuses."""
 
     def __init__(self, settings: LlmSettings) -> None:

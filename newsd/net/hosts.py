@@ -13,11 +13,11 @@ class HostPolicy:
 
     @property
     def allows_proxies(self) -> bool:
-        """A proxy from the environment would be one more host that nobody listed."""
+        """False once hosts are listed, as a proxy would be one more host that nobody listed."""
         return self._allowed is None
 
     def check(self, address: str) -> URL:
-        """Parsed by the HTTP client's own parser, so the host checked is the host called."""
+        """The URL if its host is allowed. The HTTP client's parser is used, so the two agree."""
         try:
             url = URL(address)
             host = url.host

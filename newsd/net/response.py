@@ -12,7 +12,7 @@ from newsd.core.errors import BlockedError, FetchError
 from newsd.core.files import MEGABYTE
 
 MAX_BODY_BYTES = 10 * MEGABYTE
-# A server's mistake must not silence a source or a destination for days.
+# The longest Retry-After obeyed, so that a mistaken one cannot stop requests for days.
 MAX_RETRY_AFTER_S = 6 * 3600
 
 
@@ -34,7 +34,7 @@ class Response:
         return rest.split(";")[0].strip(" \"'") if found else None
 
     def raise_for_status(self) -> None:
-        """Errors name the host alone: paths and queries often hold tokens."""
+        """Raise for a failed status, naming only the host: paths and queries often hold tokens."""
         if self.ok:
             return
         kind = BlockedError if self.status in (403, 429) else FetchError

@@ -1,4 +1,4 @@
-"""Everything that follows from the config alone, checked before any command does its work."""
+"""The app context: all that follows from the config alone, checked before a command runs."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from newsd.alerts.routing import check_routes
-from newsd.config.load import Config, blaming, load_config
+from newsd.config.load import Config, load_config, prefixing_errors
 from newsd.config.paths import DatabaseLocation
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock, clock_starting_at, system_clock
@@ -59,7 +59,7 @@ def load_context(config_path: Path | None) -> AppContext:
 
 def context_from(config: Config, now: Clock = system_clock) -> AppContext:
     settings = config.settings
-    with blaming(config.path):
+    with prefixing_errors(config.path):
         sources = resolve_sources(settings)
         check_routes(settings.destinations, {n for s in sources for n in (s.name, s.kind.name)})
         try:

@@ -11,14 +11,14 @@ from newsd.core.text import shorten
 from newsd.sources.poll import Poll
 from newsd.sources.text import plain_text
 
-# A rate decision without its text is better than a late one.
+# After this a release goes on without its page's text, so that a rate decision is not late.
 _DEADLINE_S = 6
 _MAX_PAGE_BYTES = MEGABYTE
 _MAX_TEXT_CHARS = 8000
 _MIN_PARAGRAPH_CHARS = 40
 
 # Each title, with words that its page has and a block page or an error page has not.
-_TELLTALES = {
+_EXPECTED_WORDS = {
     r"^(?:federal reserve issues )?fomc statement": r"Committee|federal funds",
     r"^monetary policy decisions": r"Governing Council",
     r"^personal income and outlays": r"PCE|[Pp]ersonal income",
@@ -31,11 +31,11 @@ _NOT_THE_TEXT = ("For release at", "For media inquiries", "Implementation Note")
 
 
 def needs_its_page(entry: Entry) -> bool:
-    return _telltale(entry) is not None
+    return _expected_words(entry) is not None
 
 
 async def page_text(poll: Poll, entry: Entry) -> str | None:
-    """None if it cannot be had. A feed is not trusted to send us to another site."""
+    """The linked page's text, or None. A link to another site is not followed."""
     if not entry.url or _site(entry.url) != _site(poll.source.url):
         return None
     try:
@@ -45,7 +45,7 @@ async def page_text(poll: Poll, entry: Entry) -> str | None:
     except (FetchError, TimeoutError):
         return None
     text = await asyncio.to_thread(article_text, decode_leniently(response.body))
-    return text if re.search(_telltale(entry) or "", text) else None
+    return text if re.search(_expected_words(entry) or "", text) else None
 
 
 def article_text(page: str) -> str:
@@ -64,11 +64,13 @@ def article_text(page: str) -> str:
     return shorten(" ".join(paragraphs), _MAX_TEXT_CHARS)
 
 
-def _telltale(entry: Entry) -> str | None:
-    fitting = (words for title, words in _TELLTALES.items() if re.match(title, entry.title, re.I))
+def _expected_words(entry: Entry) -> str | None:
+    fitting = (
+        words for title, words in _EXPECTED_WORDS.items() if re.match(title, entry.title, re.I)
+    )
     return next(fitting, None)
 
 
 def _site(url: str) -> str:
-    """BEA's feed is on apps.bea.gov and its pages on www.bea.gov."""
+    """The host without `www.` or `apps.`, as BEA's feed is on one and its pages on the other."""
     return re.sub(r"^(?:www|apps)\.", "", urlsplit(url).hostname or "")

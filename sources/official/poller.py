@@ -1,4 +1,4 @@
-"""Polling an official source. The address may be a mirror, so the body says what it is."""
+"""Polling an official source. Its format is told from the body, as the URL may be a mirror."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -85,7 +85,7 @@ def _read_json(poll: Poll, body: bytes) -> Batch:
     raise FormatError("the answer is JSON, but not data from FRED, BLS or the Federal Register")
 
 
-def _from_series(poll: Poll, found: Sequence[series.Latest]) -> Batch:
+def _from_series(poll: Poll, found: Sequence[series.LatestPeriod]) -> Batch:
     return series.series_batch(found, poll.cursors, poll.calendar, poll.now())
 
 
@@ -104,7 +104,7 @@ async def _with_pages(poll: Poll, entries: list[Entry]) -> tuple[list[Entry], li
 
 
 def _page_id(entry: Entry) -> str:
-    """With the date, in case an agency reuses one address."""
+    """The link and its date, in case an agency reuses one address."""
     return f"{entry.url} {entry.published_at}"
 
 

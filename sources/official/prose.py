@@ -86,7 +86,7 @@ def _growth(text: str) -> Iterator[Print]:
 
 
 def _spending_prices(text: str) -> Iterator[Print]:
-    """BEA gives the month and then the year, in the same words."""
+    """The PCE price changes. BEA gives the month's and then the year's, in the same words."""
     month, _, year = text.partition("From the same month one year ago")
     core = "Excluding food and energy, the PCE price index"
     everything = r"(?<!energy, )the PCE price index(?: for \w+)?"
@@ -123,7 +123,7 @@ def _rate(text: str) -> float:
 
 
 def _ecb_decision(text: str) -> Iterator[Print]:
-    """Three rates are named and then three values given. Their order has changed before."""
+    """The ECB's three rates, paired with their values by the order in which they are named."""
     if found := _ECB_DECISION.search(text):
         names = re.findall("deposit|refinancing|marginal", found[1])
         values = dict(zip(names, map(float, found.groups()[1:]), strict=False))
@@ -150,7 +150,7 @@ _PARTIAL = re.compile(
 
 
 def covers_only_a_part(title: str) -> bool:
-    """Of the country or its people. BEA appends by-products to a national title, after a `;`."""
+    """Whether a release covers only a region or a group, by its title up to any by-products."""
     return bool(_PARTIAL.search(re.split(r"(?<=\d{4})[;,]|Estimate\),", title)[0]))
 
 

@@ -36,7 +36,7 @@ def read_register(document: Any, now: datetime) -> list[Entry]:
 
 
 def read_release_dates(document: Any, now: datetime) -> list[Entry]:
-    """FRED lists thousands of updates, and those to come. Only major ones that are out count."""
+    """An entry for each major release that is out. FRED also lists minor and future ones."""
     today = now.astimezone(NEW_YORK).date()
     with expecting("a list of FRED releases"):
         listed = [
@@ -68,7 +68,8 @@ def _document(row: Mapping[str, Any], now: datetime) -> Entry:
         title=title,
         summary=clean_summary(f"{abstract} ({origin})" if origin else abstract),
         url=clean_url(row.get("html_url")),
-        published_at=parse_date(row.get("filed_at")) or _appeared(row.get("publication_date"), now),
+        published_at=parse_date(row.get("filed_at"))
+        or _published_at(row.get("publication_date"), now),
         publisher="Federal Register",
         # The same on inspection and in print, so that a document is told once.
         key=f"register|{row['document_number']}",
@@ -78,8 +79,8 @@ def _document(row: Mapping[str, Any], now: datetime) -> Entry:
     )
 
 
-def _appeared(day: str | None, now: datetime) -> datetime | None:
-    """None for today's: dated at dawn, a document listed at noon would be too old to send."""
+def _published_at(day: str | None, now: datetime) -> datetime | None:
+    """When a past day's document appeared. None for today's, which would look hours old."""
     published = date.fromisoformat(day) if day else None
     if published is None or published >= now.astimezone(NEW_YORK).date():
         return None

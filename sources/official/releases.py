@@ -42,16 +42,16 @@ def with_figures(
     for entry in sorted(entries, key=lambda entry: entry.published_at or now):
         at = min(entry.published_at or now, now)
         prints = [
-            _after(latest.get(found.indicator), against_calendar(found, at, calendar), at)
+            _with_previous(latest.get(found.indicator), against_calendar(found, at, calendar), at)
             for found in prints_in(entry.title, entry.summary)
         ]
         latest |= {found.indicator: found.measured(at) for found in prints}
-        told.append(_carrying(entry, prints) if prints else entry)
+        told.append(_with_prints(entry, prints) if prints else entry)
     return told, list(latest.values())
 
 
 def bls_release_time(stamp: datetime) -> datetime:
-    """BLS stamps an entry when it is staged, up to an hour before anyone may read it."""
+    """The release time that follows a stamp, as BLS stamps an entry up to an hour early."""
     day = stamp.astimezone(NEW_YORK).date()
     releases = (as_utc(datetime.combine(day, at, NEW_YORK)) for at in _BLS_RELEASE_TIMES)
     return next((at for at in releases if stamp <= at < stamp + _BLS_STAMPS_EARLY_BY), stamp)
@@ -67,13 +67,13 @@ def _release(found: FeedEntry, from_bls: bool) -> Entry:
     return market_wide(entry) if concerns_all or is_statement(entry) else entry
 
 
-def _after(last: Measurement | None, found: Print, at: datetime) -> Print:
+def _with_previous(last: Measurement | None, found: Print, at: datetime) -> Print:
     if found.previous is None and last and timedelta() < at - last.at <= _LONGEST_PERIOD:
         return replace(found, previous=last.figures["actual"])
     return found
 
 
-def _carrying(entry: Entry, prints: Sequence[Print]) -> Entry:
+def _with_prints(entry: Entry, prints: Sequence[Print]) -> Entry:
     figures = prints[0].figures
     if is_statement(entry):
         # A decision is judged by what it says, not as a data release with an `actual`.

@@ -65,7 +65,7 @@ Values = Mapping[date, float]
 
 
 @dataclass(frozen=True)
-class Latest:
+class LatestPeriod:
     """A series' newest period."""
 
     series: str
@@ -93,7 +93,7 @@ def looks_like_fred_csv(body: bytes) -> bool:
     return bool(_CSV_HEADER.match(body))
 
 
-def read_fred_csv(text: str) -> list[Latest]:
+def read_fred_csv(text: str) -> list[LatestPeriod]:
     try:
         header, *rows = filter(None, csv.reader(text.strip().splitlines()))
     except (csv.Error, ValueError):
@@ -106,8 +106,8 @@ def read_fred_csv(text: str) -> list[Latest]:
         return _latest_of(columns, FRED)
 
 
-def read_fred_observations(document: Any, series: str) -> list[Latest]:
-    """The answer does not name its series, so the caller must."""
+def read_fred_observations(document: Any, series: str) -> list[LatestPeriod]:
+    """The newest period in a FRED API answer, which does not itself name its series."""
     with expecting("a FRED series"):
         units = document.get("units", "lin")
         name = series if units == "lin" else f"{series}_{units}"
@@ -115,7 +115,7 @@ def read_fred_observations(document: Any, series: str) -> list[Latest]:
         return _latest_of({name: rows}, FRED)
 
 
-def read_bls_series(document: Any) -> list[Latest]:
+def read_bls_series(document: Any) -> list[LatestPeriod]:
     with expecting("a BLS series"):
         if document["status"] != "REQUEST_SUCCEEDED":  # a refusal comes with HTTP 200
             reason = clean_title(" ".join(document.get("message") or [document["status"]]))
@@ -131,7 +131,7 @@ def read_bls_series(document: Any) -> list[Latest]:
         return _latest_of(columns, BLS)
 
 
-def read_latest_numbers(entry: Entry) -> list[Latest]:
+def read_latest_numbers(entry: Entry) -> list[LatestPeriod]:
     """The figures in `bls_latest.rss`, whose one item is rewritten at each release."""
     found = []
     for label, indicator in _LATEST_NUMBERS.items():
@@ -139,15 +139,20 @@ def read_latest_numbers(entry: Entry) -> list[Latest]:
             with expecting("BLS's latest numbers"):
                 period = datetime.strptime(number[2], "%b %Y").replace(tzinfo=UTC).date()
             prints = [Print(indicator, float(number[1].replace(",", "")))]
-            found.append(Latest(indicator.name, BLS, entry.url, period, 1, prints))
+            found.append(LatestPeriod(indicator.name, BLS, entry.url, period, 1, prints))
     return found
 
 
 def series_batch(
-    found: Sequence[Latest], cursors: Cursors, calendar: Sequence[CalendarEvent], now: datetime
+    found: Sequence[LatestPeriod],
+    cursors: Cursors,
+    calendar: Sequence[CalendarEvent],
+    now: datetime,
 ) -> Batch:
-    """A series says nothing of when a value came out. One that appears while we watch came out
-    now; one that was there from the first is dated at the end of its period, and so is old."""
+    """Entries and measurements for each series' newest value, dated by when it appeared.
+
+    A value already there at the first poll is dated at the end of its period, and so is old.
+    """
     entries, measurements, moved = [], [], {}
     for latest in found:
         key, period = f"series:{latest.series}", latest.period.isoformat()
@@ -167,7 +172,7 @@ def series_batch(
     return Batch(entries=entries, measurements=measurements, cursors=moved)
 
 
-def _entry(latest: Latest, prints: Sequence[Print], at: datetime) -> Entry:
+def _entry(latest: LatestPeriod, prints: Sequence[Print], at: datetime) -> Entry:
     return Entry(
         title=f"{prints[0].describe()} {latest.period_name}",
         summary=f"{describe_all(prints)} From {latest.publisher}, series {latest.series}.",
@@ -180,7 +185,7 @@ def _entry(latest: Latest, prints: Sequence[Print], at: datetime) -> Entry:
     )
 
 
-def _latest_of(columns: Mapping[str, Mapping[date, str]], publisher: str) -> list[Latest]:
+def _latest_of(columns: Mapping[str, Mapping[date, str]], publisher: str) -> list[LatestPeriod]:
     found = []
     for name, cells in columns.items():
         series = clean_title(name)[:40]
@@ -188,7 +193,7 @@ def _latest_of(columns: Mapping[str, Mapping[date, str]], publisher: str) -> lis
         if values:
             url = _PAGES[publisher] + quote(series.partition("_")[0], safe="")
             prints = _prints(series, values)
-            found.append(Latest(series, publisher, url, max(values), _months(values), prints))
+            found.append(LatestPeriod(series, publisher, url, max(values), _months(values), prints))
     return found
 
 
@@ -226,7 +231,7 @@ def _prints(series: str, values: Values) -> list[Print]:
 
 
 def _percent_change(values: Values, period: date, months: int) -> float | None:
-    """By date and not by position: months go missing, as in a government shutdown."""
+    """The change over `months`, found by date because a series can have gaps."""
     base = values.get(period - relativedelta(months=months))
     return round((values[period] / base - 1) * 100, 1) if base and period in values else None
 

@@ -40,8 +40,8 @@ async def fetch(
     return response
 
 
-def beside_the_list(poll: Poll, path: str) -> str:
-    """Everything comes from the origin of the source's `url`, wherever the list's links point."""
+def edgar_url(poll: Poll, path: str) -> str:
+    """The URL of `path` on the source's own origin, wherever the list's links point."""
     origin = urlsplit(poll.source.url)
     return urlunsplit((origin.scheme, origin.netloc, path, "", ""))
 

@@ -9,7 +9,7 @@ from newsd.core.files import MEGABYTE
 from newsd.core.item import Facts
 from newsd.core.text import shorten
 from newsd.sources.sec.latest import ListedFiling
-from newsd.sources.sec.ownership import holder_account, insider_account
+from newsd.sources.sec.ownership import holder_summary, insider_summary
 from newsd.sources.sec.reports import EXHIBITS_ITEM, ITEM_NAMES, read_report, what_is_offered
 from newsd.sources.sec.submission import Submission, read_submission
 from newsd.sources.text import MAX_SUMMARY_CHARS, MAX_TITLE_CHARS
@@ -59,7 +59,7 @@ _BYTES_TO_READ = {
 
 
 def from_list(filing: ListedFiling, tickers: Sequence[str], party: str | None = None) -> Entry:
-    """`party` is the insider or holder, if their line is on the same page."""
+    """An entry from the list alone. `party` is the insider or holder, if on the same page."""
     return Entry(
         title=shorten(_listed_title(filing, party), MAX_TITLE_CHARS),
         summary=_listed_summary(filing),
@@ -90,7 +90,7 @@ def with_document(filing: ListedFiling, entry: Entry, body: bytes) -> Entry:
         summary = what_is_offered(submission) or entry.summary
         told = replace(entry, summary=summary, ignored=ROUTINE_NOTES if is_routine else None)
     else:
-        tell = insider_account if _is(filing, _INSIDER) else holder_account
+        tell = insider_summary if _is(filing, _INSIDER) else holder_summary
         account = tell(submission.main.xml(), display_name(filing.name))
         told = replace(
             entry,

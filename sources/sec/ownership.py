@@ -31,8 +31,8 @@ _NAME_CHARS, _PURPOSE_CHARS = 80, 1500
 
 
 @dataclass(frozen=True)
-class Account:
-    """A filing, told in words."""
+class OwnershipSummary:
+    """An ownership filing as a title, a summary and figures."""
 
     title: str
     summary: str
@@ -85,7 +85,7 @@ class _Trade:
         return _VERBS.get(self.code, "acquired" if self.acquired else "disposed of")
 
 
-def insider_account(xml: bytes, company: str) -> Account:
+def insider_summary(xml: bytes, company: str) -> OwnershipSummary:
     form = parse_xml(xml, "ownershipDocument")
     owners = form.findall(".//{*}reportingOwner")
     if not owners:
@@ -98,7 +98,7 @@ def insider_account(xml: bytes, company: str) -> Account:
         reverse=True,
     )
     if not trades:
-        return Account(f"{who} reports holdings", "The form lists no transaction.")
+        return OwnershipSummary(f"{who} reports holdings", "The form lists no transaction.")
     main = trades[0]
     days = sorted(filter(None, main.days))
     when = f" on {days[0]}" if len(days) == 1 else f" from {days[0]} to {days[-1]}" if days else ""
@@ -108,16 +108,18 @@ def insider_account(xml: bytes, company: str) -> Account:
     sentences += [f"Also {trade.in_words()}." for trade in trades[1:]]
     title = f"{who} {main.in_words()}"
     if not main.is_on_market:
-        return Account(title, " ".join([*sentences, "No market trade is reported."]))
+        return OwnershipSummary(title, " ".join([*sentences, "No market trade is reported."]))
     planned = _is_planned(form)
     sentences.append(f"The form {'cites a' if planned else 'cites no'} Rule 10b5-1 trading plan.")
     figures = {"shares": main.shares, "planned": float(planned)}
     if main.price_usd:
         figures |= {"price_usd": round(main.price_usd, 4), "value_usd": round(main.value_usd, 2)}
-    return Account(title + (", planned in advance" * planned), " ".join(sentences), figures)
+    return OwnershipSummary(
+        title + (", planned in advance" * planned), " ".join(sentences), figures
+    )
 
 
-def holder_account(xml: bytes, company: str) -> Account:
+def holder_summary(xml: bytes, company: str) -> OwnershipSummary:
     schedule = parse_xml(xml, "edgarSubmission")
     holders = [
         _Holder(_name(person, "reportingPersonName"), percent, _number(person, *_SHARES_HELD))
@@ -140,7 +142,7 @@ def holder_account(xml: bytes, company: str) -> Account:
     if purpose := _text(schedule, "transactionPurpose"):
         sentences.append(f"Purpose: {shorten(purpose, _PURPOSE_CHARS)}")
     figures = {"stake_percent": percent} | ({"shares": shares} if shares else {})
-    return Account(f"{holder} {verb} {stake} in {company}", " ".join(sentences), figures)
+    return OwnershipSummary(f"{holder} {verb} {stake} in {company}", " ".join(sentences), figures)
 
 
 def _trades(form: Element) -> list[_Trade]:
@@ -164,7 +166,7 @@ def _trades(form: Element) -> list[_Trade]:
 
 
 def _is_planned(form: Element) -> bool:
-    """The check box dates from 2023. Before it, and often since, a footnote says so."""
+    """Whether the trade was under a 10b5-1 plan, by the check box (since 2023) or a footnote."""
     footnotes = [note.text or "" for note in form.iterfind(".//{*}footnote")]
     return _is_set(form, "aff10b5One") or any(
         _PLAN_IN_FOOTNOTE.search(note) and not _NO_PLAN.search(note) for note in footnotes

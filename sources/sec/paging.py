@@ -21,7 +21,7 @@ class Bookmark(Record):
     """The list has already broken off once on the way back to here."""
 
     def is_reached_by(self, page: Sequence[ListedFiling]) -> bool:
-        """Judged by the page's last line, because EDGAR may slot a late filing between old ones."""
+        """Whether the page's last line is back at the bookmark. A late filing may sit higher."""
         last = page[-1]
         accepted_at = last.line.published_at
         since = self.newest_at or self.read_at

@@ -12,7 +12,7 @@ from newsd.core.lanes import SECTORSCAN
 from newsd.core.source_kinds import Origin
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
-from newsd.sources.sec.edgar import BLOCK_S, beside_the_list, fetch
+from newsd.sources.sec.edgar import BLOCK_S, edgar_url, fetch
 from newsd.sources.sec.latest import ListedFiling, facts_in_text, read_list
 from newsd.sources.sec.news import bytes_to_read, from_list, with_document
 from newsd.sources.sec.paging import LAST_START, Bookmark, bookmark_of, page_url
@@ -110,7 +110,7 @@ async def _read_document(poll: Poll, filing: ListedFiling, entry: Entry) -> Entr
     try:
         response = await fetch(
             poll,
-            beside_the_list(poll, str(filing.submission_path)),
+            edgar_url(poll, str(filing.submission_path)),
             first_bytes=bytes_to_read(filing, entry),
             timeout_s=DOCUMENT_DEADLINE_S,
         )

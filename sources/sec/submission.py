@@ -53,7 +53,7 @@ class Submission:
 
 
 def read_submission(body: bytes) -> Submission:
-    """The download may have been cut short, so no closing tag is relied on."""
+    """Split a submission into documents. It may be cut short, so no closing tag is relied on."""
     text = decode_leniently(body)
     header, *parts = text.split("<DOCUMENT>")
     if not parts:

@@ -11,7 +11,7 @@ from newsd.core.errors import BlockedError, FetchError, FormatError, Unreachable
 from newsd.sources.documents import expecting, parse_json
 from newsd.sources.kind import Batch, Cursors, Source
 from newsd.sources.poll import Poll
-from newsd.sources.sec.edgar import beside_the_list, fetch
+from newsd.sources.sec.edgar import edgar_url, fetch
 from newsd.sources.text import clean_title
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.watchlist import Watched
@@ -27,14 +27,14 @@ _DEADLINE_S = 8
 
 
 async def refresh_ticker_map(poll: Poll) -> AsyncIterator[Batch]:
-    """Without the map, companies are still found by the built-in table and by name."""
+    """Download the map when it is due. Without it, the built-in table and names still serve."""
     last, now = poll.cursors.get(_CURSOR), poll.now()
     if last:
         age = abs(now - datetime.fromisoformat(last["at"]))
         if age < _FRESH_FOR if last["ok"] else age < _RETRY_AFTER and not poll.first:
             return
     try:
-        response = await fetch(poll, beside_the_list(poll, _PATH), timeout_s=_DEADLINE_S)
+        response = await fetch(poll, edgar_url(poll, _PATH), timeout_s=_DEADLINE_S)
         listings = await asyncio.to_thread(read_ticker_map, response.body)
     except (BlockedError, UnreachableError):
         raise

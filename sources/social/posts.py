@@ -49,7 +49,7 @@ class Post:
 
 
 @dataclass(frozen=True)
-class Page:
+class PostPage:
     posts: Sequence[Post]
     full: bool
     """The service may have had more than it sent."""
@@ -57,7 +57,7 @@ class Page:
     """The one ticker that the page says it is about."""
 
 
-def read_feed_page(response: Response, full_from: int) -> Page:
+def read_feed_page(response: Response, full_from: int) -> PostPage:
     posts = [
         Post(
             id=entry.guid or entry.url or entry.title,
@@ -71,7 +71,7 @@ def read_feed_page(response: Response, full_from: int) -> Page:
         for found in parse_feed(response.body, response.charset)
         if (entry := found.entry) and entry.published_at
     ]
-    return Page(posts, len(posts) >= full_from)
+    return PostPage(posts, len(posts) >= full_from)
 
 
 def tickers_in(post: Post, watchlist: Watchlist, hints: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from newsd.net.response import Response
 from newsd.sources.documents import expecting, looks_like_json, parse_json
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
-from newsd.sources.social.posts import Page, Post, read_feed_page
+from newsd.sources.social.posts import Post, PostPage, read_feed_page
 from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions, WindowHours
 from newsd.sources.social.rounds import read_talk
 from newsd.sources.text import clean_summary, clean_title, clean_url
@@ -45,7 +45,7 @@ class RedditOptions(TalkOptions):
         return self
 
 
-def read_posts(response: Response) -> Page:
+def read_posts(response: Response) -> PostPage:
     if not looks_like_json(response.body):
         return read_feed_page(response, _SMALLEST_FULL_PAGE)
     listing = parse_json(response.body)
@@ -53,7 +53,7 @@ def read_posts(response: Response) -> Page:
         rows = [child["data"] for child in listing["data"]["children"]]
         # A pinned post can be months old, and would pass for the page's reach.
         posts = [_post(row) for row in rows if not row.get("stickied")]
-        return Page(posts, len(rows) >= _SMALLEST_FULL_PAGE)
+        return PostPage(posts, len(rows) >= _SMALLEST_FULL_PAGE)
 
 
 def _post(row: Mapping[str, Any]) -> Post:
@@ -69,7 +69,7 @@ def _post(row: Mapping[str, Any]) -> Post:
 
 
 async def _authorisation(poll: Poll, options: RedditOptions) -> dict[str, str]:
-    """A token is bought for each poll, so that none is ever stored."""
+    """The OAuth header, if there are credentials. Each poll gets a new token; none is stored."""
     if options.client_secret is None:
         return {}
     login = f"{options.client_id}:{options.client_secret.get_secret_value()}"
@@ -93,7 +93,7 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
     options = poll.source.options_as(RedditOptions)
     headers = await _authorisation(poll, options)
 
-    async def fetch(url: str) -> Page:
+    async def fetch(url: str) -> PostPage:
         response = await poll.request(url, headers=headers)
         response.raise_for_status()
         return await asyncio.to_thread(read_posts, response)

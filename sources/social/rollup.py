@@ -16,14 +16,14 @@ from newsd.core.item import Facts, Record
 from newsd.core.text import count_of, shorten
 from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
-from newsd.sources.social.posts import Page, Post, Side, side_of, tickers_in
+from newsd.sources.social.posts import Post, PostPage, Side, side_of, tickers_in
 from newsd.sources.social.talk import (
     HOUR_S,
     Mention,
+    PostCounts,
     Talk,
-    Tally,
-    after_reading,
-    tally,
+    add_page,
+    count_posts,
     usual_volume,
     volume,
 )
@@ -41,10 +41,10 @@ class TalkOptions(Section):
     window_h: WindowHours = 1
     surge_times: Annotated[Amount, Field(gt=1)] = 3
     min_posts: Count = 10
-    """Fewer are neither a surge nor a mood."""
+    """The fewest posts that can count as a surge or a mood."""
 
 
-class Told(Record):
+class LastReport(Record):
     """What the user last heard about a ticker's talk."""
 
     at: float
@@ -53,16 +53,16 @@ class Told(Record):
     surge_at: float | None = None
 
 
-class Memory(Record):
+class TalkCursor(Record):
     talk: Talk = Talk()
-    told: Told | None = None
+    told: LastReport | None = None
 
 
 @dataclass(frozen=True)
-class Level:
+class TalkLevel:
     """The talk in one stretch of time."""
 
-    counted: Tally
+    counted: PostCounts
     mentions: float
     usual: float | None
     span_s: float
@@ -86,8 +86,8 @@ class Level:
         return Side.BULLISH if bullish > bearish else Side.BEARISH
 
 
-def roll_up(poll: Poll, page: Page) -> Batch:
-    """A page that is not one ticker's own speaks for the whole watchlist."""
+def roll_up(poll: Poll, page: PostPage) -> Batch:
+    """Count a page's posts for its own ticker or, if it has none, for every watched one."""
     subject = page.symbol
     about = defaultdict(list)
     for post in page.posts:
@@ -103,13 +103,13 @@ def roll_up(poll: Poll, page: Page) -> Batch:
     entries, measurements, cursors = [], [], {}
     for ticker in (each for each in poll.watchlist.tickers if subject in (None, each)):
         key, posts = f"talk:{ticker}", about[ticker]
-        memory = Memory.model_validate(poll.cursors.get(key, {}))
+        cursor = TalkCursor.model_validate(poll.cursors.get(key, {}))
         found = [_mention(post, now) for post in posts]
-        talk = after_reading(memory.talk, found, page_from, now.timestamp(), window_s)
+        talk = add_page(cursor.talk, found, page_from, now.timestamp(), window_s)
         usual = usual_volume(talk, now.timestamp(), window_s)
-        level = Level(tally(talk.mentions), volume(talk, window_s), usual, window_s)
+        level = TalkLevel(count_posts(talk.mentions), volume(talk, window_s), usual, window_s)
 
-        told = memory.told
+        told = cursor.told
         if change := news_in(level, told, options, now.timestamp()):
             headline, told = change
             entries.append(_entry(poll, ticker, headline, level, posts, now))
@@ -121,19 +121,21 @@ def roll_up(poll: Poll, page: Page) -> Batch:
             measurements.append(
                 Measurement(subject=ticker, name=name, at=now, figures=level.figures)
             )
-        cursors[key] = Memory(talk=talk, told=told).model_dump(mode="json")
+        cursors[key] = TalkCursor(talk=talk, told=told).model_dump(mode="json")
     newest_at = max((min(post.at, now) for post in page.posts), default=None)
     return Batch(entries=entries, measurements=measurements, cursors=cursors, newest_at=newest_at)
 
 
 def news_in(
-    level: Level, told: Told | None, options: TalkOptions, now: float
-) -> tuple[str, Told] | None:
+    level: TalkLevel, told: LastReport | None, options: TalkOptions, now: float
+) -> tuple[str, LastReport] | None:
     """What has changed enough to be an item, and what the user will then have been told."""
     if level.counted.posts < options.min_posts:
         return None
     lean = level.lean(options.min_posts)
-    telling = Told(at=now, mentions=level.mentions, lean=lean or (told.lean if told else lean))
+    telling = LastReport(
+        at=now, mentions=level.mentions, lean=lean or (told.lean if told else lean)
+    )
 
     # Until the usual level is known, the level last told stands in for it.
     baseline = told.mentions if told and level.usual is None else level.usual
@@ -148,20 +150,20 @@ def news_in(
 
 
 def _first_look(
-    poll: Poll, ticker: str, posts: Sequence[Post], level: Level, now: datetime
-) -> tuple[Entry, Told]:
+    poll: Poll, ticker: str, posts: Sequence[Post], level: TalkLevel, now: datetime
+) -> tuple[Entry, LastReport]:
     """Where the talk stands when it is first seen, dated by its last post."""
     mentions = [_mention(post, now) for post in posts]
-    counted, times = tally(mentions), [mention.at for mention in mentions]
-    seen = Level(counted, counted.posts, None, max(max(times) - min(times), level.span_s))
+    counted, times = count_posts(mentions), [mention.at for mention in mentions]
+    seen = TalkLevel(counted, counted.posts, None, max(max(times) - min(times), level.span_s))
     lean = seen.lean(poll.source.options_as(TalkOptions).min_posts)
     entry = _entry(poll, ticker, "so far", seen, posts, now)
-    told = Told(at=now.timestamp(), mentions=level.mentions, lean=lean)
+    told = LastReport(at=now.timestamp(), mentions=level.mentions, lean=lean)
     return replace(entry, published_at=max(post.at for post in posts)), told
 
 
 def _entry(
-    poll: Poll, ticker: str, headline: str, level: Level, posts: Sequence[Post], now: datetime
+    poll: Poll, ticker: str, headline: str, level: TalkLevel, posts: Sequence[Post], now: datetime
 ) -> Entry:
     service = poll.source.kind.display_name or poll.source.kind.name.capitalize()
     latest = sorted(posts, key=lambda post: post.at, reverse=True)[:_QUOTED_POSTS]
@@ -181,7 +183,7 @@ def _entry(
     )
 
 
-def _in_words(level: Level) -> str:
+def _in_words(level: TalkLevel) -> str:
     mentions, share = round(level.mentions), level.figures.get("bullish_share")
     estimated = "about " if mentions != level.counted.posts else ""
     words = f"{estimated}{count_of(mentions, 'post')} in {describe_duration(level.span_s)}"
@@ -198,5 +200,5 @@ def _mention(post: Post, now: datetime) -> Mention:
 
 
 def _digest(text: str) -> str:
-    """Enough to tell posts and authors apart, without keeping anyone's name."""
+    """A short hash, which tells posts and authors apart without keeping anyone's name."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]

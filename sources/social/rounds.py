@@ -10,17 +10,17 @@ from newsd.core.errors import FetchError
 from newsd.core.item import Record
 from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
-from newsd.sources.social.posts import Page
+from newsd.sources.social.posts import PostPage
 from newsd.sources.social.rollup import roll_up
 from newsd.watchlist.symbols import market_suffix
 
-Fetch = Callable[[str], Awaitable[Page]]
+Fetch = Callable[[str], Awaitable[PostPage]]
 
 _TURN = "turn"
 
 
-class Turn(Record):
-    """Stored before each request, so that neither a failure nor a restart wins a free one."""
+class RoundCursor(Record):
+    """The last ticker asked and the allowance left. It is stored before each request is made."""
 
     ticker: str = ""
     at: float = 0
@@ -34,7 +34,7 @@ async def read_talk(
     if "{symbol}" not in url:
         yield await asyncio.to_thread(roll_up, poll, await fetch(url))
         return
-    turn, now = Turn.model_validate(poll.cursors.get(_TURN, {})), poll.now().timestamp()
+    turn, now = RoundCursor.model_validate(poll.cursors.get(_TURN, {})), poll.now().timestamp()
     left = min(turn.requests_left + max(now - turn.at, 0) * requests_per_h / 3600, at_once)
     tickers = [ticker for ticker in poll.watchlist.tickers if not market_suffix(ticker)]
     next_up = bisect_right(tickers, turn.ticker)
@@ -42,7 +42,7 @@ async def read_talk(
 
     failures: dict[str, FetchError] = {}
     for asked, ticker in enumerate(due, start=1):
-        taken = Turn(ticker=ticker, at=now, requests_left=left - asked)
+        taken = RoundCursor(ticker=ticker, at=now, requests_left=left - asked)
         yield Batch(cursors={_TURN: taken.model_dump()})
         try:
             page = await fetch(url.replace("{symbol}", quote(ticker, safe="")))

@@ -10,7 +10,7 @@ from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, parse_json
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
-from newsd.sources.social.posts import Page, Post, Side
+from newsd.sources.social.posts import Post, PostPage, Side
 from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions
 from newsd.sources.social.rounds import read_talk
 from newsd.sources.text import clean_title
@@ -27,12 +27,12 @@ class StocktwitsOptions(TalkOptions):
     """An address is reported to be allowed about 200."""
 
 
-def read_stream(body: bytes) -> Page:
+def read_stream(body: bytes) -> PostPage:
     stream = parse_json(body)
     with expecting("a Stocktwits stream"):
         symbol = (stream.get("symbol") or {}).get("symbol")
         posts = [post for message in stream["messages"] if (post := _post(message, symbol))]
-        return Page(posts, len(posts) >= _PAGE_SIZE, symbol)
+        return PostPage(posts, len(posts) >= _PAGE_SIZE, symbol)
 
 
 def _post(message: Mapping[str, Any], symbol: str | None) -> Post | None:
@@ -53,7 +53,7 @@ def _post(message: Mapping[str, Any], symbol: str | None) -> Post | None:
 
 
 def _poll(poll: Poll) -> AsyncIterator[Batch]:
-    async def fetch(url: str) -> Page:
+    async def fetch(url: str) -> PostPage:
         response = await poll.request(url)
         response.raise_for_status()
         return read_stream(response.body)

@@ -14,7 +14,7 @@ from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, looks_like_json, parse_json
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
-from newsd.sources.social.posts import Page, Post, read_feed_page
+from newsd.sources.social.posts import Post, PostPage, read_feed_page
 from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions, WindowHours
 from newsd.sources.social.rounds import read_talk
 from newsd.sources.text import clean_title
@@ -37,7 +37,7 @@ class YoutubeOptions(TalkOptions):
     """With those made at once, under the default quota of 100."""
 
 
-def read_videos(response: Response) -> Page:
+def read_videos(response: Response) -> PostPage:
     if not looks_like_json(response.body):
         response.raise_for_status()
         return read_feed_page(response, _FEED_SIZE)
@@ -47,11 +47,11 @@ def read_videos(response: Response) -> Page:
             raise _refusal(answer["error"], response.status)
         response.raise_for_status()
         posts = [post for item in answer["items"] if (post := _post(item))]
-        return Page(posts, "nextPageToken" in answer)
+        return PostPage(posts, "nextPageToken" in answer)
 
 
 def _refusal(error: Mapping[str, Any], status: int) -> FetchError:
-    """The reason is a code word. The message beside it can quote the key."""
+    """The API's error by its reason code alone, since its message can quote the key."""
     reason = clean_title((error.get("errors") or [{}])[0].get("reason", "no reason"))[:40]
     if reason in ("quotaExceeded", "dailyLimitExceeded", "rateLimitExceeded") or status == 429:
         return BlockedError(f"YouTube's quota is used up ({reason})", status=status)
@@ -78,7 +78,7 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
         url = SEARCH if url == CNBC_TELEVISION else url
         url += ("&" if "?" in url else "?") + urlencode({"key": options.api_key.get_secret_value()})
 
-    async def fetch(address: str) -> Page:
+    async def fetch(address: str) -> PostPage:
         return await asyncio.to_thread(read_videos, await poll.request(address))
 
     allowed = options.searches_per_day / 24

@@ -2,7 +2,7 @@
 
 from newsd.agents.local.opinions import OPINIONS
 from newsd.agents.prompts import instructions_for, version_of
-from newsd.core.lanes import LANES, Lane, Topic, lane_of
+from newsd.core.lanes import LANES, Lane, LaneTopic, lane_of
 from newsd.core.market import MarketSession
 from newsd.orchestrator.guard_rails import required_lanes
 from newsd.orchestrator.router import route
@@ -30,7 +30,7 @@ def test_a_lane_that_the_user_added_has_no_special_part():
 
 def test_a_new_row_is_asked_routed_and_skippable(monkeypatch):
     row = Lane(
-        name="FxWatch", question="Will it move?", topic=Topic.ECONOMY, offered_as="currencies"
+        name="FxWatch", question="Will it move?", topic=LaneTopic.ECONOMY, offered_as="currencies"
     )
     monkeypatch.setitem(LANES, "fxwatch", row)
 

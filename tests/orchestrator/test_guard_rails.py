@@ -24,7 +24,7 @@ DESIGNED_PINS = {
     "youtube": {"sentimentpulse"},
     "halts": set(),
 }
-LICENCE = SkipApproval(granted_at=NOON, terms={}, lanes=ALL)
+APPROVAL = SkipApproval(granted_at=NOON, terms={}, lanes=ALL)
 UNAUDITED = an_item(id="item2")
 
 kinds = st.sampled_from(list(DESIGNED_PINS))
@@ -56,7 +56,7 @@ def test_passing_a_pick_through_again_changes_nothing(chosen, kind, enabled, ext
 @given(choices, kinds, enabled_lanes, pins, st.uuids())
 def test_what_runs_is_what_was_picked_or_else_everything(chosen, kind, enabled, extra, id_):
     settings = OrchestratorSettings(mode="active", pins={kind: extra})
-    plan = plan_for(an_item(id=id_.hex, source_kind=kind), enabled, settings, LICENCE)
+    plan = plan_for(an_item(id=id_.hex, source_kind=kind), enabled, settings, APPROVAL)
     pick = plan.pick(chosen)
 
     ran = set(enabled) - set(plan.skipped_by(pick))
@@ -67,19 +67,19 @@ def test_what_runs_is_what_was_picked_or_else_everything(chosen, kind, enabled, 
 @pytest.mark.parametrize(
     ("settings", "licence"),
     [
-        ({"mode": "shadow"}, LICENCE),
+        ({"mode": "shadow"}, APPROVAL),
         ({"mode": "active"}, None),
-        ({"mode": "active", "source_kinds": ["sec"]}, LICENCE),
+        ({"mode": "active", "source_kinds": ["sec"]}, APPROVAL),
     ],
 )
 def test_skipping_needs_the_mode_the_licence_and_the_kind(settings, licence):
-    assert plan_for(UNAUDITED, ALL, OrchestratorSettings(mode="active"), LICENCE).skippable
+    assert plan_for(UNAUDITED, ALL, OrchestratorSettings(mode="active"), APPROVAL).skippable
     plan = plan_for(UNAUDITED, ALL, OrchestratorSettings(**settings), licence)
     assert (plan.mode, plan.skippable) == ("shadow", ())
 
 
 def test_a_lane_that_the_replay_never_saw_is_not_skipped():
-    licence = LICENCE.model_copy(update={"lanes": set(ALL) - {"sentimentpulse"}})
+    licence = APPROVAL.model_copy(update={"lanes": set(ALL) - {"sentimentpulse"}})
     plan = plan_for(UNAUDITED, ALL, OrchestratorSettings(mode="active"), licence)
     assert plan.skippable == ("signalscope", "sectorscan")
 

@@ -10,7 +10,7 @@ from newsd.core.entry import Entry
 from newsd.core.errors import FormatError
 from newsd.sources.sec.latest import ListedFiling
 from newsd.sources.sec.news import from_list, with_document
-from newsd.sources.sec.ownership import insider_account
+from newsd.sources.sec.ownership import insider_summary
 from tests.fakes.edgar import form_4, page_of, submission
 
 
@@ -102,7 +102,7 @@ def test_form_4_says_whether_the_trade_was_planned(extra, planned):
 @given(st.lists(st.tuples(st.integers(1, 10**7), st.integers(1, 5000)), min_size=1, max_size=8))
 def test_a_split_sale_adds_up_and_other_rows_do_not_count(lots):
     rows = [("F", 10**9, 9), *(("S", shares, price) for shares, price in lots)]
-    figures = insider_account(form_4(*rows).encode(), "Acme").figures
+    figures = insider_summary(form_4(*rows).encode(), "Acme").figures
     assert figures["shares"] == sum(shares for shares, _ in lots)
     assert figures["value_usd"] == sum(shares * price for shares, price in lots)
 

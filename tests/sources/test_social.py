@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.sources.social.posts import Post, Side, side_of
-from newsd.sources.social.talk import HOUR_S, Mention, Talk, after_reading, usual_volume, volume
+from newsd.sources.social.talk import HOUR_S, Mention, Talk, add_page, usual_volume, volume
 from tests.fakes.server import Answer
 
 NOON = datetime(2026, 6, 10, 16, tzinfo=UTC)
@@ -93,7 +93,7 @@ def test_a_steady_stream_measures_the_same_however_it_is_sampled(gap_s, waits):
         now += wait_s
         times = [(now // gap_s - back) * gap_s for back in range(30)]
         page = [Mention(str(time), time, str(time), Side.NONE) for time in times]
-        talk = after_reading(talk, page, min(times), now, HOUR_S)
+        talk = add_page(talk, page, min(times), now, HOUR_S)
     assert volume(talk, HOUR_S) == pytest.approx(HOUR_S / gap_s, rel=0.2)
     if usual := usual_volume(talk, now, HOUR_S):
         assert usual == pytest.approx(HOUR_S / gap_s, rel=0.35)
@@ -104,7 +104,7 @@ def test_the_daily_rush_at_the_open_becomes_usual():
     for hour in range(24 * 5 + 1):
         now, count = start + hour * HOUR_S, 20 if hour % 24 == 0 else 1
         page = [Mention(f"{hour} {n}", now - 1 - n, str(n), Side.NONE) for n in range(count)]
-        talk = after_reading(talk, page, now - HOUR_S, now, HOUR_S)
+        talk = add_page(talk, page, now - HOUR_S, now, HOUR_S)
     assert volume(talk, HOUR_S) == 20
     assert usual_volume(talk, now, HOUR_S) > 15
 

@@ -1,4 +1,4 @@
-"""Putting more lines in order than fit in memory."""
+"""Sorting more lines than fit in memory, through a temporary SQLite file."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from newsd.core.errors import StoreError
 
 
 @contextmanager
-def spooled(lines: Iterable[tuple[str, float, str]]) -> Iterator[Iterator[str]]:
+def sorted_on_disk(lines: Iterable[tuple[str, float, str]]) -> Iterator[Iterator[str]]:
     """From (key, time, text), the texts in order of time, with only the first of each key."""
     try:
         # With no name, SQLite makes a temporary file and deletes it on closing.

@@ -1,8 +1,8 @@
-"""How high a rate could be, given how seldom it was seen."""
+"""The upper confidence bound on a rate."""
 
 import math
 
-_DOUBT = 0.05
+_ALPHA = 0.05
 _HALVINGS = 40
 
 
@@ -13,12 +13,12 @@ def upper_95(seen: int, trials: int) -> float:
     low, high = seen / trials, 1.0
     for _ in range(_HALVINGS):
         rate = (low + high) / 2
-        low, high = (rate, high) if _chance_of_at_most(seen, trials, rate) > _DOUBT else (low, rate)
+        low, high = (rate, high) if _binomial_cdf(seen, trials, rate) > _ALPHA else (low, rate)
     return high
 
 
-def _chance_of_at_most(seen: int, trials: int, rate: float) -> float:
-    """For a rate above seen / trials, where the terms shrink from `seen` down."""
+def _binomial_cdf(seen: int, trials: int, rate: float) -> float:
+    """The binomial CDF, for a rate above seen / trials, where terms shrink from `seen` down."""
     ways = math.lgamma(trials + 1) - math.lgamma(seen + 1) - math.lgamma(trials - seen + 1)
     total = term = math.exp(ways + seen * math.log(rate) + (trials - seen) * math.log1p(-rate))
     for count in range(seen, 0, -1):

@@ -13,12 +13,12 @@ from newsd.core.errors import InputError
 from newsd.core.files import decode_text, wide_encoding
 from newsd.core.recording import Recording
 from newsd.core.text import shorten
-from newsd.orchestrator.spool import spooled
+from newsd.orchestrator.external_sort import sorted_on_disk
 
 MAX_LINE_CHARS = 1_000_000
 
 
-def exporting(recordings: Iterable[Recording], file: TextIO) -> Iterator[Recording]:
+def export_recordings(recordings: Iterable[Recording], file: TextIO) -> Iterator[Recording]:
     """Writes each recording as it passes."""
     for recording in recordings:
         file.write(recording.model_dump_json(exclude_defaults=True) + "\n")
@@ -26,12 +26,12 @@ def exporting(recordings: Iterable[Recording], file: TextIO) -> Iterator[Recordi
 
 
 @contextmanager
-def imported(
+def import_recordings(
     stream: BinaryIO, name: str, since: datetime | None, until: datetime | None
 ) -> Iterator[Iterator[Recording]]:
-    """Oldest first and each once, so that exports which overlap can simply be joined.
+    """A file's recordings, oldest first and each once, so that exports may overlap.
 
-    One bad line refuses the file: it might be the very alert that fell.
+    One bad line refuses the whole file, as it might be the very alert that fell.
     """
     in_period = (
         (recording.id, recording.created_at.timestamp(), line)
@@ -39,7 +39,7 @@ def imported(
         if not (since and recording.created_at < since)
         and not (until and recording.created_at >= until)
     )
-    with spooled(in_period) as lines:
+    with sorted_on_disk(in_period) as lines:
         yield map(Recording.model_validate_json, lines)
 
 
