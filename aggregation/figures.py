@@ -1,53 +1,67 @@
-"""Checking that every figure in a text comes from its evidence."""
+"""Checks that every figure in a text comes from its evidence, with the same unit."""
 
 import calendar
 import re
-import unicodedata
 from collections.abc import Iterator
-from decimal import Decimal
+from itertools import pairwise
 
-# fmt: off
-_SCALES = {
-    "k": 3, "thousand": 3, "m": 6, "mn": 6, "mln": 6, "million": 6, "b": 9, "bn": 9, "bln": 9,
-    "billion": 9, "t": 12, "tn": 12, "trillion": 12,
-    "千": 3, "万": 4, "十万": 5, "百万": 6, "千万": 7, "亿": 8, "十亿": 9, "百亿": 10, "千亿": 11,
-    "万亿": 12,
-}
-_WORDS = (
-    "one first", "two second", "three third", "four fourth", "five fifth", "six sixth",
-    "seven seventh", "eight eighth", "nine ninth", "ten tenth", "eleven", "twelve dozen",
-)
-# fmt: on
-_SPELLED = {word: n for n, words in enumerate(_WORDS, 1) for word in words.split()} | {
+from newsd.text.figures import COUNT, Figure
+from newsd.text.numerals import ORDINALS
+from newsd.text.tokens import split_terms
+
+_Quantity = tuple[float, str]
+
+_MONTH = "月"
+_MONTHS = {
     name.lower(): month
     for names in (calendar.month_name, calendar.month_abbr)
     for month, name in enumerate(names)
     if name
 }
-_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
-_NUMBER = rf"(\d+(?:,\d{{3}})*(?:\.\d+)?)(?:[ -]?({_SCALE})(?![a-z]))?"
-_ANY_NUMBER = re.compile(_NUMBER)
-# Digits in a name, as in Q3 or H100, are not a figure.
-_FIGURE = re.compile(rf"(?<![a-z\d]){_NUMBER}")
+_COUNTING_WORDS = ORDINALS | {"dozen": 12}
+_DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 def unsupported_figures(text: str, evidence: str) -> list[str]:
-    """Figures in `text` that `evidence` lacks. $5 billion, $5B and 50亿 are one figure."""
-    known = set(_values_in(_fold(evidence)))
-    return [found[0] for found in _FIGURE.finditer(_fold(text)) if _value(found) not in known]
+    """The figures in `text` that `evidence` lacks. $5 billion, $5B and 50亿美元 are one figure.
+
+    A sum may leave out its currency, but no figure may gain a unit or change it.
+    """
+    known = set(_quantities_in(evidence))
+    return [written for written, readings in _claims_in(text) if known.isdisjoint(readings)]
 
 
-def _values_in(evidence: str) -> Iterator[Decimal]:
-    for found in _ANY_NUMBER.finditer(evidence):
-        yield _value(found)
-        yield Decimal(found[1].replace(",", ""))
-    words = re.findall("[a-z]+", evidence)
-    yield from (Decimal(_SPELLED[word]) for word in words if word in _SPELLED)
+def _claims_in(text: str) -> Iterator[tuple[str, set[_Quantity]]]:
+    """Each figure as written, and the quantities that would support it."""
+    for term, following in pairwise((*split_terms(text), "")):
+        if isinstance(term, str):
+            # "10GW" states a figure, but "H100" is a name.
+            if digits := _DIGITS.match(term):
+                yield term, {_count(digits[0])}
+        elif not term.is_bare_word:
+            month = [(term.value, _MONTH)] if following == _MONTH else []
+            yield term.text, {_quantity(term), *month}
 
 
-def _value(found: re.Match[str]) -> Decimal:
-    return Decimal(found[1].replace(",", "")).scaleb(_SCALES.get(found[2], 0))
+def _quantities_in(evidence: str) -> Iterator[_Quantity]:
+    for term in split_terms(evidence):
+        if isinstance(term, Figure):
+            yield _quantity(term)
+            if term.is_money:
+                yield abs(term.value), COUNT
+        elif (word := term.lower()) in _MONTHS:
+            yield _MONTHS[word], _MONTH
+        elif word in _COUNTING_WORDS:
+            yield _COUNTING_WORDS[word], COUNT
+        else:
+            yield from map(_count, _DIGITS.findall(word))
 
 
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower()
+def _quantity(figure: Figure) -> _Quantity:
+    """Without its sign, since "fell 5%" restates "-5%"."""
+    figure = figure.comparable()
+    return abs(figure.value), figure.unit
+
+
+def _count(digits: str) -> _Quantity:
+    return float(digits.replace(",", "")), COUNT

@@ -14,7 +14,7 @@ from newsd.agents.local.patterns import (
 )
 from newsd.agents.local.revisions import is_revised_down
 from newsd.agents.local.vocabulary import vocabulary
-from newsd.agents.local.words import split_words
+from newsd.agents.local.words import analyst_words
 from newsd.watchlist.companies import known_companies, known_company
 
 Name = tuple[str, ...]
@@ -94,7 +94,7 @@ def read_passage(text: str, own: frozenset[Name], year: int, strangers: Sequence
 
     `strangers` are the item's tickers that are not in the list of known companies.
     """
-    written = split_words(text, year)[:_MAX_WORDS]
+    written = analyst_words(text, year)[:_MAX_WORDS]
     lower = [word.lower() for word in written]
     if strangers:
         own |= _guessed_names(written, strangers, own)
@@ -186,7 +186,7 @@ def _roles() -> PatternIndex[Role]:
 
 
 def _as_name(spelling: str) -> Name:
-    words = [word.lower() for word in split_words(spelling)]
+    words = [word.lower() for word in analyst_words(spelling)]
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
     return tuple(words) if any(word[0].isalpha() for word in words) else ()

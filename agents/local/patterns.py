@@ -17,7 +17,7 @@ from itertools import accumulate
 from typing import Generic, TypeVar
 
 from newsd.agents.local.vocabulary import Span, vocabulary
-from newsd.agents.local.words import SIZES, split_words
+from newsd.agents.local.words import SIZES, analyst_words
 
 START = "^"
 SELF = "SELF"
@@ -172,6 +172,6 @@ def alternatives(source: str) -> frozenset[str]:
     for name in (
         names - vocabulary().classes - SIZES - {START, SELF, FIRM, LITTLE_KNOWN, REVISED_DOWN}
     ):
-        if split_words(name) != [name.lower()]:
+        if analyst_words(name) != [name.lower()]:
             raise ValueError(f"{name!r} in {source!r} is neither a word class nor a single word")
     return names

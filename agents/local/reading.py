@@ -7,9 +7,9 @@ from itertools import combinations, pairwise
 
 from newsd.agents.local.mentions import Name, Role, is_buyer, own_names, read_passage, role_in
 from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF, START, Passage
-from newsd.agents.local.prompt_injection import without_instructions
 from newsd.agents.local.rules import Finding, Findings, apply_rules
 from newsd.core.item import Item
+from newsd.text.prompt_injection import without_instructions
 from newsd.watchlist.companies import known_company
 
 _MAX_CHARS, _MAX_SCANNED_CHARS = 320, 1_000

@@ -1,6 +1,5 @@
 """How alike two pieces of news are, for the purpose of a precedent."""
 
-import re
 from functools import cache, lru_cache
 from math import sqrt
 from typing import NamedTuple
@@ -11,6 +10,8 @@ from newsd.agents.local.vocabulary import read_tables
 from newsd.core.feedback import VoteRecord
 from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal
+from newsd.text.lexicon import word_set
+from newsd.text.stemming import keywords
 from newsd.watchlist.companies import known_company
 
 MARKET = "market"
@@ -19,11 +20,10 @@ ALIKE_WORDS = 0.3
 
 # These say too little for a shared kind alone to make a precedent.
 _VAGUE_KINDS = (SignalType.ROUTINE_NEWS, SignalType.OTHER)
-_EMPTY_WORDS = (
+_STOP_WORDS = word_set(
     "the and for with from that this its has have are was will after over into out new more than "
     "amid says said inc corp stock stocks share shares billion million"
 )
-_WORD = re.compile(r"[^\W\d_\u3400-\u9fff]{3,}|[\u3400-\u9fff]{2}")
 
 
 class News(NamedTuple):
@@ -83,6 +83,4 @@ def _classes_of_no_topic() -> frozenset[str]:
 def _words(title: str, tickers: tuple[str, ...]) -> frozenset[str]:
     """Without the company's own name, which every headline on it shares."""
     names = [*tickers, *(company.name for company in map(known_company, tickers) if company)]
-    own = set(_WORD.findall(" ".join(names).lower()))
-    words = set(_WORD.findall(title.lower())) - own - set(_EMPTY_WORDS.split())
-    return frozenset(re.sub("(?<=...)(ing|ed|es|s|e)$", "", word)[:6] for word in words)
+    return frozenset(keywords(title, _STOP_WORDS) - keywords(" ".join(names)))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, zip_longest
 
-from newsd.stories.figures import Figure
-from newsd.stories.lexicon import Role, Sense, stem
+from newsd.stories.lexicon import Role, Sense
 from newsd.stories.units import Unit
+from newsd.text.figures import Figure
+from newsd.text.lexicon import word_set
+from newsd.text.stemming import stem
 from newsd.watchlist.context import common_words
-from newsd.watchlist.tokens import word_set
 
 AGAINST_FORECAST = frozenset({"beat", "miss", "match"})
 
@@ -178,10 +179,12 @@ def modifiers(clause: Sequence[Unit]) -> Iterator[str]:
 
 
 def may_be_a_verb(unit: Unit) -> bool:
-    root, words = stem(unit.text.lower()), common_words()
-    return unit.text.lower() not in words or not words.isdisjoint(
-        (f"{root}ed", f"{root}{root[-1]}ed")
-    )
+    """Whether the word is unknown, or the news also writes it with the ending -ed."""
+    word, known = unit.text.lower(), common_words()
+    # A stem may be cut shorter than the verb: "investig" for "investigates".
+    roots = {stem(word), word.removesuffix("s").removesuffix("ing").removesuffix("e")}
+    pasts = (past for root in roots for past in (f"{root}ed", f"{root}{root[-1:]}ed"))
+    return word not in known or word.endswith("ed") or not known.isdisjoint(pasts)
 
 
 def _may_be_the_verb(unit: Unit, before: Unit | None) -> bool:

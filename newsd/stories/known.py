@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from newsd.stories.figures import Figure
 from newsd.stories.reading import Claim
 from newsd.stories.report import StoryItem
+from newsd.text.figures import Figure
 
 _SUMMARIES_READ = 3
 

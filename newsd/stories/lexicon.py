@@ -1,20 +1,16 @@
 """The word lists in lexicon.toml, ready for looking phrases up."""
 
-import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import cache
 from typing import NamedTuple
 
-from newsd.stories.tokens import split_words
-from newsd.watchlist.tokens import is_chinese
-
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
-_DOUBLED = re.compile(r"(\w)\1$")
+from newsd.stories.tokens import story_words
+from newsd.text.inflection import plural, regular_forms
+from newsd.text.lexicon import load_lexicon, split_list
+from newsd.text.normalize import is_chinese
 
 Phrase = tuple[str, ...]
 
@@ -62,7 +58,7 @@ class Lexicon:
 
 @cache
 def lexicon() -> Lexicon:
-    lists = tomllib.loads(files("newsd.stories").joinpath("lexicon.toml").read_text("utf-8"))
+    lists = load_lexicon("newsd.stories", "lexicon.toml")
     implies, undone_by = lists.pop("implies"), lists.pop("undone_by")
     entries, topics = [], {}
     for key, table in lists.pop("topic").items():
@@ -75,8 +71,8 @@ def lexicon() -> Lexicon:
 
     listed: defaultdict[Phrase, list[Sense]] = defaultdict(list)
     for sense, words in entries:
-        for phrase in words.split(","):
-            listed[tuple(word.lower() for word in split_words(phrase))].append(sense)
+        for phrase in split_list(words):
+            listed[story_words(phrase)].append(sense)
     inflected = {
         form: senses
         for phrase, senses in listed.items()
@@ -89,27 +85,11 @@ def lexicon() -> Lexicon:
     return Lexicon(topics, senses, openings, implies, undone_by)
 
 
-@lru_cache(maxsize=20_000)
-def stem(word: str) -> str:
-    return _DOUBLED.sub(r"\1", _ENDING.sub("", word))
-
-
 def _inflections(phrase: Phrase) -> Iterator[Phrase]:
     first, last = phrase[0], phrase[-1]
     if is_chinese(first):
         return
     if len(first) > 2 or first in ("go", "ok", "ev", "ax"):
-        yield from ((form, *phrase[1:]) for form in _forms(first))
+        yield from ((form, *phrase[1:]) for form in regular_forms(first))
     if len(phrase) > 1:
-        yield (*phrase[:-1], f"{last}s")
-
-
-def _forms(word: str) -> list[str]:
-    if word.endswith("e"):
-        return [f"{word}s", f"{word}d", f"{word[:-1]}ing"]
-    if re.search("[^aeiou]y$", word):
-        return [f"{word[:-1]}ies", f"{word[:-1]}ied", f"{word}ing"]
-    plural = f"{word}es" if word.endswith(("s", "x", "ch", "sh", "o")) else f"{word}s"
-    if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word):
-        return [plural, f"{word}{word[-1]}ed", f"{word}{word[-1]}ing"]
-    return [plural, f"{word}ed", f"{word}ing", f"{word}{word[-1]}ed", f"{word}{word[-1]}ing"]
+        yield (*phrase[:-1], plural(last))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from newsd.stories import grammar
-from newsd.stories.figures import Figure
 from newsd.stories.grammar import AGAINST_FORECAST
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.units import Companies, Unit, units_of
+from newsd.text.figures import Figure
 
 PAST_TENSE = {
     "rise": "rose",

@@ -7,7 +7,7 @@ from newsd.stories.lexicon import Role
 from newsd.stories.reading import Claim, Reading
 from newsd.stories.remainder import twist_in
 from newsd.stories.report import StoryItem
-from newsd.stories.tokens import split_words
+from newsd.stories.tokens import story_words
 from newsd.stories.units import Unit, quoted
 
 # These undo a story wherever they stand. Other setbacks may be mentioned in passing.
@@ -115,6 +115,6 @@ def _names_are_swapped(new: StoryItem, old: StoryItem) -> bool:
     firsts = new.title.units[:1] + old.title.units[:1]
     if not all(u.role in (Role.COMPANY, Role.NAME, Role.WORD) or u.kind == "place" for u in firsts):
         return False
-    ours, theirs = ([word.lower() for word in split_words(each.text)] for each in (new, old))
+    ours, theirs = story_words(new.text), story_words(old.text)
     are_listed_together = not {"and", ",", ":", "-"}.isdisjoint(ours[:4])
     return sorted(ours) == sorted(theirs) and ours[:1] != theirs[:1] and not are_listed_together

@@ -1,38 +1,35 @@
-"""A headline cut into words, marks and figures, with spelling made uniform."""
+"""A headline's terms, without the parts that say nothing of which story it is."""
 
 import re
-import unicodedata
 
-from newsd.stories.figures import FIGURE
+from newsd.text.figures import Figure
+from newsd.text.normalize import normalize
+from newsd.text.numerals import SMALL_WORDS, any_of
+from newsd.text.tokens import split_terms
 
-# Chinese comes out one character a token, as in the watchlist.
-_TOKEN = re.compile(
-    rf"[A-Za-z][A-Za-z0-9]*(?:&[A-Za-z]+)?|(?i:[1-4]q\b|\d\d?月|{FIGURE}|\d+[a-z]+)"
-    r"|[\u3040-\u9fff]|[,;:?|]|(?<= )-(?= )|\.(?= )|[^\W\d_]+"
+_TIME_SERVED = re.compile(
+    rf"\bafter (?:nearly |over )?(?:\d+|{any_of(SMALL_WORDS)})[ -](?:year|decade)s?\b",
+    re.IGNORECASE,
 )
-_PLAIN = str.maketrans(
-    dict.fromkeys("‘’ʼ`", "'")
-    | dict.fromkeys("‐‑−", "-")
-    | dict.fromkeys("–—―", " - ")
-    | dict.fromkeys("®™©")
-    | dict.fromkeys("、。", ",")
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_INITIALS = re.compile(r"\b([A-Za-z])\.([A-Za-z])\b\.?")
-_CONTRACTION = re.compile(r"\b(?:won|can)'t|n't", re.IGNORECASE)
-_POSSESSIVE = re.compile(r"'s\b", re.IGNORECASE)
-_SHORT_FORM = re.compile(r"\b(Inc|Corp|Co|Ltd|Adj|Jos|St|Jr|vs|No)\.", re.IGNORECASE)
-_TIME_SERVED = re.compile(r"\bafter (?:nearly |over )?\d+[ -](?:year|decade)s?\b", re.IGNORECASE)
 _WIRE_PREFIX = re.compile(r"^(?:UPDATE|WRAPUP|RPT|REFILE) ?\d*\s?[-:]")
 
-MARKS = frozenset(",;:?|-.")
+
+def story_terms(text: str) -> list[str | Figure]:
+    """Words, marks and figures. "One" stays a word, as it is seldom a count."""
+    terms = split_terms(_TIME_SERVED.sub("after", _WIRE_PREFIX.sub("", normalize(text))))
+    return [t if spelling(t).lower() != "one" else spelling(t) for t in terms if t != "&"]
 
 
-def split_words(text: str) -> list[str]:
-    if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
-    if "'" in text:
-        text = _POSSESSIVE.sub("", _CONTRACTION.sub(" not", text))
-    if "." in text:
-        text = _SHORT_FORM.sub(r"\1", _INITIALS.sub(r"\1\2", text))
-    return _TOKEN.findall(_TIME_SERVED.sub("after", _WIRE_PREFIX.sub("", text)))
+def story_words(text: str) -> tuple[str, ...]:
+    return tuple(map(lookup_key, story_terms(text)))
+
+
+def spelling(term: str | Figure) -> str:
+    return term if isinstance(term, str) else term.text
+
+
+def lookup_key(term: str | Figure) -> str:
+    """In lower case, with a small count in digits so that "phase three" is "phase 3"."""
+    if isinstance(term, str):
+        return term.lower()
+    return f"{term.value:g}" if term.is_bare_word else term.text.lower()

@@ -5,18 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from newsd.stories.figures import Figure, in_digits, read_figure
-from newsd.stories.lexicon import Lexicon, Phrase, Role, Sense, lexicon, stem
-from newsd.stories.tokens import MARKS, split_words
+from newsd.stories.lexicon import Lexicon, Phrase, Role, Sense, lexicon
+from newsd.stories.tokens import lookup_key, spelling, story_terms, story_words
+from newsd.text.figures import Figure
+from newsd.text.normalize import CHINESE_RANGE, is_chinese
+from newsd.text.stemming import stem
+from newsd.text.tokens import CLAUSE_MARKS
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.context import common_words
 from newsd.watchlist.legal_names import without_legal_form
-from newsd.watchlist.tokens import MINOR_WORDS, is_chinese
+from newsd.watchlist.tokens import MINOR_WORDS
 from newsd.watchlist.vocabulary import vocabulary
 
 _YEAR = re.compile(r"(?:fy)?(20[0-4]\d)|fy(\d\d)")
 _NEVER_CAPITALISED = MINOR_WORDS | {"not", "be", "it", "de", "da", "plc"}
-_BETWEEN_CHARACTERS = re.compile("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
+_BETWEEN_CHARACTERS = re.compile(f"(?<=[{CHINESE_RANGE}]) (?=[{CHINESE_RANGE}])")
 # Read as a figure, it would tie together any two headlines about its company.
 _NUMERIC_TICKER = re.compile(
     r"\$?\b\d{4,6}[.:][A-Z]{1,2}\b|(?<=[(（])\d{5,6}(?=[)）])"
@@ -71,8 +74,8 @@ def companies_named(named: tuple[tuple[str, str], ...]) -> Companies:
 
 
 def units_of(text: str, companies: Companies) -> list[Unit]:
-    tokens = split_words(in_digits(_NUMERIC_TICKER.sub("", text)))
-    words = tuple(map(str.lower, tokens))
+    terms = story_terms(_NUMERIC_TICKER.sub("", text))
+    tokens, words = list(map(spelling, terms)), tuple(map(lookup_key, terms))
     # Capitals mark names only where ordinary words go without them.
     capitals_tell = any(t.islower() and t.isalpha() and t not in _NEVER_CAPITALISED for t in tokens)
     units: list[Unit] = []
@@ -88,19 +91,19 @@ def units_of(text: str, companies: Companies) -> list[Unit]:
             for role, key, kind in senses:
                 units.append(Unit(role, key, kind, spelt))
         else:
-            opens = start == 0 or words[start - 1] in MARKS
-            units.append(_unlisted(tokens[start], words[start], capitals_tell and not opens, units))
+            opens = start == 0 or words[start - 1] in CLAUSE_MARKS
+            units.append(_unlisted(terms[start], words[start], capitals_tell and not opens, units))
         start = end
     return units
 
 
 def _phrase(name: str) -> Phrase:
-    return tuple(word.lower() for word in split_words(in_digits(name)) if word not in MARKS)
+    return tuple(word for word in story_words(name) if word not in CLAUSE_MARKS)
 
 
 def _listed_phrase(words: Phrase, start: int, lists: Lexicon) -> tuple[int, tuple[Sense, ...]]:
     """The longest listed phrase that begins at `start`: where it ends and what it means."""
-    if words[start] in MARKS:
+    if words[start] in CLAUSE_MARKS:
         return start + 1, _BREAK
     found: tuple[int, tuple[Sense, ...]] = start + 1, ()
     for end in range(start + 1, len(words) + 1):
@@ -128,13 +131,15 @@ def _company(
     return start, None
 
 
-def _unlisted(token: str, word: str, capitals_tell: bool, before: Sequence[Unit]) -> Unit:
-    if is_chinese(word):
+def _unlisted(term: str | Figure, word: str, capitals_tell: bool, before: Sequence[Unit]) -> Unit:
+    token = spelling(term)
+    if isinstance(term, str) and is_chinese(word):
         return Unit(Role.WORD, word, "", token)
-    if not word.isalpha():
+    if isinstance(term, Figure) or not word.isalpha():
         if year := _YEAR.fullmatch(word):
             return Unit(Role.DETAIL, year[1] or f"20{year[2]}", "year", token)
-        if figure := read_figure(word):
+        if isinstance(term, Figure):
+            figure = term.comparable()
             return Unit(Role.FIGURE, f"{figure.value:.2g}{figure.unit}", "", token, figure)
         return Unit(Role.NAME, word, "", token)
     if before and before[-1].role is Role.COMPANY and word in vocabulary().trades:

@@ -4,8 +4,9 @@ import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from types import MappingProxyType
+
+from newsd.text.lexicon import read_data
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ def known_company(ticker: str) -> Company | None:
 
 @cache
 def known_companies() -> Mapping[str, Company]:
-    table = files("newsd.watchlist").joinpath("companies.tsv").read_text(encoding="utf-8")
+    table = read_data("newsd.watchlist", "companies.tsv")
     companies = {}
     for row in csv.DictReader(table.splitlines(), delimiter="\t"):
         names = tuple(row["names"].split("|"))

@@ -6,27 +6,23 @@ mean nothing else, so they apply to any ambiguous name, in the table or not.
 
 from collections.abc import Container, Sequence
 from functools import cache
-from importlib.resources import files
 
+from newsd.text.lexicon import read_data, word_set
 from newsd.watchlist.tokens import MINOR_WORDS
 
 WORDS_FILE = "common_words.txt"
 WEIGHTS_FILE = "context_weights.tsv"
 
 
-def read_data(name: str) -> str:
-    return files("newsd.watchlist").joinpath(name).read_text(encoding="utf-8")
-
-
 @cache
 def common_words() -> frozenset[str]:
     """Words that the news writes in lower case."""
-    return frozenset(read_data(WORDS_FILE).split())
+    return word_set(read_data("newsd.watchlist", WORDS_FILE))
 
 
 @cache
 def _weights() -> dict[str, float]:
-    rows = (line.split("\t") for line in read_data(WEIGHTS_FILE).splitlines())
+    rows = (line.split("\t") for line in read_data("newsd.watchlist", WEIGHTS_FILE).splitlines())
     return {feature: float(weight) for feature, weight in rows}
 
 

@@ -13,9 +13,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from newsd.text.tokens import split_tokens
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.context import WEIGHTS_FILE, WORDS_FILE, features
-from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, LetterCase, Text, split_tokens
+from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, LetterCase, Text
 
 CORPORA = {"impact-sp500": "headline", "topic-tweets": "text", "sentiment-tweets": "text"}
 # Caps keep Boeing and "stock" from speaking for every company and every word.

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from newsd.core.text import one_line
-from newsd.watchlist.tokens import MINOR_WORDS, name_key, name_parts, word_set
+from newsd.text.lexicon import word_set
+from newsd.watchlist.tokens import MINOR_WORDS, name_key, name_parts
 from newsd.watchlist.vocabulary import Usually, vocabulary
 
 LEGAL_FORMS = word_set(

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 
+from newsd.text.lexicon import word_set
+from newsd.text.normalize import is_chinese
 from newsd.watchlist.context import context_odds, follows_companies
 from newsd.watchlist.legal_names import LEGAL_FORMS
 from newsd.watchlist.name_index import Name
-from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, Text, is_chinese, word_set
+from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, Text
 from newsd.watchlist.vocabulary import Usually, vocabulary
 
 # Evidence adds up as log-odds, and a name counts when the total is above zero.

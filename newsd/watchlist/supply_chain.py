@@ -1,14 +1,14 @@
 """Who supplies, buys from and competes with whom."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
 from itertools import combinations
+from typing import Any
 
 from newsd.config.settings import SupplyChainSettings
+from newsd.text.lexicon import load_lexicon
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.symbols import normalise_symbol
 
@@ -69,13 +69,10 @@ def load_supply_chain(settings: SupplyChainSettings) -> SupplyChain:
 
 @cache
 def built_in_links() -> tuple[_Link, ...]:
-    return tuple(
-        _links_in(files("newsd.watchlist").joinpath("supply_chain.toml").read_text("utf-8"))
-    )
+    return tuple(_links_in(load_lexicon("newsd.watchlist", "supply_chain.toml")))
 
 
-def _links_in(text: str) -> Iterator[_Link]:
-    table = tomllib.loads(text)
+def _links_in(table: Mapping[str, Any]) -> Iterator[_Link]:
     for customer, suppliers in table["suppliers"].items():
         yield from ((customer, Tie.SUPPLIER, supplier) for supplier in suppliers.split())
     for group in table["competitors"]:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum, auto
 
+from newsd.text.lexicon import word_set
+from newsd.text.normalize import is_chinese
+from newsd.text.tokens import split_tokens
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.context import context_odds
 from newsd.watchlist.name_rules import HINT
@@ -13,15 +16,7 @@ from newsd.watchlist.symbols import (
     listed_symbol,
     market_suffix,
 )
-from newsd.watchlist.tokens import (
-    EDGE,
-    MINOR_WORDS,
-    LetterCase,
-    Text,
-    is_chinese,
-    split_tokens,
-    word_set,
-)
+from newsd.watchlist.tokens import EDGE, MINOR_WORDS, LetterCase, Text
 from newsd.watchlist.vocabulary import vocabulary
 
 

@@ -1,29 +1,13 @@
 """A headline cut into words and marks, with what its capital letters are worth."""
 
-import re
-import unicodedata
 from enum import Enum, auto
 from functools import cached_property
 
-# Chinese comes out one character a token, so one index serves both languages. A mark keeps the
-# space after it, which tells "F-35" from "F - Ford" and "T.TO" from the end of a sentence.
-_TOKEN = re.compile(r"[0-9A-Za-z\xdf-\u024f]+|'[sS]\b|[-.:] ?|\S")
-_PLAIN = str.maketrans(
-    dict.fromkeys("‘’ʼ´`", "'")
-    | dict.fromkeys("“”„«»「」", '"')
-    | dict.fromkeys("‐‑−", "-")
-    | dict.fromkeys("–—―", " - ")
-    | dict.fromkeys("®™©·・\xad\u200b")
-    | {"、": ",", "。": ". ", "【": "(", "】": ")"}
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from newsd.text.lexicon import word_set
+from newsd.text.tokens import split_tokens
 
 EDGE = "|"  # stands for what lies beyond either end of the text
 MARGIN = 4  # edges on each side, so that rules can look around without checking bounds
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 # Even Title Case leaves these in lower case.
@@ -44,12 +28,6 @@ class LetterCase(Enum):
     LOWER = auto()
 
 
-def split_tokens(text: str) -> list[str]:
-    if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
-    return _TOKEN.findall(text + " ")
-
-
 def name_parts(name: str) -> list[str]:
     words = (token.lower() for token in split_tokens(name))
     return [RESPELT.get(word, word) for word in words if word not in JOINERS and word != EDGE]
@@ -58,10 +36,6 @@ def name_parts(name: str) -> list[str]:
 def name_key(name: str) -> str:
     """The same for every spelling of a name: "Exxon Mobil" and "EXXONMOBIL" give "exxonmobil"."""
     return "".join(name_parts(name))
-
-
-def is_chinese(token: str) -> bool:
-    return "\u3040" <= token[0] <= "\u9fff"
 
 
 class Text:

@@ -1,14 +1,14 @@
 """What the matching rules know about English, loaded once from the data files."""
 
 import csv
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 
-from newsd.watchlist.context import common_words, read_data
-from newsd.watchlist.tokens import MINOR_WORDS, name_key, word_set
+from newsd.text.lexicon import load_lexicon, read_data, word_set
+from newsd.watchlist.context import common_words
+from newsd.watchlist.tokens import MINOR_WORDS, name_key
 
 
 class Usually(Enum):
@@ -48,8 +48,9 @@ class Vocabulary:
 
 @cache
 def vocabulary() -> Vocabulary:
-    lists = tomllib.loads(read_data("vocabulary.toml"))
-    rows = csv.DictReader(read_data("senses.tsv").splitlines(), delimiter="\t", restval="")
+    lists = load_lexicon("newsd.watchlist", "vocabulary.toml")
+    senses = read_data("newsd.watchlist", "senses.tsv")
+    rows = csv.DictReader(senses.splitlines(), delimiter="\t", restval="")
     return Vocabulary(
         words=common_words() | MINOR_WORDS | word_set(lists["more_words"]),
         places=word_set(lists["places"]),

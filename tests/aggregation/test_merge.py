@@ -111,4 +111,4 @@ def test_official_facts_always_alert_and_reminders_never_do(answers, settings):
 def test_a_figure_is_supported_in_any_spelling_and_no_other():
     evidence = "Nvidia to pay $5 billion in Q3, or 12.5% of cash"
     assert unsupported_figures("$5B, 50亿, 5,000 million, 12.5% in Q3", evidence) == []
-    assert unsupported_figures("$5 million, or 13%", evidence) == ["5 million", "13"]
+    assert unsupported_figures("$5 million, or 13%", evidence) == ["$5 million", "13%"]

@@ -18,6 +18,9 @@ from newsd.sources.dates import parse_date
 from newsd.sources.official import releases, series
 from newsd.sources.sec import latest, ownership, submission, ticker_map
 from newsd.sources.social import reddit, stocktwits, youtube
+from newsd.text.figures import find_figures
+from newsd.text.normalize import normalize
+from newsd.text.tokens import split_terms
 from newsd.watchlist.importing import read_watchlist_file
 from newsd.watchlist.watchlist import Watched, Watchlist
 
@@ -40,6 +43,8 @@ def lane_answer(reply):
 TARGETS = {
     "feed": (served(press_wires.read_releases, WATCHED), "feeds/*.xml"),
     "date": (typed(parse_date), "feeds/date_layouts.xml"),
+    "figures": (typed(split_terms), "feeds/*.xml"),
+    "typed_figures": (typed(lambda text: find_figures(normalize(text), typed=True)), "feeds/*.xml"),
     "yahoo": (served(yahoo.read_yahoo), "yahoo/search*"),
     "chart": (lambda data: daily_bars(data, datetime.now(UTC)), "yahoo/chart*[dr]_*[0d].json"),
     "halts": (served(halts.read_halts), "nasdaq_halts/*first5*"),

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from newsd.agents.local.coverage import Coverage, CoverageTracker
 from newsd.agents.local.judgement import judge
 from newsd.agents.local.patterns import PatternIndex
-from newsd.agents.local.prompt_injection import without_instructions
 from newsd.agents.local.reading import read
-from newsd.agents.local.words import split_words
+from newsd.agents.local.words import analyst_words
 from newsd.core.lanes import MAX_REASONING_CHARS
 from newsd.core.urgency import ALERT_FROM
+from newsd.text.prompt_injection import without_instructions
 from tests.local_analyst.asking import NAMES, NOON, answers, item, signal
 
 PHRASES = re.split(
@@ -113,7 +113,9 @@ def test_news_that_only_resembles_an_instruction_is_kept(title):
 @given(st.integers(1, 999))
 def test_an_amount_has_one_size_however_it_is_written(millions):
     spellings = (f"${millions} million", f"${millions}M", f"US${millions * 10**6:,}")
-    assert len({tuple(split_words(text)) for text in (*spellings, f"{millions * 100}万美元")}) == 1
+    assert (
+        len({tuple(analyst_words(text)) for text in (*spellings, f"{millions * 100}万美元")}) == 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,10 @@ def test_different_figures(one, other):
     assert not agree(one, other)
 
 
+def test_a_chinese_sum_with_two_scale_characters_is_read_whole():
+    assert agree("5千万美元", "$50 million")
+
+
 def test_years_quarters_and_model_names_are_not_figures():
     assert figures("FY26 and 2027: 4Q sales of the H20 and 5G") == []
 

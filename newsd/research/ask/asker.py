@@ -17,10 +17,11 @@ from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.embeddings import Embeddings, Encoder
 from newsd.research.ask.query import Query
 from newsd.research.ask.reasoning import MAX_LOOK_UPS, Tab, reason
-from newsd.research.ask.rules import Attempt, Rules, Subject, directory_of, is_chinese
+from newsd.research.ask.rules import Attempt, Rules, Subject, directory_of
 from newsd.research.views.handler import Listener
 from newsd.store import conversations
 from newsd.store.engine.writer import Store
+from newsd.text.normalize import has_chinese
 from newsd.watchlist.supply_chain import SupplyChain
 
 log = structlog.get_logger()
@@ -80,7 +81,7 @@ class Asker:
         listener = Listener(self._store, rules.directory, self._chain, self._now())
         if heard := await listener.answer(question):
             return heard, before or Subject(query=Query())
-        attempt = await self._store.read(rules.attempt, question, before, is_chinese(question))
+        attempt = await self._store.read(rules.attempt, question, before, has_chinese(question))
         tab = Tab()
         if self._models and attempt.answer.kind is not AnswerKind.FIGURE:
             model = self._settings.model
@@ -97,7 +98,9 @@ class Asker:
 
         async def look_up(text: str) -> Answer:
             text = text[:MAX_QUESTION_CHARS]
-            attempts.append(await self._store.read(rules.attempt, text, None, is_chinese(question)))
+            attempts.append(
+                await self._store.read(rules.attempt, text, None, has_chinese(question))
+            )
             return attempts[-1].answer
 
         try:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from newsd.research.ask.words import CHINESE, Words, plain
+from newsd.research.ask.words import Words, plain
+from newsd.text.normalize import has_chinese, is_chinese
+from newsd.text.tokens import WORD, split_words
 from newsd.watchlist.companies import known_companies, known_company
 from newsd.watchlist.legal_names import display_name, without_legal_form
 from newsd.watchlist.vocabulary import vocabulary
@@ -15,7 +17,6 @@ from newsd.watchlist.vocabulary import vocabulary
 _FORMER_NAMES = {"google", "facebook", "coke", "square"}
 _MAX_NAME_WORDS = 8
 _MAX_CHINESE_NAME_CHARS = 10
-_TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _LEGAL_FORM = re.compile(
     r"(\W*(inc|corp|corporation|company|co|ltd|limited|plc|holdings?|group)\b|科技|电子|控股|股份有限公司)*"
 )
@@ -58,7 +59,7 @@ class Directory:
     def name_of(self, ticker: str, *, in_chinese: bool = False) -> str:
         company = known_company(ticker)
         names = company.names if company else map(display_name, self._own.get(ticker, ()))
-        ranked = sorted(names, key=lambda name: bool(CHINESE.search(name)) != in_chinese)
+        ranked = sorted(names, key=lambda name: has_chinese(name) != in_chinese)
         return ranked[0] if ranked else ticker
 
     def take_certain(self, words: Words, found: Mentions) -> None:
@@ -105,11 +106,9 @@ class Directory:
         self._names = shortened | self._names | whole
 
     def _take_names(self, words: Words, found: Mentions, *, generously: bool) -> None:
-        tokens, index = list(_TOKEN.finditer(words.rest)), 0
+        tokens, index = list(WORD.finditer(words.rest)), 0
         while index < len(tokens):
-            longest = (
-                _MAX_CHINESE_NAME_CHARS if CHINESE.match(tokens[index][0]) else _MAX_NAME_WORDS
-            )
+            longest = _MAX_CHINESE_NAME_CHARS if is_chinese(tokens[index][0]) else _MAX_NAME_WORDS
             for last in reversed(range(index, min(index + longest, len(tokens)))):
                 start, end = tokens[index].start(), tokens[last].end()
                 if self._take_name(words, found, start, end, generously):
@@ -173,4 +172,4 @@ class Directory:
 
 @lru_cache(maxsize=8192)
 def _key(name: str) -> str:
-    return "".join(token for token in _TOKEN.findall(plain(name).lower()) if token != "and")
+    return "".join(word for word in split_words(plain(name)) if word != "and")

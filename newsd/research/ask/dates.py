@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from newsd.research.ask.words import Words, pattern
+from newsd.research.ask.words import Words
+from newsd.text.lexicon import whole_words
 
 _MONTH_NAMES = [name.lower() for name in calendar.month_name[1:]]
 MONTH = "|".join([*_MONTH_NAMES, "sept", *(name[:3] for name in _MONTH_NAMES)])
@@ -74,7 +75,7 @@ def take_known_on(words: Words) -> date | None:
 def take_dates(words: Words) -> list[Dated]:
     found = []
     for said in (*_DAYS, *_MONTHS):
-        for match in pattern(said).finditer(words.rest):
+        for match in whole_words(said).finditer(words.rest):
             if day := day_in(match.groupdict()):
                 words.cross_out(*match.span())
                 found.append(Dated(match.start(), day, said in _MONTHS))

@@ -11,13 +11,15 @@ from newsd.core.text import shorten
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
 from newsd.research.ask.embeddings import Embeddings
 from newsd.research.ask.topic import Topic
-from newsd.research.ask.verifying import is_instruction
-from newsd.research.ask.words import stem, wording
+from newsd.research.ask.words import wording
 from newsd.research.facts.citations import Citation, cite_passage
 from newsd.research.facts.report import ANNUAL_FORMS
 from newsd.research.facts.sections import sentences
 from newsd.store import facts, full_text, passages
 from newsd.store.passages import Passage
+from newsd.text.prompt_injection import may_be_instruction
+from newsd.text.stemming import stem
+from newsd.text.tokens import split_words
 
 MAX_QUOTES = 3
 MAX_QUOTE_CHARS = 600
@@ -135,14 +137,14 @@ def _ideas(terms: Sequence[str]) -> list[set[str]]:
 
 
 def _coverage(ideas: Sequence[set[str]], text: str) -> float:
-    present = set(map(stem, re.findall(r"[^\W_]+", text.lower())))
+    present = set(map(stem, split_words(text)))
     return sum(not idea.isdisjoint(present) for idea in ideas) / len(ideas) if ideas else 0
 
 
 def _best_sentences(passage: Passage, ideas: Sequence[set[str]], counted: bool) -> str:
     """The best sentence, and the next if there is room."""
     found = sentences(passage.text)
-    if any(map(is_instruction, found)):  # the sentences around a planted one carry its payload
+    if any(map(may_be_instruction, found)):  # the sentences around a planted one carry its payload
         return ""
     if counted:
         found = [s for s in found if _coverage(ideas, " ".join(_COUNTED.findall(s)))] or [""]

@@ -8,11 +8,12 @@ from sqlalchemy import Connection
 from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.ask.phrasing import dated
 from newsd.research.ask.query import Operation, Query
-from newsd.research.ask.words import glossed, stem
+from newsd.research.ask.words import glossed
 from newsd.research.facts.financials import Figure, Financials
 from newsd.research.facts.fiscal import Period
 from newsd.research.facts.metrics import Metric, MetricKind, metrics, words_of
 from newsd.store import facts
+from newsd.text.stemming import stem
 
 # A concept's name may have these although the question does not.
 _IMPLIED = frozenset(

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from newsd.aggregation.merge import top_answer
 from newsd.core.signal import REASONS, Signal
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
-from newsd.research.ask.verifying import is_instruction
 from newsd.research.facts.citations import cite_signal
 from newsd.store import signal_queries
+from newsd.text.prompt_injection import may_be_instruction
 
 MAX_SIGNALS = 3
 _CONSIDERED = 200
@@ -66,7 +66,7 @@ def _told(signal: Signal) -> Text:
     item, at = signal.item, f"{signal.item.published_at.astimezone():%Y-%m-%d %H:%M}"
     answers = [answer for lane in signal.agents_breakdown if (answer := lane.answer)]
     view = top_answer(answers).reasoning if answers else ""
-    view = "" if is_instruction(view) else view
+    view = "" if may_be_instruction(view) else view
     source, impact = item.publisher or item.source, f"{signal.impact_score:.2f}"
     rule = signal.hard_rule or REASONS[signal.urgency_reason]
     en = f"{signal.urgency} at {at}: “{item.title}” ({source}). Impact {impact}; {rule}."

@@ -16,8 +16,9 @@ from newsd.research.ask.unparsed_terms import (
     unexplained,
 )
 from newsd.research.ask.when import When, take_periods
-from newsd.research.ask.words import Words, pattern, wording
+from newsd.research.ask.words import Words, wording
 from newsd.research.facts.metrics import metrics
+from newsd.text.lexicon import whole_words
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)|fy ?\d\d"
 
@@ -121,7 +122,7 @@ def _take_currency(words: Words) -> str | None:
 def _is_paired(words: Words, companies: Mentions, periods: int) -> bool:
     """Whether companies and years alternate, as in "Apple in 2024 and Marvell in 2026"."""
     marks = [(place, "company") for place, _ in companies.places]
-    marks += [(year.start(), "year") for year in pattern(_YEAR).finditer(words.whole)]
+    marks += [(year.start(), "year") for year in whole_words(_YEAR).finditer(words.whole)]
     kinds = [kind for _, kind in sorted(marks)]
     alternate = all(one != other for one, other in pairwise(kinds))
     return 1 < periods == len(companies.tickers) and alternate

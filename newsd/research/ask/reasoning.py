@@ -11,9 +11,10 @@ from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.ask.verifying import is_instruction, verified
+from newsd.research.ask.verifying import verified
 from newsd.research.facts.citations import Citation
 from newsd.research.facts.metrics import metrics
+from newsd.text.prompt_injection import may_be_instruction
 
 CALLER = "ask"
 MAX_LOOK_UPS = 4
@@ -72,7 +73,7 @@ class _Evidence:
         lines = found.answer.split("\n")[-len(found.citations) :]
         for index, citation in enumerate(found.citations):
             said = lines[min(index, len(lines) - 1)].removesuffix(f" [{index + 1}]")
-            if citation not in self.citations and not is_instruction(said):
+            if citation not in self.citations and not may_be_instruction(said):
                 self.citations.append(citation)
                 self.texts.append(f"{said} ({citation.title})")
 

@@ -19,7 +19,7 @@ from newsd.research.ask.news import answer_from_signals
 from newsd.research.ask.query import Query
 from newsd.research.ask.reading import read_question
 from newsd.research.ask.topic import Topic, names_a_day, read_topic
-from newsd.research.ask.words import CHINESE, Words
+from newsd.research.ask.words import Words
 from newsd.store import facts, watchlist
 from newsd.watchlist.symbols import dashed_symbol
 
@@ -133,7 +133,3 @@ class Rules:
         return answer_from_filings(
             connection, query.tickers[0], topic.terms, topic.year, self.embeddings, in_chinese
         )
-
-
-def is_chinese(question: str) -> bool:
-    return bool(CHINESE.search(question))

@@ -7,7 +7,8 @@ from newsd.core.item import Record
 from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.dates import MONTH, day_in, take_dates
 from newsd.research.ask.when import take_periods
-from newsd.research.ask.words import CHINESE, Words, glossed
+from newsd.research.ask.words import Words, glossed
+from newsd.text.normalize import is_chinese
 
 _WEEKDAYS = [
     rf"{name.lower()}|(?:周|星期|礼拜)[{chinese}]"
@@ -42,7 +43,7 @@ def read_topic(question: str, directory: Directory, today: date, *, is_news: boo
     directory.take_likely(words, companies)
     terms = [product.lower() for product in companies.products]
     for word in (match[0] for match in words.remaining()):
-        if not CHINESE.match(word):
+        if not is_chinese(word):
             terms.append(word)
         elif is_news:
             terms += [word] if len(word) > 1 else []

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from newsd.research.ask.naming import Named
-from newsd.research.ask.words import CHINESE, Words, pattern, phrases
+from newsd.research.ask.words import Words, phrases
 from newsd.research.facts.metrics import MetricKind, metrics
+from newsd.text.lexicon import whole_words
+from newsd.text.normalize import is_chinese
 
 _AFTER_A_PREPOSITION = re.compile(
     r"\b(?:of|in|for|on|at|to|from|by|with|during|about|and|than|into|via|through|under|vs|versus)"
@@ -29,7 +31,9 @@ def take_parts_of_the_company(
     taken += [match.span() for match in nouns if match.end() in starts]
     taken += [match.span() for said in phrases("unworked") for match in said.finditer(words.whole)]
     if is_dated:  # then "current debt" is not today's
-        taken += [m.span() for m in pattern("current").finditer(words.whole) if m.end() in starts]
+        taken += [
+            m.span() for m in whole_words("current").finditer(words.whole) if m.end() in starts
+        ]
     return [words.typed[start:end] for start, end in taken]
 
 
@@ -39,7 +43,7 @@ def unexplained(words: Words, figures: Sequence[Named], opens_at: int) -> list[s
     for word in words.remaining():
         start, end = word.span()
         is_aside = _is_aside(words.whole, end, opens_at)
-        if CHINESE.match(word[0]):
+        if is_chinese(word[0]):
             matters = len(word[0]) > 1 and not is_aside
         else:
             before = words.whole[:start]

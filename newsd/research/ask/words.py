@@ -4,39 +4,32 @@ What is left at the end is what no rule accounts for, which is how newsd knows n
 """
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from newsd.core.text import one_line
+from newsd.text.lexicon import load_lexicon, split_list, whole_words
+from newsd.text.normalize import CHINESE_RANGE, normalize
+from newsd.text.stemming import stem
+from newsd.text.tokens import ALPHANUMERIC
 from newsd.watchlist.vocabulary import vocabulary
 
 CROSSED_OUT = "¤"
-CHINESE = re.compile("[\u3400-\u9fff]")
 
-# Anywhere but between two letters: `\b` would miss both "fy2024" and "苹果eps".
-_EDGE = "(?:(?<![a-z])|(?![a-z]))"
-_WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
+_WORD = re.compile(f"[{CHINESE_RANGE}]+|{ALPHANUMERIC}")
 
 
 @cache
 def wording() -> dict[str, Any]:
-    return tomllib.loads(files("newsd.research.ask").joinpath("wording.toml").read_text("utf-8"))
-
-
-@cache
-def pattern(expression: str) -> re.Pattern[str]:
-    return re.compile(f"{_EDGE}(?:{expression}){_EDGE}")
+    return load_lexicon("newsd.research.ask", "wording.toml")
 
 
 @cache
 def patterns(listed: str) -> tuple[re.Pattern[str], ...]:
     """From a comma-separated list, each also in the plural."""
-    return tuple(pattern(f"(?:{each.strip()})s?") for each in listed.split(",") if each.strip())
+    return tuple(whole_words(f"(?:{each})s?") for each in split_list(listed))
 
 
 def phrases(name: str) -> tuple[re.Pattern[str], ...]:
@@ -44,20 +37,13 @@ def phrases(name: str) -> tuple[re.Pattern[str], ...]:
 
 
 def plain(text: str) -> str:
-    """Without possessives, hyphens between words, wide letters or traditional characters."""
-    text = one_line(unicodedata.normalize("NFKC", text)).replace(CROSSED_OUT, " ")
-    text = text.translate(str.maketrans(wording()["traditional"], wording()["simplified"]))
-    text = re.sub(r"['’`][sS]\b", "", re.sub("[‐‑–—~]", "-", text))
+    """Normalised, and without possessives, quotation marks or hyphens between words."""
+    text = one_line(normalize(text.replace("—", "-"))).replace(CROSSED_OUT, " ")
+    text = re.sub(r"['`][sS]\b", "", text).replace("~", "-")
     text = re.sub(
-        r"(?<=[^\W\d])-(?![a-zA-Z]?\d)|-(?=[^\W\d])(?![a-zA-Z]{1,2}\d)|['’()\"“”]", " ", text
+        r"(?<=[^\W\d])-(?![a-zA-Z]?\d)|-(?=[^\W\d])(?![a-zA-Z]{1,2}\d)|['()\"]", " ", text
     )
-    return " ".join(text.replace("İ", "I").split())
-
-
-def stem(word: str) -> str:
-    """Crude, but the same for "supplies" and "supply", or "increased" and "increase"."""
-    root = re.sub(r"(?<=...)(ies|ied|ing|ed|es|(?<!s)s|y|e)$", "", word)
-    return re.sub(r"(?<=...)e$", "", root)
+    return " ".join(text.split())
 
 
 def glossed(chinese: str) -> tuple[list[str], str]:
@@ -89,7 +75,7 @@ class Words:
         self.rest = self.rest[:start] + self.whole[start:end] + self.rest[end:]
 
     def take(self, expression: str) -> list[re.Match[str]]:
-        return self.take_longest([pattern(expression)])
+        return self.take_longest([whole_words(expression)])
 
     def take_longest(self, candidates: Iterable[re.Pattern[str]]) -> list[re.Match[str]]:
         """Cross out every match. Where two overlap, the longer stands. In the order of the text."""
@@ -113,7 +99,7 @@ class Words:
         return any(each.search(self.rest) for each in phrases(name))
 
     def finds(self, expression: str) -> bool:
-        return bool(pattern(expression).search(self.whole))
+        return bool(whole_words(expression).search(self.whole))
 
     def remaining(self) -> list[re.Match[str]]:
         return list(_WORD.finditer(self.rest))

@@ -1,16 +1,15 @@
 """How much a signal matters to this investor."""
 
-import re
-
 from newsd.core.signal import Signal
-from newsd.research.ask.words import stem
 from newsd.research.views.portfolio import Portfolio
 from newsd.research.views.sectors import CASH, MARKET, covers
 from newsd.store.views import View
+from newsd.text.lexicon import word_set
+from newsd.text.stemming import keywords
 
 # For a holding that the news reaches through its industry or supply chain, and does not name.
 INDIRECT = 0.5
-_EMPTY_WORDS = (
+_STOP_WORDS = word_set(
     "the and for with that this will would keep think believe expect thesis next year because "
     "bullish bearish about from stay more than are going stock long term"
 )
@@ -34,10 +33,10 @@ def weight_touched(signal: Signal, portfolio: Portfolio) -> float:
 
 def bearing_on(thesis: View, signals: list[Signal]) -> list[Signal]:
     """News on its subject, first that which shares its words. With no subject, words decide."""
-    wanted = _stems(thesis.text)
+    wanted = keywords(thesis.text, _STOP_WORDS)
 
     def shared(signal: Signal) -> int:
-        return len(wanted & _stems(f"{signal.item.title} {signal.summary_zh or ''}"))
+        return len(wanted & keywords(f"{signal.item.title} {signal.summary_zh or ''}", _STOP_WORDS))
 
     def is_on_subject(signal: Signal) -> bool:
         if not thesis.subject:
@@ -47,9 +46,3 @@ def bearing_on(thesis: View, signals: list[Signal]) -> list[Signal]:
         return any(covers(thesis.subject, t) for t in (*signal.item.touches, *signal.item.via))
 
     return sorted(filter(is_on_subject, signals), key=shared, reverse=True)
-
-
-def _stems(text: str) -> set[str]:
-    words = re.findall(r"[a-z]{3,}|\bai\b", text.lower())
-    pairs = re.findall("(?=([\u3400-\u9fff]{2}))", text)
-    return {stem(word) for word in words if word not in _EMPTY_WORDS.split()} | set(pairs)

@@ -14,7 +14,6 @@ from newsd.llm.errors import ModelError
 from newsd.llm.question import Ledger
 from newsd.research.ask.answer import Answer, AnswerKind, NoAnswerError, Text
 from newsd.research.ask.companies import Directory
-from newsd.research.ask.words import CHINESE
 from newsd.research.views import formatting, memory
 from newsd.research.views.changes import Change
 from newsd.research.views.intent import Mood, mood_of
@@ -29,6 +28,7 @@ from newsd.research.views.trades import Move, steps_in
 from newsd.research.views.what_if import Result, work_through
 from newsd.store.engine.writer import Store
 from newsd.store.views import View, ViewKind
+from newsd.text.normalize import has_chinese
 from newsd.watchlist.supply_chain import SupplyChain
 
 log = structlog.get_logger()
@@ -75,7 +75,7 @@ class Listener:
         return await self._answer(restated, message, mood)
 
     async def _answer(self, wording: str, typed: str, mood: Mood) -> Answer | None:
-        in_chinese = bool(CHINESE.search(typed))
+        in_chinese = has_chinese(typed)
         try:
             heard = await self.store.read(self._hear, wording, mood)
             if isinstance(heard, Result):

@@ -7,8 +7,8 @@ from newsd.research.views.sentence import spelled_out
 from newsd.research.views.wording import phrase
 
 _QUOTED = re.compile(
-    r"""["“„«「『`]([^"”“»」』`]*)|(?<![\w.,])['‘](.*?)(?:'(?!\w)|$)|^>(.*)"""
-    r"""|\s[-–—]+ ?([A-Z]\w+ ?){1,3}$|——\w+$|\(([A-Z][a-z]+ ?){1,3}\)\.?$"""
+    r"""["『`]([^"』`]*)["`]?|(?<![\w.,])'(.*?)(?:'(?!\w)|$)|^>(.*)"""
+    r"""|\s-+ ?([A-Z]\w+ ?){1,3}$|- - \w+$|\(([A-Z][a-z]+ ?){1,3}\)\.?$"""
 )
 _BEFORE_THE_PRONOUN = re.compile(r"(?:^|[.;!] )((?:(?!\b(?:i|we)\b)[^.;!])+)(?=\b(?:i|we)\b)")
 _SPEAKER = re.compile(r"(?:^|[.;!。])([^:.;!。]+):(?!\d)")

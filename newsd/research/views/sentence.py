@@ -1,7 +1,6 @@
 """A sentence made ready for the rules: companies and sectors marked, numbers in digits."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,14 +10,12 @@ from newsd.research.ask.words import CROSSED_OUT, Words
 from newsd.research.views.numbers import with_digits
 from newsd.research.views.sectors import sector_patterns
 from newsd.research.views.wording import SUBJECT, pattern, phrase, wording
+from newsd.text.normalize import expand_negations, normalize
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.vocabulary import vocabulary
 
 _FIRST_MARK = 0xE000
 _CONTRACTIONS = {
-    r"\bcan'?t\b|\bcannot\b": "can not",
-    r"\bwon't\b": "will not",
-    r"\b(do|does|did|is|are|was|were|have|has|had|would|should|could)n'?t\b": r"\1 not",
     r"\b(i)'?m\b": r"\1 am",
     r"\b(i|we)'ve\b|\b(i)ve\b": r"\1\2 have",
     r"\b(i|we)'d\b": r"\1 would",
@@ -64,9 +61,8 @@ class Sentence:
 
 
 def spelled_out(text: str) -> str:
-    """In simplified characters, with no contractions. Case and punctuation stay."""
-    text = re.sub(SUBJECT, "", one_line(unicodedata.normalize("NFKC", text))).replace("’", "'")
-    text = text.translate(str.maketrans(wording()["traditional"], wording()["simplified"]))
+    """Normalised, with contractions written in full. Case is kept."""
+    text = expand_negations(re.sub(SUBJECT, "", one_line(normalize(text))))
     for short, long in _CONTRACTIONS.items():
         text = re.sub(short, long, text, flags=re.IGNORECASE)
     return text

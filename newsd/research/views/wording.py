@@ -1,22 +1,19 @@
 """The phrases in wording.toml, compiled."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from newsd.text.lexicon import load_lexicon, whole_words
 
 SUBJECT = "[\ue000-\ue0ff]"
 """In a sentence that has been read, one such character stands for each company or sector."""
 NUMBER = r"(?<![\d.])\d+(?:\.\d+)?(?!\.?\d)"
 
-# Anywhere but between two letters, as Chinese has no spaces.
-_EDGE = "(?:(?<![a-z])|(?![a-z]))"
-
 
 @cache
 def wording() -> dict[str, Any]:
-    return tomllib.loads(files("newsd.research.views").joinpath("wording.toml").read_text("utf-8"))
+    return load_lexicon("newsd.research.views", "wording.toml")
 
 
 def alternatives(listed: str) -> list[str]:
@@ -26,7 +23,7 @@ def alternatives(listed: str) -> list[str]:
 @cache
 def pattern(listed: str) -> re.Pattern[str]:
     either = "|".join(alternatives(listed)).replace("@", SUBJECT).replace("#", NUMBER)
-    return re.compile(f"{_EDGE}(?:{either}){_EDGE}")
+    return whole_words(either)
 
 
 def phrase(name: str, table: str = "phrases") -> re.Pattern[str]:

@@ -1,0 +1,1 @@
+"""The one normaliser, tokenizer, figure parser, stemmer and lexicon loader."""
