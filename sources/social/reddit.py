@@ -10,14 +10,12 @@ from pydantic import model_validator
 
 from newsd.config.values import ApiKey, Count, Line, WebAddress
 from newsd.core.errors import FetchError
-from newsd.core.lanes import SENTIMENTPULSE
-from newsd.core.source_kinds import Origin
 from newsd.net.response import Response
 from newsd.sources.documents import expecting, looks_like_json, parse_json
-from newsd.sources.kind import Batch, Kind
+from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, read_feed_page
-from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions, WindowHours
+from newsd.sources.social.rollup import TalkOptions, WindowHours, social_kind
 from newsd.sources.social.rounds import read_talk
 from newsd.sources.text import clean_summary, clean_title, clean_url
 
@@ -105,16 +103,12 @@ async def _poll(poll: Poll) -> AsyncIterator[Batch]:
         yield batch
 
 
-REDDIT = Kind(
+REDDIT = social_kind(
     name="reddit",
-    origin=Origin.SOCIAL,
-    pins=(SENTIMENTPULSE,),
     poll=_poll,
     url=FEED,
     every_s=300,
     requests_per_s=1,
     options=RedditOptions,
-    starts_paused=True,
-    stale_after_h=STALE_AFTER_H,
     blocked_wait_s=900,
 )

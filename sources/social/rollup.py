@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -13,8 +14,10 @@ from newsd.config.values import Amount, Count, Section
 from newsd.core.clock import describe_duration
 from newsd.core.entry import Entry, Measurement
 from newsd.core.item import Facts, Record
+from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.source_kinds import Origin
 from newsd.core.text import count_of, shorten
-from newsd.sources.kind import Batch
+from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, Side, side_of, tickers_in
 from newsd.sources.social.talk import (
@@ -28,7 +31,10 @@ from newsd.sources.social.talk import (
     volume,
 )
 
-STALE_AFTER_H = 14 * 24
+# Makes a `Kind` with what every social service has in common.
+social_kind = partial(
+    Kind, origin=Origin.SOCIAL, pins=(SENTIMENTPULSE,), starts_paused=True, stale_after_h=14 * 24
+)
 
 _LEANS_FROM = 0.7
 _QUIET_S = 12 * HOUR_S

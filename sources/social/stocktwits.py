@@ -4,14 +4,12 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from newsd.config.values import Count
-from newsd.core.lanes import SENTIMENTPULSE
-from newsd.core.source_kinds import Origin
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, parse_json
-from newsd.sources.kind import Batch, Kind
+from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, Side
-from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions
+from newsd.sources.social.rollup import TalkOptions, social_kind
 from newsd.sources.social.rounds import read_talk
 from newsd.sources.text import clean_title
 
@@ -64,15 +62,11 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
     )
 
 
-STOCKTWITS = Kind(
+STOCKTWITS = social_kind(
     name="stocktwits",
-    origin=Origin.SOCIAL,
-    pins=(SENTIMENTPULSE,),
     poll=_poll,
     url=STREAM,
     every_s=300,
     options=StocktwitsOptions,
-    starts_paused=True,
-    stale_after_h=STALE_AFTER_H,
     blocked_wait_s=900,
 )

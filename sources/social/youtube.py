@@ -7,15 +7,13 @@ from urllib.parse import quote, urlencode
 
 from newsd.config.values import ApiKey, Count
 from newsd.core.errors import BlockedError, FetchError
-from newsd.core.lanes import SENTIMENTPULSE
-from newsd.core.source_kinds import Origin
 from newsd.net.response import Response
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, looks_like_json, parse_json
-from newsd.sources.kind import Batch, Kind
+from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, read_feed_page
-from newsd.sources.social.rollup import STALE_AFTER_H, TalkOptions, WindowHours
+from newsd.sources.social.rollup import TalkOptions, WindowHours, social_kind
 from newsd.sources.social.rounds import read_talk
 from newsd.sources.text import clean_title
 
@@ -85,16 +83,12 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
     return read_talk(poll, url, fetch, requests_per_h=allowed, at_once=_SEARCHES_AT_ONCE)
 
 
-YOUTUBE = Kind(
+YOUTUBE = social_kind(
     name="youtube",
     display_name="YouTube",
-    origin=Origin.SOCIAL,
-    pins=(SENTIMENTPULSE,),
     poll=_poll,
     url=CNBC_TELEVISION,
     every_s=900,
     options=YoutubeOptions,
-    starts_paused=True,
-    stale_after_h=STALE_AFTER_H,
     blocked_wait_s=3600,
 )

@@ -26,6 +26,8 @@ def poll(poll):
 
 plain = Kind(name="plain", poll=poll)
 forum = Kind(name="forum", poll=poll, origin=Origin.SOCIAL)
+misnamed = Kind(name="chat", poll=poll, origin=Origin.SOCIAL)
+alias = Kind(name="notes", poll=poll)
 ministry = Kind(name="ministry", poll=poll, origin=Origin.AGENCY, pins=("macromind",))
 registry = Kind(name="registry", poll=poll, facts_in_text=lambda text: Facts(form=text.split()[0]))
 """
@@ -44,7 +46,7 @@ def plugins(tmp_path, monkeypatch):
     info = tmp_path / "newsd_traits-1.0.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Name: newsd-traits\nVersion: 1.0\n")
-    names = ("plain", "forum", "ministry", "registry", "broken")
+    names = ("plain", "forum", "ministry", "registry", "broken", "misnamed", "alias")
     points = "".join(f"{name} = newsd_traits:{name}\n" for name in names)
     (info / "entry_points.txt").write_text(f"[newsd.sources]\n{points}")
     monkeypatch.syspath_prepend(tmp_path)
@@ -85,6 +87,16 @@ def test_a_social_plugin_wakes_sentimentpulse_and_cannot_alert(newsd, server, ki
     [signal] = newsd.signals()
     assert ("sentimentpulse" in [lane["agent_id"] for lane in signal["agents_breakdown"]]) == social
     assert (signal["urgency"] in ("ALERT", "FLASH")) != social
+
+
+def test_traits_under_another_name_are_refused_and_not_ignored(newsd, server):
+    source = {"name": "mine", "url": server.serve("/a", GRAVE)}
+    newsd.configure(sources=[{**source, "kind": "misnamed"}])
+    assert "must name its Kind 'misnamed'" in " ".join(newsd.run_once(status=2).err.split())
+
+    newsd.configure(sources=[{**source, "kind": "alias"}])
+    newsd.run_once()
+    assert [item["source_kind"] for item in newsd.items()] == ["notes"]
 
 
 def test_a_plugins_pins_cannot_be_skipped():
