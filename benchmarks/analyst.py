@@ -12,7 +12,6 @@ import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from newsd.agents.local.analyst import assess
 from newsd.agents.local.coverage import Coverage, CoverageTracker
 from newsd.core.item import Item
 from newsd.core.urgency import Urgency
+from newsd.evaluation.metrics import auc
 
 HELD_OUT = corpus.DATA / "held_out.txt"
 # Far enough apart that no case is another's coverage, or part of its story.
@@ -51,16 +51,6 @@ def analyze(records: Iterable[tuple[str, str, datetime]]) -> list[Line]:
 
 def alerts(line: Line) -> bool:
     return Urgency(line["signal"]["urgency"]).is_alert
-
-
-def auc(scored: Sequence[Scored]) -> float:
-    """The chance that a positive outscores a negative, with a tie counting as half."""
-    wins = negatives = 0.0
-    for _, tied in groupby(sorted(scored), key=lambda pair: pair[0]):
-        truths = [truth for _, truth in tied]
-        wins += truths.count(True) * (negatives + truths.count(False) / 2)
-        negatives += truths.count(False)
-    return wins / (negatives * (len(scored) - negatives))
 
 
 def top_precision(scored: Sequence[Scored], share: float) -> float:
@@ -103,7 +93,8 @@ def report_stream(datasets: Path, name: str) -> None:
     days = list(best.values())
     print(f"{name}: {len(alerting) / len(stories):.1%} of {len(stories):,} stories alert")
     print(f"{len(days):,} ticker-days, {top_precision(days, 1):.1%} of which moved")
-    print(f"AUC {auc(days):.3f}, precision in the top 5% {top_precision(days, 0.05):.3f}")
+    area = auc([s for s, moved in days if moved], [s for s, moved in days if not moved])
+    print(f"AUC {area:.3f}, precision in the top 5% {top_precision(days, 0.05):.3f}")
     print(f"{len(records):,} records, {len(records) / cpu_s:,.0f} a second of CPU with start-up")
     own_s = _analyst_cpu_s([record.item for record in records[:_TIMED_ITEMS]])
     print(f"the analyst: {own_s * 1000:.2f} ms an item, {own_s * len(records) / cpu_s:.0%} of that")

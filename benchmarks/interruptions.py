@@ -7,7 +7,6 @@ routing and roll-up rules on a simulated clock, each at the moment its headline 
 """
 
 import argparse
-import gzip
 import json
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
+from benchmarks.matching import read_records
 from newsd.alerts.preview import simulate
 from newsd.config.destinations import DestinationSettings
 from newsd.core.clock import NEW_YORK
@@ -36,8 +36,7 @@ HABITS: dict[str, dict[str, Any]] = {
 
 def analysed(path: Path, most_tickers: int) -> list[Signal]:
     """The signals that could be sent, oldest first."""
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        records = list(map(json.loads, lines))
+    records = read_records(path)
     busiest = dict(Counter(record["ticker"] for record in records).most_common(most_tickers))
     keys = ("published_at", "headline", "publisher")
     news = sorted({tuple(r[key] for key in keys) for r in records if r["ticker"] in busiest})

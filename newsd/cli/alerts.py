@@ -3,7 +3,6 @@
 import asyncio
 import re
 from datetime import timedelta
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -50,16 +49,11 @@ Names = Annotated[
 DestinationOption = Annotated[str | None, typer.Option(metavar="NAME", help="Only this one.")]
 
 
-class State(StrEnum):
-    WAITING = "waiting"
-    FOR_DIGEST = "for_digest"
-    SENT = "sent"
-    FAILED = "failed"
-
-
 @app.command("list")
 def list_deliveries(
-    state: Annotated[list[State] | None, typer.Option(help="Only these. Repeatable.")] = None,
+    state: Annotated[
+        list[DeliveryState] | None, typer.Option(help="Only these. Repeatable.")
+    ] = None,
     failed: Annotated[bool, typer.Option("--failed", help="Only what was refused.")] = False,
     destination: DestinationOption = None,
     limit: LimitOption = 20,
@@ -68,7 +62,7 @@ def list_deliveries(
 ) -> None:
     """Show deliveries, newest first, and why any is waiting."""
     context = start(config)
-    states = [DeliveryState(s) for s in state or ([State.WAITING, State.FAILED] if failed else [])]
+    states = state or ([DeliveryState.WAITING, DeliveryState.FAILED] if failed else [])
     with open_database(context) as database:
         most = None if failed else limit or None
         found = database.read(recent_deliveries, context, most, destination, states)

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from newsd.cli import evaluate_ask
 from newsd.cli.display import progress_bar
-from newsd.cli.evaluation_view import show
-from newsd.cli.options import ConfigOption, JsonOption, LimitOption, print_json, start
+from newsd.cli.evaluation_view import accuracy_in_words, show_ask_report, show_news_report
+from newsd.cli.options import ConfigOption, JsonOption, LimitOption, LocalOption, print_json, start
 from newsd.core.errors import NewsdError
-from newsd.evaluation.labelled import examples_in, sample, shipped_examples
+from newsd.core.files import parse_file
+from newsd.evaluation.ask.run import evaluate_ask
+from newsd.evaluation.labelled import MAX_FILE_BYTES, read_examples, sample, shipped_examples
 from newsd.evaluation.report import EvalOptions, evaluate, users_watchlist, watchlist_of_examples
 
 
@@ -29,7 +30,31 @@ app = typer.Typer(
     help="Measure newsd against known answers.\n\n"
     "`newsd eval [FILE]` is short for `newsd eval news [FILE]`; its --help lists the options.",
 )
-app.command()(evaluate_ask.ask)
+
+
+@app.command()
+def ask(
+    tuning: Annotated[
+        bool, typer.Option("--tuning", help="Use the questions that the rules were tuned on.")
+    ] = False,
+    local: LocalOption = False,
+    mistakes: Annotated[bool, typer.Option("--mistakes", help="List every mistake.")] = False,
+    min_accuracy: Annotated[
+        float, typer.Option(min=0, max=1, metavar="SHARE", help="Exit 1 below this, on figures.")
+    ] = 0,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score `newsd ask` on held-out questions about invented companies, beside retrieval alone."""
+    report = asyncio.run(
+        evaluate_ask(start(config), "tuning" if tuning else "held_out", local=local)
+    )
+    print_json(report) if as_json else show_ask_report(report, every_mistake=mistakes)
+    figures = report.structured.groups["figures"]
+    if figures.right < min_accuracy * figures.of:
+        raise NewsdError(
+            f"figures right: {accuracy_in_words(figures)}, below {min_accuracy * 100:g}%"
+        )
 
 
 def _share(flag: str, what: str) -> Any:
@@ -59,7 +84,7 @@ def news(
 ) -> None:
     """Score the configured analyst on labelled news. Stores and sends nothing."""
     context = start(config)
-    examples = examples_in(file) if file else shipped_examples()
+    examples = parse_file(file, MAX_FILE_BYTES, read_examples) if file else shipped_examples()
     options = EvalOptions(
         examples=sample(examples, limit),
         watched=users_watchlist(context) if file else watchlist_of_examples(examples),
@@ -75,7 +100,9 @@ def news(
             bar.update(task, description=stage, completed=done, total=total)
 
         report = asyncio.run(evaluate(context, options, progress))
-    print_json(report) if as_json else show(report, shipped=not file, every_mistake=mistakes)
+    print_json(report) if as_json else show_news_report(
+        report, shipped=not file, every_mistake=mistakes
+    )
     for name, found, most in (
         ("missed alerts", report.overall.missed, max_missed),
         ("false alerts", report.overall.false_alerts, max_false),

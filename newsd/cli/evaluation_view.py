@@ -1,10 +1,11 @@
-"""The report of `newsd eval`, for a terminal."""
+"""The reports of `newsd eval`, for a terminal."""
 
 from collections.abc import Iterable, Sequence
 
 from newsd.cli.display import out, say, table, warn
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of
+from newsd.evaluation.ask.run import Accuracy, AskReport, AskScore
 from newsd.evaluation.metrics import AlertMetrics, Calibration
 from newsd.evaluation.model_judge import JudgeReport
 from newsd.evaluation.probes import ProbeReport
@@ -15,7 +16,7 @@ _MISTAKES_SHOWN = 4
 _FIGURES = ("missed", "false alerts", "AUC")
 
 
-def show(report: EvalReport, *, shipped: bool, every_mistake: bool) -> None:
+def show_news_report(report: EvalReport, *, shipped: bool, every_mistake: bool) -> None:
     _show_overall(report, shipped=shipped)
     if report.tiers:
         tiers = [(tier, *map(str, given.values())) for tier, given in report.tiers.items()]
@@ -158,3 +159,23 @@ def _cells(figures: AlertMetrics) -> tuple[str, str, str]:
 
 def _decimal(value: float | None) -> str:
     return "–" if value is None else f"{value:.2f}"
+
+
+def show_ask_report(report: AskReport, *, every_mistake: bool) -> None:
+    scores: tuple[AskScore, AskScore] = (report.structured, report.retrieval_only)
+    title = f"{report.split.replace('_', '-')} questions, {report.model or 'no model'}"
+    grid = table(title, "newsd ask", "retrieval only")
+    grid.add_row("all", *(accuracy_in_words(score.overall) for score in scores))
+    for group in report.structured.groups:
+        grid.add_row(f"  {group}", *(accuracy_in_words(score.groups[group]) for score in scores))
+    for kind in report.structured.errors | report.retrieval_only.errors:
+        grid.add_row(kind, *(str(score.errors.get(kind, 0)) for score in scores))
+    grid.add_row("tokens", *(f"{score.tokens:,}" for score in scores))
+    grid.add_row("median latency", *(f"{score.median_ms:.0f} ms" for score in scores))
+    out.print(grid)
+    for mistake in report.structured.mistakes if every_mistake else ():
+        say(f"\n{mistake.question}\n  {mistake.kind} ({mistake.expected}): {mistake.answer}")
+
+
+def accuracy_in_words(share: Accuracy) -> str:
+    return f"{share.right / share.of:.1%} ({share.right} of {share.of})"

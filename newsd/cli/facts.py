@@ -18,7 +18,7 @@ from newsd.cli.options import (
     start,
 )
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, NewsdError
-from newsd.core.files import read_file
+from newsd.core.files import parse_file
 from newsd.core.text import count_of
 from newsd.net.limiter import RateLimiter
 from newsd.pipeline.context import AppContext
@@ -44,16 +44,12 @@ def import_file(
 ) -> None:
     """Add the facts and text in a file. A refused file changes nothing."""
     context, ticker = start(config), normalise_symbol(ticker)
-    data = read_file(file, MAX_FILE_BYTES)
+    report = parse_file(file, MAX_FILE_BYTES, read_report)
 
     async def stored() -> LoadResult:
         async with Store(database) as store:
             return await load(store, ticker, report)
 
-    try:
-        report = read_report(data)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
     with open_database(context) as database:
         loaded = asyncio.run(stored())
     known = known_company(ticker)

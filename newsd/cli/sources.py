@@ -14,7 +14,7 @@ from newsd.cli.status import show_sources
 from newsd.config.editing import add_sources
 from newsd.config.paths import usual_config_path
 from newsd.core.errors import InputError
-from newsd.core.files import read_file, read_stream
+from newsd.core.files import parse_file, read_stream
 from newsd.core.text import count_of
 from newsd.ops.status import status_of
 from newsd.pipeline.context import AppContext
@@ -104,14 +104,13 @@ def defaults(config: ConfigOption = None) -> None:
 
 
 def _feeds_in(file: Path) -> list[Feed]:
-    if str(file) == "-":
-        name, data = "standard input", read_stream(sys.stdin.buffer, MAX_OPML_BYTES, "the input")
-    else:
-        name, data = str(file), read_file(file, MAX_OPML_BYTES)
+    if str(file) != "-":
+        return parse_file(file, MAX_OPML_BYTES, read_opml)
+    data = read_stream(sys.stdin.buffer, MAX_OPML_BYTES, "the input")
     try:
         return read_opml(data)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"standard input: {error}") from None
 
 
 def _set_paused(names: Sequence[str], config: Path | None, *, paused: bool) -> None:

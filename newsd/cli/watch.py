@@ -17,15 +17,13 @@ from newsd.cli.options import (
     start,
 )
 from newsd.core.errors import InputError
-from newsd.core.files import read_file
+from newsd.core.files import parse_file
 from newsd.core.text import one_line
+from newsd.ops.watchlist import current_watchlist, watchlist_entries
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import watchlist
-from newsd.store.engine.database import Database
 from newsd.store.watchlist import Watch
 from newsd.watchlist.importing import MAX_FILE_BYTES, read_watchlist_file
-from newsd.watchlist.watchlist import Watchlist
 
 app = typer.Typer(no_args_is_help=True, help="Change or show the watchlist.")
 
@@ -77,25 +75,16 @@ def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> No
     """Show the watchlist."""
     context = start(config)
     with open_database(context) as database:
-        names, added = _names(context, database), database.read(watchlist.watches)
+        entries = database.read(watchlist_entries, context)
     if as_json:
-        shares = {t: {"shares": w.shares} for t, w in added.items() if w.shares is not None}
-        groups = {t: {"groups": w.groups} for t, w in added.items() if w.groups}
-        print_json(
-            [
-                {"ticker": t, "name": name, **shares.get(t, {}), **groups.get(t, {})}
-                for t, name in names.items()
-            ]
-        )
+        print_json(entries)
         return
     grid = table("ticker", "name", "also matches", "groups", "shares")
-    for ticker, name in names.items():
-        watch = added.get(ticker, watchlist.Watch(ticker=ticker))
-        held = "" if watch.shares is None else f"{watch.shares:,.10g}"
-        grid.add_row(
-            ticker, name or "(unknown)", ", ".join(watch.aliases), ", ".join(watch.groups), held
-        )
-    out.print(grid if names else "The watchlist is empty. Add to it with: newsd watch add NVDA")
+    for each in entries:
+        held = "" if each.shares is None else f"{each.shares:,.10g}"
+        lists = map(", ".join, (each.aliases, each.groups))
+        grid.add_row(each.ticker, each.name or "(unknown)", *lists, held)
+    out.print(grid if entries else "The watchlist is empty. Add to it with: newsd watch add NVDA")
 
 
 @app.command("import")
@@ -107,11 +96,7 @@ def import_file(
 ) -> None:
     """Add the shares and funds in a file. A refused file changes nothing."""
     context = start(config)
-    data = read_file(file, MAX_FILE_BYTES)
-    try:
-        found = read_watchlist_file(data)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+    found = parse_file(file, MAX_FILE_BYTES, read_watchlist_file)
     watches = [
         Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares) for h in found.holdings
     ]
@@ -159,18 +144,13 @@ def _add(
 ) -> None:
     with open_database(context) as database:
         new = set(database.write(watchlist.add, watches)) - set(context.tickers)
-        names = _names(context, database)
+        watched = database.read(current_watchlist, context)
     if as_json:
         left_out = [{"text": text, "reason": reason} for text, reason in skipped]
         print_json({"added": sorted(new), "skipped": left_out})
         return
     for ticker in (watch.ticker for watch in watches):
-        name = names[ticker] or "matched by symbol only; give its name with --name"
+        name = watched.name_of(ticker) or "matched by symbol only; give its name with --name"
         print(one_line(f"{'Watching' if ticker in new else 'Already watching'} {ticker} ({name})"))
     for text, reason in skipped:
         print(one_line(f"Skipped {text}: {reason}"))
-
-
-def _names(context: AppContext, database: Database) -> dict[str, str | None]:
-    watched = Watchlist(database.read(watched_companies, context.tickers))
-    return {ticker: watched.name_of(ticker) for ticker in watched.tickers}

@@ -1,10 +1,13 @@
 """Reading the files that people save by hand or export from other programs."""
 
 import codecs
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from newsd.core.errors import InputError
+
+T = TypeVar("T")
 
 MEGABYTE = 1_000_000
 
@@ -34,6 +37,15 @@ def read_file(path: Path, max_bytes: int) -> bytes:
             return read_stream(file, max_bytes, str(path))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def parse_file(path: Path, max_bytes: int, parse: Callable[[bytes], T]) -> T:
+    """Read and parse a file. An `InputError` from `parse` is prefixed with the path."""
+    data = read_file(path, max_bytes)
+    try:
+        return parse(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_stream(stream: BinaryIO, max_bytes: int, name: str) -> bytes:

@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
 
 from newsd.core.errors import InputError
-from newsd.core.files import MEGABYTE, decode_text, read_file
+from newsd.core.files import MEGABYTE, decode_text
 from newsd.core.text import one_line, shorten, without_code_fences
 from newsd.core.urgency import Urgency
 from newsd.sources.records import BadRecord, NewsRecord, read_records
@@ -39,14 +38,6 @@ class LabelledExample:
 
 def shipped_examples() -> list[LabelledExample]:
     return read_examples(files(__package__).joinpath("labelled.tsv").read_bytes())
-
-
-def examples_in(path: Path) -> list[LabelledExample]:
-    data = read_file(path, MAX_FILE_BYTES)
-    try:
-        return read_examples(data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def read_examples(data: bytes) -> list[LabelledExample]:

@@ -60,8 +60,7 @@ def bars(
 
 
 def last_bar(connection: Connection, ticker: str, as_of: datetime) -> Bar | None:
-    query = select(PRICE_BARS).where(PRICE_BARS.c.ticker == ticker, PRICE_BARS.c.at <= as_of)
-    row = connection.execute(query.order_by(PRICE_BARS.c.day.desc()).limit(1)).mappings().first()
+    row = connection.execute(_LAST_TWO, {"ticker": ticker, "as_of": as_of}).mappings().first()
     return Bar.model_validate(row) if row else None
 
 

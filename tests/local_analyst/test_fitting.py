@@ -6,10 +6,8 @@ from datetime import timedelta
 from importlib.resources import files
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from benchmarks.analyst import HELD_OUT, auc, top_precision
+from benchmarks.analyst import HELD_OUT, top_precision
 from fitting import corpus
 from newsd.agents.local import models
 from newsd.core.errors import InputError
@@ -67,13 +65,6 @@ def test_a_refit_learns_what_moved_the_stock_and_gives_the_same_weights_twice(tm
     model = fit_move(tmp_path)
     assert model["text"]["quokka"] > 0 > model["text"]["wombat"]
     assert model == fit_move(tmp_path)
-
-
-@given(st.lists(st.integers(0, 5), min_size=1), st.lists(st.integers(0, 5), min_size=1))
-def test_auc_is_the_share_of_pairs_in_the_right_order(positives, negatives):
-    scored = [*((score, True) for score in positives), *((score, False) for score in negatives)]
-    wins = sum((p > n) + (p == n) / 2 for p in positives for n in negatives)
-    assert auc(scored) == pytest.approx(wins / (len(positives) * len(negatives)))
 
 
 def test_precision_counts_only_the_top():

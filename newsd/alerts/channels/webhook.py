@@ -2,9 +2,9 @@
 
 import base64
 import hmac
-import json
 from collections.abc import Mapping
 
+from newsd.alerts.channels.base import encoded
 from newsd.config.destinations import DestinationSettings
 from newsd.config.values import signing_key
 from newsd.core.clock import system_clock
@@ -22,7 +22,7 @@ async def post(
 ) -> None:
     """Returns only if the receiver took it; otherwise raises `FetchError`."""
     message = {"type": message_type, "id": message_id, **content}
-    body = json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode()
+    body = encoded(message)
     # The real time, whatever the pipeline's clock says: the receiver checks it against its own.
     timestamp = str(int(system_clock().timestamp()))
     headers = {

@@ -58,7 +58,7 @@ async def load_companies(store: Store) -> None:
     await store.write(watchlist.add, named)
 
 
-async def evaluate(context: AppContext, split: Split, *, local: bool) -> AskReport:
+async def evaluate_ask(context: AppContext, split: Split, *, local: bool) -> AskReport:
     questions = load_questions(split)
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "ask.db") as database:
         async with Store(database) as store, open_models(context, store, local=local) as models:

@@ -3,14 +3,14 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
+from html.parser import HTMLParser
 from typing import NamedTuple
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line
-from newsd.research.facts.markup import InlineXbrlParser, Tag
 from newsd.research.facts.report import PLAUSIBLE_YEARS, FiledReport, concept_name, read_cik
 from newsd.research.facts.sections import passages_by_section, signed_on
 from newsd.store.facts import Fact
@@ -22,6 +22,81 @@ _FILING_DEADLINE = timedelta(days=90)
 _NO_NARROWER = "OperatingSegmentsMember"
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _SPELLED = {"no": 0, "none": 0, "nil": 0} | {word: n for n, word in enumerate(_UNITS.split())}
+
+MAX_NESTING = 100
+
+_COLLECTED = {"nonfraction", "nonnumeric", "context", "unit"}
+_FIELDS = {"startdate", "enddate", "instant", "explicitmember", "typedmember", "measure"}
+_HIDDEN = {"ix:header", "head", "script", "style"}
+_BLOCKS = {"div", "p", "br", "tr", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6", "hr"}
+
+
+@dataclass
+class Tag:
+    kind: str
+    """In lower case and without its prefix, as the attributes' names are in lower case."""
+    attributes: dict[str, str]
+    pieces: list[str] = field(default_factory=list)
+    fields: list["Tag"] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return one_line("".join(self.pieces))
+
+    def texts_of(self, *kinds: str) -> list[str]:
+        return [each.text for each in self.fields if each.kind in kinds]
+
+
+class _Parser(HTMLParser):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.tags: list[Tag] = []
+        self.paragraphs: list[str] = []
+        self.is_complete = False
+        self._open: list[Tag] = []
+        self._depth: Counter[str] = Counter()
+        self._paragraph: list[str] = []
+        try:
+            self.feed(text)
+        except AssertionError:  # the parser's way of refusing a malformed declaration
+            raise InputError("the HTML is malformed") from None
+        self._end_paragraph()
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        kind = tag.rpartition(":")[2]
+        if kind in _COLLECTED or kind in _FIELDS:
+            if len(self._open) >= MAX_NESTING:
+                raise InputError(f"its XBRL tags are nested more than {MAX_NESTING} deep")
+            opened = Tag(kind, {name: value or "" for name, value in attrs})
+            is_field = kind in _FIELDS and self._open
+            (self._open[-1].fields if is_field else self.tags).append(opened)
+            self._open.append(opened)
+        self._note(tag, +1)
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._open and self._open[-1].kind == tag.rpartition(":")[2]:
+            self._open.pop()
+        self.is_complete |= tag in ("html", "body")
+        self._note(tag, -1)
+
+    def handle_data(self, data: str) -> None:
+        for opened in self._open:
+            opened.pieces.append(data)
+        if not any(self._depth[tag] for tag in _HIDDEN):
+            self._paragraph.append(data)
+
+    def _note(self, tag: str, step: int) -> None:
+        if tag in _HIDDEN or tag == "td":
+            self._depth[tag] = max(self._depth[tag] + step, 0)
+        if tag in _BLOCKS and not self._depth["td"]:
+            self._end_paragraph()
+        elif tag in _BLOCKS or tag == "td":  # a table's row stays on one line
+            self._paragraph.append(" ")
+
+    def _end_paragraph(self) -> None:
+        if text := one_line("".join(self._paragraph)):
+            self.paragraphs.append(text)
+        self._paragraph.clear()
 
 
 @dataclass(frozen=True)
@@ -41,29 +116,29 @@ class _Context(NamedTuple):
 
 
 def read_inline(text: str, origin: FilingOrigin) -> FiledReport:
-    markup = InlineXbrlParser(text)
-    numbers = [tag for tag in markup.tags if tag.kind == "nonfraction"]
-    contexts = _contexts(markup.tags)
+    parsed = _Parser(text)
+    numbers = [tag for tag in parsed.tags if tag.kind == "nonfraction"]
+    contexts = _contexts(parsed.tags)
     if not numbers or not contexts:
         raise InputError("this page holds no inline-XBRL facts; use a filing's primary document")
-    if not markup.is_complete:
+    if not parsed.is_complete:
         raise InputError("the filing is cut short: it has no closing tag")
     cover = {
         tag.attributes["name"].removeprefix("dei:"): tag
-        for tag in reversed(markup.tags)
+        for tag in reversed(parsed.tags)
         if tag.kind == "nonnumeric" and tag.attributes.get("name", "").startswith("dei:")
     }
     cover_text = {name: tag.text for name, tag in cover.items()}
     period_end = _period_end(cover.get("DocumentType"), numbers, contexts)
     form = cover_text.get("DocumentType") or "filing"
-    filed = origin.filed or signed_on(markup.paragraphs, period_end)
+    filed = origin.filed or signed_on(parsed.paragraphs, period_end)
     filed = filed or period_end + _FILING_DEADLINE
     year = {str(year): year for year in PLAUSIBLE_YEARS}.get(
         cover_text.get("DocumentFiscalYearFocus", "")
     )
     filing = form, year, cover_text.get("DocumentFiscalPeriodFocus")
 
-    units = {tag.attributes.get("id"): _unit(tag) for tag in markup.tags if tag.kind == "unit"}
+    units = {tag.attributes.get("id"): _unit(tag) for tag in parsed.tags if tag.kind == "unit"}
     facts, unreadable = {}, 0
     # A figure is often repeated in the prose, rounded. The most precise copy comes last.
     for tag in sorted(numbers, key=_precision):
@@ -88,7 +163,7 @@ def read_inline(text: str, origin: FilingOrigin) -> FiledReport:
                 section=section,
                 text=passage,
             )
-            for section, passage in passages_by_section(markup.paragraphs)
+            for section, passage in passages_by_section(parsed.paragraphs)
         ],
         unreadable=unreadable,
     )

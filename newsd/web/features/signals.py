@@ -8,11 +8,12 @@ from newsd.core.entry import CalendarEvent
 from newsd.core.item import Item
 from newsd.core.signal import Signal
 from newsd.ops.status import status_of
+from newsd.ops.watchlist import current_watchlist
 from newsd.ops.why import explain
 from newsd.store import calendar, item_queries, outcomes, signal_queries, watchlist
 from newsd.store.outcomes import PriceOutcome
 from newsd.web.cards import cards_of
-from newsd.web.features.tickers import current_watchlist, quotes_of
+from newsd.web.features.tickers import quotes_of
 from newsd.web.filters import SignalFilter, SignalQuery
 from newsd.web.inputs import Text
 from newsd.web.paging import Limit, Page

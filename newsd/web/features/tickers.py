@@ -1,9 +1,7 @@
 """One company: its price, its signals, its filings and who it trades with."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import lru_cache
 
 from pydantic import Field
 from sqlalchemy import Connection
@@ -11,12 +9,11 @@ from sqlalchemy import Connection
 from newsd.core.item import Record
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
+from newsd.ops.watchlist import current_watchlist
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import prices, signal_queries
 from newsd.store.prices import Bar, DayMove
 from newsd.watchlist.supply_chain import Tie
-from newsd.watchlist.watchlist import Watched, Watchlist
 from newsd.web.cards import cards_of
 from newsd.web.features.ask import facts_panel
 from newsd.web.inputs import Input, Ticker
@@ -55,15 +52,6 @@ class CompanyProfile(Quote):
 
 class ChartQuery(Input):
     days: int = Field(92, ge=2, le=366)
-
-
-def current_watchlist(connection: Connection, context: AppContext) -> Watchlist:
-    return _watchlist_of(tuple(watched_companies(connection, context.tickers)))
-
-
-@lru_cache(maxsize=1)
-def _watchlist_of(companies: Sequence[Watched]) -> Watchlist:
-    return Watchlist(companies)
 
 
 def quotes_of(connection: Connection, context: AppContext, limit: int | None = None) -> list[Quote]:

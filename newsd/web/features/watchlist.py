@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
 from newsd.core.item import Record
+from newsd.ops.watchlist import WatchlistEntry, current_watchlist, watchlist_entries
 from newsd.pipeline.context import AppContext
 from newsd.store import item_queries, watchlist
 from newsd.store.watchlist import Watch
@@ -14,7 +15,7 @@ from newsd.watchlist.companies import known_companies
 from newsd.watchlist.importing import Skipped, read_watchlist_file
 from newsd.watchlist.legal_names import display_name
 from newsd.watchlist.symbols import normalise_symbol
-from newsd.web.features.tickers import current_watchlist, quotes_of
+from newsd.web.features.tickers import quotes_of
 from newsd.web.inputs import GroupName, Input, Text, Ticker
 from newsd.web.paging import MAX_PAGE, Limit, Page, Paged
 from newsd.web.problems import HttpError
@@ -26,15 +27,6 @@ routes = Routes()
 MAX_MATCHES = 8
 _TICKER = TypeAdapter[str](Text)
 Groups = Annotated[list[GroupName], Field(max_length=50)]
-
-
-class WatchlistEntry(Record):
-    """As `newsd watch list --json` gives it."""
-
-    ticker: str
-    name: str | None
-    shares: float | None = Field(None, exclude_if=lambda shares: shares is None)
-    groups: tuple[str, ...] = Field((), exclude_if=lambda groups: not groups)
 
 
 class NewWatch(Input):
@@ -86,7 +78,9 @@ class WatchlistPageQuery(Input):
 async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[WatchlistEntry]:
     """The watched companies, by ticker."""
     after = query.key(_TICKER) or ""
-    entries = [each for each in await site.read(_entries, site.context) if each.ticker > after]
+    entries = [
+        each for each in await site.read(watchlist_entries, site.context) if each.ticker > after
+    ]
     return query.page_of(entries, lambda last: last.ticker)
 
 
@@ -151,7 +145,7 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
 @routes.page("/watchlist", "watchlist.html", tab="Watchlist")
 async def watchlist_page(site: Site, query: WatchlistPageQuery) -> View:
     return {
-        "entries": await site.read(_entries, site.context),
+        "entries": await site.read(watchlist_entries, site.context),
         "moves": {each.ticker: each.move for each in await site.read(quotes_of, site.context)},
         "in_config": site.context.tickers,
         "find": query.find or "",
@@ -167,20 +161,9 @@ async def preview_fragment(site: Site, body: bytes) -> View:
         return {"found": None, "why": str(error)}
 
 
-def _entries(connection: Connection, context: AppContext) -> list[WatchlistEntry]:
-    watched, added = current_watchlist(connection, context), watchlist.watches(connection)
-    watches = (added.get(ticker) or Watch(ticker=ticker) for ticker in watched.tickers)
-    return [
-        WatchlistEntry(
-            ticker=w.ticker, name=watched.name_of(w.ticker), shares=w.shares, groups=w.groups
-        )
-        for w in watches
-    ]
-
-
 async def _changed(site: Site, ticker: str) -> WatchlistEntry:
     await site.daemon.watchlist_cache.refresh()
-    for entry in await site.read(_entries, site.context):
+    for entry in await site.read(watchlist_entries, site.context):
         if entry.ticker == ticker:
             return entry
     raise _not_watched(ticker)

@@ -1,0 +1,38 @@
+"""The watchlist as the commands and the API list it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from newsd.core.item import Record
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.watchlist_cache import watched_companies
+from newsd.store.watchlist import Watch, watches
+from newsd.watchlist.watchlist import Watched, Watchlist
+
+
+class WatchlistEntry(Record):
+    """As `newsd watch list --json` gives it."""
+
+    ticker: str
+    name: str | None
+    shares: float | None = Field(None, exclude_if=lambda shares: shares is None)
+    groups: tuple[str, ...] = Field((), exclude_if=lambda groups: not groups)
+    aliases: tuple[str, ...] = Field((), exclude=True)
+
+
+def watchlist_entries(connection: Connection, context: AppContext) -> list[WatchlistEntry]:
+    watched, added = current_watchlist(connection, context), watches(connection)
+    rows = (added.get(ticker) or Watch(ticker=ticker) for ticker in watched.tickers)
+    return [WatchlistEntry(**dict(row) | {"name": watched.name_of(row.ticker)}) for row in rows]
+
+
+def current_watchlist(connection: Connection, context: AppContext) -> Watchlist:
+    return _watchlist_of(tuple(watched_companies(connection, context.tickers)))
+
+
+@lru_cache(maxsize=1)
+def _watchlist_of(companies: Sequence[Watched]) -> Watchlist:
+    return Watchlist(companies)
