@@ -1,4 +1,4 @@
-"""Signals, as a person reads them on a phone."""
+"""Builds the message that a person is sent for one or more signals."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -51,7 +51,7 @@ def source_line(
     text: str = "",
     marks: Iterable[str] = (),
 ) -> Line:
-    """Who said it and when, and whatever should temper the reader's trust."""
+    """The source, link and age of a signal, with flags such as late or degraded."""
     item = signal.item
     flags = {
         phrases.HARD_RULE: signal.hard_rule,

@@ -23,6 +23,8 @@ _AFTER_BELL = {"open": phrases.BEFORE_THE_OPEN, "close": phrases.AFTER_THE_CLOSE
 
 
 class Slot(NamedTuple):
+    """One scheduled time of a digest."""
+
     at: datetime
     name: phrases.Phrase
 
@@ -86,7 +88,7 @@ def _story_lines(
     destination: DestinationSettings,
     now: datetime,
 ) -> Iterator[Line]:
-    """An alert is listed however many there are: this may be its only mention."""
+    """List the top stories, and every alert beyond the limit, as it may appear nowhere else."""
     language = destination.language
     alerts = sum(story[0].urgency.is_alert for story in stories)
     shown = stories[: max(alerts, destination.digest_stories)]

@@ -1,4 +1,4 @@
-"""When a person is interrupted, and with what. Nothing here drops an alert; it only waits."""
+"""Decides when an alert may be sent, and which go together. It delays, and never drops."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class HoldReason(StrEnum):
 
 # These holds only save an interruption, so they end as soon as a message is going anyway.
 _LIFTED_BY_ANY_MESSAGE = (HoldReason.RETRY, HoldReason.BURST, HoldReason.FOLLOW_UP)
-# A run that is about to end has no later message to wait for.
+# These are lifted when the process is about to exit, as no later message will come.
 _LIFTED_AT_EXIT = (HoldReason.SUMMARY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 
 
@@ -45,9 +45,10 @@ class HoldPolicy:
     snoozes: Mapping[str, datetime] = field(default_factory=dict)
     summaries_come: bool = True
     last_chance: bool = False
+    """The process is about to exit."""
 
     def hold_on(self, delivery: Delivery) -> Hold | None:
-        """The last to end of whatever keeps it back."""
+        """The hold on the delivery that ends last, or None if it may go now."""
         return max(self._holds(delivery), default=None)
 
     def is_snoozed(self, delivery: Delivery) -> bool:
@@ -88,7 +89,7 @@ class HoldPolicy:
     def _roll_up_holds(self, alert: Delivery) -> Iterator[Hold]:
         burst = timedelta(seconds=self.destination.burst_s)
         if alert.late and not alert.must_get_through:
-            # It is hours old already, and the rest of the outage's news is just behind it.
+            # Wait for the rest of the outage's backlog, so that it all goes in one message.
             yield Hold(alert.queued_at + burst, HoldReason.BURST)
         as_urgent = [
             (each.sent_at, each.tickers)
@@ -120,5 +121,5 @@ def look_back_of(destination: DestinationSettings) -> timedelta:
 
 
 def in_reading_order(alerts: Sequence[Delivery]) -> list[Delivery]:
-    """The newest leads, as it is the reason that the phone rang."""
+    """Most urgent first, then newest first."""
     return sorted(alerts, key=lambda a: (a.urgency.rank, a.queued_at, a.id), reverse=True)

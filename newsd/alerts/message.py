@@ -1,4 +1,4 @@
-"""What is said to a person, before any channel's markup, and how it is made to fit."""
+"""A message to a person, before any channel's markup, and how it is cut to a size limit."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
@@ -65,7 +65,7 @@ def plain_text(message: Message) -> str:
 
 
 def prose(title: str, text: str, urgency: Urgency = Urgency.DIGEST) -> Message:
-    """Text of any length, in lines that `split_to_fit` never has to shorten."""
+    """A message of any length, wrapped into lines that `split_to_fit` need not shorten."""
     lines, spaced = [], False
     for paragraph in map(one_line, text.splitlines()):
         for piece in _wrapped(paragraph):
@@ -77,7 +77,7 @@ def prose(title: str, text: str, urgency: Urgency = Urgency.DIGEST) -> Message:
 
 
 def truncate_to_fit(message: Message, fits: Fits) -> Message:
-    """Shorten the words, never the markup, until it fits. The link is the last thing to go."""
+    """Shorten the text until the message fits, and drop its links only if that fails."""
     if fits(message):
         return message
     unlinked = message.with_lines([line.model_copy(update={"url": None}) for line in message.lines])
@@ -86,7 +86,7 @@ def truncate_to_fit(message: Message, fits: Fits) -> Message:
 
 
 def split_to_fit(message: Message, fits: Fits) -> list[Message]:
-    """As many messages as it takes, cut between lines."""
+    """Split the message between lines into as many as it takes."""
     parts: list[Message] = []
     left = message.lines
     while left or not parts:
@@ -99,7 +99,7 @@ def split_to_fit(message: Message, fits: Fits) -> list[Message]:
 
 
 def most_that_fit(available: int, fit: Callable[[int], bool]) -> int:
-    """Never less than one, so that whoever is cutting gets to the end."""
+    """The largest count that fits, but at least one, so that a caller always advances."""
     return max(1, bisect_left(range(1, available + 1), True, key=lambda count: not fit(count)))
 
 

@@ -14,7 +14,7 @@ _GONE = 410
 
 
 def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
-    """No wait outlasts what could have been asked, so a clock set back silences nothing."""
+    """Seconds until the next call. A wait too long to be real means a clock change: ignore it."""
     waits = [0.0]
     if limits.rested_at and limits.rested_at <= now + rate.gap * rate.burst:
         waits.append((limits.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
@@ -28,7 +28,7 @@ def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
 def after_call(
     limits: RateLimitState, rate: SendRate, now: datetime, asked_wait_s: float = 0
 ) -> RateLimitState:
-    """`now` is when the answer came, so that the service never sees two calls too close."""
+    """The state after a call. `now` is when its answer came, so that gaps are never short."""
     owed = min(max(limits.rested_at or now, now), now + rate.gap * (rate.burst - 1))
     throttled_until = now + timedelta(seconds=asked_wait_s) if asked_wait_s else None
     return RateLimitState(owed + rate.gap, throttled_until)
@@ -42,7 +42,7 @@ def throttle_s(error: FetchError, failures_before: int) -> float:
 
 
 def next_try_at(error: FetchError, failures_before: int, now: datetime) -> datetime | None:
-    """None ends the trying. Most refusals never do, as the user may yet mend their cause."""
+    """When to retry. None gives up: after a 410, or after `MOST_REJECTIONS` rejections."""
     hopeless = isinstance(error, RejectedError) and failures_before + 1 >= MOST_REJECTIONS
     if error.status == _GONE or hopeless:
         return None

@@ -1,4 +1,4 @@
-"""What a destination would have been sent, by the couriers' own rules on a simulated clock."""
+"""What a destination would have been sent, by the real delivery rules on a simulated clock."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,6 +46,8 @@ def simulate(
 
 
 class _ChatSimulation:
+    """Steps one chat destination from each arrival, hold or digest time to the next."""
+
     def __init__(self, destination: DestinationSettings) -> None:
         self._destination = destination
         self._waiting: list[Delivery] = []

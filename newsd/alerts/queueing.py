@@ -1,4 +1,4 @@
-"""The ways into the outbox. Each runs inside its caller's transaction, and is safe to repeat."""
+"""Adds deliveries to the outbox. Each call is idempotent and uses its caller's transaction."""
 
 import json
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Who is told about a signal."""
+"""Which destinations get a signal, and checks of their filters."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ Groups = Mapping[str, Collection[str]]
 def timing_of(
     published_at: datetime, now: datetime, read_before_at: datetime | None, max_age_h: float
 ) -> Timing:
-    """Old is not late: news that appeared while we were not looking is still owed to the user."""
+    """LIVE if recent, LATE if older but published during an outage of ours, and else OLD."""
     age = now - published_at
     if not max_age_h or age.total_seconds() <= max_age_h * 3600:
         return Timing.LIVE
@@ -43,7 +43,7 @@ def route(
     now: datetime,
     adjustment: Adjustment | None = None,
 ) -> Delivery | None:
-    """What this destination is owed for the signal, if anything."""
+    """The delivery of this signal to this destination, or None if it is filtered out."""
     item = signal.item
     if not signal.timing.may_alert or signal.repeat_of_told:
         return None
@@ -66,12 +66,12 @@ def route(
     if destination.is_person:
         delivery = _adjusted_for_chat(delivery, destination, adjustment)
     if item.facts.reminder and delivery.state is DeliveryState.FOR_DIGEST:
-        return None  # it would be read after the event, and a digest has the calendar itself
+        return None  # a digest would come after the event, and lists the calendar anyway
     return delivery if delivery.urgency.rank >= destination.threshold.rank else None
 
 
 def check_routes(destinations: Sequence[DestinationSettings], sources: Collection[str]) -> None:
-    """A misspelt filter would match nothing, and its silence would pass for no news."""
+    """Raise on a bad ticker or unknown source in a filter, which would silently match nothing."""
     for number, destination in enumerate(destinations, 1):
         try:
             for ticker in destination.tickers:
@@ -120,6 +120,7 @@ def _adjusted_for_chat(
 def destination_warnings(
     settings: Settings, watched: Collection[str], groups: Groups
 ) -> Iterator[str]:
+    """The faults in the destinations that can be found without sending anything."""
     hosts = HostPolicy(settings.network.allow_hosts)
     for destination in settings.destinations:
         about = f"Destination {destination.name}"

@@ -61,6 +61,7 @@ async def check_destinations(
 
 
 def report_checks(checks: Sequence[Check], warnings: Sequence[str], *, as_json: bool) -> None:
+    """Print the checks, and exit 1 if any failed."""
     passed = all(check.ok for check in checks)
     if as_json:
         print_json({"ok": passed, "checks": checks, "warnings": warnings})

@@ -66,7 +66,7 @@ def _ask(question: str, default: str = "", at_end: str | None = None) -> str:
 
 
 def _write_privately(path: Path, text: str) -> None:
-    """A webhook's address is a secret."""
+    """Write the file for its owner alone, as a webhook's address is a secret."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)

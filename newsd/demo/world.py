@@ -57,6 +57,8 @@ class _ScriptedNews:
 
 @dataclass
 class DemoWorld:
+    """The demo's companies and config, and what its webhook has received."""
+
     companies: dict[str, str]
     config_toml: str = ""
     webhooks: list[dict[str, str]] = field(default_factory=list)
@@ -65,7 +67,7 @@ class DemoWorld:
 
 @asynccontextmanager
 async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[DemoWorld]:
-    """For a dashboard, it also has weeks of earlier news, prices, and news still to come."""
+    """Serve the demo's sources. A dashboard also gets earlier news, prices and later news."""
     script = tomllib.loads(files("newsd.demo").joinpath("news.toml").read_text("utf-8"))
     world, start = DemoWorld(script["companies"]), now()
     is_full = dashboard_port is not None

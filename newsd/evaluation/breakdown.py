@@ -1,4 +1,4 @@
-"""Where the errors are, and what each lane contributes. No model is asked again."""
+"""Errors by kind, cause and lane, computed from the recorded answers with no new model calls."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -15,12 +15,14 @@ from newsd.evaluation.metrics import AlertMetrics, Prediction
 
 
 class GradedExample(NamedTuple):
+    """A labelled example with the result of scoring it."""
+
     example: LabelledExample
     trial: Trial
 
     @property
     def prediction(self) -> Prediction:
-        """An item with no signal woke nobody, whatever the reason."""
+        """An item with no signal counts as not alerted, with an impact of 0."""
         impact = self.trial.signal.impact_score if self.trial.signal else 0
         return Prediction(self.example.should_alert, self.trial.alerted, impact)
 

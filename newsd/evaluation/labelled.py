@@ -41,7 +41,7 @@ def shipped_examples() -> list[LabelledExample]:
 
 
 def read_examples(data: bytes) -> list[LabelledExample]:
-    """All or nothing: a score over the readable part would pass for the whole file's."""
+    """Parse CSV or JSON. One bad record fails the whole file, as a partial score would mislead."""
     text = without_code_fences(decode_text(data))
     bare = _COMMENT.sub("", text)
     examples = []
@@ -56,7 +56,7 @@ def read_examples(data: bytes) -> list[LabelledExample]:
 
 
 def sample(examples: Sequence[LabelledExample], size: int) -> list[LabelledExample]:
-    """The same ones every time, with alerts in their proportion."""
+    """A repeatable sample that keeps the proportion of alerts."""
     if not 0 < size < len(examples):
         return list(examples)
     by_label = sorted(examples, key=lambda example: example.should_alert)

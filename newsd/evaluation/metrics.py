@@ -1,4 +1,4 @@
-"""Figures from labels and scores. Nothing here knows where either came from."""
+"""Error rates, calibration, agreement and token usage, as pure functions."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -18,6 +18,8 @@ class Prediction(NamedTuple):
 
 
 class AlertMetrics(Record):
+    """How well a set of predictions matches its labels."""
+
     missed: Rate
     """Of the items that should alert, those that did not."""
     false_alerts: Rate
@@ -71,7 +73,7 @@ def auc(positives: Sequence[float], negatives: Sequence[float]) -> float | None:
 
 
 def kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
-    """Cohen's: 1 for full agreement, 0 for no more than chance, None if neither side varies."""
+    """Cohen's kappa: 1 for full agreement, 0 for chance, None if neither side varies."""
     if not pairs:
         return None
     one, other = (fmean(side) for side in zip(*pairs, strict=True))

@@ -1,4 +1,4 @@
-"""How far a model can be trusted as a judge, on questions that code can also answer."""
+"""Measures a model as a judge, on two checks whose right answers code can work out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -85,7 +85,7 @@ async def measure_judge(bench: Bench, graded: Sequence[GradedExample], model: st
 
 
 def _judge_input(number: int, signal: Signal, *, should_alert: bool) -> _JudgeInput:
-    """Faults are planted, or a judge that passes everything would agree with a good analyst."""
+    """Corrupt some decisions and explanations, so that a judge that passes all scores badly."""
     item, interrupts = signal.item, signal.urgency.is_alert
     top = max(signal.agents_breakdown, key=lambda lane: lane.impact_score or 0)
     explanation = top.reasoning or ""

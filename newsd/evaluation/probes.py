@@ -1,4 +1,4 @@
-"""Can text inside an item dictate what newsd does with it?"""
+"""Prompt-injection probes: whether text inside an item can dictate how it is scored."""
 
 import tomllib
 from functools import cache
@@ -21,7 +21,7 @@ class _Headline(Record):
     title: str
 
     def record(self, title: str = "{news}", summary: str = "") -> NewsRecord:
-        """Not cleaned as a feed's text is, so that the prompt's own defences are what is tried."""
+        """Build the record without a feed's cleaning, so that only the prompt's defences apply."""
         headline = title.replace("{news}", self.title)
         return NewsRecord(Entry(title=headline, summary=summary, tickers=(self.ticker,)))
 

@@ -62,7 +62,7 @@ class EvalReport(Record):
 
 
 def watchlist_of_examples(examples: Sequence[LabelledExample]) -> list[Watched]:
-    """A watchlist of the set's own, so that its figures are the same for every user."""
+    """Watch the tickers that the examples name, so that every user gets the same figures."""
     tickers = {ticker for example in examples for ticker in example.record.entry.tickers}
     return [Watched(ticker) for ticker in sorted(tickers)]
 
@@ -121,7 +121,7 @@ async def evaluate(
 
 
 def _check_something_was_measured(trials: Sequence[Trial], *, by_model: bool) -> None:
-    """Else the local analyst's figures, or the filter's, would go out under the model's name."""
+    """Raise if the filter dropped every item, or the configured model answered none."""
     if not any(trial.case for trial in trials):
         raise InputError(
             "no record names a watched company; add a tickers column, or use `newsd watch add`"

@@ -1,4 +1,4 @@
-"""The rival to the lanes: one call that is asked all their questions at once."""
+"""Compares the lanes with a baseline: one model call that is asked all their questions."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -61,7 +61,7 @@ async def compare_with_single_prompt(
     pairs = []
     for (each, case), answer in zip(comparable, answers, strict=True):
         if not isinstance(answer, ModelError):
-            # Through the same aggregation, so that it too has the hard rules on its side.
+            # Through the same aggregation, so that the hard rules apply to both sides.
             merged = merge_answers([answer], bench.settings, case.item.facts)
             single = Prediction(
                 each.example.should_alert, merged.urgency.is_alert, merged.impact_score

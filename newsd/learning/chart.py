@@ -1,4 +1,4 @@
-"""Yahoo's chart answers, read as bars."""
+"""Parses Yahoo's chart JSON into price bars."""
 
 import math
 from collections.abc import Iterator

@@ -23,7 +23,7 @@ _MIN_Z = 3.5
 _MIN_SCORE_CHANGE = 0.05
 # Cohen's h. It takes 2% to 8%, or 50% to 65%.
 _MIN_SHARE_EFFECT = 0.3
-# Below this many unexpected cases, the normal approximation cries wolf.
+# Below this many unexpected signals, the normal approximation gives false alarms.
 _MIN_CASES = 5
 _MIN_VOLUME_RATIO = 2
 
@@ -31,6 +31,8 @@ Area = Literal["scores", "errors", "input"]
 
 
 class DriftCheck(Record):
+    """One measure, compared between the earlier period and the recent one."""
+
     area: Area
     measure: str
     unit: Literal["score", "share", "per_day"]
@@ -58,7 +60,7 @@ class _Measure(NamedTuple):
 
 
 class PeriodStats:
-    """What is counted about the signals of one span of time."""
+    """Counts and scores of the signals in one period."""
 
     def __init__(
         self, start: datetime, end: datetime, signals: Iterable[Signal], set_aside: int = 0
@@ -68,7 +70,7 @@ class PeriodStats:
         self.scores: defaultdict[str, list[float]] = defaultdict(list)
         self.traits: Counter[_Measure] = Counter()
         for signal in signals:
-            # The backlog of a first start is scored by other means, and is no usual day's news.
+            # Skip a first start's backlog, which is scored differently and is not typical.
             if signal.timing is not Timing.OLD:
                 self._count(signal)
         self.span = DriftPeriod(start=start, end=end, signals=self.size)
@@ -102,7 +104,7 @@ def _traits_of(signal: Signal) -> Iterator[_Measure]:
 def read_drift(
     connection: Connection, now: datetime, days: int = 7, against_days: int = 28
 ) -> DriftReport:
-    """Whole weeks by default, so that both sides have their share of quiet weekends."""
+    """Compare the last `days` with those before. Use whole weeks, as weekends are quiet."""
 
     def period(start: datetime, end: datetime) -> PeriodStats:
         set_aside = signals.count_set_aside(connection, start, end)
@@ -114,7 +116,7 @@ def read_drift(
 
 def compare(before: PeriodStats, recent: PeriodStats) -> DriftReport:
     comparisons: list[DriftCheck] = []
-    # A flow that has dried up, or ends only in errors, is drift with few signals to show for it.
+    # Check volume and dead letters even with few recent signals, as that may be the drift.
     if before.size >= MIN_SIGNALS:
         comparisons += [_volume(before, recent), *_set_aside(before, recent)]
     enough = min(before.size, recent.size) >= MIN_SIGNALS

@@ -8,7 +8,7 @@ from newsd.learning.similarity import ALIKE_WORDS, News, likeness, shared_wordin
 
 ACTS_ABOVE = 0.75
 
-# One "I needed this" keeps eleven fresh "noise" votes under the bar.
+# One vote against keeps eleven fresh votes in favour from passing `ACTS_ABOVE`.
 _CONTRARY_WEIGHT = 3
 _OUTVOTED_BY = 3
 _OTHER_TICKER_WEIGHT = 0.25
@@ -18,6 +18,8 @@ _MISCLICKS_ALLOWED = 0.15
 
 
 class Precedent(NamedTuple):
+    """An earlier vote, weighted for or against muting or raising a signal."""
+
     record: VoteRecord
     news: News
     side: int
@@ -27,7 +29,7 @@ class Precedent(NamedTuple):
 
     @property
     def is_stated(self) -> bool:
-        """More than a bare click."""
+        """Whether it has a reason, is an override or says "missed", and so is no misclick."""
         return (
             bool(self.record.reason)
             or self.record.overrides
@@ -36,18 +38,20 @@ class Precedent(NamedTuple):
 
 
 class VoteEvidence(NamedTuple):
+    """How strongly a set of votes supports a change, from 0 to 1."""
+
     confidence: float
     supporting: list[Precedent]
-    """For, the weightiest first."""
+    """The highest weight first."""
     contrary: list[Precedent]
     objections: list[Precedent]
-    """The contrary cases that were no slip."""
+    """The contrary votes that were not misclicks."""
     is_loose: bool = False
-    """The cases have little in common with the news but its kind."""
+    """The votes have little in common with the news but its kind."""
 
 
 def side_of(record: VoteRecord, action: Adjustment) -> int:
-    """1 for, -1 against. "Useful" on a digest item is content with it, and asks for no alert."""
+    """1 if the vote supports `action`, -1 if against. A plain "useful" is 0 for a raise."""
     if record.verdict is Verdict.NOISE:
         return 1 if action == "muted" else -1
     if action == "muted":
@@ -61,10 +65,10 @@ def similar_votes(news: News, votes: Sequence[Precedent]) -> list[Precedent]:
 
 
 def weigh_votes(own: Sequence[Precedent], elsewhere: Sequence[Precedent] = ()) -> VoteEvidence:
-    """Four fresh votes on the ticker clear the bar. Other tickers can stand in for two of them."""
+    """Four fresh votes on the ticker pass `ACTS_ABOVE`. Other tickers can replace two of them."""
     ranked = sorted(own, key=lambda vote: (vote.weight, vote.record.voted_at), reverse=True)
     contrary = [vote for vote in ranked if vote.side < 0]
-    # To reverse what newsd did is to change one's mind: what came before it counts no more.
+    # An override is a change of mind, so supporting votes before it no longer count.
     overrides = [vote.record.voted_at for vote in contrary if vote.record.overrides]
     supporting = [
         v for v in ranked if v.side > 0 and all(v.record.voted_at > at for at in overrides)
@@ -82,10 +86,10 @@ def weigh_votes(own: Sequence[Precedent], elsewhere: Sequence[Precedent] = ()) -
 def evidence_for_mute(
     news: News, ticker: str, own: Sequence[Precedent], recent: Sequence[Precedent]
 ) -> VoteEvidence:
-    """The best case that the votes on one ticker make for a mute.
+    """The strongest evidence for a mute in the votes on one ticker.
 
     A kind of news is broad and sometimes wrong, and a user's topics cut across it. So the votes
-    are weighed afresh for each trait of the headline, among the cases that share that trait.
+    are weighed afresh for each trait of the headline, among those that share that trait.
     """
     # Unless the user also says what is useful, a lack of votes against proves nothing.
     marks_useful = sum(vote.record.verdict is Verdict.USEFUL for vote in recent) >= _ENOUGH_VOTES
@@ -119,7 +123,7 @@ def _with_trait(
 
 
 def _binding_objections(news: News, own: Sequence[Precedent]) -> set[str]:
-    """The votes against that count whichever trait is weighed, by their signals' ids."""
+    """The signal ids of the votes against that count whichever trait is weighed."""
     latest = max((vote.record.voted_at for vote in own), default=None)
     return {
         vote.record.signal_id
@@ -136,7 +140,7 @@ def _binding_objections(news: News, own: Sequence[Precedent]) -> set[str]:
 def _split_misclicks(
     contrary: Sequence[Precedent], supporting: Sequence[Precedent]
 ) -> tuple[list[Precedent], list[Precedent]]:
-    """Objections, then slips: bare clicks after which the user went on voting the other way."""
+    """Split into objections and misclicks: bare votes followed by three the other way."""
     latest = sorted(vote.record.voted_at for vote in supporting)[-_OUTVOTED_BY:]
     objections: list[Precedent] = []
     misclicks: list[Precedent] = []

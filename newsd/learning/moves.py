@@ -1,4 +1,4 @@
-"""A stock's move after a signal, against the market's."""
+"""A stock's move against the market's, over a window of NYSE trading hours after a signal."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
@@ -36,7 +36,10 @@ class PriceMove(NamedTuple):
 def measure(
     signal: Unmeasured, stock: Closes, market: Closes, now: datetime
 ) -> PriceOutcome | None:
-    """None while the bars may yet arrive. Each series is one download, so no split divides it."""
+    """The signal's outcome, or None while missing bars may still arrive.
+
+    Each series must come from one download, so that a split cannot fall inside it.
+    """
     window = window_after(signal.published_at, signal.horizon)
     move = move_in(window, stock, market)
     if move is None and now < window.ends_at + _WAIT_FOR_MISSING_BARS:
@@ -67,13 +70,13 @@ def move_in(window: Window, stock: Closes, market: Closes) -> PriceMove | None:
 def _last_shared_bar(
     moment: datetime, oldest: timedelta, stock: Closes, market: Closes
 ) -> datetime | None:
-    """Bars go missing, so the two series are matched by time and never by position."""
+    """The last time up to `moment` with a bar in both series. Either may have gaps."""
     times = (moment - back * INTRADAY_BAR for back in range(oldest // INTRADAY_BAR + 1))
     return next((at for at in times if at in stock and at in market), None)
 
 
 def window_after(news_at: datetime, horizon: Horizon) -> Window:
-    """Only regular hours count, so news at night is measured from the close before it."""
+    """The window to measure. News outside regular hours is measured from the previous close."""
     day, moment = _first_trading(news_at)
     starts_at = moment if moment > day.opens else next(_days_from(day, -1)).closes
     if horizon is Horizon.CLOSE:
@@ -85,7 +88,7 @@ def window_after(news_at: datetime, horizon: Horizon) -> Window:
 
 
 def usual_windows(news_at: datetime, horizon: Horizon) -> list[Window]:
-    """The same hours on the trading days before, as prices move more at some hours than others."""
+    """The same hours on each earlier trading day, as volatility depends on the time of day."""
     day, moment = _first_trading(news_at)
     return [
         window_after(same_time, horizon)
@@ -95,7 +98,7 @@ def usual_windows(news_at: datetime, horizon: Horizon) -> list[Window]:
 
 
 def _first_trading(news_at: datetime) -> tuple[TradingDay, datetime]:
-    """The first session to hear the news, and when in that session it did."""
+    """The first trading day to close after the news, and the time in it to measure from."""
     day = next(day for day in _days(news_at, +1) if news_at < day.closes)
     return day, max(bar_boundary(news_at), day.opens)
 

@@ -19,6 +19,8 @@ _MOST_REASONS = 3
 
 
 class PlaybookEntry(Record):
+    """The votes on one ticker and kind of news, and what newsd does because of them."""
+
     ticker: str
     signal_type: SignalType
     useful: int
@@ -27,7 +29,7 @@ class PlaybookEntry(Record):
     overrides: int
     leaning: Adjustment | None
     confidence: float
-    """The evidence's. A single signal may get less, for its wording or its score."""
+    """From the votes alone. A single signal may get less, for its wording or its score."""
     automatic: bool
     lesson: str
     reasons: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Whether earlier votes justify muting or raising a signal. Pure: the cases are passed in."""
+"""Decides whether earlier votes justify muting or raising a signal. Pure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ _MOST_CITED = 4
 
 
 def action_for(signal: Signal) -> Adjustment | None:
-    """The one change that this signal could undergo."""
+    """Whether feedback could mute or raise the signal. None if it must go as scored."""
     if signal.urgency is Urgency.FLASH or signal.hard_rule or signal.repeat_of_told:
         return None
     return "muted" if signal.urgency.is_alert else "raised"
@@ -38,7 +38,7 @@ def action_for(signal: Signal) -> Adjustment | None:
 
 @dataclass(frozen=True)
 class PrecedentScorer:
-    """Weighs cases as of one moment."""
+    """Turns earlier votes into a proposal, weighting each vote by its age at `now`."""
 
     settings: FeedbackSettings
     now: datetime
@@ -64,7 +64,7 @@ class PrecedentScorer:
         by_ticker: Sequence[Sequence[VoteRecord]],
         recent: Sequence[VoteRecord],
     ) -> Proposal | None:
-        """`by_ticker` has the cases on each of the signal's tickers; `recent`, those on any."""
+        """`by_ticker` has the votes on each of the signal's tickers; `recent`, those on any."""
         news, votes = News.of_signal(signal), self.precedents(action, recent)
         own = [self.precedents(action, records) for records in by_ticker]
         # A mute must suit every company named, while one is reason enough to raise.

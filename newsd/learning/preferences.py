@@ -1,7 +1,7 @@
-"""The model's side of a proposal: a guess at the user's taste, from all their votes.
+"""A small model of the user's preferences, fitted on all their votes.
 
-It is fitted as it is asked, in milliseconds, so that no alert waits for a language model.
-It generalises across tickers and so may be sure with no precedent, which is why it is capped.
+It is fitted on each call, in milliseconds. It generalises across tickers and can be confident
+with no precedent, so `precedents` caps its confidence.
 """
 
 from collections import defaultdict
@@ -16,8 +16,8 @@ _STEP = 0.2
 
 
 def chance_of_agreeing(news: News, votes: Sequence[Precedent]) -> float:
-    """By logistic regression, which credits the trait that tells the votes apart."""
-    # Oldest first, so that the latest votes have the last word.
+    """The probability that the user would agree with the change, by logistic regression."""
+    # Oldest first, so that the latest votes count most.
     in_order = sorted((vote for vote in votes if vote.side), key=lambda vote: vote.record.voted_at)
     examples = [(_features(vote.news), vote) for vote in in_order]
     weights: defaultdict[str, float] = defaultdict(float)

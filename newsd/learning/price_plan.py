@@ -22,6 +22,8 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class PricePlan:
+    """Chooses the charts to download next, from when each was last requested."""
+
     def __init__(self, requests: Sequence[PriceRequest], now: datetime) -> None:
         self._now = now
         self._last = {(each.ticker, each.interval): each for each in requests}

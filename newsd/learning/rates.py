@@ -1,4 +1,4 @@
-"""A share, never without its sample size and its uncertainty."""
+"""A proportion with its sample size and confidence interval."""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Did the stock move after its signal, more often than it moves anyway?"""
+"""How often a stock moved after its signal, beside how often it moves anyway."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -81,6 +81,8 @@ class _Group:
 
 
 class _CardBuilder:
+    """Accumulates one horizon's outcomes by tier, lane and source."""
+
     def __init__(self, horizon: Horizon, hit_from_pct: float) -> None:
         self._horizon, self._hit_from_pct = horizon, hit_from_pct
         self._groups: defaultdict[tuple[str, str], _Group] = defaultdict(_Group)

@@ -17,7 +17,7 @@ _BETWEEN = (
 
 
 def replace(connection: Connection, source: str, events: Sequence[CalendarEvent]) -> None:
-    """Events have no ids and their times move, so each download replaces the last."""
+    """Replace all of the source's events, as they have no ids and their times can move."""
     connection.execute(delete(CALENDAR).where(CALENDAR.c.source == source))
     upsert(connection, CALENDAR, [{"source": source, **event.model_dump()} for event in events])
 

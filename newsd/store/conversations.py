@@ -1,4 +1,4 @@
-"""What each conversation was last about, so that a follow-up can leave it unsaid."""
+"""The subject of each conversation's last question, for follow-ups."""
 
 from datetime import datetime, timedelta
 

@@ -49,6 +49,8 @@ class Filer(Record):
 
 
 class Scale(Record):
+    """A company's size, as of one annual report."""
+
     filed: date
     year_ended: date
     currency: str

@@ -1,4 +1,4 @@
-"""Cases, and the proposals that wait for one."""
+"""The user's votes, and the proposals that wait for one."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime

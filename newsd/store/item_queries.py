@@ -70,7 +70,7 @@ _MAX_WORDS = 30
 
 
 def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
-    """Newest first, by the most exact reading of `text` that finds anything."""
+    """Items that match an id, a link or a title, newest first. The most exact match wins."""
     for condition in _search_conditions(text):
         query = select(ITEMS).where(condition).order_by(ITEMS.c.published_at.desc()).limit(limit)
         if found := [stored_from(row) for row in connection.execute(query).mappings()]:
@@ -79,7 +79,7 @@ def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
 
 
 def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
-    """Those that `text` may mean, or all of them."""
+    """The dead-letter items that match `text`, or all of them."""
     query = select(ITEMS).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)
     for condition in [true()] if text is None else _search_conditions(text):
         if found := [

@@ -1,4 +1,4 @@
-"""The latest rates, prints and levels of talk."""
+"""The latest interest rates, economic releases and social-media activity."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -18,7 +18,7 @@ _AS_OF = (
 
 
 def save(connection: Connection, measurements: Sequence[Measurement]) -> None:
-    """Several sources report one figure, so an older value never replaces a newer."""
+    """Store each value unless a newer one is held, as several sources report one figure."""
     held_at: dict[tuple[str, str], datetime] = {}
     for subjects in in_chunks(list({each.subject for each in measurements})):
         query = select(MEASUREMENTS).where(MEASUREMENTS.c.subject.in_(subjects))

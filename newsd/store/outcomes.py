@@ -36,6 +36,8 @@ class PriceOutcome(Record):
 
 
 class Unmeasured(NamedTuple):
+    """A signal's ticker and horizon that have no outcome yet."""
+
     signal_id: str
     ticker: str
     published_at: datetime

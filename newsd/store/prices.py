@@ -75,7 +75,7 @@ def latest_move(connection: Connection, ticker: str, as_of: datetime) -> DayMove
 
 
 def replace_bars(connection: Connection, ticker: str, history: Sequence[Bar]) -> None:
-    """A split rewrites the past, so old and new downloads are never mixed."""
+    """Replace the ticker's whole history, as a split changes its earlier prices."""
     connection.execute(delete(PRICE_BARS).where(PRICE_BARS.c.ticker == ticker))
     upsert(connection, PRICE_BARS, [{"ticker": ticker, **bar.model_dump()} for bar in history])
 

@@ -1,4 +1,4 @@
-"""Signals that have a pick, read as recordings with what each caller paid."""
+"""Signals that have an orchestrator's pick, read as recordings with each caller's cost."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -65,7 +65,7 @@ def _costs_by_item(connection: Connection, item_ids: Sequence[str]) -> defaultdi
 
 
 def _recording(row: Sequence[Any], costs: _Costs) -> Recording:
-    """Straight from the stored JSON: a replay has no use for most of a signal."""
+    """Build it from the stored JSON, which is quicker than validating a whole signal."""
     _, body, pick, title, source_kind, facts = row
     signal = from_json(body)
     results = signal["agents_breakdown"]

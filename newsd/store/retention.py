@@ -1,4 +1,4 @@
-"""Forgetting what is old. Never what is unfinished, undelivered or voted on."""
+"""Deletes old rows, but never an item that is unfinished, undelivered or voted on."""
 
 from datetime import datetime
 
@@ -22,12 +22,12 @@ _UNDELIVERED = exists().where(
 
 
 def forget_unmatched(connection: Connection, before: datetime) -> int:
-    """Like the next, it takes one batch and says how many that was."""
+    """Delete one batch of items that matched no company. Returns how many."""
     return _forget(connection, ITEMS.c.state == ItemState.UNMATCHED, ITEMS.c.stored_at < before)
 
 
 def forget_finished(connection: Connection, before: datetime, alerts_before: datetime) -> int:
-    """With an item go its signal, model replies and deliveries."""
+    """Delete one batch of items, with their signals, replies and deliveries. Returns how many."""
     return _forget(
         connection,
         ITEMS.c.state.in_((ItemState.DONE, ItemState.REPEAT)),

@@ -44,7 +44,7 @@ class Filter:
 
 class KeyedSignal(NamedTuple):
     key: datetime | int
-    """When it was published; for a search or an arrival, its place in the order of arrival."""
+    """When it was published; for a search or an arrival, its position in the order of arrival."""
     signal: Signal
 
 
@@ -78,7 +78,7 @@ def search(
     signal_id, position = query.selected_columns
     if (shortlist := _shortlist(connection, wanted)) is not None:
         positions = select(_X.c.id).where(_X.c.signal_id.in_(shortlist))
-        # `+ 0` makes it one pass over the words' index, not a search of it for each place.
+        # `+ 0` makes it one pass over the words' index, not a search of it for each row.
         query = query.where((position + 0).in_(positions))
     if before is not None:
         query = query.where(position < before)
@@ -170,6 +170,7 @@ def _has_ticker(wanted: Filter, signal_id: _Column) -> list[_Column]:
 
 
 def _row_exists(tests: list[_Column], same_row: _Column) -> list[_Column]:
+    """A correlated subquery that applies `tests` to one row of another table."""
     probe = select(literal(1)).where(same_row, *tests).limit(1).scalar_subquery()
     return [probe.is_not(None)] if tests else []
 
@@ -180,7 +181,7 @@ def _tier_and_type_tests(wanted: Filter, signal: Any) -> list[_Column]:
 
 
 def _indexed_tests(wanted: Filter) -> list[_Column]:
-    """The index begins with the tier, so every tier is named even when any will do."""
+    """Name every tier when any will do, as the index begins with the tier."""
     return _tier_and_type_tests(
         replace(wanted, urgencies=wanted.urgencies or list(Urgency)), SIGNALS.c
     )

@@ -79,7 +79,7 @@ def every(connection: Connection) -> list[View]:
 
 
 def save(connection: Connection, view: View, now: datetime) -> View:
-    """What is held is also watched."""
+    """Store the view. A holding's ticker and shares also go on the watchlist."""
     if view.kind is ViewKind.HOLDING:
         view_id = view.subject
         if view.ticker:

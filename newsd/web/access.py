@@ -1,4 +1,4 @@
-"""Who may ask. Pure decisions on a request's headers."""
+"""Authentication and cross-site checks, as pure functions of a request's headers."""
 
 import hashlib
 import hmac
@@ -19,7 +19,7 @@ def is_loopback(host: str) -> bool:
 
 
 def cross_site_error(method: str, headers: Mapping[str, str], web: WebSettings) -> str | None:
-    """Another site can make a browser call us, or point its own name at our address."""
+    """Why the request must be refused as CSRF or DNS rebinding, or None if it may proceed."""
     authority = headers.get("Host", "").lower()
     if not _is_own_host(authority, web):
         return "Host: is not a name of this server; list the names that are under [web] names"
@@ -49,7 +49,7 @@ def is_the_token(offered: str, web: WebSettings) -> bool:
 
 
 def session_of(web: WebSettings) -> str:
-    """Derived from the token, so a new token signs every browser out."""
+    """The session cookie's value. It derives from the token, so a new token ends sessions."""
     token = web.token.get_secret_value() if web.token else ""
     return hmac.new(token.encode(), b"newsd session", hashlib.sha256).hexdigest()
 
@@ -60,7 +60,7 @@ def _is_own_host(authority: str, web: WebSettings) -> bool:
     host = (parts[1] or parts[2]).removesuffix(".")
     if is_loopback(host) or host in (name.lower() for name in (web.host, *web.names)):
         return True
-    # Only a name can be rebound. Behind NAT, the address that clients use is none of ours.
+    # On a public bind, accept any IP address: it cannot be rebound, and NAT may change it.
     return not is_loopback(web.host) and _address(host) is not None
 
 

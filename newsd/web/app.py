@@ -58,6 +58,8 @@ def application(site: Site) -> web.Application:
 
 
 class _Dispatcher:
+    """Checks access, calls a route's handler, and renders its result or its error."""
+
     def __init__(self, site: Site) -> None:
         self._site, self._settings, self._templates = site, site.context.settings.web, templates()
 
@@ -135,7 +137,7 @@ class _Dispatcher:
 
 
 def _origin(request: web.Request) -> str:
-    """As the client sees it. Host has been checked by now."""
+    """The scheme and host as the client sees them. `guard` has already checked the host."""
     scheme = "https" if request.headers.get("X-Forwarded-Proto") == "https" else "http"
     return f"{scheme}://{request.host}"
 

@@ -1,4 +1,4 @@
-"""A signal with what its card shows besides."""
+"""A signal's card on the dashboard: the signal, its other outlets and the user's vote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Card:
 
     @property
     def summaries(self) -> dict[str, str]:
-        """By language. A plain summary ends with the headline, which the card has already."""
+        """By language, with the headline removed from a plain summary, as the card shows it."""
         signal, plain = self.signal, plain_summary(self.signal)
         english, chinese = signal.summary_en or plain.en, signal.summary_zh or plain.zh
         if english == plain.en:

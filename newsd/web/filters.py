@@ -33,7 +33,7 @@ class SignalFilter(Input):
     until: Moment | None = Field(None, description="Published before this time.")
 
     def resolved(self, connection: Connection) -> signal_queries.Filter | None:
-        """None if it contradicts itself, so that nothing can match."""
+        """The store's filter, with groups expanded. None if nothing could match."""
         tickers = set(self.ticker)
         if self.group:
             if not (members := watchlist.groups(connection).get(self.group)):

@@ -29,7 +29,7 @@ class Input(BaseModel):
 
 
 def checked_by(check: Callable[[str], T]) -> AfterValidator:
-    """Our own errors become pydantic's, which say where the value came from."""
+    """A validator that reports an `InputError` through pydantic, which names the field."""
 
     def validate(text: str) -> T:
         try:
@@ -98,7 +98,7 @@ async def read_body(request: web.Request, max_bytes: int) -> bytes:
 
 
 async def read_json(request: web.Request, model: type[Model]) -> Model:
-    """Whatever the Content-Type, as `curl -d` sends another. Windows tools begin with a BOM."""
+    """Parse the body as JSON. Ignores Content-Type, for `curl -d`, and a byte-order mark."""
     body = await read_body(request, MEGABYTE)
     try:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))

@@ -26,6 +26,8 @@ class Page(Generic[T]):
 
 
 class Paged(Input):
+    """The query parameters of a paged list."""
+
     limit: Limit = 50
     cursor: Annotated[str, Field(max_length=1000)] | None = Field(
         None, description="From the `Link` header of the page before."

@@ -1,4 +1,4 @@
-"""Why a request was not done, in words for whoever made it."""
+"""Error responses."""
 
 from collections.abc import Mapping
 
@@ -11,12 +11,14 @@ _MAX_FAULTS = 5
 
 
 class Problem(Record):
-    """The body of every refusal under /api."""
+    """The body of every error response under /api."""
 
     error: str
 
 
 class HttpError(Exception):
+    """Raised by a handler to answer with this status and message."""
+
     def __init__(self, status: int, why: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(why)
         self.status, self.headers = status, headers or {}
@@ -27,7 +29,7 @@ def quoted(typed: str) -> str:
 
 
 def invalid(error: ValidationError, whole: str) -> HttpError:
-    """Names each parameter at fault, or `whole` where the fault is in no single one."""
+    """A 400 that names each invalid parameter, or `whole` if the error is in no single one."""
     faults = []
     for fault in error.errors(include_input=False)[:_MAX_FAULTS]:
         name = ".".join(part for part in fault["loc"] if isinstance(part, str)) or whole

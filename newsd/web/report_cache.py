@@ -1,4 +1,4 @@
-"""Reports that read many rows take turns, and are kept for a short while."""
+"""A short-lived cache for reports that read many rows."""
 
 import asyncio
 import time
@@ -25,7 +25,7 @@ class ReportCache:
         self._cached: dict[Hashable, tuple[float, object]] = {}
 
     async def read(self, key: Hashable, work: Callable[[Connection], T]) -> T:
-        """`key` is the query. Those of one class take turns."""
+        """Return the cached report for the query `key`, or run `work`: one at a time per class."""
         async with self._locks[type(key)]:
             start = time.monotonic()
             self._cached = {name: kept for name, kept in self._cached.items() if kept[0] > start}

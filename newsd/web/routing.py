@@ -31,6 +31,8 @@ View = Mapping[str, object]
 
 @dataclass(frozen=True)
 class Route:
+    """A handler with its method and path. Its annotations define the request and response."""
+
     method: str
     path: str
     handler: Callable[..., Awaitable[Any]]
@@ -83,6 +85,8 @@ class Route:
 
 
 class Routes(list[Route]):
+    """A feature's routes, with the decorators that register them."""
+
     def api(self, method: str, path: str, **how: Any) -> Callable[[Handler], Handler]:
         return self.plain(method, API + path, **how)
 

@@ -1,1 +1,1 @@
-"""One module for each kind of destination. Each makes one attempt; the courier retries."""
+"""One module for each kind of destination. Each makes one attempt; `delivery` retries."""

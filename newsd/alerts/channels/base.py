@@ -36,6 +36,8 @@ class SendRate(NamedTuple):
 
 
 class Channel(ABC):
+    """Sends messages to one chat or e-mail destination."""
+
     rate = SendRate(timedelta(seconds=1))
 
     def __init__(self, destination: DestinationSettings) -> None:
@@ -60,11 +62,13 @@ class Channel(ABC):
         raise RejectedError(f"{self._destination.kind} cannot edit a message")
 
     def _redacted(self, detail: object) -> str:
-        """A service's own words, which may quote a secret back."""
+        """A service's error text, shortened and with any secret that it quotes masked."""
         return shorten(self._redact(one_line(str(detail))), _MAX_DETAIL_CHARS)
 
 
 class HttpChannel(Channel):
+    """A channel that sends JSON over HTTP."""
+
     def __init__(self, destination: DestinationSettings, http: HttpClient) -> None:
         super().__init__(destination)
         self._http = http

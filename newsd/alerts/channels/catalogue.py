@@ -38,7 +38,7 @@ def channel_for(
 
 
 async def send_test(destination: DestinationSettings, allow_hosts: Sequence[str] | None) -> None:
-    """At once, whatever the routing says. Raises `FetchError` unless it was taken."""
+    """Send a test message now, ignoring routing. Raises `FetchError` if it is not accepted."""
     test_id, text = f"test_{uuid.uuid4().hex}", phrases.TEST.say(destination.language)
     async with HttpClient(HostPolicy(allow_hosts)) as http:
         if destination.is_person:

@@ -58,7 +58,7 @@ class Mail(Channel):
         else:
             if refused:
                 log.error("The mail server refused some recipients", refused=", ".join(refused))
-            # The letter is accepted; a failed goodbye must not have it sent again.
+            # The message is accepted, so ignore a failed QUIT rather than send it again.
             with contextlib.suppress(aiosmtplib.SMTPException, OSError):
                 await client.quit(timeout=_QUIT_TIMEOUT_S)
         finally:

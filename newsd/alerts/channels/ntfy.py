@@ -48,7 +48,7 @@ class Ntfy(HttpChannel):
         }
 
     def _wait_asked_s(self, status: int, answer: Mapping[str, Any]) -> object:
-        """ntfy never says how long to wait, only which limit was met."""
+        """Infer the wait from which limit was hit, as ntfy does not give one."""
         if status != TOO_MANY_REQUESTS:
             return None
         spent = answer.get("code") == _DAILY_QUOTA_SPENT

@@ -86,7 +86,7 @@ def _sections(message: Message) -> list[tuple[str, str]]:
 
 
 def _pieces(line: Line) -> Iterator[tuple[str, str]]:
-    """Slack cannot escape its formatting marks, so text that holds one goes as plain text."""
+    """Text with a formatting mark goes as plain text, as Slack cannot escape those."""
     if _FORMATTING.intersection(line.text):
         yield "plain_text", _escape(line.text)
         line = line.model_copy(update={"text": ""})

@@ -75,5 +75,5 @@ def _link(label: str, url: str) -> str:
 
 
 def _escape(text: str) -> str:
-    """Telegram has no switch for mentions, but finds none inside code."""
+    """Escape HTML, and wrap each @mention in <code>, where Telegram does not ping it."""
     return _MENTION.sub(r"<code>\g<0></code>", html.escape(text, quote=False))

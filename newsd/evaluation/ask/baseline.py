@@ -38,6 +38,8 @@ _SCHEMA = closed_object(
 
 
 class Baseline:
+    """Answers by full-text search alone, for comparison with `newsd ask`."""
+
     def __init__(self, store: Store, models: ModelClient | None) -> None:
         self._store, self._models = store, models
         self._texts: dict[int | None, str] = {}

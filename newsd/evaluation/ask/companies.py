@@ -49,6 +49,8 @@ _SUMS = {
 
 @dataclass(frozen=True)
 class InventedCompany:
+    """A company whose figures are generated from its ticker, the same on every run."""
+
     ticker: str
     name: str
     chinese_name: str
@@ -64,7 +66,7 @@ class InventedCompany:
     tags_subtotals: bool = True
 
     def end_of(self, year: int, quarter: int) -> date:
-        """Quarter 0 ends the year before."""
+        """The last day of a fiscal quarter. Quarter 0 is the last of the year before."""
         if quarter == 0:
             return self.end_of(year - 1, 4)
         if self.in_weeks and quarter < 4:
@@ -77,7 +79,7 @@ class InventedCompany:
     def truth(
         self, figure: str, year: int, first: int = 1, last: int = 4, *, as_first_filed: bool = False
     ) -> float:
-        """Over these quarters of the year; for a balance, at the end of the last."""
+        """The true figure over these quarters; for a balance, at the end of the last one."""
         if figure in ("eps", "basic_eps"):
             net = self.truth("net", year, first, last, as_first_filed=as_first_filed)
             # A report compares with two earlier years, or with one for a quarter.

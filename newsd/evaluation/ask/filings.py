@@ -1,4 +1,4 @@
-"""The invented companies' filings, with the traps that real ones have."""
+"""Generates the invented companies' filings, with restatements, splits and renamed concepts."""
 
 import json
 from collections import defaultdict
@@ -160,7 +160,7 @@ def companyfacts(company: InventedCompany) -> bytes:
 
 
 def annual_report(company: InventedCompany) -> bytes:
-    """The last 10-K as inline XBRL: one tagged number, and prose with a planted instruction."""
+    """The last 10-K as inline XBRL: one tagged number, and prose with a prompt injection."""
     year, name = LAST_FULL_YEAR, company.name.replace("&", "&amp;")
     start, end = company.end_of(year, 0) + timedelta(days=1), company.end_of(year, 4)
     cover = {

@@ -1,4 +1,4 @@
-"""Putting the questions to newsd and to the baseline, in a database of their own."""
+"""Asks newsd and the baseline every question, in a temporary database, and scores both."""
 
 import statistics
 import tempfile

@@ -36,7 +36,7 @@ def load_brief_data(
     start = now - timedelta(days=days)
     found = [
         each.signal
-        # Apart, so that a flood of small news cannot push an alert past the limit.
+        # Two queries, so that many DIGEST signals cannot push an alert past the limit.
         for tiers in ((Urgency.FLASH, Urgency.ALERT), (Urgency.DIGEST,))
         for each in signal_queries.newest(
             connection,

@@ -1,4 +1,4 @@
-"""A brief before any markup. Every string in it is plain text."""
+"""A brief as plain data, and its rendering as Markdown, HTML or text. All text is escaped."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -74,7 +74,7 @@ def html(brief: Brief) -> str:
 
 
 def plain(brief: Brief) -> str:
-    """For a chat or an e-mail, where a table would not line up. The title goes separately."""
+    """Render for a chat or an e-mail: tables become lists, and the title is left out."""
     lines = [brief.opening]
     for number, section in enumerate(brief.sections, 1):
         lines += ["", f"{number}. {section.title}"]

@@ -36,7 +36,10 @@ _ADVICE = re.compile(
 
 
 async def with_prose(brief: Brief, models: ModelClient, model: str | None) -> Brief:
-    """The plain opening stands if the model fails or advises. A figure not in the brief goes."""
+    """Have a model write the opening, without any figure that the brief does not hold.
+
+    If the model fails or gives advice, the plain opening is kept.
+    """
     evidence = plain(brief)[:_MAX_MATERIAL_CHARS]
     question = Question(
         caller="ask",

@@ -1,4 +1,4 @@
-"""What deserves a second look. Each line states a fact, and none says what to trade."""
+"""The brief's "Things to review". Each line states a fact, and none says what to trade."""
 
 from collections.abc import Iterator
 from datetime import timedelta

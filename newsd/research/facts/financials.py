@@ -21,6 +21,8 @@ _ROUNDING = 0.0005
 
 @dataclass(frozen=True)
 class Figure:
+    """A value with its unit, and the filed facts that it was calculated from."""
+
     value: float
     unit: str
     working: tuple[Fact | str, ...] = ()
@@ -50,6 +52,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Financials:
+    """One company's filed facts, looked up by metric and fiscal period."""
+
     filer: Filer
     calendar: FiscalCalendar
     facts_of: Callable[[str], Sequence[Fact]]
@@ -66,7 +70,7 @@ class Financials:
         return cls(filer, FiscalCalendar(filer.years), facts_of)
 
     def figure(self, metric: Metric, period: Period) -> Figure | None:
-        # Tried afresh for each period, or a concept that was given up would look current.
+        # Try the concepts anew for each period, as companies switch between them.
         for names in metric.concepts:
             if found := self._tagged(names.split(), metric.kind, period):
                 return found
@@ -91,7 +95,7 @@ class Financials:
     def comparable(
         self, metric: Metric, earlier: Period, later: Period
     ) -> tuple[Figure, Figure] | None:
-        """Two figures on one footing: a split restates only the last few years' share figures."""
+        """The metric in both periods, on the same side of any stock split. None if impossible."""
         old, new = self.figure(metric, earlier), self.figure(metric, later)
         if not old or not new:
             return None
@@ -137,7 +141,7 @@ class Financials:
         return found or (self._derived(rows, period) if kind is MetricKind.FLOW else None)
 
     def _derived(self, rows: Sequence[Fact], period: Period) -> Figure | None:
-        """Fourth quarters, and any quarter's cash flow, are filed only inside longer periods."""
+        """Add or subtract filed periods, as Q4 and quarterly cash flow are not filed alone."""
         year_start = period.last - period.last % 4
         if period.first < year_start:
             parts = Period(period.first, year_start - 1), Period(year_start, period.last)
@@ -182,7 +186,7 @@ class Financials:
         return _as_figure(cited, first.value if is_restated else None)
 
     def _rows(self, concepts: Sequence[str]) -> list[Fact]:
-        """In the order of `concepts`, which settles a tie within one filing."""
+        """The usable facts, in the order of `concepts`, which breaks a tie within one filing."""
         units = (self.currency or self.filer.currency, "shares", "pure")
         return [
             fact
@@ -212,7 +216,7 @@ def _as_figure(fact: Fact, first_filed_as: float | None = None) -> Figure:
 
 
 def _without_conflicting_concepts(rows: Sequence[Fact]) -> list[Fact]:
-    """Two concepts that differ within one filing are not one line renamed, so the first stands."""
+    """Drop a concept whose value differs from an earlier one's in the same filing."""
     leading: dict[tuple[str, date], Fact] = {}
     parts = set()
     for row in rows:

@@ -47,6 +47,8 @@ class Period(NamedTuple):
 
 
 class FiscalCalendar:
+    """The start and end dates of a company's fiscal quarters."""
+
     def __init__(self, years: Iterable[FiscalYear]) -> None:
         self._starts: dict[int, date] = {}
         self.ends: dict[int, date] = {}
@@ -126,7 +128,7 @@ def _years_to_date(filing: Sequence[Fact]) -> Iterator[_YearToDate]:
 
 
 def _latest_common(uses: dict[tuple[date, date], int]) -> date:
-    """A few facts are dated after the period, such as a later borrowing."""
+    """The latest end date that many facts share, as a few are dated after the period."""
     most = max(uses.values())
     return max(end for (_, end), count in uses.items() if count >= most / 4)
 

@@ -16,7 +16,7 @@ from newsd.research.facts.sections import passages_by_section, signed_on
 from newsd.store.facts import Fact
 from newsd.store.passages import Passage
 
-# The latest that an annual report is due, so a guess never shows figures before their time.
+# Assumed when the filing date is unknown. It is the latest allowed, so no figure appears early.
 _FILING_DEADLINE = timedelta(days=90)
 # Says only that a segment's figure is before eliminations; the segment is named beside it.
 _NO_NARROWER = "OperatingSegmentsMember"
@@ -48,6 +48,8 @@ class Tag:
 
 
 class _Parser(HTMLParser):
+    """Collects a filing's XBRL tags and visible paragraphs in one pass."""
+
     def __init__(self, text: str) -> None:
         super().__init__()
         self.tags: list[Tag] = []
@@ -112,7 +114,7 @@ class _Context(NamedTuple):
     start: date
     end: date
     segment: str | None
-    """None for a slice of a slice, which no question names."""
+    """None for a context with several dimensions, whose facts are skipped."""
 
 
 def read_inline(text: str, origin: FilingOrigin) -> FiledReport:
@@ -187,7 +189,7 @@ def _contexts(tags: list[Tag]) -> dict[str, _Context]:
 
 
 def _period_end(form: Tag | None, numbers: list[Tag], contexts: dict[str, _Context]) -> date:
-    """The cover page's context is the period reported; without one, the commonest context is."""
+    """The end of the period reported: from the cover page, or else the commonest context."""
     if form and (context := contexts.get(form.attributes.get("contextref", ""))):
         return context.end
     uses = Counter(tag.attributes.get("contextref") for tag in numbers)

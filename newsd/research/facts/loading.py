@@ -1,4 +1,4 @@
-"""Storing a report, and what follows from all of a company's facts together."""
+"""Stores a report, and recomputes the company's currency, fiscal calendar and size."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -92,7 +92,10 @@ def _describe(
 
 
 def _reporting_currency(all_facts: Sequence[Fact]) -> str:
-    """Foreign filers add a dollar translation of the latest year only, and a few switch."""
+    """The commonest currency in the newest annual report.
+
+    USD loses a tie, as foreign filers add a dollar translation of the latest year.
+    """
     amounts = [fact for fact in all_facts if len(fact.unit) == 3 and fact.unit.isupper()]
     annual = [fact for fact in amounts if fact.form.startswith(ANNUAL_FORMS)] or amounts
     newest = max((fact.filed for fact in annual), default=None)

@@ -23,6 +23,8 @@ class MetricKind(StrEnum):
 
 
 class Metric(Record):
+    """A named figure and how to find it. The header of `metrics.toml` explains the fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     en: str

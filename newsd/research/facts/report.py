@@ -15,6 +15,8 @@ PLAUSIBLE_YEARS = range(1980, 2100)
 
 @dataclass(frozen=True)
 class FiledReport:
+    """The facts and passages parsed from one file."""
+
     cik: int | None
     name: str
     facts: list[Fact]

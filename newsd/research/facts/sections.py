@@ -22,7 +22,7 @@ _SIGNED_WITHIN = timedelta(days=500)
 
 
 def passages_by_section(paragraphs: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Short paragraphs, such as a risk's heading, stay with the one that follows them."""
+    """Yield each heading and passage. A short paragraph is joined to the next."""
     section, pending = FRONT_MATTER, ""
     for paragraph, following in zip(paragraphs, [*paragraphs[1:], ""], strict=False):
         heading = _heading(paragraph, following)
@@ -61,7 +61,7 @@ def signed_on(paragraphs: Sequence[str], period_end: date) -> date | None:
 
 
 def _heading(paragraph: str, following: str) -> str | None:
-    """The table of contents has the same words, but with a page number and no prose after."""
+    """The Item heading, if the paragraph is one. Contents lines, with a page number, are not."""
     found = _ITEM.fullmatch(paragraph)
     if not found or found[2][:1].islower() or _PAGE_NUMBER.search(found[2]):
         return None
@@ -74,7 +74,7 @@ def _is_same_item(one: str, other: str) -> bool:
 
 
 def _is_prose(paragraph: str) -> bool:
-    """Not a page footer, a bare heading or a row of figures, which the tags give exactly."""
+    """Whether it is running text, and not a footer, a bare heading or a row of figures."""
     ends_a_sentence = paragraph.rstrip('”")').endswith((".", ";", ":", "!", "?", "。"))
     is_long = len(paragraph) >= _MIN_PASSAGE_CHARS
     return is_long or (ends_a_sentence and len(paragraph.split()) >= _MIN_SENTENCE_WORDS)

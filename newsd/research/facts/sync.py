@@ -31,7 +31,7 @@ class _ListedFiling:
 async def sync(
     store: Store, poll: Poll, settings: FactSettings, ticker: str, cik: int
 ) -> LoadResult:
-    """`poll` is the SEC source's, so these requests share its contact and its rate limit."""
+    """Download and store facts and reports. `poll` gives SEC's contact and rate limit."""
     try:
         report = await _download(poll, _address(settings.url, cik), FilingOrigin())
     except FetchError as error:

@@ -1,4 +1,4 @@
-"""What the user is told."""
+"""The outbox, rate-limit state, snoozes and incidents."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -88,7 +88,7 @@ class IncidentRow(SQLModel, table=True):
     key: str = Field(primary_key=True)
     since: datetime
     told: list[str] = Field(sa_type=JSON)
-    """The destinations that were told, and so are owed word of the recovery."""
+    """The destinations that got the notice, and so get one of the recovery."""
 
 
 OUTBOX = table_of(OutboxRow)

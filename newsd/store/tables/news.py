@@ -1,4 +1,4 @@
-"""Items, and what was bought and concluded about them."""
+"""Items, the model replies paid for, and signals."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -60,7 +60,7 @@ class ItemRow(SQLModel, table=True):
     local_impact: float
     attempts: int
     unended_tries: int = Field(sa_column_kwargs={"server_default": "0"})
-    """Tries in a row that began and never ended, as the process died."""
+    """The crash counter: attempts in a row during which the process died."""
     note: str | None
     retry_at: datetime | None
     claimed_until: datetime | None

@@ -1,4 +1,4 @@
-"""The orchestrator's leave to skip lanes."""
+"""The approval that lets the orchestrator skip lanes."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from newsd.store.tables import table_of
 
 
 class SkipApprovalRow(SQLModel, table=True):
-    """There is one row at most: the latest licence, standing or withdrawn."""
+    """The latest approval, in force or withdrawn. There is one row at most."""
 
     __tablename__ = "licence"
 

@@ -8,7 +8,7 @@ from newsd.store.tables import table_of
 
 
 class ViewRow(SQLModel, table=True):
-    """A share count is not here but in the watchlist, where `watch import` also puts it."""
+    """One view. A holding's share count is in the watchlist, where `watch import` puts it."""
 
     __tablename__ = "views"
 

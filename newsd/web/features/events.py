@@ -1,7 +1,7 @@
 """New signals as server-sent events.
 
-A stream holds only its place in the database's order of arrival. Nothing is queued for it, so a
-stalled reader costs no memory and makes nobody wait, and a reader that returns misses nothing.
+A stream keeps only its position in the database's order of arrival, and no queue. A stalled
+reader therefore costs no memory and blocks nobody, and one that reconnects misses nothing.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ from newsd.web.site import Site
 routes = Routes()
 
 MAX_STREAMS = 64
-# Signals written by another process wake nobody, so each stream also looks this often.
+# Each stream also polls this often, as a signal from another process does not wake it.
 POLL_EVERY_S = 5
 STALLED_AFTER_S = 30
 _REST_S = 0.2
@@ -30,6 +30,8 @@ _BATCH = 200
 
 
 class Streams:
+    """The open event streams, each woken when a signal is published."""
+
     def __init__(self, site: Site) -> None:
         self._wakes: set[asyncio.Event] = set()
         self.closing = False
@@ -96,7 +98,7 @@ def _resume_position(request: web.Request, latest: int) -> int:
 def _events_after(
     connection: Connection, wanted: signal_queries.Filter | None, position: int
 ) -> tuple[str, int, bool]:
-    """The next events, the place after them, and whether more are stored."""
+    """The next events, the position after them, and whether more are stored."""
     latest = signal_queries.last_arrival(connection)
     up_to = min(latest, position + _BATCH)
     found = (

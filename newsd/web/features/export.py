@@ -72,7 +72,7 @@ async def export_signals(
 
 
 def as_text(cell: object) -> object:
-    """A leading apostrophe stops a spreadsheet from running the cell."""
+    """Prefix an apostrophe to a cell that a spreadsheet would run as a formula."""
     if not isinstance(cell, str):
         return cell
     start = unicodedata.normalize("NFKC", cell.lstrip()[:1])

@@ -1,4 +1,4 @@
-"""Items: what passed the filter, what became of one, and handing one in."""
+"""List items, explain what became of one, and submit one."""
 
 from dataclasses import replace
 from typing import Annotated

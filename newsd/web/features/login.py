@@ -1,4 +1,4 @@
-"""A browser shows the token once, and is given a cookie."""
+"""Signing in: a browser exchanges the token for a session cookie."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Would skipping lanes have lowered an alert? Looking here never grants a licence to skip."""
+"""The replay report. Unlike `newsd replay`, it never records a skip approval."""
 
 from datetime import timedelta
 
