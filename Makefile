@@ -12,8 +12,9 @@ run: .venv/.run
 demo: .venv/.run
 	$(BIN)/newsd demo
 
+# Four workers even on two cores, as many tests wait. Each process they start reuses the bytecode.
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 4 --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import shortcuts
+from tests import market_hours, shortcuts
 from tests.fakes import postgres
 from tests.fakes.model import ScriptedModel
 from tests.fakes.server import Server
@@ -24,6 +24,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _SET_BY_SYSTEMD = ("JOURNAL_STREAM", "INVOCATION_ID", "NOTIFY_SOCKET")
+_FIRST = ("test_browser.py", "test_openapi.py")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These need a server; `.ci/postgres` starts one.
 collect_ignore = [] if postgres.SERVER else ["postgres"]
@@ -67,8 +68,16 @@ def newsd_on_sqlite(tmp_path):
     installation.close()
 
 
+@pytest.fixture(scope="session")
+def folder_for_hours(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(market_hours.FOLDER, str(own if worker_id == "master" else own.parent))
+        yield
+
+
 @pytest.fixture(scope="session", autouse=True)
-def take_shortcuts():
+def take_shortcuts(folder_for_hours):
     """For the whole session, so that fixtures of every scope gain by them."""
     with pytest.MonkeyPatch.context() as patch:
         shortcuts.take(patch)
@@ -137,6 +146,14 @@ def pytest_collection():
         gc.freeze()
         gc.set_threshold(20_000, 5, 5)  # as the command sets it
         gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    """xdist steals from the end of a queue, so tests at its front stay on one worker.
+
+    That starts one browser, and leaves no long test running alone at the end.
+    """
+    items.sort(key=lambda item: item.path.name not in _FIRST)
 
 
 def pytest_sessionfinish():

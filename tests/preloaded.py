@@ -6,6 +6,7 @@ import importlib
 from datetime import UTC, datetime
 
 from newsd.core.market import load_calendar_in_child
+from tests import market_hours
 
 gc.disable()
 for name in (
@@ -25,6 +26,7 @@ for name in (
 ):
     with contextlib.suppress(ImportError):
         importlib.import_module(name)
+market_hours.share()
 load_calendar_in_child(datetime.now(UTC).year)
 # Or each fork's collector would walk, and so copy, all of this.
 gc.freeze()

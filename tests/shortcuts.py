@@ -1,6 +1,6 @@
 """Work that newsd does once in a process's life, and that tests would repeat for every command.
 
-Each is done for real the first time. A daemon's own process takes none of these shortcuts.
+Each is done for real the first time. Only commands run in the test's own process take these.
 """
 
 from functools import cache
@@ -8,9 +8,12 @@ from functools import cache
 import typer.main
 from sqlalchemy import event
 
-from newsd.core import market, nyse
+from newsd.config.settings import SupplyChainSettings
+from newsd.pipeline import context
 from newsd.store.engine import database, schema, sqlite
 from newsd.store.engine.sql import is_postgres
+from newsd.watchlist.supply_chain import load_supply_chain
+from tests import market_hours
 
 _command_of = cache(typer.main.get_command)
 _engine_for = sqlite.engine_for
@@ -20,8 +23,9 @@ _migration = []
 def take(patch):
     patch.setattr(typer.main, "get_command", _command_of)
     patch.setattr(database, "migrate", _migrate)
-    patch.setattr(sqlite, "engine_for", _engine_with_shared_statements)
-    patch.setattr(market, "nyse", _HoursInThisProcess)
+    patch.setattr(sqlite, "engine_for", _quick_engine)
+    patch.setattr(context, "load_supply_chain", _supply_chain)
+    market_hours.share(patch.setattr)
 
 
 def _migrate(connection):
@@ -51,13 +55,18 @@ class _Statements(dict):
 _STATEMENTS = _Statements()
 
 
-def _engine_with_shared_statements(path):
+def _quick_engine(path):
     engine = _engine_for(path)
     engine.update_execution_options(compiled_cache=_STATEMENTS)
+    # No test cuts the power, so nothing need reach the disk.
+    event.listen(engine, "connect", lambda opened, _: opened.execute("PRAGMA synchronous = OFF"))
     return engine
 
 
-class _HoursInThisProcess:
-    """A child would import pandas afresh for each year."""
+def _supply_chain(settings):
+    return _built_in_chain() if settings == SupplyChainSettings() else load_supply_chain(settings)
 
-    hours_from_a_child = nyse.hours_in
+
+@cache
+def _built_in_chain():
+    return load_supply_chain(SupplyChainSettings())

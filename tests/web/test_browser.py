@@ -33,7 +33,9 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium on PATH; on Debian: apt install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=ONLY_LOOPBACK)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[*ONLY_LOOPBACK, "--disable-gpu"]
+        )
 
 
 @pytest.fixture(scope="module")
@@ -47,15 +49,26 @@ def demo(browser, tmp_path_factory):
         installation.close()
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """A window costs Chromium far more than a tab, so a blank tab keeps this one open."""
+    context = browser.new_context()
+    context.new_page()
+    return context
+
+
 @pytest.fixture
-def page(browser):
+def page(window):
     """It fails the test on a script error, a breach of the policy or a request to another host."""
-    opened, faults = browser.new_page(), []
+    opened, faults = window.new_page(), []
     opened.on("pageerror", faults.append)
     opened.on("console", lambda note: "Content Security" in note.text and faults.append(note.text))
     opened.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
     yield opened
+    if opened.url.startswith("http"):
+        opened.evaluate("localStorage.clear()")
     opened.close()
+    window.clear_cookies()
     assert not faults
 
 

@@ -7,6 +7,13 @@ from tests.fakes.feeds import rss
 from tests.web.running import DULL, GRAVE, address_of
 
 _CHECKS = "not_a_server_error,response_schema_conformance,content_type_conformance"
+# Its own command, less the time that it spends collecting garbage.
+_SCHEMATHESIS = """
+import atexit, gc, runpy
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
+runpy.run_module("schemathesis.cli", run_name="__main__")
+"""
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_off_its_schema(newsd, server):
@@ -18,7 +25,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_off_its_schema(newsd, 
     )
     daemon = newsd.start()
     command = [
-        *(sys.executable, "-m", "schemathesis.cli", "run"),
+        *(sys.executable, "-c", _SCHEMATHESIS, "run"),
         f"{address_of(daemon)}/api/v1/openapi.json",
         f"--checks={_CHECKS}",
         "--exclude-path=/api/v1/events",  # which never ends
