@@ -13,7 +13,7 @@ _MISSPELT_FROM = 0.8
 
 
 def changes_the_facts(title: str, held: Item) -> bool:
-    """Most edits are polish, so here the burden of proof is on the change."""
+    """Whether an edited title changes the facts. Most edits are polish, so doubt means no."""
     if _mends_spelling(title, held.title):
         return False
     old, new = StoryItem(held, {}), StoryItem(held.model_copy(update={"title": title}), {})

@@ -49,7 +49,7 @@ def fingerprints(entries: Sequence[Entry], source: str, kind: str) -> list[Finge
 
 
 def item_id(entry: Entry, source: str, kind: str) -> str:
-    """Stable for an unchanged entry, so it is also the cue of last resort."""
+    """The id of an entry. It is stable while the entry is unchanged, so it is also the last cue."""
     if entry.key:
         return _digest(kind, entry.key)
     return _digest(source, entry.title, _canonical_link(entry.url), entry.published_at)

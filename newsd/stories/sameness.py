@@ -26,7 +26,7 @@ _MIN_SHARED_WEIGHT = 2.0
 
 
 def likeness(new: StoryItem, old: StoryItem) -> float:
-    """Zero for different events. Otherwise, the higher the surer."""
+    """Zero if the items are about different events; otherwise higher the surer the match."""
     gap = abs(new.published_at - old.published_at)
     if gap > MAX_GAP or _are_separate_releases(new, old, gap):
         return 0.0

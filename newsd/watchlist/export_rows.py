@@ -44,7 +44,7 @@ _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,'’ ]*[%)]?")
 
 
 @dataclass(frozen=True)
-class Row:
+class ExportRow:
     symbol: str
     name: str = ""
     quantity: str = ""
@@ -57,7 +57,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Sheet:
-    rows: list[Row]
+    rows: list[ExportRow]
     decimal_mark: str | None  # None if nothing in the file shows what 1.200 means
 
 
@@ -95,7 +95,7 @@ def _split(text: str, delimiter: str) -> list[Cells]:
 
 
 def _clean(cell: str) -> str:
-    """Spreadsheets guard leading zeros with ="0700" or '0700, and mark blanks with dashes."""
+    """The cell's value, less a guard for leading zeros (="0700", '0700) or a dash for a blank."""
     text = one_line(cell.strip().partition("\n")[0]).removeprefix('="').strip("\"'“”‘’ ")
     return "" if text in ("n/a", "N/A", "#N/A") or not text.strip("-–—:") else text
 
@@ -124,22 +124,22 @@ def _header_width(grid: list[Cells]) -> int:
 
 
 def _is_label(cells: Cells) -> bool:
-    """A lone "Ticker" or "Stocks:" above a list."""
+    """Whether the row is a lone "Ticker" or "Stocks:" above a list."""
     text = "".join(cells)
     return _heading(text) in _SYMBOL_HEADINGS and text != "SYM"
 
 
-def _table_rows(grid: list[Cells]) -> list[Row]:
+def _table_rows(grid: list[Cells]) -> list[ExportRow]:
     if any(_role(cells) == "header" for cells in grid):
         grid = _open_positions(grid)
-    tables: list[tuple[dict[str, int], list[Row]]] = []
+    tables: list[tuple[dict[str, int], list[ExportRow]]] = []
     for cells in grid:
         if columns := _columns(cells):
             tables.append((columns, []))
         elif tables and not cells[0].startswith("#"):
             columns, rows = tables[-1]
             rows.append(
-                Row(**{field: "".join(cells[at : at + 1]) for field, at in columns.items()})
+                ExportRow(**{field: "".join(cells[at : at + 1]) for field, at in columns.items()})
             )
     # Where holdings are followed by the trades that led to them, the trades add nothing.
     holdings = [row for columns, rows in tables if "action" not in columns for row in rows]
@@ -151,7 +151,7 @@ def _role(cells: Cells) -> str:
 
 
 def _open_positions(statement: list[Cells]) -> list[Cells]:
-    """Interactive Brokers starts each row with its table's name and its own role."""
+    """The positions in an Interactive Brokers statement, whose rows start with a table's name."""
     return [
         cells
         for cells in statement
@@ -165,12 +165,12 @@ def _is_workstation(grid: list[Cells]) -> bool:
     return any(cells[0] in _CONTRACT_MARKERS and cells[2:3] == ["STK"] for cells in grid)
 
 
-def _workstation_rows(grid: list[Cells]) -> Iterator[Row]:
+def _workstation_rows(grid: list[Cells]) -> Iterator[ExportRow]:
     """Trader Workstation writes DES, the symbol, its class and its route, with no header."""
     for marker, symbol, asset_class, route, *_ in ([*cells, "", "", ""] for cells in grid):
         if _heading(marker).upper() in _CONTRACT_MARKERS:
             kind = "stock" if asset_class.upper() == "STK" else f"derivative ({asset_class})"
-            yield Row(symbol, asset_class=kind, exchange=route.rpartition("/")[2])
+            yield ExportRow(symbol, asset_class=kind, exchange=route.rpartition("/")[2])
 
 
 def _without_comments(text: str) -> str:
@@ -179,7 +179,7 @@ def _without_comments(text: str) -> str:
     return text.translate(str.maketrans("、[]", ",  "))
 
 
-def _headerless_rows(grid: list[Cells]) -> list[Row]:
+def _headerless_rows(grid: list[Cells]) -> list[ExportRow]:
     first = next((cells for cells in grid if sum(map(bool, cells)) > 1), [])
     has_numbers = [any(map(_NUMBER.fullmatch, cells)) for cells in grid]
     known = _OTHER_HEADINGS.union(*_HEADINGS_OF.values())
@@ -202,7 +202,7 @@ def _headerless_rows(grid: list[Cells]) -> list[Row]:
     return [row for cells in grid for row in _typed_rows(cells)]
 
 
-def _typed_rows(cells: Cells) -> list[Row]:
+def _typed_rows(cells: Cells) -> list[ExportRow]:
     """Either several tickers, or one with its name and share count."""
     pieces = [piece for cell in cells for part in _parts(cell) for piece in _pieces(part)]
     if not pieces:
@@ -212,8 +212,8 @@ def _typed_rows(cells: Cells) -> list[Row]:
     names = [piece for piece in rest if _is_name(piece, symbol)]
     others = [piece for piece in rest if piece not in numbers and piece not in names]
     if len(others) > 1 or (others and not numbers):
-        return [Row(piece) for piece in pieces]
-    return [Row(symbol, "".join(names[:1]), "".join(numbers[:1])), *map(Row, others)]
+        return [ExportRow(piece) for piece in pieces]
+    return [ExportRow(symbol, "".join(names[:1]), "".join(numbers[:1])), *map(ExportRow, others)]
 
 
 def _parts(cell: str) -> list[str]:

@@ -16,7 +16,7 @@ from pathlib import Path
 from newsd.text.tokens import split_tokens
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.context import WEIGHTS_FILE, WORDS_FILE, features
-from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, LetterCase, Text
+from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, LetterCase, TokenizedText
 
 CORPORA = {"impact-sp500": "headline", "topic-tweets": "text", "sentiment-tweets": "text"}
 # Caps keep Boeing and "stock" from speaking for every company and every word.
@@ -58,7 +58,7 @@ def _count_cases(headlines: list[str]) -> tuple[Counter[str], Counter[str]]:
     """How often each word is written with and without a capital in mid-sentence."""
     lower: Counter[str] = Counter()
     capitalised: Counter[str] = Counter()
-    for text in map(Text, headlines):
+    for text in map(TokenizedText, headlines):
         if text.case is not LetterCase.SENTENCE:
             continue
         for index, word in enumerate(text.words):
@@ -76,7 +76,7 @@ def _examples(headlines: list[str], common: set[str], plain: set[str]) -> Iterat
         if name.isascii() and name.lower() not in common and _is_company_name(name, company.name)
     }
     seen: Counter[tuple[str, ...]] = Counter()
-    for text in map(Text, headlines):
+    for text in map(TokenizedText, headlines):
         start = MARGIN
         while start < len(text.words) - MARGIN:
             spans = (tuple(text.words[start : start + length]) for length in (4, 3, 2, 1))
@@ -90,7 +90,7 @@ def _examples(headlines: list[str], common: set[str], plain: set[str]) -> Iterat
 
 
 def _is_company_name(name: str, display_name: str) -> bool:
-    """Products sit in other surroundings than their makers do."""
+    """Whether a name is the company's own. A product's name has other neighbours."""
     return name[:3].lower() == display_name[:3].lower()
 
 

@@ -9,7 +9,7 @@ from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE, decode_text
 from newsd.core.text import shorten
 from newsd.watchlist.companies import known_companies, known_company
-from newsd.watchlist.export_rows import Row, read_sheet
+from newsd.watchlist.export_rows import ExportRow, read_sheet
 from newsd.watchlist.legal_names import display_name
 from newsd.watchlist.name_index import table_index
 from newsd.watchlist.symbols import listed_symbol, market_suffix, normalise_symbol
@@ -47,7 +47,7 @@ class Holding:
 
     @property
     def readable_name(self) -> str | None:
-        """None where the built-in table has a better one than a broker's "NVIDIA CORP COM"."""
+        """A name fit to show, or None if the built-in table has a better one than the broker's."""
         return display_name(self.name) if self.name and not known_company(self.ticker) else None
 
 
@@ -69,7 +69,7 @@ def read_watchlist_file(data: bytes) -> Imported:
         raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
     sheet = read_sheet(decode_text(data))
     has_quantities = any(row.quantity for row in sheet.rows)
-    lots: defaultdict[str, list[Row]] = defaultdict(list)
+    lots: defaultdict[str, list[ExportRow]] = defaultdict(list)
     skipped = []
     for row in sheet.rows:
         if not row.symbol:
@@ -95,8 +95,8 @@ def read_watchlist_file(data: bytes) -> Imported:
     return Imported(holdings, list(dict.fromkeys(skipped)))
 
 
-def _ticker_of(row: Row, has_quantities: bool) -> str:
-    """Raises InputError with the reason if the row is not a share or a fund."""
+def _ticker_of(row: ExportRow, has_quantities: bool) -> str:
+    """The row's ticker. Raises InputError with the reason if it is not a share or a fund."""
     if _is_cash(row, has_quantities):
         raise InputError("it is cash or a money-market fund")
     if _SUMMARY_ROW.fullmatch(row.symbol):
@@ -112,19 +112,19 @@ def _ticker_of(row: Row, has_quantities: bool) -> str:
     return _on_its_market(row) or normalise_symbol(row.symbol)
 
 
-def _is_cash(row: Row, has_quantities: bool) -> bool:
+def _is_cash(row: ExportRow, has_quantities: bool) -> bool:
     if row.symbol.upper() == "CASH":  # also a bank's ticker, but then it comes with shares
         return row.symbol == "Cash" or (has_quantities and not row.quantity) or _says_cash(row)
     is_sweep = re.fullmatch(r"[A-Z]{3}XX|.*\*\*|\$\$?CASH.*", row.symbol)
     return bool(is_sweep) or _says_cash(row)
 
 
-def _says_cash(row: Row) -> bool:
+def _says_cash(row: ExportRow) -> bool:
     return bool(_MONEY_MARKET.search(row.name) or _MONEY_MARKET.search(row.asset_class))
 
 
 def _ticker_for_name(text: str) -> str | None:
-    """Tesla has five letters, so it would otherwise pass for a ticker."""
+    """The ticker of a company typed by name. "Tesla" would otherwise pass for a ticker."""
     name = table_index().get(text)
     could_be_ticker = known_company(text.upper()) or (text.isupper() and len(text) <= 4)
     if not name or could_be_ticker or "." in text:
@@ -132,8 +132,8 @@ def _ticker_for_name(text: str) -> str | None:
     return next((c.ticker for c in known_companies().values() if c.name == name.owner), None)
 
 
-def _on_its_market(row: Row) -> str | None:
-    """Brokers write VOD or 700, and leave the market to another column."""
+def _on_its_market(row: ExportRow) -> str | None:
+    """Add the market's suffix to a symbol such as VOD or 700, from the column that names it."""
     code = row.symbol.upper()
     if market_suffix(code) or ":" in code:
         return None
@@ -147,7 +147,7 @@ def _on_its_market(row: Row) -> str | None:
     return None
 
 
-def _direction(row: Row) -> int:
+def _direction(row: ExportRow) -> int:
     """1 for a holding or a purchase, -1 for a sale, and 0 for a dividend or the like."""
     action = row.action or row.type
     if _BUY.search(action):
@@ -157,7 +157,7 @@ def _direction(row: Row) -> int:
     return 0 if row.action else 1
 
 
-def _net_shares(rows: list[Row], decimal_mark: str | None) -> float | None:
+def _net_shares(rows: list[ExportRow], decimal_mark: str | None) -> float | None:
     counted = [row for row in rows if row.quantity and _direction(row)]
     total = 0.0
     for row in counted:
@@ -181,6 +181,6 @@ def _number(text: str, decimal_mark: str | None) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _name_in(rows: list[Row]) -> str | None:
-    """A dividend's row describes the dividend, so it gives no name."""
+def _name_in(rows: list[ExportRow]) -> str | None:
+    """The company's name in a row. A dividend's row has none, as it describes the dividend."""
     return next((shorten(row.name, 100) for row in rows if row.name and _direction(row)), None)

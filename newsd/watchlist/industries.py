@@ -62,7 +62,7 @@ _ACTION, _AUTHORITY, _OFFICIAL_VERB = map(
 
 
 def industries_under_policy(title: str, *, is_official: bool = False) -> list[str]:
-    """An official source's headline is policy whatever its verbs."""
+    """The industries that a policy headline names. An official source's is always policy."""
     text = title.lower()
     if (
         is_official

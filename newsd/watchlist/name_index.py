@@ -7,13 +7,13 @@ from itertools import accumulate
 
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.tokens import JOINERS, RESPELT, name_parts
-from newsd.watchlist.vocabulary import Sense, Usually, vocabulary
+from newsd.watchlist.vocabulary import NameSense, UsualMeaning, vocabulary
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Name:
     spelling: str
-    sense: Sense
+    sense: NameSense
     industry: str = ""
     owner: str = ""  # the display name of the table's company, if this name is in the table
     tickers: tuple[str, ...] = ()  # those watched; other names only hide the shorter ones in them
@@ -41,8 +41,8 @@ class NameIndex:
     def add(
         self,
         spelling: str,
-        usually: Usually,
-        if_ordinary: Usually,
+        usually: UsualMeaning,
+        if_ordinary: UsualMeaning,
         *,
         industry: str = "",
         owner: str = "",
@@ -56,7 +56,7 @@ class NameIndex:
         if key and key not in self._names:
             known = vocabulary()
             is_ordinary = known.words.issuperset(parts)
-            sense = known.senses.get(key) or Sense(if_ordinary if is_ordinary else usually)
+            sense = known.senses.get(key) or NameSense(if_ordinary if is_ordinary else usually)
             self._names[key] = Name(spelling, sense, industry, owner, (), is_ordinary)
 
     def watch(self, spelling: str, tickers: Iterable[str]) -> None:
@@ -85,14 +85,14 @@ def table_index() -> NameIndex:
     index = NameIndex()
     for company in known_companies().values():
         for name in company.names:
-            if_ordinary = Usually.COMPANY if " " in name else Usually.EITHER
+            if_ordinary = UsualMeaning.COMPANY if " " in name else UsualMeaning.EITHER
             index.add(
                 name,
-                Usually.ONLY_COMPANY,
+                UsualMeaning.ONLY_COMPANY,
                 if_ordinary,
                 industry=company.industry,
                 owner=company.name,
             )
     for phrase in vocabulary().lookalikes:
-        index.add(phrase, Usually.ONLY_COMPANY, Usually.ONLY_COMPANY)
+        index.add(phrase, UsualMeaning.ONLY_COMPANY, UsualMeaning.ONLY_COMPANY)
     return index

@@ -7,11 +7,11 @@ from newsd.text.normalize import is_chinese
 from newsd.watchlist.context import context_odds, follows_companies
 from newsd.watchlist.legal_names import LEGAL_FORMS
 from newsd.watchlist.name_index import Name
-from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, Text
-from newsd.watchlist.vocabulary import Usually, vocabulary
+from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, TokenizedText
+from newsd.watchlist.vocabulary import UsualMeaning, vocabulary
 
 # Evidence adds up as log-odds, and a name counts when the total is above zero.
-_PRIOR = {Usually.COMPANY: 4.5, Usually.EITHER: 0.5, Usually.WORD: -1.5}
+_PRIOR = {UsualMeaning.COMPANY: 4.5, UsualMeaning.EITHER: 0.5, UsualMeaning.WORD: -1.5}
 _MAX_CONTEXT = 4.0
 _CAPITAL_IN_MID_SENTENCE = 5.0
 _NO_CAPITAL = -7.0
@@ -37,13 +37,13 @@ _PRICE_TARGET = ["price", "target"]
 
 
 def means_company(
-    name: Name, text: Text, start: int, end: int, *, hinted: bool, others: Collection[Name]
+    name: Name, text: TokenizedText, start: int, end: int, *, hinted: bool, others: Collection[Name]
 ) -> bool:
-    """`others` are all the names found in the text."""
+    """Whether this use of the name means the company. `others` are all the names in the text."""
     sense, words = name.sense, text.words
     if _is_amount(text, start):
         return False
-    if sense.usually is Usually.ONLY_COMPANY:
+    if sense.usually is UsualMeaning.ONLY_COMPANY:
         return True
     if _is_plain_word(name, text, start, end):
         return False
@@ -52,11 +52,11 @@ def means_company(
     if _is_other_sense(name, text, start, end):
         return False
     if is_chinese(words[start - 1]) or is_chinese(words[end]):
-        return sense.usually is not Usually.INDEX
+        return sense.usually is not UsualMeaning.INDEX
 
     cues = vocabulary().industries.get(name.industry, frozenset())
     on_topic = not cues.isdisjoint(text.distinct_words)
-    if sense.usually is Usually.INDEX:
+    if sense.usually is UsualMeaning.INDEX:
         return _is_company_not_index(text, start, end, on_topic=on_topic)
     context = context_odds(words, start, end)
     odds = _PRIOR[sense.usually] + min(max(context, -_MAX_CONTEXT), _MAX_CONTEXT)
@@ -70,34 +70,34 @@ def means_company(
     return odds + _grammar_odds(name, text, start, end) + HINT * hinted > 0
 
 
-def _is_plain_word(name: Name, text: Text, start: int, end: int) -> bool:
-    """Lower case, from a writer who uses capitals. This settles most candidates, and cheaply."""
+def _is_plain_word(name: Name, text: TokenizedText, start: int, end: int) -> bool:
+    """Whether it is in lower case from a writer who uses capitals, which settles most cheaply."""
     if not text.has_capitals or not text.tokens[start].islower() or name.spelling[0].islower():
         return False
-    return name.sense.usually is not Usually.COMPANY and text.words[end] not in _SHARES
+    return name.sense.usually is not UsualMeaning.COMPANY and text.words[end] not in _SHARES
 
 
 def _is_peer(name: Name, other: Name) -> bool:
-    is_plain = other.sense.usually in (Usually.ONLY_COMPANY, Usually.COMPANY)
+    is_plain = other.sense.usually in (UsualMeaning.ONLY_COMPANY, UsualMeaning.COMPANY)
     return is_plain and other.industry == name.industry and other.owner != name.owner
 
 
-def _is_amount(text: Text, start: int) -> bool:
-    """$3M and 1.3M are not 3M."""
+def _is_amount(text: TokenizedText, start: int) -> bool:
+    """Whether the name is part of a figure: $3M and 1.3M are not 3M."""
     far, before, word = text.words[start - 2 : start + 1]
     return word[0].isdigit() and (
         before in ("$", "€", "£", ".") or (before == "-" and far[0].isdigit())
     )
 
 
-def _has_legal_form(text: Text, start: int, end: int) -> bool:
+def _has_legal_form(text: TokenizedText, start: int, end: int) -> bool:
     form = end + (text.words[end] == ",")
     if text.words[form] not in _OWN_FORMS or text.words[form + 1] == "-":
         return False
     return text.tokens[start] != text.words[start] or text.case is LetterCase.LOWER
 
 
-def _is_other_sense(name: Name, text: Text, start: int, end: int) -> bool:
+def _is_other_sense(name: Name, text: TokenizedText, start: int, end: int) -> bool:
     words = text.words
     before = words[start - 1 - (words[start - 1] == "-")]
     after = words[end + (words[end] == "-")]
@@ -107,19 +107,19 @@ def _is_other_sense(name: Name, text: Text, start: int, end: int) -> bool:
     return (
         (after in name.sense.not_before and not _is_subject(text, start, end))
         or (before in name.sense.not_after and not _is_marked_as_name(text, start, end))
-        or (is_surname and name.sense.usually is not Usually.COMPANY)
+        or (is_surname and name.sense.usually is not UsualMeaning.COMPANY)
         or (not name.owner and _is_tagged_as_another(name, text, end))
     )
 
 
-def _is_subject(text: Text, start: int, end: int) -> bool:
-    """A verb needs a subject: "Snap up 9%" is the company, and "Funds snap up bonds" is not."""
+def _is_subject(text: TokenizedText, start: int, end: int) -> bool:
+    """Whether the name is the subject, as in "Snap up 9%", not a verb: "Funds snap up bonds"."""
     particle, following = text.words[end : end + 2]
     return text.starts_sentence(start) and particle in _PARTICLES and following not in _DETERMINERS
 
 
-def _is_marked_as_name(text: Text, start: int, end: int) -> bool:
-    """A lone capital outranks the word before it: "a Target store", but "Harrison Ford"."""
+def _is_marked_as_name(text: TokenizedText, start: int, end: int) -> bool:
+    """Whether a lone capital marks a name: "a Target store", but not "Harrison Ford"."""
     before, after = text.words[start - 1], text.words[end]
     if after in ("ceo", "cfo") or (after in _SHARES and before in MINOR_WORDS):
         return True
@@ -127,15 +127,15 @@ def _is_marked_as_name(text: Text, start: int, end: int) -> bool:
     return is_lone_capital and text.case is LetterCase.SENTENCE
 
 
-def _is_tagged_as_another(name: Name, text: Text, end: int) -> bool:
-    """The tag in "Viking (VIK)" rules out Viking Therapeutics."""
+def _is_tagged_as_another(name: Name, text: TokenizedText, end: int) -> bool:
+    """Whether another ticker follows: "Viking (VIK)" is not Viking Therapeutics."""
     opening, symbol, closing = text.tokens[end : end + 3]
     is_tag = opening == "(" and closing == ")" and symbol.isupper()
     return is_tag and all(ticker.partition(".")[0] != symbol for ticker in name.tickers)
 
 
-def _is_company_not_index(text: Text, start: int, end: int, *, on_topic: bool) -> bool:
-    """Hints are no help here: feeds file every market report under Dow Inc and Nasdaq Inc."""
+def _is_company_not_index(text: TokenizedText, start: int, end: int, *, on_topic: bool) -> bool:
+    """Whether Dow or Nasdaq is the company. Hints are ignored, as feeds tag every market report."""
     known, words = vocabulary(), text.words
     if words[start - 1] == "the" or words[end] in (": ", ":", "-"):
         return False
@@ -153,7 +153,7 @@ def _is_company_not_index(text: Text, start: int, end: int, *, on_topic: bool) -
     return opens_clause and not is_moving and odds > _PLAINLY_A_SUBJECT
 
 
-def _case_odds(name: Name, text: Text, start: int, end: int) -> float:
+def _case_odds(name: Name, text: TokenizedText, start: int, end: int) -> float:
     token, case = text.tokens[start], text.case
     if case in (LetterCase.LOWER, LetterCase.UPPER):
         return 0.0
@@ -167,31 +167,31 @@ def _case_odds(name: Name, text: Text, start: int, end: int) -> float:
         return _NO_CAPITAL  # "Ups and Downs"
     odds = _SPELT_AS_TICKER if token in name.tickers else 0.0
     # Where the other sense is a proper name too, as with Amazon or Ford, a capital says nothing.
-    is_telling = name.is_ordinary or name.sense.usually is not Usually.COMPANY
+    is_telling = name.is_ordinary or name.sense.usually is not UsualMeaning.COMPANY
     if is_telling and case is LetterCase.SENTENCE and not text.starts_sentence(start):
         has_capital_neighbour = _is_proper(text, start - 1) or _is_proper(text, end)
         odds += 0.0 if has_capital_neighbour else _CAPITAL_IN_MID_SENTENCE
     return odds
 
 
-def _grammar_odds(name: Name, text: Text, start: int, end: int) -> float:
+def _grammar_odds(name: Name, text: TokenizedText, start: int, end: int) -> float:
     before, after = text.words[start - 1], text.words[end]
     if before in vocabulary().introducers:
         return _INTRODUCED
     is_after_name = text.tokens[start - 1].istitle() and before not in vocabulary().words
-    if is_after_name and name.is_ordinary and name.sense.usually is not Usually.COMPANY:
+    if is_after_name and name.is_ordinary and name.sense.usually is not UsualMeaning.COMPANY:
         return _ENDS_ANOTHER_NAME
     has_object = after.isalnum() and after not in _SHARES and after not in MINOR_WORDS
     may_be_verb = name.is_ordinary and end == start + 1 and text.case is not LetterCase.SENTENCE
     return _INFINITIVE if before == "to" and has_object and may_be_verb else 0.0
 
 
-def _is_proper(text: Text, index: int) -> bool:
+def _is_proper(text: TokenizedText, index: int) -> bool:
     return text.tokens[index].istitle() and not text.starts_sentence(index)
 
 
-def _is_in_longer_name(text: Text, start: int, end: int) -> bool:
-    """As in "Delta Apparel" or "Summit Midstream Corp", which are companies of their own."""
+def _is_in_longer_name(text: TokenizedText, start: int, end: int) -> bool:
+    """Whether the name begins another company's, as in "Delta Apparel"."""
     following = text.words[end]
     if not following.isalpha() or (
         text.tokens[end] == following and text.case is not LetterCase.LOWER

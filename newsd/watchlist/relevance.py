@@ -38,7 +38,7 @@ class RelevanceIndex:
         return IndirectMatch(tuple(reached)) if reached else None
 
     def through_chain(self, title: str) -> IndirectMatch | None:
-        """By the headline alone: a company in the body is seldom the subject."""
+        """The watched companies tied to one in the headline, not the body, which strays."""
         via = tuple(self._one_step_away.match(title))
         ties: list[Mapping[str, Tie]] = [self._ties_to_watched[ticker] for ticker in via]
         if not ties:

@@ -16,11 +16,11 @@ from newsd.watchlist.symbols import (
     listed_symbol,
     market_suffix,
 )
-from newsd.watchlist.tokens import EDGE, MINOR_WORDS, LetterCase, Text
+from newsd.watchlist.tokens import EDGE, MINOR_WORDS, LetterCase, TokenizedText
 from newsd.watchlist.vocabulary import vocabulary
 
 
-class Kind(Enum):
+class SymbolKind(Enum):
     DISTINCT = auto()  # NVDA
     SAYABLE = auto()  # GOOG: safe in capitals, but in lower case it may be a word we do not know
     WORD = auto()  # NOW, and any two letters
@@ -51,7 +51,7 @@ class SymbolIndex:
         codes = {split_tokens(form)[0].lower() for form in self._tickers}
         return codes | _EXCHANGE_WORDS | {"$"}
 
-    def marked(self, text: Text, start: int) -> Found | None:
+    def marked(self, text: TokenizedText, start: int) -> Found | None:
         """A symbol that its punctuation gives away. One that is not watched is still consumed."""
         words = text.words
         if words[start] == "$":
@@ -67,7 +67,7 @@ class SymbolIndex:
             return self._bracketed(text, start)
         return None
 
-    def bare(self, text: Text, start: int, hints: Collection[str]) -> str | None:
+    def bare(self, text: TokenizedText, start: int, hints: Collection[str]) -> str | None:
         """The ticker that a symbol with nothing to mark it stands for, if it does."""
         token = text.tokens[start]
         symbol = token.upper()
@@ -76,19 +76,23 @@ class SymbolIndex:
             return None
         ticker = self._tickers[symbol]
         if token != symbol:
-            is_plain = kind is Kind.DISTINCT and (len(token) > 3 or text.case is LetterCase.LOWER)
-            is_stock = kind is Kind.SAYABLE and text.words[start + 1] in _SHARES
+            is_plain = kind is SymbolKind.DISTINCT and (
+                len(token) > 3 or text.case is LetterCase.LOWER
+            )
+            is_stock = kind is SymbolKind.SAYABLE and text.words[start + 1] in _SHARES
             return ticker if is_plain or (is_stock and token.islower()) else None
         if _is_on_unknown_exchange(text, start):
             return None
-        if kind is Kind.DISTINCT or (kind is Kind.SAYABLE and text.case is not LetterCase.UPPER):
+        if kind is SymbolKind.DISTINCT or (
+            kind is SymbolKind.SAYABLE and text.case is not LetterCase.UPPER
+        ):
             return ticker
         return ticker if self._stands_out(text, start, kind, ticker in hints) else None
 
     def _lookup(self, code: str | None) -> list[str]:
         return [self._tickers[code]] if code in self._tickers else []
 
-    def _exchange_tag(self, text: Text, start: int) -> Found | None:
+    def _exchange_tag(self, text: TokenizedText, start: int) -> Found | None:
         """As in (NYSE: F), (Nasdaq Global Select: ON), (NASDAQ: GOOG, GOOGL) or TSX:T."""
         words = text.words
         colon = next((at for at in range(start + 1, start + 5) if words[at][0] in ":)|"), start)
@@ -110,7 +114,7 @@ class SymbolIndex:
             if not (in_brackets and is_listed and words[end + 2] in (",", ")", ".")):
                 return tickers, end
 
-    def _compound(self, text: Text, start: int) -> Found | None:
+    def _compound(self, text: TokenizedText, start: int) -> Found | None:
         """As in BRK.B, 0700.HK, NVDA.O or T:TSX."""
         if text.words[start - 1] == ".":
             return None
@@ -128,18 +132,20 @@ class SymbolIndex:
             return self._lookup(base), end
         return ([], end) if len(ending) > 1 and market_suffix(code) else None
 
-    def _bracketed(self, text: Text, start: int) -> Found | None:
+    def _bracketed(self, text: TokenizedText, start: int) -> Found | None:
         symbol = text.tokens[start]
         if symbol not in self._tickers:
             return None
         kind = self._kinds.get(symbol)
-        if kind is Kind.ABBREVIATION and _is_spelt_out(text, start):
+        if kind is SymbolKind.ABBREVIATION and _is_spelt_out(text, start):
             return None
-        if kind in (Kind.LETTER, Kind.ABBREVIATION) and not _follows_name(text, start - 1):
+        if kind in (SymbolKind.LETTER, SymbolKind.ABBREVIATION) and not _follows_name(
+            text, start - 1
+        ):
             return None
         return self._lookup(symbol), start + 2
 
-    def _stands_out(self, text: Text, start: int, kind: Kind, hinted: bool) -> bool:
+    def _stands_out(self, text: TokenizedText, start: int, kind: SymbolKind, hinted: bool) -> bool:
         words = text.words
         before, after = words[start - 1], words[start + 1]
         if "-" in (before, after) or before in _GRADED or after == ".":
@@ -148,13 +154,13 @@ class SymbolIndex:
             return True
         if _is_among_tickers(text, start, kind):
             return True
-        if kind is Kind.LETTER:
+        if kind is SymbolKind.LETTER:
             return after in _SHARES and words[start] not in ("a", "b", "h", "i") and before != "&"
         odds = context_odds(words, start, start + 1) + HINT * hinted
-        if kind is Kind.ABBREVIATION:
+        if kind is SymbolKind.ABBREVIATION:
             return hinted and after in _SHARES
         if text.case is LetterCase.UPPER or _is_shouted(text, start):
-            return kind is Kind.SAYABLE or (after in _SHARES and text.starts_sentence(start))
+            return kind is SymbolKind.SAYABLE or (after in _SHARES and text.starts_sentence(start))
         return after in _SHARES or is_chinese(after) or odds + _WORD_PRIOR > 0
 
 
@@ -176,18 +182,18 @@ def _spellings(ticker: str) -> Iterator[str]:
             yield f"{code}.SH"
 
 
-def _kind(symbol: str) -> Kind:
+def _kind(symbol: str) -> SymbolKind:
     known, word = vocabulary(), symbol.lower()
     if len(symbol) == 1:
-        return Kind.LETTER
+        return SymbolKind.LETTER
     if symbol in known.abbreviations:
-        return Kind.ABBREVIATION
+        return SymbolKind.ABBREVIATION
     if len(symbol) == 2 or word in known.words or word in known.places:
-        return Kind.WORD
-    return Kind.SAYABLE if _SAYABLE.fullmatch(word) else Kind.DISTINCT
+        return SymbolKind.WORD
+    return SymbolKind.SAYABLE if _SAYABLE.fullmatch(word) else SymbolKind.DISTINCT
 
 
-def _read_code(text: Text, start: int) -> tuple[str, int]:
+def _read_code(text: TokenizedText, start: int) -> tuple[str, int]:
     """The symbol at `start` with its class and market, as in RCI-B.TO."""
     words, end = text.words, start + 1
     while end < start + 5 and words[end] in (".", "-", "/") and words[end + 1].isalnum():
@@ -197,7 +203,7 @@ def _read_code(text: Text, start: int) -> tuple[str, int]:
     return "".join(words[start:end]).upper(), end
 
 
-def _listed_neighbours(text: Text, start: int) -> list[str]:
+def _listed_neighbours(text: TokenizedText, start: int) -> list[str]:
     """The words in capitals that a comma or a conjunction joins to this one."""
     neighbours = []
     for step in (-1, 1):
@@ -210,42 +216,42 @@ def _listed_neighbours(text: Text, start: int) -> list[str]:
     return neighbours
 
 
-def _is_among_tickers(text: Text, start: int, kind: Kind) -> bool:
+def _is_among_tickers(text: TokenizedText, start: int, kind: SymbolKind) -> bool:
     following = text.words[start + 1]
-    if kind is Kind.LETTER and following.isalnum() and following not in _SEPARATORS:
+    if kind is SymbolKind.LETTER and following.isalnum() and following not in _SEPARATORS:
         return False  # "NVDA, A Top Pick"
     known = vocabulary()
     tickers = [
         token
         for token in _listed_neighbours(text, start)
-        if (kind is Kind.WORD and text.case is not LetterCase.UPPER)
+        if (kind is SymbolKind.WORD and text.case is not LetterCase.UPPER)
         or (token in known_companies() and token not in known.abbreviations)
         or (token.lower() not in known.words and token not in known.abbreviations)
     ]
-    return len(tickers) >= (2 if kind is Kind.ABBREVIATION else 1)
+    return len(tickers) >= (2 if kind is SymbolKind.ABBREVIATION else 1)
 
 
-def _is_shouted(text: Text, start: int) -> bool:
+def _is_shouted(text: TokenizedText, start: int) -> bool:
     """Next to another word in capitals, as in "BUY NOW"."""
     neighbours = (text.tokens[start - 1], text.tokens[start + 1])
     return any(len(n) > 1 and n.isupper() and n.lower() in vocabulary().words for n in neighbours)
 
 
-def _is_on_unknown_exchange(text: Text, start: int) -> bool:
+def _is_on_unknown_exchange(text: TokenizedText, start: int) -> bool:
     opening, exchange, colon = text.tokens[start - 3 : start]
     is_tag = opening == "(" and colon[0] == ":" and exchange.isupper()
     return is_tag and exchange not in ("TICKER", "SYMBOL", "US")
 
 
-def _is_spelt_out(text: Text, start: int) -> bool:
+def _is_spelt_out(text: TokenizedText, start: int) -> bool:
     """As in "artificial intelligence (AI)" or "electric vehicle (EV)"."""
     earlier = [word for word in text.words[max(0, start - 12) : start] if word.isalpha()]
     initials = "".join(word[0] for word in earlier if word not in MINOR_WORDS)
     return initials.endswith((text.words[start], text.words[start][:2]))
 
 
-def _follows_name(text: Text, bracket: int) -> bool:
-    """Or ends the headline, where some publishers list its tickers."""
+def _follows_name(text: TokenizedText, bracket: int) -> bool:
+    """Whether the symbol follows a name, or ends the headline, where some publishers list them."""
     previous = text.tokens[bracket - 1]
     if text.tokens[bracket + 3] == EDGE:
         return True

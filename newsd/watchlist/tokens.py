@@ -38,7 +38,7 @@ def name_key(name: str) -> str:
     return "".join(name_parts(name))
 
 
-class Text:
+class TokenizedText:
     """`tokens` as written and `words` in lower case, index for index."""
 
     def __init__(self, text: str) -> None:

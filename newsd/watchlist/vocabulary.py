@@ -11,7 +11,7 @@ from newsd.watchlist.context import common_words
 from newsd.watchlist.tokens import MINOR_WORDS, name_key
 
 
-class Usually(Enum):
+class UsualMeaning(Enum):
     """What a name means in the news when nothing around it says."""
 
     ONLY_COMPANY = "only company"  # Nvidia
@@ -22,15 +22,15 @@ class Usually(Enum):
 
 
 @dataclass(frozen=True)
-class Sense:
-    usually: Usually
+class NameSense:
+    usually: UsualMeaning
     not_after: frozenset[str] = frozenset()
     not_before: frozenset[str] = frozenset()
     other_topics: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class MatchingVocabulary:
     words: frozenset[str]
     places: frozenset[str]
     personal: frozenset[str]
@@ -43,15 +43,15 @@ class Vocabulary:
     moves: frozenset[str]
     lookalikes: tuple[str, ...]
     industries: Mapping[str, frozenset[str]]
-    senses: Mapping[str, Sense]
+    senses: Mapping[str, NameSense]
 
 
 @cache
-def vocabulary() -> Vocabulary:
+def vocabulary() -> MatchingVocabulary:
     lists = load_lexicon("newsd.watchlist", "vocabulary.toml")
     senses = read_data("newsd.watchlist", "senses.tsv")
     rows = csv.DictReader(senses.splitlines(), delimiter="\t", restval="")
-    return Vocabulary(
+    return MatchingVocabulary(
         words=common_words() | MINOR_WORDS | word_set(lists["more_words"]),
         places=word_set(lists["places"]),
         personal=word_set(lists["personal"]),
@@ -65,8 +65,8 @@ def vocabulary() -> Vocabulary:
         lookalikes=tuple(lists["lookalikes"]),
         industries={industry: word_set(cues) for industry, cues in lists["industries"].items()},
         senses={
-            name_key(row["name"]): Sense(
-                Usually(row["usually"]),
+            name_key(row["name"]): NameSense(
+                UsualMeaning(row["usually"]),
                 word_set(row["not_after"]),
                 word_set(row["not_before"]),
                 word_set(row["other_topics"]),

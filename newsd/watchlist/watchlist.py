@@ -14,8 +14,8 @@ from newsd.watchlist.legal_names import (
 from newsd.watchlist.name_index import Name, table_index
 from newsd.watchlist.name_rules import means_company
 from newsd.watchlist.symbol_rules import SymbolIndex
-from newsd.watchlist.tokens import Text
-from newsd.watchlist.vocabulary import Usually
+from newsd.watchlist.tokens import TokenizedText
+from newsd.watchlist.vocabulary import UsualMeaning
 
 _MAX_NAME_CHARS = 150
 
@@ -63,9 +63,9 @@ class Watchlist:
         `hints` are the tickers a feed filed the item under. They can tip an ambiguous word, and
         are never enough alone.
         """
-        found = self._scan(Text(title), hints)
+        found = self._scan(TokenizedText(title), hints)
         if summary:
-            found += self._scan(Text(summary), hints)
+            found += self._scan(TokenizedText(summary), hints)
         return list(dict.fromkeys(found))
 
     def match_registrant(self, cik: int, name: str) -> list[str]:
@@ -90,18 +90,18 @@ class Watchlist:
         for name in company.names if company else ():
             self._names.watch(name, [ticker])
         for alias in entry.aliases:
-            self._names.add(alias, Usually.ONLY_COMPANY, Usually.COMPANY)
+            self._names.add(alias, UsualMeaning.ONLY_COMPANY, UsualMeaning.COMPANY)
             self._names.watch(alias, [ticker])
         for name in given:
             core = without_legal_form(name)
             if " " in core:
-                self._names.add(core, Usually.ONLY_COMPANY, Usually.COMPANY)
+                self._names.add(core, UsualMeaning.ONLY_COMPANY, UsualMeaning.COMPANY)
             elif len(core) > 1:
-                self._names.add(core, Usually.COMPANY, Usually.EITHER)
+                self._names.add(core, UsualMeaning.COMPANY, UsualMeaning.EITHER)
             self._names.watch(core, [ticker])
 
     def _add_short_names(self) -> None:
-        """For companies outside the table. A short name never takes over another's full name."""
+        """Index short names for companies outside the table. None replaces another's full name."""
         free = [
             (entry.ticker, short, coined, ordinary)
             for entry in self._watched.values()
@@ -114,7 +114,7 @@ class Watchlist:
             self._names.add(short, coined, ordinary)
             self._names.watch(short, [ticker])
 
-    def _scan(self, text: Text, hints: Collection[str]) -> list[str]:
+    def _scan(self, text: TokenizedText, hints: Collection[str]) -> list[str]:
         mentions: list[str | tuple[Name, int, int]] = []
         starts, resume = self._starts, 0
         for start in [index for index, word in enumerate(text.words) if word in starts]:
@@ -135,7 +135,10 @@ class Watchlist:
         return self._resolve(mentions, text, hints)
 
     def _resolve(
-        self, mentions: list[str | tuple[Name, int, int]], text: Text, hints: Collection[str]
+        self,
+        mentions: list[str | tuple[Name, int, int]],
+        text: TokenizedText,
+        hints: Collection[str],
     ) -> list[str]:
         named = {mention[0] for mention in mentions if not isinstance(mention, str)}
         found: list[str] = []
@@ -166,8 +169,8 @@ def _given_names(entry: Watched) -> list[str]:
     return [name[:_MAX_NAME_CHARS] for name in (entry.name, entry.registered_name) if name]
 
 
-def _may_also_be_symbol(name: Name, text: Text, start: int, end: int) -> bool:
-    """COKE in capitals may be the bottler's ticker, whereas HP is always the computer maker."""
+def _may_also_be_symbol(name: Name, text: TokenizedText, start: int, end: int) -> bool:
+    """Whether a name in capitals may be a ticker too: COKE may be the bottler's, but HP is not."""
     token = text.tokens[start]
     is_own = token in name.tickers or (bool(name.owner) and name.spelling == token)
     return end == start + 1 and token.isupper() and not is_own

@@ -11,7 +11,7 @@ from newsd.evaluation.ask.questions import EvalQuestion, load_questions
 from newsd.evaluation.ask.run import converse
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import Asker
-from newsd.research.ask.rules import Rules, directory_of
+from newsd.research.ask.rules import RuleAnswerer, directory_of
 from newsd.research.ask.verifying import verified
 from newsd.store import signal_queries
 from newsd.store.engine.database import Database
@@ -118,7 +118,7 @@ def test_no_mix_of_words_breaks_it_or_gets_an_uncited_figure(invented_database):
         assert answer.value is None or answer.citations
 
     with Database(invented_database) as database:
-        rules = Rules(database.read(directory_of, []), system_clock().date())
+        rules = RuleAnswerer(database.read(directory_of, []), system_clock().date())
         check()
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.core.errors import InputError
-from newsd.research.ask.companies import Directory
-from newsd.research.views.handler import Listener
-from newsd.research.views.intent import Mood, mood_of
+from newsd.research.ask.companies import CompanyDirectory
+from newsd.research.views.handler import InvestorHandler
+from newsd.research.views.intent import Intent, intent_of
 from newsd.research.views.numbers import with_digits
 from newsd.store import views
 from newsd.store.engine.database import Database
@@ -18,7 +18,7 @@ from newsd.watchlist.supply_chain import SupplyChain, built_in_links
 
 NOW = datetime(2026, 6, 9, 16, tzinfo=UTC)
 HELD = {"NVDA": (100, 200), "AMD": (50, 100), "AAPL": (100, 250)}
-DIRECTORY = Directory(dict.fromkeys(HELD, ()))
+DIRECTORY = CompanyDirectory(dict.fromkeys(HELD, ()))
 LINES = Path(__file__).with_name("wordings.txt").read_text("utf-8").splitlines()
 WORDINGS = [[part.strip() for part in line.split("|")] for line in LINES if line[:1] not in "#"]
 STATEMENTS = [message for message, expected in WORDINGS if expected]
@@ -38,11 +38,11 @@ def start_afresh(connection):
     return views.every(connection)
 
 
-async def hear(database, message):
+async def tell(database, message):
     """The answer, and the views that are new or changed after it."""
     before = database.write(start_afresh)
     async with Store(database) as store:
-        answer = await Listener(store, DIRECTORY, SupplyChain(built_in_links()), NOW).answer(
+        answer = await InvestorHandler(store, DIRECTORY, SupplyChain(built_in_links()), NOW).answer(
             message
         )
     after = database.read(views.every)
@@ -61,7 +61,7 @@ def fits(view, expected):
 
 @pytest.mark.parametrize(("message", "expected"), WORDINGS)
 async def test_only_the_users_own_statements_are_remembered(database, message, expected):
-    answer, new = await hear(database, message)
+    answer, new = await tell(database, message)
     wanted = expected.split(" + ") if expected else []
     assert len(new) == len(wanted), (answer, new)
     assert all(any(fits(view, each) for view in new) for each in wanted), new
@@ -110,7 +110,7 @@ async def test_only_the_users_own_statements_are_remembered(database, message, e
     ],
 )
 async def test_a_what_if_or_a_question_is_calculated(database, message, value, unit):
-    answer, new = await hear(database, message)
+    answer, new = await tell(database, message)
     assert (answer.value, answer.unit, new) == (value, unit, []), answer
 
 
@@ -131,12 +131,12 @@ async def test_a_what_if_or_a_question_is_calculated(database, message, value, u
     ],
 )
 async def test_questions_about_companies_are_left_to_the_facts(database, question):
-    assert await hear(database, question) == (None, [])
+    assert await tell(database, question) == (None, [])
 
 
 @pytest.mark.parametrize("question", ["Should I buy NVDA?", "我该不该卖掉英伟达"])
 async def test_it_gives_no_advice(database, question):
-    answer, new = await hear(database, question)
+    answer, new = await tell(database, question)
     assert ("no trading advice" in answer.answer or "不提供" in answer.answer) and not new
 
 
@@ -146,7 +146,7 @@ FRAMES = """What if {}|Suppose {}.|{}?|"{}"|She said {}|Cramer: {}|{}, hypotheti
 
 @given(st.sampled_from(STATEMENTS), st.sampled_from(FRAMES))
 def test_no_statement_survives_being_supposed_asked_or_quoted(statement, frame):
-    assert mood_of(frame.format(statement)) is not Mood.STATEMENT
+    assert intent_of(frame.format(statement)) is not Intent.STATEMENT
 
 
 PIECES = "I want own sold cut my if NVDA chips cash 0 5 1e9 -3% 200% $ half 万 分之 我 卖了 by 2045"
@@ -157,7 +157,9 @@ async def test_nonsense_is_answered_or_refused(database, pieces):
     database.write(start_afresh)
     async with Store(database) as store:
         try:
-            answer = await Listener(store, DIRECTORY, SupplyChain(), NOW).answer(" ".join(pieces))
+            answer = await InvestorHandler(store, DIRECTORY, SupplyChain(), NOW).answer(
+                " ".join(pieces)
+            )
         except InputError as refusal:
             assert str(refusal)
         else:

@@ -19,7 +19,7 @@ from newsd.llm.question import Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.reasoning import Tab
-from newsd.research.ask.words import Words, glossed
+from newsd.research.ask.words import QuestionText, translate_terms
 from newsd.research.facts.citations import Citation
 from newsd.research.facts.loading import read_report
 from newsd.store import full_text, passages
@@ -68,9 +68,9 @@ class Baseline:
         return Answer(answer=best[0], value=value, citations=citations, kind=kind)
 
     def _search(self, connection: Connection, question: str) -> list[str]:
-        words = Words(question)
+        words = QuestionText(question)
         words.took("stop_words")
-        english, rest = glossed(" ".join(word[0] for word in words.remaining()))
+        english, rest = translate_terms(" ".join(word[0] for word in words.remaining()))
         terms = [*english, *re.findall(r"\d+|q\d|[^\W\d]+", rest)]
         ranked = full_text.ranked_passages(connection, _INDEX_KEY, terms)
         return [self._texts[found] for found in ranked[:_LINES_SHOWN]]

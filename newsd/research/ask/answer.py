@@ -37,8 +37,8 @@ class Text(NamedTuple):
         return self.zh if in_chinese else self.en
 
 
-class NoAnswerError(Exception):
-    """Ends the work on a question, with what to tell the user."""
+class UnanswerableError(Exception):
+    """Raised when a question cannot be answered. It carries what to tell the user."""
 
     def __init__(self, text: Text, kind: AnswerKind, *, is_wording: bool = False) -> None:
         super().__init__(text.en)
@@ -50,10 +50,10 @@ class NoAnswerError(Exception):
         return Answer(answer=self.text.said(in_chinese), kind=self.kind)
 
 
-def not_known(en: str, zh: str, *, is_wording: bool = False) -> NoAnswerError:
+def not_known(en: str, zh: str, *, is_wording: bool = False) -> UnanswerableError:
     text = Text(f"Not known: {en}", f"未知：{zh}")
-    return NoAnswerError(text, AnswerKind.NOT_KNOWN, is_wording=is_wording)
+    return UnanswerableError(text, AnswerKind.NOT_KNOWN, is_wording=is_wording)
 
 
-def ask_back(en: str, zh: str, *, is_wording: bool = False) -> NoAnswerError:
-    return NoAnswerError(Text(en, zh), AnswerKind.QUESTION, is_wording=is_wording)
+def ask_back(en: str, zh: str, *, is_wording: bool = False) -> UnanswerableError:
+    return UnanswerableError(Text(en, zh), AnswerKind.QUESTION, is_wording=is_wording)

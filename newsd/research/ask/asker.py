@@ -1,4 +1,4 @@
-"""The way in: one question, one answer."""
+"""The entry point of `newsd ask`: answers one question, within its conversation."""
 
 import asyncio
 import secrets
@@ -17,8 +17,8 @@ from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.embeddings import Embeddings, Encoder
 from newsd.research.ask.query import Query
 from newsd.research.ask.reasoning import MAX_LOOK_UPS, Tab, reason
-from newsd.research.ask.rules import Attempt, Rules, Subject, directory_of
-from newsd.research.views.handler import Listener
+from newsd.research.ask.rules import Attempt, RuleAnswerer, Subject, directory_of
+from newsd.research.views.handler import InvestorHandler
 from newsd.store import conversations
 from newsd.store.engine.writer import Store
 from newsd.text.normalize import has_chinese
@@ -59,7 +59,7 @@ class Asker:
         if len(question) > MAX_QUESTION_CHARS:
             raise InputError(f"the question is over the limit of {MAX_QUESTION_CHARS} characters")
         directory = await self._store.read(directory_of, self._watched)
-        rules = Rules(directory, self._now().astimezone().date(), self._embeddings)
+        rules = RuleAnswerer(directory, self._now().astimezone().date(), self._embeddings)
         if resume and not conversation and await asyncio.to_thread(rules.is_fragment, question):
             conversation = await self._store.read(
                 conversations.latest, self._now() - RESUMES_WITHIN
@@ -75,24 +75,24 @@ class Asker:
         return answer.model_copy(update={"conversation": conversation})
 
     async def _answer(
-        self, rules: Rules, question: str, before: Subject | None
+        self, rules: RuleAnswerer, question: str, before: Subject | None
     ) -> tuple[Answer, Subject]:
-        """Each way of answering, cheapest first."""
-        listener = Listener(self._store, rules.directory, self._chain, self._now())
-        if heard := await listener.answer(question):
-            return heard, before or Subject(query=Query())
+        """Try each way of answering, cheapest first."""
+        handler = InvestorHandler(self._store, rules.directory, self._chain, self._now())
+        if handled := await handler.answer(question):
+            return handled, before or Subject(query=Query())
         attempt = await self._store.read(rules.attempt, question, before, has_chinese(question))
-        tab = Tab()
+        ledger = Tab()
         if self._models and attempt.answer.kind is not AnswerKind.FIGURE:
             model = self._settings.model
-            if heard := await listener.answer_with_model(question, self._models, model, tab):
-                return heard.model_copy(update={"tokens": tab.tokens}), attempt.subject
+            if handled := await handler.answer_with_model(question, self._models, model, ledger):
+                return handled.model_copy(update={"tokens": ledger.tokens}), attempt.subject
         if self._models and (attempt.needs_a_model or attempt.answer.kind is AnswerKind.TEXT):
-            return await self._with_model(self._models, rules, question, attempt, tab)
-        return attempt.answer.model_copy(update={"tokens": tab.tokens}), attempt.subject
+            return await self._with_model(self._models, rules, question, attempt, ledger)
+        return attempt.answer.model_copy(update={"tokens": ledger.tokens}), attempt.subject
 
     async def _with_model(
-        self, models: ModelClient, rules: Rules, question: str, first: Attempt, tab: Tab
+        self, models: ModelClient, rules: RuleAnswerer, question: str, first: Attempt, ledger: Tab
     ) -> tuple[Answer, Subject]:
         attempts = [first]
 
@@ -107,7 +107,7 @@ class Asker:
             answer = await reason(
                 models,
                 self._settings.model,
-                tab,
+                ledger,
                 question,
                 first.subject.query.tickers,
                 first.answer,
@@ -118,7 +118,7 @@ class Asker:
             log.warning("Answering without the model", error=str(error))
             answer = first.answer
         subject = next((each for each in attempts if each.answer is answer), first).subject
-        return answer.model_copy(update={"tokens": tab.tokens}), subject
+        return answer.model_copy(update={"tokens": ledger.tokens}), subject
 
     async def _recall(self, conversation: str | None) -> Subject | None:
         if not conversation:

@@ -15,7 +15,7 @@ from newsd.research.facts.metrics import MetricKind
 
 
 @dataclass(frozen=True)
-class Result:
+class Calculation:
     text: Text
     figure: Figure | None
     """None for a list, which has no one value."""
@@ -24,7 +24,7 @@ class Result:
     """What tells it from the results beside it."""
 
 
-def over_periods(query: Query, measure: Measure, periods: Sequence[Period]) -> Result:
+def over_periods(query: Query, measure: Measure, periods: Sequence[Period]) -> Calculation:
     operation = query.operation
     if operation is Operation.DIFFERENCE and len(periods) == 1 and query.step:
         periods = [periods[0], periods[0].shifted(-query.step)]
@@ -51,7 +51,7 @@ def over_periods(query: Query, measure: Measure, periods: Sequence[Period]) -> R
     return across(query, results)
 
 
-def value(measure: Measure, period: Period) -> Result:
+def value(measure: Measure, period: Period) -> Calculation:
     figure = measure.at(period)
     name, when, size = measure.name, measure.when(period), amount(figure)
     verb = "stood at" if measure.metric.is_at_a_date else "came to"
@@ -66,10 +66,10 @@ def value(measure: Measure, period: Period) -> Result:
     elif len(figure.working) > 1:
         sum_ = working(figure)
         text = Text(f"{text.en[:-1]}: {sum_.en}.", f"{text.zh[:-1]}，即{sum_.zh}。")
-    return Result(text, figure, _cited(measure, figure), period_name(period))
+    return Calculation(text, figure, _cited(measure, figure), period_name(period))
 
 
-def across(query: Query, results: Sequence[Result]) -> Result:
+def across(query: Query, results: Sequence[Calculation]) -> Calculation:
     """Several results side by side, and what the question asks of them together."""
     if len(results) == 1:
         return results[0]
@@ -84,8 +84,8 @@ def across(query: Query, results: Sequence[Result]) -> Result:
             Text("They are in different units, so they are not compared.", "单位不同，无法比较。")
         )
     if not conclusion:
-        return Result(joined(texts), None, citations, results[0].label)
-    return Result(joined([conclusion[0], *texts]), conclusion[1], citations, results[0].label)
+        return Calculation(joined(texts), None, citations, results[0].label)
+    return Calculation(joined([conclusion[0], *texts]), conclusion[1], citations, results[0].label)
 
 
 def _conclusion(
@@ -135,7 +135,7 @@ def _named(name: Text, figure: Figure | None) -> tuple[Text, Figure] | None:
     return Text(f"{name.en}: {size.en}.", f"{name.zh}：{size.zh}。"), figure
 
 
-def _change(operation: Operation, measure: Measure, first: Period, last: Period) -> Result:
+def _change(operation: Operation, measure: Measure, first: Period, last: Period) -> Calculation:
     if first.quarters != last.quarters and not measure.metric.is_at_a_date:
         raise ask_back(
             "Those periods differ in length. Which two years or quarters do you mean?",
@@ -172,7 +172,7 @@ def _change(operation: Operation, measure: Measure, first: Period, last: Period)
             "基期为负或为零，增长率没有意义。",
         )
         text = joined([text, note])
-    return Result(text, figure, _cited(measure, change), period_name(last))
+    return Calculation(text, figure, _cited(measure, change), period_name(last))
 
 
 def _compounded(old: Figure, new: Figure, years: float) -> Figure | None:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from newsd.research.ask.words import Words
+from newsd.research.ask.words import QuestionText
 from newsd.text.lexicon import whole_words
+from newsd.text.numerals import ORDINALS, parse_numeral
 
 _MONTH_NAMES = [name.lower() for name in calendar.month_name[1:]]
 MONTH = "|".join([*_MONTH_NAMES, "sept", *(name[:3] for name in _MONTH_NAMES)])
@@ -15,16 +16,7 @@ YEAR = r"(?<![\d.$])(?:19|20)\d\d(?!\d)"
 COUNT = r"\d\d?|two|three|four|five|six|seven|eight|nine|ten|[两二三四五六七八九十]"
 
 _NUMERALS = "〇一二三四五六七八九"
-_NUMBERS = {
-    word: number
-    for names in (
-        "one two three four five six seven eight nine ten",
-        "first second third fourth",
-        "1st 2nd 3rd 4th",
-        "一 二 三 四 五 六 七 八 九 十 十一 十二",
-    )
-    for number, word in enumerate(names.split(), 1)
-} | {"两": 2, "首": 1, "opening": 1, "final": 4, "closing": 4, "last": 4, "最后一": 4}
+_POSITIONS = ORDINALS | {"首": 1, "opening": 1, "final": 4, "closing": 4, "last": 4, "最后一": 4}
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _DAYS = (
     rf"(?P<y>{YEAR})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)",
@@ -41,7 +33,7 @@ _MONTHS = (
 )
 
 
-class Dated(NamedTuple):
+class DateMention(NamedTuple):
     place: int
     day: date
     is_month: bool
@@ -49,14 +41,15 @@ class Dated(NamedTuple):
 
 
 def number_of(word: str) -> int:
+    """The number that a month's name, an ordinal or a numeral stands for."""
     short_names = [name[:3] for name in _MONTH_NAMES]
     if word[:3] in short_names:
         return short_names.index(word[:3]) + 1
-    return int(word) if word.isdecimal() else _NUMBERS[word]
+    return _POSITIONS.get(word) or int(parse_numeral(word))
 
 
 def day_in(fields: Mapping[str, str]) -> date | None:
-    """The last day of the month, if there is no day. None if there is no such date."""
+    """The date in these fields, or the month's last if there is no day. None if it is invalid."""
     year, month = int(fields["y"]), number_of(fields["m"])
     with suppress(ValueError):
         if fields.get("d"):
@@ -65,25 +58,25 @@ def day_in(fields: Mapping[str, str]) -> date | None:
     return None
 
 
-def take_known_on(words: Words) -> date | None:
+def take_known_on(words: QuestionText) -> date | None:
     """The day in "as known on 1 March 2020"."""
     lead = r"(?:known|knew|available|filed) (?:on|by|at|as of|as at|before) "
     found = (match for said in _DAYS for match in words.take(f"{lead}(?:{said})"))
     return next((day_in(match.groupdict()) for match in found), None)
 
 
-def take_dates(words: Words) -> list[Dated]:
+def take_dates(words: QuestionText) -> list[DateMention]:
     found = []
     for said in (*_DAYS, *_MONTHS):
         for match in whole_words(said).finditer(words.rest):
             if day := day_in(match.groupdict()):
                 words.cross_out(*match.span())
-                found.append(Dated(match.start(), day, said in _MONTHS))
+                found.append(DateMention(match.start(), day, said in _MONTHS))
     return sorted(found)
 
 
-def take_years(words: Words) -> Iterator[tuple[int, int]]:
-    """The place and the number of each."""
+def take_years(words: QuestionText) -> Iterator[tuple[int, int]]:
+    """Cross out the years, and give the position and number of each."""
     for match in words.take(rf"({YEAR})[/-](\d\d)(?!\d)"):
         first, last = int(match[1]), int(match[1][:2] + match[2])
         if last != first + 1:  # "2023/24" is one year, but "2020-24" is a range

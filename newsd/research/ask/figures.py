@@ -5,13 +5,13 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from newsd.research.ask.answer import Answer, AnswerKind, Text, ask_back, not_known
-from newsd.research.ask.calculators import Result, across, over_periods
-from newsd.research.ask.companies import Directory
+from newsd.research.ask.calculators import Calculation, across, over_periods
+from newsd.research.ask.companies import CompanyDirectory
 from newsd.research.ask.measures import Measure, measures_of
+from newsd.research.ask.period_mentions import SOME_QUARTER
 from newsd.research.ask.periods import periods_of
 from newsd.research.ask.phrasing import amount
 from newsd.research.ask.query import Operation, Query
-from newsd.research.ask.when import SOME_QUARTER
 from newsd.research.facts.citations import cite
 from newsd.research.facts.financials import Financials
 from newsd.store import facts
@@ -22,7 +22,7 @@ _SHARES_ON_THE_COVER = "EntityCommonStockSharesOutstanding"
 
 
 def answer_with_figures(
-    connection: Connection, query: Query, directory: Directory, in_chinese: bool
+    connection: Connection, query: Query, directory: CompanyDirectory, in_chinese: bool
 ) -> Answer:
     require_company(query)
     if query.is_about_the_future:
@@ -86,7 +86,7 @@ def _books(connection: Connection, ticker: str, query: Query) -> Financials:
     )
 
 
-def _from_the_cover(query: Query, measure: Measure) -> Result | None:
+def _from_the_cover(query: Query, measure: Measure) -> Calculation | None:
     """A filing's cover counts the shares some weeks after its balance sheet does."""
     if query.metrics != ("shares_outstanding",) or query.unexplained or len(query.whens) > 1:
         return None
@@ -99,11 +99,13 @@ def _from_the_cover(query: Query, measure: Measure) -> Result | None:
         return None
     name, day, size = measure.name, figure.sources[0].end, amount(figure)
     text = Text(f"{name.en} on {day} were {size.en}.", f"{name.zh}在{day}为{size.zh}。")
-    return Result(text, figure, (cite(measure.books.filer, figure.sources[0]),), measure.company)
+    return Calculation(
+        text, figure, (cite(measure.books.filer, figure.sources[0]),), measure.company
+    )
 
 
-def _lacks_a_second(query: Query, result: Result) -> bool:
-    """A lone figure does not answer a question about a difference, a share or a record."""
+def _lacks_a_second(query: Query, result: Calculation) -> bool:
+    """Whether the question needs two figures, as a difference or a share does, but has one."""
     is_lone = len(query.whens) < 2 and not query.step and len(query.metrics) < 2
     is_lone &= not any(when.part == SOME_QUARTER for when in query.whens)
     is_rate = result.figure is not None and result.figure.unit in ("%", "x")

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from newsd.core.text import shorten
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known
 from newsd.research.ask.embeddings import Embeddings
-from newsd.research.ask.topic import Topic
+from newsd.research.ask.topic import SearchTopic
 from newsd.research.ask.words import wording
 from newsd.research.facts.citations import Citation, cite_passage
 from newsd.research.facts.report import ANNUAL_FORMS
@@ -52,14 +52,14 @@ def answer_from_filings(
 
 
 def with_nearest_text(
-    connection: Connection, refusal: Answer, ticker: str, topic: Topic, in_chinese: bool
+    connection: Connection, refusal: Answer, ticker: str, topic: SearchTopic, in_chinese: bool
 ) -> Answer:
-    """Some numbers, such as the staff's, are only in the prose. They are quoted, with no value."""
+    """Add to a refusal the sentence that has the number, if one is only in the prose."""
     if not topic.terms or not passages.filings(connection, ticker):
         return refusal
-    ideas = _ideas(topic.terms)
+    stem_groups = _stem_groups(topic.terms)
     for quote in search(connection, ticker, topic.terms, topic.year, counted=True):
-        if _coverage(ideas, quote.quote or "") == 1:
+        if _coverage(stem_groups, quote.quote or "") == 1:
             lead = Text("The nearest text:", "最接近的原文：").said(in_chinese)
             text = f"{refusal.answer} {lead}\n“{quote.quote}” [1]"
             return refusal.model_copy(update={"answer": text, "citations": (quote,)})
@@ -84,15 +84,15 @@ def search(
     ends = _period_ends(connection, ticker, held, year)
     by_id = {each.id or 0: each for each in passages.of_filings(connection, ticker, ends)}
     synonyms = wording()["synonyms"]
-    ideas = _ideas(terms)
+    stem_groups = _stem_groups(terms)
     searched = [*terms, *(synonyms[term] for term in terms if term in synonyms)]
 
     def coverage(passage: Passage) -> float:
-        return _coverage(ideas, f"{passage.section} {passage.text}")
+        return _coverage(stem_groups, f"{passage.section} {passage.text}")
 
     by_words = [n for n in full_text.ranked_passages(connection, ticker, searched) if n in by_id]
     by_words = [n for n in by_words if coverage(by_id[n]) >= _MIN_COVERAGE]
-    by_words.sort(key=lambda n: (-coverage(by_id[n]), -_coverage(ideas, by_id[n].section)))
+    by_words.sort(key=lambda n: (-coverage(by_id[n]), -_coverage(stem_groups, by_id[n].section)))
     rankings = [by_words]
     if embeddings and by_id and terms:
         texts = [passage.text for passage in by_id.values()]
@@ -104,7 +104,7 @@ def search(
         )
     quotes: dict[str, Citation] = {}
     for passage in (by_id[n] for n in fused(rankings)):
-        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, ideas, counted)):
+        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, stem_groups, counted)):
             quotes.setdefault(quote[:80], cite_passage(ticker, passage, quote))
     return list(quotes.values())
 
@@ -130,25 +130,33 @@ def _period_ends(
     return [end for end in ends if end in annual] or ends
 
 
-def _ideas(terms: Sequence[str]) -> list[set[str]]:
+def _stem_groups(terms: Sequence[str]) -> list[set[str]]:
     """For each term, the stems that count as a mention of it."""
     synonyms = wording()["synonyms"]
     return [{stem(term), stem(synonyms.get(term, term))} for term in dict.fromkeys(terms)]
 
 
-def _coverage(ideas: Sequence[set[str]], text: str) -> float:
+def _coverage(stem_groups: Sequence[set[str]], text: str) -> float:
     present = set(map(stem, split_words(text)))
-    return sum(not idea.isdisjoint(present) for idea in ideas) / len(ideas) if ideas else 0
+    return (
+        sum(not group.isdisjoint(present) for group in stem_groups) / len(stem_groups)
+        if stem_groups
+        else 0
+    )
 
 
-def _best_sentences(passage: Passage, ideas: Sequence[set[str]], counted: bool) -> str:
+def _best_sentences(passage: Passage, stem_groups: Sequence[set[str]], counted: bool) -> str:
     """The best sentence, and the next if there is room."""
     found = sentences(passage.text)
-    if any(map(may_be_instruction, found)):  # the sentences around a planted one carry its payload
+    if any(
+        map(may_be_instruction, found)
+    ):  # the sentences around an injected one carry its payload
         return ""
     if counted:
-        found = [s for s in found if _coverage(ideas, " ".join(_COUNTED.findall(s)))] or [""]
-    topical = [idea for idea in ideas if not _coverage([idea], passage.section)] or ideas
+        found = [s for s in found if _coverage(stem_groups, " ".join(_COUNTED.findall(s)))] or [""]
+    topical = [
+        group for group in stem_groups if not _coverage([group], passage.section)
+    ] or stem_groups
     best = max(range(len(found)), key=lambda n: _coverage(topical, found[n]))
     both = " ".join(found[best : best + 2])
     fits = len(both) <= MAX_QUOTE_CHARS and both in passage.text

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from newsd.research.ask.answer import Text, ask_back, not_known
 from newsd.research.ask.phrasing import dated
 from newsd.research.ask.query import Operation, Query
-from newsd.research.ask.words import glossed
+from newsd.research.ask.words import translate_terms
 from newsd.research.facts.financials import Figure, Financials
 from newsd.research.facts.fiscal import Period
 from newsd.research.facts.metrics import Metric, MetricKind, metrics, words_of
@@ -87,7 +87,7 @@ def measures_of(
 
 
 def _combined(query: Query, named: list[Metric]) -> list[Metric]:
-    """Figures that the question sets against each other become one."""
+    """Combine the metrics that the question sets against each other into one."""
     names, operation = query.metrics, query.operation
     is_lone = len(names) == len(query.tickers) == len(query.whens) == 1
     if is_lone and operation is Operation.SHARE and metrics()[names[0]].is_expense:
@@ -116,7 +116,7 @@ def _segment(segments: Iterable[str], query: Query) -> str | None:
     def key(words: Iterable[str]) -> str:
         return "".join(stem(word) for word in words if stem(word) not in _SEGMENT_WORDS)
 
-    english, rest = glossed(" ".join(query.unexplained).lower())
+    english, rest = translate_terms(" ".join(query.unexplained).lower())
     telling = [*english, *rest.split()]
     said = key([*query.subject, *telling])
     keys = {name: key(words_of(name)) for name in segments}

@@ -52,7 +52,7 @@ def search(
     terms: Sequence[str],
     days: tuple[date, date] | None = None,
 ) -> list[Signal]:
-    """The most urgent first within the days asked about; with no days, the newest."""
+    """The matching signals: most urgent first within the days asked about, else the newest."""
     window = (_midnight(days[0]), _midnight(days[1] + timedelta(days=1))) if days else None
     found = signal_queries.find(connection, tickers, " ".join(terms), window, _CONSIDERED)
     return sorted(found, key=lambda s: (-s.urgency.rank, -s.impact_score)) if days else found

@@ -24,7 +24,7 @@ _PARTS = {
 
 
 def amount(figure: Figure) -> Text:
-    """Amounts keep every digit that was filed. Rates are given to a tenth of a point."""
+    """A figure in words, with every digit that was filed. Rates are given to a tenth of a point."""
     size, unit = abs(figure.value), figure.unit
     sign = "-" if figure.value < 0 else ""
     if unit in ("%", "x"):

@@ -4,7 +4,7 @@ from datetime import date
 from enum import StrEnum
 
 from newsd.core.item import Record
-from newsd.research.ask.when import When
+from newsd.research.ask.period_mentions import PeriodMention
 
 
 class Operation(StrEnum):
@@ -32,7 +32,7 @@ class Query(Record):
     """For a share or ratio, the numerator first."""
     is_margin: bool = False
     """The first metric is wanted as a share of the second, whatever is then done with that."""
-    whens: tuple[When, ...] = ()
+    whens: tuple[PeriodMention, ...] = ()
     is_range: bool = False
     is_paired: bool = False
     """Each company has its own period."""

@@ -1,4 +1,4 @@
-"""What a model adds: wider wording, prose, and questions of several steps. Never a figure."""
+"""Has a model reword a question, plan look-ups and write prose. It never supplies a figure."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -49,7 +49,7 @@ Reply with one JSON object and nothing else: {{"action": "<action>", "text": "<t
 
 @dataclass
 class Tab:
-    """The replies bought for one question. An answer is not resumed, so none is kept."""
+    """Counts the tokens spent on one question. It saves no replies, as an answer never resumes."""
 
     tokens: int = 0
 
@@ -81,7 +81,7 @@ class _Evidence:
 async def reason(
     models: ModelClient,
     model: str | None,
-    tab: Tab,
+    ledger: Tab,
     question: str,
     tickers: Sequence[str],
     first: Answer,
@@ -107,7 +107,7 @@ async def reason(
             schema=_SCHEMA,
             priority=Priority(can_wait=True, rank=0),
         )
-        (action, text), _, _ = await models.ask(prompt, tab, _read_step)
+        (action, text), _, _ = await models.ask(prompt, ledger, _read_step)
         if action == "answer" and evidence.texts and (prose := verified(text, evidence.texts)):
             return Answer(answer=prose, citations=tuple(evidence.citations), kind=AnswerKind.TEXT)
         if action not in ("restate", "look_up") or not left:

@@ -9,17 +9,17 @@ from functools import lru_cache
 from sqlalchemy import Connection
 
 from newsd.core.item import Record
-from newsd.research.ask.answer import Answer, NoAnswerError
-from newsd.research.ask.companies import Directory
+from newsd.research.ask.answer import Answer, UnanswerableError
+from newsd.research.ask.companies import CompanyDirectory
 from newsd.research.ask.embeddings import Embeddings
 from newsd.research.ask.figures import answer_with_figures, require_company
 from newsd.research.ask.filings import answer_from_filings, with_nearest_text
 from newsd.research.ask.follow_up import following, is_fragment
 from newsd.research.ask.news import answer_from_signals
+from newsd.research.ask.parser import parse_question
 from newsd.research.ask.query import Query
-from newsd.research.ask.reading import read_question
-from newsd.research.ask.topic import Topic, names_a_day, read_topic
-from newsd.research.ask.words import Words
+from newsd.research.ask.topic import SearchTopic, names_a_day, read_topic
+from newsd.research.ask.words import QuestionText
 from newsd.store import facts, watchlist
 from newsd.watchlist.symbols import dashed_symbol
 
@@ -28,7 +28,7 @@ class Subject(Record):
     """What a question was taken to be about. The next one may build on it."""
 
     query: Query
-    topic: Topic | None = None
+    topic: SearchTopic | None = None
     """Set if prose answers it."""
 
 
@@ -40,7 +40,7 @@ class Attempt:
     """The wording was beyond the rules, or the question takes several steps."""
 
 
-def directory_of(connection: Connection, configured: Sequence[str]) -> Directory:
+def directory_of(connection: Connection, configured: Sequence[str]) -> CompanyDirectory:
     names: dict[str, list[str]] = {t: [filer.name] for t, filer in facts.filers(connection).items()}
     watches = watchlist.watches(connection)
     listings = watchlist.listings_of(
@@ -54,18 +54,18 @@ def directory_of(connection: Connection, configured: Sequence[str]) -> Directory
 
 
 @lru_cache(maxsize=1)
-def _directory(names: tuple[tuple[str, tuple[str, ...]], ...]) -> Directory:
-    return Directory(dict(names))
+def _directory(names: tuple[tuple[str, tuple[str, ...]], ...]) -> CompanyDirectory:
+    return CompanyDirectory(dict(names))
 
 
 @dataclass(frozen=True)
-class Rules:
-    directory: Directory
+class RuleAnswerer:
+    directory: CompanyDirectory
     today: date
     embeddings: Embeddings | None = None
 
     def is_fragment(self, question: str) -> bool:
-        query = read_question(question, self.directory)
+        query = parse_question(question, self.directory)
         topic = self._topic(question, query)
         if topic and (topic.terms or not query.is_follow_up):
             return query.is_follow_up and not query.tickers
@@ -78,7 +78,7 @@ class Rules:
         query, topic = subject.query, subject.topic
         try:
             answer = self._answer(connection, subject, in_chinese)
-        except NoAnswerError as refusal:
+        except UnanswerableError as refusal:
             answer = refusal.answer(in_chinese)
             if refusal.is_wording and not (topic or query.metrics) and len(query.tickers) == 1:
                 topic = read_topic(question, self.directory, self.today, is_news=False)
@@ -89,26 +89,31 @@ class Rules:
         return Attempt(answer, subject, takes_steps)
 
     def _subject(self, question: str, before: Subject | None) -> Subject:
-        query = read_question(question, self.directory)
+        query = parse_question(question, self.directory)
         topic = self._topic(question, query)
         if not before:
             return Subject(query=query, topic=topic)
         if before.topic and not query.metrics and (not topic or not topic.terms):
             fresh = read_topic(question, self.directory, self.today, is_news=before.topic.is_news)
             topic = before.topic.model_copy(update=fresh.model_dump(exclude_defaults=True))
-        elif topic and not before.topic and not topic.is_news and not Words(question).says("prose"):
+        elif (
+            topic
+            and not before.topic
+            and not topic.is_news
+            and not QuestionText(question).says("prose")
+        ):
             topic = None if query.is_follow_up else topic  # "And iPhone?" after a figure
         elif topic and not before.topic and not topic.terms and not topic.is_news:  # "Why?"
             years = [when.year for when in before.query.whens if when.year]
             terms = before.query.metric_words
-            topic = Topic(terms=(*terms, "due"), year=max(years, default=None))
+            topic = SearchTopic(terms=(*terms, "due"), year=max(years, default=None))
         if topic:
             tickers = query.tickers or before.query.tickers
             return Subject(query=query.model_copy(update={"tickers": tickers}), topic=topic)
         return Subject(query=following(query, before.query))
 
-    def _topic(self, question: str, query: Query) -> Topic | None:
-        words = Words(question)
+    def _topic(self, question: str, query: Query) -> SearchTopic | None:
+        words = QuestionText(question)
         is_a_figure = bool(query.metrics and query.whens and not query.unexplained)
         is_news = words.says("signals") or (not query.metrics and names_a_day(question, self.today))
         if is_news and (not is_a_figure or words.says("alerts")):
@@ -128,7 +133,7 @@ class Rules:
             )
         require_company(query)
         if not query.metrics and query.unexplained and query.whens:
-            with suppress(NoAnswerError):  # it may be a filed concept, such as commercial paper
+            with suppress(UnanswerableError):  # it may be a filed concept, such as commercial paper
                 return answer_with_figures(connection, query, self.directory, in_chinese)
         return answer_from_filings(
             connection, query.tickers[0], topic.terms, topic.year, self.embeddings, in_chinese

@@ -1,4 +1,4 @@
-"""The verifying pass: what the evidence supports stays as written, and only the rest goes."""
+"""Drops the sentences of a model's prose that its evidence does not support."""
 
 import re
 

@@ -28,7 +28,7 @@ def wording() -> dict[str, Any]:
 
 @cache
 def patterns(listed: str) -> tuple[re.Pattern[str], ...]:
-    """From a comma-separated list, each also in the plural."""
+    """The patterns in a comma-separated list, each also matching its plural."""
     return tuple(whole_words(f"(?:{each})s?") for each in split_list(listed))
 
 
@@ -36,7 +36,7 @@ def phrases(name: str) -> tuple[re.Pattern[str], ...]:
     return patterns(wording()["phrases"][name])
 
 
-def plain(text: str) -> str:
+def clean_question(text: str) -> str:
     """Normalised, and without possessives, quotation marks or hyphens between words."""
     text = one_line(normalize(text.replace("—", "-"))).replace(CROSSED_OUT, " ")
     text = re.sub(r"['`][sS]\b", "", text).replace("~", "-")
@@ -46,7 +46,7 @@ def plain(text: str) -> str:
     return " ".join(text.split())
 
 
-def glossed(chinese: str) -> tuple[list[str], str]:
+def translate_terms(chinese: str) -> tuple[list[str], str]:
     """The English for the terms that the glossary has, and what is left."""
     english = []
     for term, meaning in wording()["glossary"].items():
@@ -63,9 +63,11 @@ def _respelt(word: str) -> str:
     return meant[0] if meant and abs(len(meant[0]) - len(word)) < 2 else word
 
 
-class Words:
+class QuestionText:
     def __init__(self, question: str) -> None:
-        self.typed = re.sub(r"\b[a-z]{5,}\b", lambda word: _respelt(word[0]), plain(question))
+        self.typed = re.sub(
+            r"\b[a-z]{5,}\b", lambda word: _respelt(word[0]), clean_question(question)
+        )
         self.whole = self.rest = self.typed.lower()
 
     def cross_out(self, start: int, end: int) -> None:
@@ -78,7 +80,7 @@ class Words:
         return self.take_longest([whole_words(expression)])
 
     def take_longest(self, candidates: Iterable[re.Pattern[str]]) -> list[re.Match[str]]:
-        """Cross out every match. Where two overlap, the longer stands. In the order of the text."""
+        """Cross out every match and give them in order. Of two that overlap, the longer wins."""
         found = [match for each in candidates for match in each.finditer(self.rest) if match[0]]
         taken = []
         for match in sorted(found, key=lambda match: -len(match[0])):
@@ -95,7 +97,7 @@ class Words:
         return any(each.search(self.whole) for each in phrases(name))
 
     def has(self, name: str) -> bool:
-        """The same, among the words not yet crossed out."""
+        """Whether such a phrase is among the words not yet crossed out."""
         return any(each.search(self.rest) for each in phrases(name))
 
     def finds(self, expression: str) -> bool:

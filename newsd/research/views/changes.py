@@ -12,7 +12,7 @@ from newsd.store.views import View, ViewKind
 
 @dataclass(frozen=True)
 class Retraction:
-    """Takes back the views that fit."""
+    """A request to delete the views that match it."""
 
     kind: ViewKind | None
     subject: str | None = None
@@ -36,7 +36,7 @@ def view_of(sentence: Sentence, kind: ViewKind, subject: str | None = None, **te
 
 
 def by_subject(sentence: Sentence, subjects: list[str]) -> Iterator[tuple[str, Sentence]]:
-    """Each subject with its own stretch, as in "cut chips and add to banks"."""
+    """Each subject with its own part of the sentence, as in "cut chips and add to banks"."""
     turn = r"(?:,| and| but|并且?|同时|但是?) ?(?!@)(?=.*@)"
     found = sentence.finds(f"(?<=@).*?({turn})") if len(subjects) > 1 else None
     parts = [sentence.part(0, found.start(1)), sentence.part(found.end(1))] if found else []

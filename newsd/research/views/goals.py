@@ -116,7 +116,7 @@ def _target(part: Sentence, stance: str, now: float) -> float | None:
 
 
 def _direction(part: Sentence) -> tuple[str | None, bool]:
-    """And whether it is a limit, whose "not" takes nothing back."""
+    """The direction of a goal, and whether it is a limit, whose "not" is no retraction."""
     for limit, stance in (("ceiling", "reduce"), ("floor", "increase")):
         if part.says(limit):
             return stance, True
@@ -125,6 +125,6 @@ def _direction(part: Sentence) -> tuple[str | None, bool]:
 
 
 def _is_denied(sentence: Sentence) -> bool:
-    """Only a "not" before the verb takes a wish back: "cut chips, not banks" does not."""
+    """Whether a "not" before the verb retracts the goal. "Cut chips, not banks" does not."""
     negation = sentence.says("negation")
     return bool(negation and not _direction(sentence.part(0, negation.start()))[0])

@@ -56,7 +56,7 @@ class Investor:
         return WeightGap(subject=subject, now_percent=now, points=points, value=value)
 
     def savings_plan(self, goal: View) -> Plan | None:
-        """Each goal is set against the whole portfolio, if they are in one currency."""
+        """The plan for a savings goal. The whole portfolio counts, if in the goal's currency."""
         years = (goal.year or 0) - self.today.year
         if not goal.amount or not 0 < years <= MAX_YEARS:
             return None
@@ -70,7 +70,7 @@ class Investor:
         inflation: float | None = None,
         growth: float | None = None,
     ) -> Plan:
-        """What is not given comes from the investor's views."""
+        """The plan for a sum. Assumptions that are not given come from the investor's views."""
         usual = self.assumptions
         assumed = Assumptions(
             usual.inflation if inflation is None else inflation,

@@ -35,28 +35,28 @@ _STANCES = {
 }
 
 
-class Noted(NamedTuple):
+class MemoryUpdate(NamedTuple):
     saved: list[View]
     dropped: list[View]
 
 
-def remember(connection: Connection, changes: Sequence[Change], now: datetime) -> Noted:
-    noted = Noted([], [])
+def remember(connection: Connection, changes: Sequence[Change], now: datetime) -> MemoryUpdate:
+    update = MemoryUpdate([], [])
     for change in changes:
         before = stored.every(connection)
         if isinstance(change, Retraction):
             for view in filter(change.fits, before):
                 stored.remove(connection, view)
-                noted.dropped.append(view)
+                update.dropped.append(view)
         elif isinstance(change, Trade):
-            _record_trade(connection, change, now, noted)
+            _record_trade(connection, change, now, update)
         else:
-            noted.saved.append(add(connection, change, now))
-    return noted
+            update.saved.append(add(connection, change, now))
+    return update
 
 
 def add(connection: Connection, view: View, now: datetime) -> View:
-    """It takes the place, and the id, of a view that it contradicts or repeats."""
+    """Save a view. It replaces, and keeps the id of, one that it contradicts or repeats."""
     view = _checked(view)
     replaced = [old for old in stored.every(connection) if _replaces(view, old)]
     for old in replaced[1:]:
@@ -69,7 +69,7 @@ def add(connection: Connection, view: View, now: datetime) -> View:
 
 
 def edit(connection: Connection, view_id: str, changes: dict[str, Any], now: datetime) -> View:
-    """A value of None clears its field."""
+    """Change some fields of a view. A value of None clears its field."""
     old = find(connection, view_id)
     if unknown := changes.keys() - ViewFields.model_fields.keys():
         raise InputError(f"a view has no field {shorten(min(unknown), 40)!r} to change")
@@ -109,7 +109,9 @@ def refusal_of(error: ValidationError) -> InputError:
     return InputError(f"{problem['loc'][0]}: {problem['msg'].removeprefix('Input ')}")
 
 
-def _record_trade(connection: Connection, trade: Trade, now: datetime, noted: Noted) -> None:
+def _record_trade(
+    connection: Connection, trade: Trade, now: datetime, update: MemoryUpdate
+) -> None:
     investor = Investor.load(connection, now)
     holdings, portfolio = {view.id: view for view in investor.views}, investor.portfolio
     if trade.subject not in holdings and not is_sector(trade.subject):
@@ -120,14 +122,14 @@ def _record_trade(connection: Connection, trade: Trade, now: datetime, noted: No
         if not (position.shares or position.value):
             if old:
                 stored.remove(connection, old)
-                noted.dropped.append(old)
+                update.dropped.append(old)
             continue
         about = {"sector" if position.name == CASH else "ticker": position.name}
         size = {"shares": position.shares} if position.shares else {"amount": position.value}
         price = trade.price or (old and old.price)
         terms = {"price": price, "currency": trade.currency or (old and old.currency)}
         view = view_from({"kind": ViewKind.HOLDING, **about, **size, **terms})
-        noted.saved.append(stored.save(connection, view, now))
+        update.saved.append(stored.save(connection, view, now))
 
 
 def _checked(view: View) -> View:

@@ -1,4 +1,4 @@
-"""What a model adds: it puts an unusual wording into a usual one, which the rules then read."""
+"""Has a model paraphrase an unusual wording into one that the rules can parse."""
 
 import re
 
@@ -32,7 +32,7 @@ about anything else, `text` is empty.
 Reply with one JSON object and nothing else: {{"text": "<text>"}}"""
 
 
-async def restate(models: ModelClient, model: str | None, tab: Ledger, message: str) -> str:
+async def paraphrase(models: ModelClient, model: str | None, ledger: Ledger, message: str) -> str:
     question = Question(
         caller="ask",
         model=model,
@@ -41,12 +41,12 @@ async def restate(models: ModelClient, model: str | None, tab: Ledger, message: 
         schema=closed_object(text={"type": "string"}),
         priority=Priority(can_wait=True, rank=0),
     )
-    return (await models.ask(question, tab, _read))[0]
+    return (await models.ask(question, ledger, _read))[0]
 
 
-def is_faithful(restated: Sentence, original: Sentence) -> bool:
-    """A model brings no figure of its own."""
-    return _figures(restated) <= _figures(original)
+def is_faithful(reworded: Sentence, original: Sentence) -> bool:
+    """Whether the paraphrase has no figure that the original lacks."""
+    return _figures(reworded) <= _figures(original)
 
 
 def _figures(sentence: Sentence) -> set[float]:

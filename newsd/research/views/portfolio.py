@@ -71,7 +71,7 @@ class Portfolio:
 
     @classmethod
     def of(cls, positions: Iterable[Position]) -> "Portfolio":
-        """There are no exchange rates here, so the currency of most holdings is the one counted."""
+        """Build a portfolio in the currency of most holdings, since there are no exchange rates."""
         positions = tuple(positions)
         uses = Counter(each.currency for each in positions if each.currency and each.value)
         ranked = sorted(uses, key=lambda name: (-uses[name], name != USUAL_CURRENCY, name))
@@ -121,7 +121,7 @@ class Portfolio:
         )
 
     def shock(self, subject: str, move_percent: float) -> Shock:
-        """The subject's prices move and nothing else does."""
+        """The effect of a move in the subject's prices, with all others unchanged."""
         if not -100 <= move_percent <= MAX_RISE_PERCENT:
             raise InputError(f"a move must be between -100 and {MAX_RISE_PERCENT:,} percent")
         share = self.share(subject)

@@ -9,7 +9,7 @@ from newsd.research.views.portfolio import Share
 from newsd.research.views.sectors import CASH, MARKET, is_sector, label
 from newsd.research.views.sentence import Sentence
 from newsd.research.views.statements import KIND_WORDS
-from newsd.research.views.what_if import Result
+from newsd.research.views.what_if import CalculatedAnswer
 from newsd.store.views import ViewKind
 from newsd.watchlist.supply_chain import SupplyChain
 
@@ -23,8 +23,10 @@ _ALREADY = (
 )
 
 
-def answer_question(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Result | None:
-    """None if it is about something else."""
+def answer_question(
+    sentence: Sentence, investor: Investor, chain: SupplyChain
+) -> CalculatedAnswer | None:
+    """Answer a question about the investor, or return None if it is about something else."""
     if savings := _savings(sentence, investor):
         return savings
     if not sentence.says("mine") or sentence.says("not_a_position"):
@@ -42,7 +44,7 @@ def answer_question(sentence: Sentence, investor: Investor, chain: SupplyChain) 
     return None
 
 
-def _savings(sentence: Sentence, investor: Investor) -> Result | None:
+def _savings(sentence: Sentence, investor: Investor) -> CalculatedAnswer | None:
     rates = rates_in(sentence)
     if set(sentence.subjects) - {CASH} or not (
         sentence.finds(_SAVING) or rates or sentence.says("monthly")
@@ -65,10 +67,12 @@ def _savings(sentence: Sentence, investor: Investor) -> Result | None:
     found = investor.plan_for(
         amount, year - investor.today.year, saved, rates.get("inflation"), rates.get("return")
     )
-    return Result(formatting.plan_in_words(found, currency), round(found.monthly, 2), currency)
+    return CalculatedAnswer(
+        formatting.plan_in_words(found, currency), round(found.monthly, 2), currency
+    )
 
 
-def _remembered(sentence: Sentence, investor: Investor) -> Result:
+def _remembered(sentence: Sentence, investor: Investor) -> CalculatedAnswer:
     kinds = [kind for kind, said in KIND_WORDS.items() if sentence.finds(said)]
     views = [view for view in investor.views if not kinds or view.kind in kinds]
     views = [view for view in views if view.subject in sentence.subjects] or views
@@ -83,15 +87,15 @@ def _remembered(sentence: Sentence, investor: Investor) -> Result:
                 [line, formatting.progress(investor, view) if view.kind is ViewKind.GOAL else None]
             )
         )
-    return Result(joined(lines, "\n"))
+    return CalculatedAnswer(joined(lines, "\n"))
 
 
-def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Result:
+def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> CalculatedAnswer:
     portfolio, subjects = investor.portfolio, [s for s in sentence.subjects if s != MARKET]
     shares = sum(each.shares or 0 for each in portfolio.held(subjects[0])) if subjects else 0
     if shares and not is_sector(subjects[0]) and sentence.finds("how many, 多少股, 几股"):
         name, held = subjects[0], formatting.count(shares)
-        return Result(
+        return CalculatedAnswer(
             Text(f"You hold {held} shares of {name}.", f"你持有 {name} {held} 股。"),
             shares,
             "shares",
@@ -116,7 +120,7 @@ def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Res
             _listed(Text("By sector", "按行业"), exposure.by_sector),
             _listed(Text("By supply chain", "按供应链"), exposure.by_supply_chain[:3]),
         ]
-        return Result(
+        return CalculatedAnswer(
             joined([*parts, omitted], "\n"), round(portfolio.total, 2), portfolio.currency
         )
     found, texts = [], []
@@ -126,8 +130,10 @@ def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Res
         found.append(tied if sentence.says("chain") else direct)
         texts.append(_in_words(direct, tied, portfolio.currency))
     if sentence.finds("worth, value, dollars, money, 市值, 多少钱, 值多少"):
-        return Result(joined([*texts, omitted]), round(found[0].value, 2), portfolio.currency)
-    return Result(joined([*texts, omitted]), round(found[0].percent, 2), "%")
+        return CalculatedAnswer(
+            joined([*texts, omitted]), round(found[0].value, 2), portfolio.currency
+        )
+    return CalculatedAnswer(joined([*texts, omitted]), round(found[0].percent, 2), "%")
 
 
 def _in_words(direct: Share, tied: Share, currency: str) -> Text:

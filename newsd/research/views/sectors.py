@@ -17,7 +17,7 @@ UNCLASSIFIED = "unclassified"
 
 
 def is_sector(subject: str) -> bool:
-    """A subject is a ticker, in capitals, or a sector, in lower case."""
+    """Whether a subject is a sector, which is in lower case, rather than a ticker."""
     return subject.islower()
 
 

@@ -1,10 +1,10 @@
-"""Reading views out of a statement. Whether it is one has been settled before, by its mood."""
+"""Parses a message whose intent is a statement into changes to the investor's views."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from newsd.research.ask.companies import Directory
+from newsd.research.ask.companies import CompanyDirectory
 from newsd.research.views.changes import Change, Retraction, by_subject, view_of
 from newsd.research.views.goals import (
     goal_amount,
@@ -14,7 +14,7 @@ from newsd.research.views.goals import (
     savings_goal,
     weight_goals,
 )
-from newsd.research.views.intent import is_bygone
+from newsd.research.views.intent import is_past
 from newsd.research.views.portfolio import Portfolio
 from newsd.research.views.sectors import MARKET, is_sector
 from newsd.research.views.sentence import Sentence, read_sentence
@@ -40,7 +40,7 @@ KIND_WORDS = {
 
 @dataclass(frozen=True)
 class StatementReader:
-    directory: Directory
+    directory: CompanyDirectory
     portfolio: Portfolio
     this_year: int
 
@@ -53,16 +53,16 @@ class StatementReader:
                 sentence.finds("it, them, that, this, those, 它, 这") or not clause.isascii()
             )
             subjects = sentence.subjects or (subjects if refers_back else [])
-            if not is_bygone(clause):
+            if not is_past(clause):
                 changes += self._changes(sentence, subjects)
         return changes
 
     def _changes(self, sentence: Sentence, subjects: list[str]) -> list[Change]:
-        """By the first reading that finds anything."""
+        """The changes from the first parser that finds any."""
         readings = (
             _retractions(sentence, subjects),
             _assumptions(sentence),
-            _dealings(sentence),
+            _holding_changes(sentence),
             savings_goal(sentence, self.this_year),
             weight_goals(sentence, subjects, self.portfolio, self.this_year),
             _risk_stance(sentence),
@@ -97,7 +97,7 @@ def _assumptions(sentence: Sentence) -> Iterator[Change]:
             yield view_of(sentence, ViewKind.ASSUMPTION, name="saving", amount=float(sums[0]))
 
 
-def _dealings(sentence: Sentence) -> Iterator[Change]:
+def _holding_changes(sentence: Sentence) -> Iterator[Change]:
     """What is held, and what has been bought or sold."""
     if sentence.finds(
         "want, plan, going to, will, need, should, have to, 想, 打算, 计划, 希望, 要, 准备"
@@ -124,7 +124,7 @@ def _dealings(sentence: Sentence) -> Iterator[Change]:
 
 
 def _sized_sales(sentence: Sentence) -> Iterator[Trade]:
-    """A sale with no size is of everything only if it says so; "I sold some" gets a question."""
+    """The sales in a sentence. One with no size, as in "I sold some", gets a question back."""
     is_all = sentence.finds(
         "all, entire, whole, every, exited, closed, out of, rid of, sold (my|our), 清, 全, 光, 都"
     )

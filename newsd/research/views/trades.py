@@ -38,7 +38,7 @@ _CLAUSE_END = pattern(r"[,;] ?, and, then, while, but, 然后, 同时, 并且?, 
 
 @dataclass(frozen=True)
 class Trade:
-    """With no size, a purchase in a what-if spends what the sales brought."""
+    """A purchase or sale. In a what-if, a purchase with no size spends what the sales brought."""
 
     action: Action
     subject: str
@@ -56,14 +56,14 @@ class Trade:
 
 
 @dataclass(frozen=True)
-class Move:
+class PriceMove:
     subject: str
     percent: float | None = None
     to_price: float | None = None
 
 
 def trades_in(sentence: Sentence, action: Action) -> list[Trade]:
-    """One for each subject, with the size that stands beside it."""
+    """A trade for each subject, with the size that stands beside it."""
     text = _DATE.sub(lambda found: " " * len(found[0]), sentence.text)
     prices = list(_PRICE.finditer(text))
     text = _PRICE.sub(lambda found: " " * len(found[0]), text)
@@ -94,9 +94,9 @@ def sales_in(sentence: Sentence, *, else_all: bool) -> list[Trade]:
     return [replace(s, percent=100) if else_all and not s.has_size else s for s in sales]
 
 
-def steps_in(sentence: Sentence) -> list[Trade | Move]:
+def steps_in(sentence: Sentence) -> list[Trade | PriceMove]:
     """What a what-if supposes, in order."""
-    steps: list[Trade | Move] = []
+    steps: list[Trade | PriceMove] = []
     for clause in _clauses(sentence):
         if (
             not clause.subjects and steps and not clause.finds("portfolio, 组合")
@@ -131,7 +131,7 @@ def _trade(
 
 
 def _clauses(sentence: Sentence) -> Iterator[Sentence]:
-    """Cut only where both sides have a verb, so that "NVDA and AMD fall" stays whole."""
+    """Split where both sides have a verb, so that "NVDA and AMD fall" stays whole."""
     start = 0
     ends = [found.end() for found in _CLAUSE_END.finditer(sentence.text)]
     for end, following in zip(ends, [*ends[1:], None], strict=False):
@@ -146,7 +146,7 @@ def _has_verb(clause: Sentence) -> bool:
 
 
 def _sale(clause: Sentence, verb_at: int) -> list[Trade]:
-    """Perhaps a swap: "move half my NVDA into AAPL"."""
+    """A sale, followed by a purchase if it is a swap: "move half my NVDA into AAPL"."""
     first, sold, purchases = re.search(SUBJECT, clause.text), clause, []
     for into in phrase("into").finditer(clause.text, max(first.end() if first else 0, verb_at)):
         if (bought := clause.part(into.end())).finds(r"^ ?(buy )?(\$?# (\w+ ){0,2})?@"):
@@ -156,7 +156,7 @@ def _sale(clause: Sentence, verb_at: int) -> list[Trade]:
     return [*sales_in(sold, else_all=not sold.says("partly")), *purchases]
 
 
-def _moves(clause: Sentence, subjects: list[str]) -> Iterator[Move]:
+def _moves(clause: Sentence, subjects: list[str]) -> Iterator[PriceMove]:
     falls, rises = clause.says("falls") or clause.finds("-#%"), clause.says("rises")
     whole = [MARKET] if clause.finds("portfolio, stocks, holdings, 组合, 持仓, 股票") else []
     to_price = clause.number(r"(?:to|hits?|reach\w*|到|至) ?\$?(#)(?!%)")
@@ -166,9 +166,9 @@ def _moves(clause: Sentence, subjects: list[str]) -> Iterator[Move]:
         size = sizes[index if len(sizes) == len(subjects) else 0] if sizes else _multiple(clause)
         if size is not None and (falls or rises or clause.finds(r"\+#%")):
             is_fall = falls and not (rises and rises.start() < falls.start())
-            yield Move(subject, percent=-size if is_fall else size)
+            yield PriceMove(subject, percent=-size if is_fall else size)
         elif to_price is not None and not is_sector(subject):
-            yield Move(subject, to_price=to_price)
+            yield PriceMove(subject, to_price=to_price)
 
 
 def _multiple(clause: Sentence) -> float | None:

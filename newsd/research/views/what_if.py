@@ -1,4 +1,4 @@
-"""Working a what-if through, on a copy. Nothing here can reach the database."""
+"""Simulates a what-if on a copy of the portfolio, with no access to the database."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,24 +11,29 @@ from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Portfolio, Position
 from newsd.research.views.sectors import CASH, MARKET, covers, is_sector, label, sector_of
 from newsd.research.views.trade_arithmetic import after_trade
-from newsd.research.views.trades import Move, Trade
+from newsd.research.views.trades import PriceMove, Trade
 from newsd.store.views import ViewKind
 from newsd.watchlist.supply_chain import SupplyChain
 
 
-class Result(NamedTuple):
+class CalculatedAnswer(NamedTuple):
     text: Text
     value: float | None = None
     unit: str | None = None
 
 
-def work_through(investor: Investor, steps: Sequence[Trade | Move], chain: SupplyChain) -> Result:
-    """The value is the money that prices moved; failing that, the first subject's new share."""
+def simulate(
+    investor: Investor, steps: Sequence[Trade | PriceMove], chain: SupplyChain
+) -> CalculatedAnswer:
+    """Apply the steps in order and describe the result.
+
+    Its value is the gain or loss from price moves, or else the first subject's new share.
+    """
     portfolio, proceeds = investor.portfolio, 0.0
     texts: list[Text | None] = []
     changes: list[float] = []
     for step in steps:
-        if isinstance(step, Move):
+        if isinstance(step, PriceMove):
             portfolio, change, text = _move(portfolio, step, chain)
             changes.append(change)
         else:
@@ -49,17 +54,19 @@ def work_through(investor: Investor, steps: Sequence[Trade | Move], chain: Suppl
         formatting.left_out([name for name in portfolio.left_out if name in _held(portfolio)])
     )
     if changes:
-        return Result(joined(texts), round(sum(changes), 2), portfolio.currency)
+        return CalculatedAnswer(joined(texts), round(sum(changes), 2), portfolio.currency)
     if priced:
-        return Result(joined(texts), round(portfolio.share(priced[0]).percent, 2), "%")
-    return Result(joined(texts))
+        return CalculatedAnswer(joined(texts), round(portfolio.share(priced[0]).percent, 2), "%")
+    return CalculatedAnswer(joined(texts))
 
 
 def _held(portfolio: Portfolio) -> set[str]:
     return {each.name for each in portfolio.positions if each.shares or each.value}
 
 
-def _move(portfolio: Portfolio, move: Move, chain: SupplyChain) -> tuple[Portfolio, float, Text]:
+def _move(
+    portfolio: Portfolio, move: PriceMove, chain: SupplyChain
+) -> tuple[Portfolio, float, Text]:
     (en, zh), held = label(move.subject), portfolio.held(move.subject)
     price = next((each.price for each in held if each.price), None)
     size = (
@@ -97,7 +104,7 @@ def _ties(portfolio: Portfolio, subject: str, chain: SupplyChain) -> Text | None
 
 
 def _trade(portfolio: Portfolio, trade: Trade, proceeds: float) -> tuple[Portfolio, float, Text]:
-    """A sale goes to cash. A purchase is paid from cash, and the rest with new money."""
+    """Apply a trade. A sale goes to cash. A purchase is paid from cash, then with new money."""
     if trade.action == "buy" and not trade.has_size and proceeds:
         trade = replace(trade, amount=proceeds)
     if price := trade.price:  # the shares already held are then worth that too

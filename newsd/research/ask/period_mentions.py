@@ -4,8 +4,16 @@ from datetime import date
 from typing import Any
 
 from newsd.core.item import Record
-from newsd.research.ask.dates import COUNT, MONTH, YEAR, Dated, number_of, take_dates, take_years
-from newsd.research.ask.words import Words, patterns, wording
+from newsd.research.ask.dates import (
+    COUNT,
+    MONTH,
+    YEAR,
+    DateMention,
+    number_of,
+    take_dates,
+    take_years,
+)
+from newsd.research.ask.words import QuestionText, patterns, wording
 
 MAX_PERIODS = 40
 SOME_QUARTER = (0, 0)
@@ -22,7 +30,7 @@ _QUARTERS = (
 _Part = tuple[int, int]
 
 
-class When(Record):
+class PeriodMention(Record):
     year: int | None = None
     part: _Part | None = None
     """The first and last quarter of the year."""
@@ -47,12 +55,12 @@ class When(Record):
     def is_anchored(self) -> bool:
         return bool(self.year or self.ends or self.is_latest)
 
-    def but(self, **changes: Any) -> "When":
+    def but(self, **changes: Any) -> "PeriodMention":
         return self.model_copy(update=changes)
 
 
-def take_periods(words: Words) -> tuple[When, ...]:
-    """In the order of the question. A range is given by its two ends."""
+def take_periods(words: QuestionText) -> tuple[PeriodMention, ...]:
+    """Cross out the periods and give them in order. A range is given by its two ends."""
     _take(words, "asides")
     dates, is_trailing = take_dates(words), bool(_take(words, "trailing"))
     is_to_date = bool(_take(words, "to_date"))
@@ -64,12 +72,12 @@ def take_periods(words: Words) -> tuple[When, ...]:
         whens = [whens[0].but(part=part, shift=each.shift) for each in recent]
     whens = whens or recent
     if span and len(whens) < 2:
-        end = whens[0] if whens else When(is_latest=True, quarters=4)
+        end = whens[0] if whens else PeriodMention(is_latest=True, quarters=4)
         whens = [end.but(shift=-4 * span), end]
     if is_trailing:
-        whens = [when.but(is_trailing=True) for when in whens or [When(is_latest=True)]]
+        whens = [when.but(is_trailing=True) for when in whens or [PeriodMention(is_latest=True)]]
     if is_to_date:
-        whens = [_to_date(when) for when in whens or [When(is_latest=True)]]
+        whens = [_to_date(when) for when in whens or [PeriodMention(is_latest=True)]]
     if _take(words, "opening"):
         whens[:1] = [when.but(is_opening=True) for when in whens[:1]]
     if _take(words, "calendar"):
@@ -77,20 +85,23 @@ def take_periods(words: Words) -> tuple[When, ...]:
     return tuple(whens + relative)
 
 
-def _take_named(words: Words, dates: list[Dated]) -> list[When]:
+def _take_named(words: QuestionText, dates: list[DateMention]) -> list[PeriodMention]:
     reports = words.take(rf"(?:{YEAR}|(?<=fy)\d\d) (?:form )?(?:10 ?k|20 ?f|annual report|filing)")
     parts, years = _take_parts(words), sorted(take_years(words))
     if not years and not dates:  # the report's year is the period only if no other is named
         years = [(m.start(), 2000 + int(m[0].split()[0][-2:])) for m in reports]
     months = words.take(rf"({MONTH}) quarter|quarter end(?:ed|ing) (?:in )?({MONTH})")
-    latest = [When(is_latest=True, quarters=int(n) or None) for n, _ in _take_each(words, "latest")]
+    latest = [
+        PeriodMention(is_latest=True, quarters=int(n) or None)
+        for n, _ in _take_each(words, "latest")
+    ]
     length = next((int(key) for key, _ in _take_each(words, "lengths")), None)
     if dates:
         length = parts[0][1][1] - parts[0][1][0] + 1 if parts else length
         return _by_dates(words, dates, length) + (_paired(parts, years) if years else [])
     if years and months:
         month = number_of(months[0][1] or months[0][2])
-        return [When(year=year, month=month) for _, year in years]
+        return [PeriodMention(year=year, month=month) for _, year in years]
     if years:
         words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:late |early )?(?:{MONTH})(?: \d\d?)?")
         if not parts and length in (1, 2, 3):
@@ -100,12 +111,14 @@ def _take_named(words: Words, dates: list[Dated]) -> list[When]:
     if parts and latest:  # "the third quarter of last year"
         return [latest[0].but(part=part) for _, part in parts]
     if months:
-        return [When(part=SOME_QUARTER)]
+        return [PeriodMention(part=SOME_QUARTER)]
     return _paired(parts, []) or [w.but(quarters=w.quarters or length) for w in latest[:1]]
 
 
-def _by_dates(words: Words, dates: list[Dated], length: int | None) -> list[When]:
-    last = When(ends=dates[-1].day, is_month=dates[-1].is_month, quarters=length)
+def _by_dates(
+    words: QuestionText, dates: list[DateMention], length: int | None
+) -> list[PeriodMention]:
+    last = PeriodMention(ends=dates[-1].day, is_month=dates[-1].is_month, quarters=length)
     is_one_period = len(dates) == 2 and not (words.says("growth") or words.says("change"))
     if is_one_period and words.says("from_to"):
         start = dates[0].day.replace(day=1) if dates[0].is_month else dates[0].day
@@ -113,11 +126,11 @@ def _by_dates(words: Words, dates: list[Dated], length: int | None) -> list[When
     return [last.but(ends=each.day, is_month=each.is_month) for each in dates]
 
 
-def _take(words: Words, name: str) -> list[int]:
+def _take(words: QuestionText, name: str) -> list[int]:
     return [match.start() for match in words.take_longest(patterns(wording()["periods"][name]))]
 
 
-def _take_each(words: Words, table: str) -> list[tuple[str, int]]:
+def _take_each(words: QuestionText, table: str) -> list[tuple[str, int]]:
     """The key and the place of every phrase of a table that the question has."""
     return [
         (key, match.start())
@@ -126,11 +139,11 @@ def _take_each(words: Words, table: str) -> list[tuple[str, int]]:
     ]
 
 
-def _to_date(when: When) -> When:
+def _to_date(when: PeriodMention) -> PeriodMention:
     return when.but(part=(1, when.part[1])) if when.part else when.but(quarters=0)
 
 
-def _take_recent_run(words: Words) -> list[When]:
+def _take_recent_run(words: QuestionText) -> list[PeriodMention]:
     for match in words.take(
         rf"(?:last|past|latest|most recent) ({COUNT}) (?:fiscal )?(year|quarter)s"
         rf"|(?:过去|最近|近)的?({COUNT})个?(财?年|季度)"
@@ -138,11 +151,11 @@ def _take_recent_run(words: Words) -> list[When]:
         count, unit = filter(None, match.groups())
         size = 1 if unit in ("quarter", "季度") else 4
         back = reversed(range(min(number_of(count), MAX_PERIODS)))
-        return [When(is_latest=True, quarters=size, shift=-size * n) for n in back]
+        return [PeriodMention(is_latest=True, quarters=size, shift=-size * n) for n in back]
     return []
 
 
-def _take_shifts(words: Words) -> list[When]:
+def _take_shifts(words: QuestionText) -> list[PeriodMention]:
     """As in "the year before", or "three quarters later"."""
     counted = words.take(
         rf"(?<!\d)({COUNT}) (?:fiscal )?(year|quarter)s "
@@ -150,10 +163,10 @@ def _take_shifts(words: Words) -> list[When]:
     )
     shifts = [number_of(m[1]) * (4 if m[2] == "year" else 1) * (1 if m[3] else -1) for m in counted]
     shifts += [int(key) for key, _ in _take_each(words, "relative")]
-    return [When(shift=shift) for shift in shifts]
+    return [PeriodMention(shift=shift) for shift in shifts]
 
 
-def _take_span(words: Words) -> int | None:
+def _take_span(words: QuestionText) -> int | None:
     """The years in "three-year growth to 2025"."""
     if not (words.says("compounded") or words.says("growth")):
         return None
@@ -163,7 +176,7 @@ def _take_span(words: Words) -> int | None:
     return number_of(spans[0][1]) if spans else None
 
 
-def _take_parts(words: Words) -> list[tuple[int, _Part]]:
+def _take_parts(words: QuestionText) -> list[tuple[int, _Part]]:
     parts = [(at, (int(key[0]), int(key[-1]))) for key, at in _take_each(words, "parts")]
     for match in (match for said in _QUARTERS for match in words.take(said)):
         quarter = number_of(next(filter(None, match.groups())))
@@ -173,14 +186,20 @@ def _take_parts(words: Words) -> list[tuple[int, _Part]]:
     return sorted(parts)
 
 
-def _paired(parts: list[tuple[int, _Part]], years: list[tuple[int, int]]) -> list[When]:
+def _paired(parts: list[tuple[int, _Part]], years: list[tuple[int, int]]) -> list[PeriodMention]:
     if not parts or not years:
-        return [When(year=year) for _, year in years] + [When(part=part) for _, part in parts]
+        return [PeriodMention(year=year) for _, year in years] + [
+            PeriodMention(part=part) for _, part in parts
+        ]
     if len(parts) == 1:
         is_one_of_the_year = len(years) == 2 and years[0][1] == years[1][1]
-        whole = [When(year=years[0][1])] if is_one_of_the_year else []
-        return [When(year=year, part=parts[0][1]) for _, year in years] + whole
+        whole = [PeriodMention(year=years[0][1])] if is_one_of_the_year else []
+        return [PeriodMention(year=year, part=parts[0][1]) for _, year in years] + whole
     if len(parts) == len(years):
-        return [When(year=y, part=part) for (_, y), (_, part) in zip(years, parts, strict=True)]
+        return [
+            PeriodMention(year=y, part=part) for (_, y), (_, part) in zip(years, parts, strict=True)
+        ]
     nearest = (min(years, key=lambda year: abs(year[0] - at))[1] for at, _ in parts)
-    return [When(year=year, part=part) for year, (_, part) in zip(nearest, parts, strict=True)]
+    return [
+        PeriodMention(year=year, part=part) for year, (_, part) in zip(nearest, parts, strict=True)
+    ]
