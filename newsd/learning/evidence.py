@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from newsd.core.feedback import Adjustment, Verdict, VoteRecord
-from newsd.learning.similarity import ALIKE_WORDS, News, likeness, shared_wording
+from newsd.learning.similarity import ALIKE_WORDS, News, shared_wording, similarity
 
 ACTS_ABOVE = 0.75
 
@@ -60,7 +60,7 @@ def side_of(record: VoteRecord, action: Adjustment) -> int:
 
 
 def similar_votes(news: News, votes: Sequence[Precedent]) -> list[Precedent]:
-    alike = ((vote, likeness(news, vote.news)) for vote in votes)
+    alike = ((vote, similarity(news, vote.news)) for vote in votes)
     return [vote._replace(weight=vote.weight * share) for vote, share in alike if share]
 
 

@@ -53,7 +53,7 @@ def shared_wording(one: News, other: News) -> float:
     return shared and shared / sqrt(len(one.words) * len(other.words))
 
 
-def likeness(one: News, other: News) -> float:
+def similarity(one: News, other: News) -> float:
     """From 0 to 1, between two pieces of news on one ticker."""
     is_close = shared_wording(one, other) >= ALIKE_WORDS or set(one.events) & set(other.events)
     if one.kind is not other.kind:

@@ -12,7 +12,7 @@ from newsd.evaluation.ask.run import converse
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import Asker
 from newsd.research.ask.rules import RuleAnswerer, directory_of
-from newsd.research.ask.verifying import verified
+from newsd.research.ask.verification import supported_sentences
 from newsd.store import signal_queries
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -241,4 +241,4 @@ def test_the_loop_is_bounded_and_a_failing_model_leaves_the_plain_answer(loaded,
     ],
 )
 def test_verifying_removes_only_what_is_unsupported(draft, kept):
-    assert verified(draft, ["Sales rose 4.2% to $1,500 million."]) == kept
+    assert supported_sentences(draft, ["Sales rose 4.2% to $1,500 million."]) == kept

@@ -18,7 +18,7 @@ from newsd.llm.extract import answer_in
 from newsd.llm.question import Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.ask.reasoning import Tab
+from newsd.research.ask.reasoning import TokenLedger
 from newsd.research.ask.words import QuestionText, translate_terms
 from newsd.research.facts.citations import Citation
 from newsd.research.facts.loading import read_report
@@ -99,7 +99,7 @@ async def _ask_model(models: ModelClient, question: str, lines: list[str]) -> An
             answer=str(fields.get("text")), value=value, unit=str(fields.get("unit")), kind=kind
         )
 
-    tab, asked = Tab(), as_data({"question": question})
+    tab, asked = TokenLedger(), as_data({"question": question})
     prompt = Question(
         caller="baseline",
         model=None,

@@ -16,7 +16,7 @@ from newsd.llm.errors import ModelError
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.embeddings import Embeddings, Encoder
 from newsd.research.ask.query import Query
-from newsd.research.ask.reasoning import MAX_LOOK_UPS, Tab, reason
+from newsd.research.ask.reasoning import MAX_LOOK_UPS, TokenLedger, reason
 from newsd.research.ask.rules import Attempt, RuleAnswerer, Subject, directory_of
 from newsd.research.views.handler import InvestorHandler
 from newsd.store import conversations
@@ -82,7 +82,7 @@ class Asker:
         if handled := await handler.answer(question):
             return handled, before or Subject(query=Query())
         attempt = await self._store.read(rules.attempt, question, before, has_chinese(question))
-        ledger = Tab()
+        ledger = TokenLedger()
         if self._models and attempt.answer.kind is not AnswerKind.FIGURE:
             model = self._settings.model
             if handled := await handler.answer_with_model(question, self._models, model, ledger):
@@ -92,7 +92,12 @@ class Asker:
         return attempt.answer.model_copy(update={"tokens": ledger.tokens}), attempt.subject
 
     async def _with_model(
-        self, models: ModelClient, rules: RuleAnswerer, question: str, first: Attempt, ledger: Tab
+        self,
+        models: ModelClient,
+        rules: RuleAnswerer,
+        question: str,
+        first: Attempt,
+        ledger: TokenLedger,
     ) -> tuple[Answer, Subject]:
         attempts = [first]
 

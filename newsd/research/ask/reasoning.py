@@ -11,7 +11,7 @@ from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.ask.verifying import verified
+from newsd.research.ask.verification import supported_sentences
 from newsd.research.facts.citations import Citation
 from newsd.research.facts.metrics import metrics
 from newsd.text.prompt_injection import may_be_instruction
@@ -48,7 +48,7 @@ Reply with one JSON object and nothing else: {{"action": "<action>", "text": "<t
 
 
 @dataclass
-class Tab:
+class TokenLedger:
     """Counts the tokens spent on one question. It saves no replies, as an answer never resumes."""
 
     tokens: int = 0
@@ -81,7 +81,7 @@ class _Evidence:
 async def reason(
     models: ModelClient,
     model: str | None,
-    ledger: Tab,
+    ledger: TokenLedger,
     question: str,
     tickers: Sequence[str],
     first: Answer,
@@ -108,7 +108,11 @@ async def reason(
             priority=Priority(can_wait=True, rank=0),
         )
         (action, text), _, _ = await models.ask(prompt, ledger, _read_step)
-        if action == "answer" and evidence.texts and (prose := verified(text, evidence.texts)):
+        if (
+            action == "answer"
+            and evidence.texts
+            and (prose := supported_sentences(text, evidence.texts))
+        ):
             return Answer(answer=prose, citations=tuple(evidence.citations), kind=AnswerKind.TEXT)
         if action not in ("restate", "look_up") or not left:
             break

@@ -11,8 +11,8 @@ from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
-from newsd.research.ask.reasoning import Tab
-from newsd.research.ask.verifying import verified
+from newsd.research.ask.reasoning import TokenLedger
+from newsd.research.ask.verification import supported_sentences
 from newsd.research.brief.document import Brief, plain
 
 log = structlog.get_logger()
@@ -50,11 +50,11 @@ async def with_prose(brief: Brief, models: ModelClient, model: str | None) -> Br
         priority=Priority(can_wait=True, rank=0),
     )
     try:
-        draft, _, _ = await models.ask(question, Tab(), _read)
+        draft, _, _ = await models.ask(question, TokenLedger(), _read)
     except ModelError as error:
         log.warning("Writing the brief without the model", error=str(error))
         return brief
-    opening = "" if _ADVICE.search(draft) else verified(draft, [evidence])
+    opening = "" if _ADVICE.search(draft) else supported_sentences(draft, [evidence])
     return brief.model_copy(update={"opening": opening or brief.opening})
 
 

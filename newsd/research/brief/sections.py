@@ -10,7 +10,7 @@ from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
 from newsd.research.brief.review import things_to_review
 from newsd.research.views import formatting
 from newsd.research.views.formatting import count, describe, money, percent
-from newsd.research.views.portfolio import Portfolio, Position, Share
+from newsd.research.views.portfolio import Portfolio, PortfolioShare, Position
 from newsd.research.views.sectors import MARKET
 from newsd.store.views import ViewKind
 
@@ -56,7 +56,9 @@ def _holdings(data: BriefData) -> Iterator[Block]:
         return
     ranked = sorted(portfolio.positions, key=lambda each: -portfolio.values.get(each.name, 0))
     rows = tuple(_holding_row(each, portfolio) for each in ranked)
-    yield Block(columns=("Holding", "Shares", "Price", "Value", "Share", "Priced"), rows=rows)
+    yield Block(
+        columns=("Holding", "Shares", "Price", "Value", "PortfolioShare", "Priced"), rows=rows
+    )
     if omitted := formatting.left_out(portfolio.left_out):
         yield Block(text=omitted.en)
 
@@ -160,12 +162,12 @@ def _review(data: BriefData) -> Iterator[Block]:
     yield _points(things) if things else Block(text="Nothing.")
 
 
-def _shares(heading: str, shares: Sequence[Share], currency: str) -> Block:
+def _shares(heading: str, shares: Sequence[PortfolioShare], currency: str) -> Block:
     rows = tuple(
         (each.name, money(each.value, currency), percent(each.percent), ", ".join(each.holdings))
         for each in shares
     )
-    return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows)
+    return Block(columns=(heading, "Value", "PortfolioShare", "Holdings"), rows=rows)
 
 
 def _signal_point(signal: Signal, remark: str = "") -> Point:

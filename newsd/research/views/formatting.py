@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from newsd.research.ask.answer import Text
 from newsd.research.views.investor import EACH_HOLDING, Investor, WeightGap
 from newsd.research.views.portfolio import Shock
-from newsd.research.views.savings import Plan
+from newsd.research.views.savings import SavingsPlan
 from newsd.research.views.sectors import label
 from newsd.store.views import View, ViewKind
 
@@ -65,7 +65,7 @@ def progress(investor: Investor, goal: View) -> Text | None:
     return None
 
 
-def plan_in_words(plan: Plan, currency: str) -> Text:
+def plan_in_words(plan: SavingsPlan, currency: str) -> Text:
     goal, then, saved, grown, gap, monthly = (
         money(amount, currency)
         for amount in (

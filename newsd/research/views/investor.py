@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from newsd.core.item import Record
 from newsd.research.views.portfolio import Portfolio, portfolio_of
-from newsd.research.views.savings import MAX_YEARS, Assumptions, Plan, plan
+from newsd.research.views.savings import MAX_YEARS, Assumptions, SavingsPlan, plan
 from newsd.research.views.sectors import CASH
 from newsd.store import views as stored
 from newsd.store.views import View, ViewKind
@@ -55,7 +55,7 @@ class Investor:
         value = points / 100 * self.portfolio.total
         return WeightGap(subject=subject, now_percent=now, points=points, value=value)
 
-    def savings_plan(self, goal: View) -> Plan | None:
+    def savings_plan(self, goal: View) -> SavingsPlan | None:
         """The plan for a savings goal. The whole portfolio counts, if in the goal's currency."""
         years = (goal.year or 0) - self.today.year
         if not goal.amount or not 0 < years <= MAX_YEARS:
@@ -69,7 +69,7 @@ class Investor:
         saved: float | None = None,
         inflation: float | None = None,
         growth: float | None = None,
-    ) -> Plan:
+    ) -> SavingsPlan:
         """The plan for a sum. Assumptions that are not given come from the investor's views."""
         usual = self.assumptions
         assumed = Assumptions(

@@ -35,7 +35,7 @@ class Position:
         return replace(self, shares=shares, value=value)
 
 
-class Share(Record):
+class PortfolioShare(Record):
     name: str
     value: float
     percent: float
@@ -45,9 +45,9 @@ class Share(Record):
 class Exposure(Record):
     total: float
     currency: str
-    by_ticker: list[Share]
-    by_sector: list[Share]
-    by_supply_chain: list[Share]
+    by_ticker: list[PortfolioShare]
+    by_sector: list[PortfolioShare]
+    by_supply_chain: list[PortfolioShare]
     """For each company: itself, if held, and the holdings that it supplies or buys from."""
     left_out: list[str]
     """Holdings with no price, or in another currency."""
@@ -97,10 +97,10 @@ class Portfolio:
     def held(self, subject: str) -> list[Position]:
         return [each for each in self.positions if covers(subject, each.name)]
 
-    def share(self, subject: str) -> Share:
+    def share(self, subject: str) -> PortfolioShare:
         return self._share(subject, [each.name for each in self.held(subject)])
 
-    def chain_share(self, ticker: str, chain: SupplyChain) -> Share:
+    def chain_share(self, ticker: str, chain: SupplyChain) -> PortfolioShare:
         tied = {other for other, tie in chain.ties_of(ticker).items() if tie is not Tie.COMPETITOR}
         tied.add(main_listing(ticker))
         return self._share(ticker, [name for name in self.values if main_listing(name) in tied])
@@ -141,12 +141,12 @@ class Portfolio:
         positions = {each.name: each for each in (*self.positions, *changed)}
         return replace(self, positions=tuple(positions.values()))
 
-    def _share(self, name: str, holdings: Sequence[str]) -> Share:
+    def _share(self, name: str, holdings: Sequence[str]) -> PortfolioShare:
         values = self.values
         counted = tuple(each for each in holdings if values.get(each))
         value, total = sum(values[each] for each in counted), sum(values.values())
         percent = value / total * 100 if total else 0
-        return Share(name=name, value=value, percent=percent, holdings=counted)
+        return PortfolioShare(name=name, value=value, percent=percent, holdings=counted)
 
 
 def portfolio_of(connection: Connection, views: Iterable[View], now: datetime) -> Portfolio:
@@ -165,5 +165,5 @@ def position_of(connection: Connection, holding: View, now: datetime) -> Positio
     return Position(name, holding.shares, price, holding.amount, holding.currency)
 
 
-def _largest_first(shares: Iterable[Share]) -> list[Share]:
+def _largest_first(shares: Iterable[PortfolioShare]) -> list[PortfolioShare]:
     return sorted(shares, key=lambda share: (-share.value, share.name))

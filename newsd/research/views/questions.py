@@ -5,7 +5,7 @@ from newsd.research.views import formatting
 from newsd.research.views.formatting import joined, money, percent
 from newsd.research.views.goals import goal_amount, goal_year, purpose_of, rates_in
 from newsd.research.views.investor import Investor
-from newsd.research.views.portfolio import Share
+from newsd.research.views.portfolio import PortfolioShare
 from newsd.research.views.sectors import CASH, MARKET, is_sector, label
 from newsd.research.views.sentence import Sentence
 from newsd.research.views.statements import KIND_WORDS
@@ -136,7 +136,7 @@ def _exposure(sentence: Sentence, investor: Investor, chain: SupplyChain) -> Cal
     return CalculatedAnswer(joined([*texts, omitted]), round(found[0].percent, 2), "%")
 
 
-def _in_words(direct: Share, tied: Share, currency: str) -> Text:
+def _in_words(direct: PortfolioShare, tied: PortfolioShare, currency: str) -> Text:
     (en, zh), share, value = (
         label(direct.name),
         percent(direct.percent),
@@ -156,7 +156,7 @@ def _in_words(direct: Share, tied: Share, currency: str) -> Text:
     return joined([text, wider])
 
 
-def _listed(heading: Text, shares: list[Share]) -> Text | None:
+def _listed(heading: Text, shares: list[PortfolioShare]) -> Text | None:
     def listed(in_chinese: bool) -> str:
         top = shares[:_MOST_LISTED]
         return ", ".join(f"{label(s.name).said(in_chinese)} {percent(s.percent)}" for s in top)

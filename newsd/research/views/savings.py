@@ -29,7 +29,7 @@ class Assumptions(NamedTuple):
         )
 
 
-class Plan(Record):
+class SavingsPlan(Record):
     goal: float
     years: float
     saved: float
@@ -43,7 +43,7 @@ class Plan(Record):
     """A level sum, paid at the end of each month."""
 
 
-def plan(goal: float, years: float, saved: float, assumed: Assumptions) -> Plan:
+def plan(goal: float, years: float, saved: float, assumed: Assumptions) -> SavingsPlan:
     if not 1 / 12 <= years <= MAX_YEARS:
         raise InputError(f"a goal must be between one month and {MAX_YEARS} years away")
     if not (0 < goal <= 1e13 and 0 <= saved <= 1e15):
@@ -55,7 +55,7 @@ def plan(goal: float, years: float, saved: float, assumed: Assumptions) -> Plan:
     monthly_rate = (1 + assumed.growth / 100) ** (1 / 12) - 1
     one_a_month = (growth - 1) / monthly_rate if abs(monthly_rate) > 1e-9 else 12 * years
     gap = max(goal_then - saved * growth, 0)
-    return Plan(
+    return SavingsPlan(
         goal=goal,
         years=years,
         saved=saved,

@@ -12,7 +12,7 @@ from newsd.research.brief.sections import write_brief
 from newsd.research.views import formatting, memory
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Exposure, Shock
-from newsd.research.views.savings import Plan
+from newsd.research.views.savings import SavingsPlan
 from newsd.research.views.sectors import MARKET, sector_patterns, subject_named
 from newsd.store import views as stored
 from newsd.store.views import ViewFields, ViewKind
@@ -95,7 +95,7 @@ async def get_shock(site: Site, query: ShockQuery) -> Shock:
 
 
 @routes.api("GET", "/savings")
-async def get_savings(site: Site, query: SavingsQuery) -> Plan:
+async def get_savings(site: Site, query: SavingsQuery) -> SavingsPlan:
     """What a goal takes each month, after inflation."""
     return (await _investor(site)).plan_for(**query.model_dump())
 

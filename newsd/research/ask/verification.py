@@ -8,7 +8,7 @@ _SENTENCE = re.compile(r".+?(?:[.!?](?:\s*\[\d+\])*(?:\s+|$)|[。！？](?:\[\d+
 _REFERENCE = re.compile(r"\[(\d{1,3})\]")
 
 
-def verified(draft: str, evidence: list[str]) -> str:
+def supported_sentences(draft: str, evidence: list[str]) -> str:
     """The draft without any sentence whose figure or reference the evidence lacks."""
     everything = "\n".join(evidence)
 
