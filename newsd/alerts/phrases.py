@@ -68,6 +68,34 @@ DESTINATION_REFUSING = Phrase(
     "推送目标 {name} 持续拒收提醒（查看：newsd alerts list）：{why}",
 )
 DESTINATION_BACK = Phrase("Destination {name} has recovered.", "推送目标 {name} 已恢复。")
+STRANDED = Phrase(
+    "Alerts for {name} ({count}) cannot go, as the config no longer has a destination of that "
+    "name. To send them, give one that name again.",
+    "发往 {name} 的 {count} 条提醒无法送出：配置中已没有这个推送目标。恢复该名称即可发送。",
+)
+SOURCE_EMPTY = Phrase(
+    "Source {name} answers, but has always been empty. Check its address.",
+    "来源 {name} 有响应，但一直没有内容，请检查地址。",
+)
+PRICES_FAILING = Phrase(
+    "The price service is blocked or failing, so prices are out of date: {why}",
+    "行情服务被屏蔽或出现故障，价格不再更新：{why}",
+)
+PRICES_BACK = Phrase("The price service has recovered.", "行情服务已恢复。")
+TASK_FAILING = Phrase(
+    "Part of newsd is failing ({task}): {why}", "newsd 的一项任务出错（{task}）：{why}"
+)
+TASK_BACK = Phrase("This part of newsd works again: {task}.", "newsd 的任务已恢复：{task}。")
+SET_ASIDE = Phrase(
+    "News was set aside with an error, and may have been worth an alert (see: newsd retry --list): "
+    "“{title}”{more}. {why}",
+    "有消息因出错被搁置，可能漏掉提醒（查看：newsd retry --list）：“{title}”{more}。{why}",
+)
+UNHEALTHY = Phrase(
+    "newsd is not working, so its silence does not mean no news: {why}",
+    "newsd 目前无法工作，没有提醒不代表没有消息：{why}",
+)
+HEALTHY_AGAIN = Phrase("newsd has recovered, and is catching up.", "newsd 已恢复，正在补处理消息。")
 
 _TIERS_ZH = {
     Urgency.FLASH: "快讯",

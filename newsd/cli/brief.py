@@ -15,7 +15,7 @@ from newsd.cli.options import (
     start,
 )
 from newsd.core.errors import InputError
-from newsd.daemon.jobs.brief import brief_of, queue_brief
+from newsd.ops.brief import brief_of, queue_brief
 from newsd.research.brief.document import FORMATS, Brief
 from newsd.store.engine.writer import Store
 

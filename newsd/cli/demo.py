@@ -20,7 +20,8 @@ from newsd.cli.run import report, run_once
 from newsd.config.load import Config, parse_settings
 from newsd.core.clock import system_clock
 from newsd.core.errors import NewsdError
-from newsd.daemon.service import RunStats, Service, open_service
+from newsd.daemon.factory import open_daemon
+from newsd.daemon.service import RunStats, Service
 from newsd.demo.world import DemoWorld, demo_world
 from newsd.pipeline.context import context_from
 from newsd.store import signals, watchlist
@@ -63,7 +64,7 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
             if dashboard_port is None:
                 say("\nTo see the dashboard: newsd demo --serve")
             else:
-                async with open_service(context, database) as service:
+                async with open_daemon(context, database) as service:
                     await _stay_up(service, opens_browser=opens_browser)
     say(_NEXT_STEPS)
 

@@ -116,6 +116,9 @@ def _newsd(
 def main() -> None:
     # Until a command has work to drain there is nothing to lose by leaving at once.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    # A reload that comes while a daemon is starting waits until the daemon can handle it.
+    is_daemon = sys.argv[1:2] in (["run"], ["worker"]) and "--once" not in sys.argv
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP] if is_daemon else [])
     # At Python's default of 700, a quarter of a busy run goes on collecting garbage.
     gc.set_threshold(20_000, 5, 5)
     # Headlines and summaries hold characters that the locale's encoding may lack.

@@ -14,6 +14,7 @@ from newsd.cli.logs import configure_logs, under_systemd
 from newsd.core.errors import InputError
 from newsd.pipeline.context import AppContext, load_context
 from newsd.store.engine.database import Database
+from newsd.store.engine.lock import refuse_if_deleted_in_use
 from newsd.watchlist.symbols import normalise_symbol
 
 ConfigOption = Annotated[
@@ -45,6 +46,7 @@ def start_again(running: AppContext) -> AppContext:
 
 
 def open_database(context: AppContext) -> Database:
+    refuse_if_deleted_in_use(context.database)
     return Database(context.database)
 
 

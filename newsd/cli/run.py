@@ -11,6 +11,7 @@ import structlog
 import typer
 
 from newsd.cli.card import card
+from newsd.cli.console import LAST_LINES_S, non_blocking_console
 from newsd.cli.display import out, progress_bar, say
 from newsd.cli.logs import under_systemd
 from newsd.cli.options import (
@@ -26,8 +27,8 @@ from newsd.core.text import count_of
 from newsd.core.urgency import Urgency
 from newsd.daemon.controls import Controls
 from newsd.daemon.factory import open_daemon
-from newsd.daemon.reload import Daemon, Reloader
-from newsd.daemon.service import RunStats, Service, SignalListener, open_service
+from newsd.daemon.reload import Reloader
+from newsd.daemon.service import RunStats, Service, SignalListener
 from newsd.ops.status import status_of
 from newsd.pipeline.context import STARTER_WATCHLIST, AppContext
 from newsd.store import watchlist
@@ -45,15 +46,19 @@ def run(
     """Watch the news, and serve the dashboard, until stopped."""
     context = start(config, logging.INFO)
     for_a_person = not as_json and not under_systemd()
-    with daemon_lock(context.database, as_worker=not once), open_database(context) as database:
+    with (
+        non_blocking_console(patience_s=None if once else LAST_LINES_S),
+        daemon_lock(context.database, as_worker=not once),
+        open_database(context) as database,
+    ):
         _greet(context, database)
         listener = _show_card if for_a_person else lambda _: None
         work = run_once if once else partial(stay_up, dashboard=True)
         stats = asyncio.run(work(context, database, listener))
-    if as_json:
-        print_json(stats)
-    elif once and for_a_person:
-        report(stats)
+        if as_json:
+            print_json(stats)
+        elif once and for_a_person:
+            report(stats)
     if stats.every_source_failed:
         raise typer.Exit(1)
 
@@ -68,7 +73,7 @@ async def stay_up(
     """Run until stopped, reloading the config on SIGHUP."""
 
     @asynccontextmanager
-    async def opener(current: AppContext) -> AsyncIterator[Daemon]:
+    async def opener(current: AppContext) -> AsyncIterator[Service]:
         async with open_daemon(current, database, listener) as daemon, AsyncExitStack() as stack:
             if dashboard and current.settings.web.enabled:
                 await stack.enter_async_context(_dashboard(daemon.controls))
@@ -80,7 +85,7 @@ async def stay_up(
 async def run_once(
     context: AppContext, database: Database, listener: SignalListener = lambda _: None
 ) -> RunStats:
-    async with open_service(context, database, listener) as service:
+    async with open_daemon(context, database, listener, alone=True) as service:
         await _run_once_with_progress(service)
         return service.stats
 

@@ -32,7 +32,7 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         return
     spend = found.spend
     facts = {
-        "Daemon": _describe_daemons(found.workers),
+        "Daemon": _describe_daemons(found.workers) + (", NOT WORKING" if found.problems else ""),
         "Database": found.database,
         "Watching": count_of(found.watching, "ticker"),
         "Analyst": f"{found.analyst} ({', '.join(map(lane_name, found.lanes))})",

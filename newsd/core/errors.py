@@ -21,6 +21,18 @@ class StoreError(NewsdError):
     """The database could not be read or written."""
 
 
+class StoreUnavailableError(StoreError):
+    """The database as a whole is out of use: locked, full, read-only, gone or out of reach."""
+
+
+class StoreDamagedError(StoreError):
+    """Part of the database's file is corrupt."""
+
+
+class RefusedValueError(StoreError):
+    """The database is working, and will never accept these values."""
+
+
 class FetchError(NewsdError):
     """An outside service gave no usable answer."""
 

@@ -10,6 +10,8 @@ import sys
 # For each trading day: when the early session opens, the open, the close, when the late one ends.
 Hours = dict[str, list[str]]
 
+CHILD_TIMEOUT_S = 30
+
 
 def hours_in(first_year: int, last_year: int) -> Hours:
     import pandas_market_calendars
@@ -22,12 +24,18 @@ def hours_in(first_year: int, last_year: int) -> Hours:
 
 
 def hours_from_a_child(first_year: int, last_year: int) -> Hours:
-    """Spares a process that runs for months the 60 MB that pandas would hold for ever."""
+    """As `hours_in`, but in a child process if it can, as pandas would hold 60 MB for ever."""
     command = [sys.executable, "-P", __file__, str(first_year), str(last_year)]
     try:
         # A session of its own, or Ctrl-C would reach it too.
-        child = subprocess.run(command, capture_output=True, check=True, start_new_session=True)
-    except (OSError, subprocess.CalledProcessError):
+        child = subprocess.run(
+            command,
+            capture_output=True,
+            check=True,
+            start_new_session=True,
+            timeout=CHILD_TIMEOUT_S,
+        )
+    except (OSError, subprocess.SubprocessError):
         return hours_in(first_year, last_year)
     return dict(json.loads(child.stdout))
 

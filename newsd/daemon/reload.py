@@ -5,12 +5,11 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
-from typing import Protocol
 
 import structlog
 
 from newsd.core.errors import ConfigError, NewsdError
-from newsd.daemon.service import RunStats
+from newsd.daemon.service import RunStats, Service
 from newsd.daemon.signal_handling import handling, on_stop_signal
 from newsd.daemon.systemd import notify
 from newsd.pipeline.context import AppContext
@@ -18,26 +17,19 @@ from newsd.pipeline.context import AppContext
 log = structlog.get_logger()
 
 
-class Daemon(Protocol):
-    @property
-    def stats(self) -> RunStats: ...
-
-    def request_stop(self) -> None: ...
-
-    async def run_forever(self) -> None: ...
-
-
-Opener = Callable[[AppContext], AbstractAsyncContextManager[Daemon]]
+Opener = Callable[[AppContext], AbstractAsyncContextManager[Service]]
 
 
 class Reloader:
+    """Runs one daemon after another, each under the config that the last SIGHUP read."""
+
     def __init__(
         self, context: AppContext, read_config: Callable[[], AppContext], opener: Opener
     ) -> None:
         self._read_config, self._opener = read_config, opener
         self._in_force = context
         self._wanted: AppContext | None = context
-        self._daemon: Daemon | None = None
+        self._daemon: Service | None = None
         self._stopping = False
         self._began_in_a_terminal = sys.stderr.isatty()
 

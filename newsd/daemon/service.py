@@ -1,52 +1,43 @@
-"""The daemon's parts, put together, started and stopped in order."""
+"""One daemon process: its parts, put together, started and stopped in order."""
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import timedelta
+from functools import partial
 
 import structlog
 
-from newsd.alerts.delivery.factory import workers_for
-from newsd.core.clock import describe_duration
-from newsd.core.errors import NewsdError, StoreError
+from newsd.core.errors import StoreError
 from newsd.core.market import load_calendar_in_child
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceFault, SourceState
 from newsd.daemon.controls import Controls
-from newsd.daemon.jobs.brief import BriefJob
-from newsd.daemon.jobs.clock import steps_back
-from newsd.daemon.jobs.facts import FactsJob
-from newsd.daemon.jobs.retention import apply_retention
+from newsd.daemon.jobs.repair import repair_database, restore_lost_file
+from newsd.daemon.leader import Leader
 from newsd.daemon.monitor import HealthMonitor
 from newsd.daemon.schedule import Schedule
-from newsd.daemon.signal_handling import on_stop_signal
 from newsd.daemon.source_log import SourceLog
-from newsd.daemon.systemd import stay_up
-from newsd.learning.price_job import PriceJob
+from newsd.daemon.supervisor import Supervisor
+from newsd.daemon.systemd import Watchdog, notify
 from newsd.net.client import HttpClient
+from newsd.ops.health import Wait
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import Dispatcher, InboxRunner, items_at_once
-from newsd.pipeline.ingest import Ingester
+from newsd.pipeline.ingest import BatchSink, Ingester
+from newsd.pipeline.outage_buffer import OutageBuffer
 from newsd.pipeline.poll import Poller
 from newsd.pipeline.process import Pipeline
-from newsd.pipeline.score import Scorer, open_scorer
-from newsd.pipeline.shared_semaphore import open_shared_semaphore
+from newsd.pipeline.score import Scorer
 from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.health import health_of
-from newsd.sources.kind import Source
-from newsd.store import inbox, outbox, sources
-from newsd.store.engine.database import Database
+from newsd.sources.kind import Batch, Source
+from newsd.store.engine.health import DOWN_AFTER_S
 from newsd.store.engine.writer import Store
-from newsd.store.quotas import StoredQuota
 
 log = structlog.get_logger()
-
-# The unit's TimeoutStopSec must exceed their sum. What is cut off resumes at the next start.
-DRAIN_ITEMS_S = 10
-DRAIN_ALERTS_S = 5
 
 SignalListener = Callable[[Signal], None]
 
@@ -68,6 +59,8 @@ class RunStats:
 
 
 class Service:
+    """A daemon that has the database to itself, and so is always the leader."""
+
     def __init__(
         self,
         context: AppContext,
@@ -75,211 +68,168 @@ class Service:
         http: HttpClient,
         scorer: Scorer,
         listener: SignalListener,
-        dispatcher: InboxRunner | None = None,
     ) -> None:
-        """With a `dispatcher`, items are scored wherever it sends them, and not here."""
-        self._context, self._store = context, store
+        self._context, self._store, self._http = context, store, http
         self._watchlist_cache = WatchlistCache(store, context)
-        pipeline = Pipeline(context, store, self._watchlist_cache, scorer)
-        width = items_at_once(context.settings)
-        self._dispatcher = dispatcher or Dispatcher(
-            store, pipeline, context.now, width, self._announce
+        self._pipeline = Pipeline(context, store, self._watchlist_cache, scorer)
+        self._ingester = self._new_ingester()
+        self._buffer = OutageBuffer(context, store, self)
+        self._monitor = HealthMonitor(context, store, http, self._waits)
+        self._leader: Leader | None = None
+        self._schedule: Schedule | None = None
+        self._stop = asyncio.Event()
+        self.stats = RunStats()
+        self.controls = Controls(
+            context, store, self._watchlist_cache, self, self._monitor, [listener]
         )
-        self._ingester = Ingester(context, store, self._watchlist_cache, self._dispatcher.wake)
-        self._poller = Poller(context, store, http, self._watchlist_cache, self._ingester)
-        self._delivery_workers = workers_for(context.settings, store, http, context.now)
-        self._monitor = HealthMonitor(context, store, http)
-        self._facts = FactsJob(context, store, http, self._poller.limiters)
-        self._briefs = BriefJob(context, store)
-        self._prices = PriceJob(
-            context.settings.prices,
-            store,
-            http,
-            context.now,
-            lambda: self._watchlist_cache.watchlist.tickers,
-        )
-        self._stop_requested = asyncio.Event()
-        self._stats = RunStats()
-        self.controls = Controls(context, store, self._watchlist_cache, self._ingester, [listener])
-
-    @property
-    def stats(self) -> RunStats:
-        self._stats.new_items = self._ingester.matched
-        self._stats.delivered = sum(worker.sent for worker in self._delivery_workers)
-        return self._stats
 
     def request_stop(self) -> None:
-        self._stop_requested.set()
+        self._stop.set()
 
-    def wake_delivery(self) -> None:
-        for worker in self._delivery_workers:
-            worker.wake()
+    async def accept(self, source: Source, batch: Batch) -> None:
+        await self._ingester.accept(source, batch)
 
     async def run_forever(self) -> None:
-        await self._run_until(lambda: stay_up(self._store, self._stop_requested))
+        """Until a stop is requested, or an essential task fails."""
+        watchdog = Watchdog()
 
-    async def run_as_owner(self) -> None:
-        """Inside a worker, which speaks to systemd itself."""
-        await self._run_until(self._stop_requested.wait)
+        async def feed_watchdog() -> None:
+            watchdog.update(self._monitor.problems)
 
-    async def _run_until(self, stopped: Callable[[], Awaitable[object]]) -> None:
-        schedule = Schedule(self._context, self._store, self._poller)
-        async with self._working(once=False) as tasks:
-            readying = tasks.create_task(self._ingester.get_ready())
-            await schedule.start()
-            timekeeping = tasks.create_task(self._follow_clock(schedule))
-            pricing = tasks.create_task(self._prices.run_forever())
-            filing = tasks.create_task(self._facts.run_forever())
-            briefing = tasks.create_task(self._briefs.run_forever())
-            monitor = tasks.create_task(self._monitor.run_forever())
-            log.info("Watching", tickers=len(self._watchlist_cache.watchlist.tickers))
-            try:
-                await stopped()
-            finally:
-                readying.cancel()
-                timekeeping.cancel()
-                monitor.cancel()
-                pricing.cancel()
-                filing.cancel()
-                briefing.cancel()
-                await schedule.stop()
+        async with self._supervised() as supervisor:
+            notify("READY=1")
+            repair = partial(repair_database, self._context, self._store)
+            supervisor.auxiliary("watchdog", feed_watchdog, every_s=watchdog.every_s)
+            supervisor.auxiliary("database repair", repair, every_s=1)
+            supervisor.auxiliary("storing held news", self._buffer.flush, every_s=0.5)
+            supervisor.auxiliary("calendar", self._load_calendar, every_s=86_400, after_s=86_400)
+            await self._work(supervisor)
 
     async def run_once(self) -> None:
         """Finish what was left, poll each source, analyse, and try each waiting alert."""
-        await apply_retention(self._store, self._context.settings.retention, self._context.now())
-        async with self._working(once=True):
-            await self._unless_stopped(self._poll_each_once())
-        await self._unless_stopped(self._monitor.beat())
-        if "prices" in self._context.settings.model_fields_set:
-            await self._unless_stopped(self._prices.run_round())
-        if "facts" in self._context.settings.model_fields_set:
-            await self._unless_stopped(self._facts.run_round())
+        async with self._supervised() as supervisor:
+            poller = await self._new_poller(self)
+            with self._leading(poller, self._new_dispatcher()) as leader:
+                async with leader.running_once(supervisor):
+                    await supervisor.unless_stopped(self._poll_each_once(poller))
+
+    async def _work(self, supervisor: Supervisor) -> None:
+        poller = await self._new_poller(self._buffer)
+        with self._leading(poller, self._new_dispatcher()) as leader:
+            async with leader.running(supervisor), self._polling(poller):
+                supervisor.auxiliary("loading rules", self._ingester.warm_up)
+                await self._stop.wait()
 
     @asynccontextmanager
-    async def _working(self, *, once: bool) -> AsyncIterator[asyncio.TaskGroup]:
-        """Inside, items are scored and alerts sent. If either of those dies, so does the daemon."""
-        await self._watchlist_cache.refresh()
-        await asyncio.to_thread(load_calendar_in_child, self._context.now().year)
-        await self._make_all_due()
+    async def _supervised(self) -> AsyncIterator[Supervisor]:
         try:
-            async with asyncio.TaskGroup() as tasks:
-                scoring = tasks.create_task(self._dispatcher.run())
-                sending = [
-                    tasks.create_task(each.run(once_each=once)) for each in self._delivery_workers
-                ]
-                yield tasks
-                self._dispatcher.stop_when_empty() if once else self._dispatcher.stop()
-                await self._drain([scoring], DRAIN_ITEMS_S, self._dispatcher.stop)
-                if once:
-                    await self._monitor.check()
-                    await self._unless_stopped(self._briefs.run_round())
-                for worker in self._delivery_workers:
-                    worker.stop()
-                await self._drain(sending, DRAIN_ALERTS_S)
-        except* NewsdError as failures:
-            raise _first(failures) from None
-
-    async def _drain(
-        self,
-        tasks: list[asyncio.Task[None]],
-        deadline_s: float,
-        hurry: Callable[[], None] = lambda: None,
-    ) -> None:
-        """Wait for the tasks: without limit, until a stop is requested, then to the deadline."""
-        if tasks:
-            await self._unless_stopped(asyncio.wait(tasks))
-            hurry()
-            for late in (await asyncio.wait(tasks, timeout=deadline_s))[1]:
-                late.cancel()
-
-    async def _unless_stopped(self, work: Coroutine[Any, Any, object]) -> None:
-        working = asyncio.create_task(work)
-        stopping = asyncio.create_task(self._stop_requested.wait())
-        try:
-            await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+            async with Supervisor(self._context.failures, self._stop) as supervisor:
+                self._monitor.start(supervisor, speaks=lambda: self._schedule is not None)
+                await self._watchlist_cache.refresh()
+                await self._load_calendar(timedelta())
+                yield supervisor
         finally:
-            stopping.cancel()
-            working.cancel()
-        await asyncio.wait([working])
-        if not working.cancelled():
-            working.result()
+            with suppress(StoreError):
+                restore_lost_file(self._context, self._store)
+                await self._store.unless_blocked(self._buffer.flush())
+            if lost := self._buffer.entries_held:
+                log.error("Stopping with news that the database never took", entries=lost)
 
-    async def _poll_each_once(self) -> None:
-        states = await self._store.read(sources.states)
+    @asynccontextmanager
+    async def _polling(self, poller: Poller) -> AsyncIterator[None]:
+        self._schedule = Schedule(self._context, poller)
+        try:
+            async with Supervisor(self._context.failures, self._stop) as supervisor:
+                supervisor.essential("the schedule", self._schedule.run())
+                supervisor.auxiliary("reminders", self._schedule.remind, every_s=15, after_s=15)
+                log.info("Watching", tickers=len(self._watchlist_cache.watchlist.tickers))
+                yield
+        finally:
+            self._schedule = None
+
+    @contextmanager
+    def _leading(self, poller: Poller, dispatcher: InboxRunner) -> Iterator[Leader]:
+        self._leader = leader = Leader(
+            self._context,
+            self._store,
+            self._http,
+            self._watchlist_cache,
+            self._monitor,
+            poller.limiters,
+            dispatcher,
+        )
+        try:
+            yield leader
+        finally:
+            self._leader = None
+            self.stats.delivered += leader.delivered
+
+    def _new_dispatcher(self) -> Dispatcher:
+        width = items_at_once(self._context.settings)
+        return Dispatcher(self._store, self._pipeline, self._context.now, width, self._on_signal)
+
+    def _new_ingester(self) -> Ingester:
+        return Ingester(self._context, self._store, self._watchlist_cache, self._on_stored)
+
+    async def _new_poller(self, sink: BatchSink) -> Poller:
+        poller = Poller(self._context, self._store, self._http, self._watchlist_cache, sink)
+        await poller.load()
+        return poller
+
+    async def _load_calendar(self, ahead: timedelta = timedelta(days=60)) -> None:
+        """Load a year before it is needed, as doing so on demand would block the event loop."""
+        await asyncio.to_thread(load_calendar_in_child, (self._context.now() + ahead).year)
+
+    def _waits(self) -> Iterator[Wait]:
+        if self._buffer.entries_held:
+            yield Wait(
+                "no fetched news has been stored", self._buffer.flushed, 2 * DOWN_AFTER_S, False
+            )
+        yield from self._schedule.waits() if self._schedule else ()
+        yield from self._leader.waits() if self._leader else ()
+
+    async def _poll_each_once(self, poller: Poller) -> None:
+        states, now = dict(await poller.states()), self._context.now
         source_log = SourceLog(keeps_trying=False)
 
         async def poll(source: Source, state: SourceState | None) -> None:
-            if state is None or not _told_to_wait(state, self._context):
-                state = await self._poller.poll(source, state)
-            self._stats.sources_polled += 1
-            self._stats.sources_failed += state.failures > 0
-            source_log.report(state, health_of(source, state, self._context.now()))
+            is_throttled = state and state.trouble is SourceFault.THROTTLED
+            if not (state and is_throttled and state.retry_at and now() < state.retry_at):
+                state = await poller.poll(source)
+            self.stats.sources_polled += 1
+            self.stats.sources_failed += state.failures > 0
+            source_log.report(state, health_of(source, state, now()))
 
-        async with asyncio.TaskGroup() as polls:
-            for source in self._context.sources:
-                if source.is_active(states.get(source.name)):
-                    source_log.expect(source.name)
-                    polls.create_task(poll(source, states.get(source.name)))
+        try:
+            async with asyncio.TaskGroup() as polls:
+                for source in self._context.sources:
+                    if source.is_active(states.get(source.name)):
+                        source_log.expect(source.name)
+                        polls.create_task(poll(source, states.get(source.name)))
+        except* StoreError as errors:
+            raise errors.exceptions[0] from None
 
-    async def _make_all_due(self) -> None:
-        await self._store.write(inbox.make_all_due)
-        await self._store.write(outbox.make_all_due, self._context.now())
+    def _on_stored(self, matched: int) -> None:
+        self.stats.new_items += matched
+        if self._leader:
+            self._leader.dispatcher.wake()
 
-    async def _follow_clock(self, schedule: Schedule) -> None:
-        async for step in steps_back():
-            log.warning("The clock was set back", by=describe_duration(step.total_seconds()))
-            schedule.bring_forward(step)
-            while True:
-                with suppress(StoreError):
-                    await self._make_all_due()
-                    break
-                await asyncio.sleep(1)
-
-    def _announce(self, new: Signal) -> None:
+    def _on_signal(self, new: Signal) -> None:
         thresholds = (each.threshold.rank for each in self._context.settings.destinations)
-        if new.feedback or any(new.urgency.rank >= rank for rank in thresholds):
-            self.wake_delivery()
-        announce(new, self._stats, self.controls.listeners)
-
-
-def announce(new: Signal, stats: RunStats, listeners: Sequence[SignalListener]) -> None:
-    stats.signals[new.urgency] += 1
-    stats.too_old_to_send += new.timing is Timing.OLD
-    # A first start stores a backlog of old news, which would bury the lines that matter.
-    (log.debug if new.timing is Timing.OLD else log.info)(
-        "Signal",
-        urgency=str(new.urgency),
-        tickers=",".join(new.item.touches),
-        title=new.item.title,
-        signal=new.id,
-        **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
-        **({"degraded": True} if new.degraded else {}),
-    )
-    for listener in listeners:
-        with suppress(OSError):  # a card on a full disk or a closed pipe is no fault of the item's
-            listener(new)
-
-
-def _told_to_wait(state: SourceState, context: AppContext) -> bool:
-    throttled = state.trouble is SourceFault.THROTTLED
-    return throttled and state.retry_at is not None and context.now() < state.retry_at
-
-
-def _first(failures: BaseException) -> BaseException:
-    return _first(failures.exceptions[0]) if isinstance(failures, ExceptionGroup) else failures
-
-
-@asynccontextmanager
-async def open_service(
-    context: AppContext, database: Database, listener: SignalListener = lambda _: None
-) -> AsyncIterator[Service]:
-    """A service that drains on SIGTERM or Ctrl-C."""
-    async with (
-        Store(database) as store,
-        HttpClient(context.hosts) as http,
-        open_shared_semaphore(context.settings, store) as semaphore,
-        open_scorer(context, StoredQuota(store), semaphore) as scorer,
-    ):
-        service = Service(context, store, http, scorer, listener)
-        with on_stop_signal(service.request_stop):
-            yield service
+        if self._leader and (new.feedback or any(new.urgency.rank >= r for r in thresholds)):
+            self._leader.wake_delivery()
+        self.stats.signals[new.urgency] += 1
+        self.stats.too_old_to_send += new.timing is Timing.OLD
+        # A first start stores a backlog of old news, which would bury the lines that matter.
+        (log.debug if new.timing is Timing.OLD else log.info)(
+            "Signal",
+            urgency=str(new.urgency),
+            tickers=",".join(new.item.touches),
+            title=new.item.title,
+            signal=new.id,
+            **({"picked": ",".join(new.orchestrator.picked)} if new.orchestrator else {}),
+            **({"degraded": True} if new.degraded else {}),
+        )
+        for listener in self.controls.listeners:
+            with self._context.failures.contain("showing signals"):
+                listener(new)

@@ -11,7 +11,7 @@ _listeners: list[Callable[[], None]] = []
 
 @contextmanager
 def on_stop_signal(request_stop: Callable[[], None]) -> Iterator[None]:
-    """These nest, and each one is told."""
+    """Call `request_stop` on either signal. Blocks may nest, and every callback is called."""
     with ExitStack() as stack:
         for number in () if _listeners else _STOP_SIGNALS:
             stack.enter_context(handling(number, _tell_listeners))
@@ -22,11 +22,14 @@ def on_stop_signal(request_stop: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def handling(number: signal.Signals, handler: Callable[[], None]) -> Iterator[None]:
+    """Call `handler` on this signal, and at once if one arrived while the signal was blocked."""
     loop, before = asyncio.get_running_loop(), signal.getsignal(number)
     loop.add_signal_handler(number, handler)
+    blocked = signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
     try:
         yield
     finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         loop.remove_signal_handler(number)
         signal.signal(number, before)
 

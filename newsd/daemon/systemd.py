@@ -1,32 +1,14 @@
-"""Telling systemd that the daemon is ready, alive and stopping."""
+"""Speaking to systemd: https://www.freedesktop.org/software/systemd/man/sd_notify.html"""
 
-import asyncio
-import contextlib
 import os
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 
-from newsd.core.errors import StoreError
-from newsd.store import inbox
-from newsd.store.engine.writer import Store
+from newsd.ops.health import Problem
 
-
-async def stay_up(store: Store, stop_requested: asyncio.Event) -> None:
-    """Return once a stop is requested."""
-    notify("READY=1")
-    watchdog = asyncio.create_task(_feed_watchdog(store))
-    try:
-        await stop_requested.wait()
-    finally:
-        watchdog.cancel()
-
-
-async def _feed_watchdog(store: Store) -> None:
-    while interval_s := watchdog_interval_s():
-        with suppress(StoreError):
-            await store.read(inbox.count)
-            notify("WATCHDOG=1")
-        await asyncio.sleep(interval_s)
+# A restart cannot mend a full disk or a dead model, and would drop the entries held in memory.
+_LONG_WATCHDOG_USEC = 24 * 3600 * 10**6
 
 
 def notify(message: str) -> None:
@@ -34,12 +16,29 @@ def notify(message: str) -> None:
     address = os.environ.get("NOTIFY_SOCKET")
     if not address:
         return
-    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+    with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
         channel.setblocking(False)
         channel.sendto(message.encode(), "\0" + address[1:] if address[0] == "@" else address)
 
 
-def watchdog_interval_s() -> float | None:
-    """A third of the time after which systemd would restart us, so one late beat is no harm."""
-    microseconds = os.environ.get("WATCHDOG_USEC", "")
-    return int(microseconds) / 3e6 if microseconds.isdecimal() and int(microseconds) else None
+class Watchdog:
+    """Feeds systemd's watchdog while there is no problem, and shows any in `systemctl status`."""
+
+    def __init__(self) -> None:
+        text = os.environ.get("WATCHDOG_USEC", "")
+        self._usec = int(text) if text.isdecimal() else 0
+        self._status, self._is_extended = "", False
+        # Well within the time-out, so that one late message does no harm.
+        self.every_s = min(self._usec / 3e6 or 3, 3)
+
+    def update(self, problems: Sequence[Problem]) -> None:
+        status = "; ".join(each.summary for each in problems)
+        if status != self._status:
+            self._status = status
+            notify(f"STATUS={status and f'Not working: {status}'}")
+        extend = bool(problems) and not any(each.restart_may_help for each in problems)
+        if self._usec and extend != self._is_extended:
+            self._is_extended = extend
+            notify(f"WATCHDOG_USEC={_LONG_WATCHDOG_USEC if extend else self._usec}")
+        if self._usec and not problems:
+            notify("WATCHDOG=1")

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
-import structlog
 from yarl import URL
 
 from newsd.config.settings import PriceSettings
 from newsd.core.clock import Clock
-from newsd.core.errors import BlockedError, FetchError, StoreError
+from newsd.core.errors import BlockedError, FetchError
 from newsd.learning.chart import daily_bars, intraday_closes
 from newsd.learning.moves import BENCHMARK, Closes, measure
 from newsd.learning.price_plan import DAILY, INTRADAY, PricePlan
@@ -23,17 +23,15 @@ from newsd.store.outcomes import PriceOutcome, Unmeasured
 from newsd.store.prices import PriceRequest
 from newsd.watchlist.symbols import dashed_symbol
 
-log = structlog.get_logger()
 T = TypeVar("T")
 
-ROUND_EVERY_S = 300
 # Yahoo serves five-minute bars for 60 days, and refuses a range that reaches further.
 _INTRADAY_REACH = timedelta(days=59)
 _MEASURABLE_FOR = timedelta(days=50)
 _USUAL_DAYS_SPAN = timedelta(days=35)
 # Yahoo's refusals last from hours to days, and asking again prolongs them.
-_QUIET_WHEN_BLOCKED_S = 6 * 3600
-_QUIET_WHEN_FAILING_S = 1800
+QUIET_WHEN_BLOCKED = timedelta(hours=6)
+_QUIET_WHEN_FAILING = timedelta(minutes=30)
 _NO_SUCH_CHART = (400, 404, 422)
 
 
@@ -50,19 +48,10 @@ class PriceJob:
         self._now, self._watched = now, watched
         self._limiter = RateLimiter()
 
-    async def run_forever(self) -> NoReturn:
-        while True:
-            await self.run_round()
-            await asyncio.sleep(ROUND_EVERY_S)
-
     async def run_round(self) -> None:
-        """Prices are a luxury: nothing that goes wrong here may disturb the news."""
-        try:
+        """A failure of the service is in `price_requests`, where the health monitor reads it."""
+        with suppress(FetchError):
             await self._catch_up()
-        except (FetchError, StoreError) as error:
-            log.debug("No prices", error=str(error))
-        except Exception:
-            log.exception("The price job failed")
 
     async def _catch_up(self) -> None:
         now, watched = self._now(), {BENCHMARK, *self._watched()}
@@ -126,8 +115,8 @@ class PriceJob:
 
 
 def _quiet_after(error: FetchError) -> timedelta:
-    usual_s = _QUIET_WHEN_BLOCKED_S if isinstance(error, BlockedError) else _QUIET_WHEN_FAILING_S
-    return timedelta(seconds=max(usual_s, error.retry_after_s or 0))
+    usual = QUIET_WHEN_BLOCKED if isinstance(error, BlockedError) else _QUIET_WHEN_FAILING
+    return max(usual, timedelta(seconds=error.retry_after_s or 0))
 
 
 def _measure_all(

@@ -120,7 +120,7 @@ async def deliver_now(
 
     settings = context.settings.model_copy(update={"destinations": list(destinations)})
     async with Store(database) as store, HttpClient(context.hosts) as http:
-        couriers = workers_for(settings, store, http, context.now)
+        couriers = workers_for(settings, store, http, context.now, context.failures)
         for worker in couriers:
             worker.stop()
         await asyncio.gather(*(worker.run(once_each=True) for worker in couriers))

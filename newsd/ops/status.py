@@ -6,17 +6,20 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from newsd.alerts.routing import destination_warnings
+from newsd.core.clock import system_clock
 from newsd.core.item import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten
 from newsd.llm.errors import Cause
+from newsd.ops.findings import findings_in
+from newsd.ops.health import Problem, reported_problems, task_results
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.skip_approval import approval_warnings
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.sources.coverage import uncovered_tickers
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
-from newsd.store import inbox, ledger, outbox, signals, sources, watchlist
+from newsd.store import inbox, incidents, ledger, outbox, signals, sources, watchlist
 from newsd.store.engine.lock import DaemonProcess, daemons
 from newsd.store.ledger import Spend
 from newsd.store.outbox import Backlog
@@ -36,6 +39,10 @@ class SourceStatus(Record):
 
 
 class Status(Record):
+    healthy: bool
+    """Whether a daemon is running, and has no problem."""
+    problems: list[str]
+    """Why a running daemon cannot do its job. The warnings begin with the same."""
     daemon_pid: int | None
     workers: list[DaemonProcess]
     """Every running daemon, the owner first."""
@@ -56,12 +63,21 @@ class Status(Record):
     """What would make newsd's silence misleading."""
 
 
-def status_of(connection: Connection, context: AppContext) -> Status:
+def status_of(
+    connection: Connection, context: AppContext, own_problems: Sequence[Problem] | None = None
+) -> Status:
+    """A daemon that asks about itself gives `own_problems`, as it may be unable to store them."""
     now, states = context.now(), sources.states(connection)
     companies = watched_companies(connection, context.tickers)
     backlog = outbox.backlog(connection)
     set_aside = inbox.count(connection, ItemState.SET_ASIDE)
-    warnings = [*_setup_warnings(context, states), *_delivery_warnings(context, backlog)]
+    problems = [
+        *map(str, own_problems or ()),
+        *reported_problems(connection, context, system_clock()),
+    ]
+    warnings = [f"newsd is not working: {problem}" for problem in problems]
+    warnings += [*_incident_warnings(connection, context), *_setup_warnings(context, states)]
+    warnings += _delivery_warnings(context, backlog)
     watched = {company.ticker for company in companies}
     warnings += destination_warnings(context.settings, watched, watchlist.groups(connection))
     warnings += approval_warnings(connection, context.settings)
@@ -81,6 +97,8 @@ def status_of(connection: Connection, context: AppContext) -> Status:
         warnings.append("Today's model budget is spent, so the local analyst is standing in")
     running = daemons(connection, context.database)
     return Status(
+        healthy=not problems and (bool(running) or own_problems is not None),
+        problems=problems,
         daemon_pid=running[0].pid if running else None,
         workers=running,
         database=str(context.database),
@@ -98,6 +116,17 @@ def status_of(connection: Connection, context: AppContext) -> Status:
         uncovered=uncovered,
         warnings=warnings,
     )
+
+
+def _incident_warnings(connection: Connection, context: AppContext) -> Iterator[str]:
+    """The findings that the rest of the status does not show already."""
+    open_, now = incidents.all_open(connection), context.now()
+    tasks = task_results(connection, context, dict(context.failures.by_task))
+    for key, is_trouble, text, patience in findings_in(connection, context, tasks):
+        has_lasted = now - (open_[key].since if key in open_ else now) >= patience
+        is_shown = key == "model" or (has_lasted and key.startswith(("empty:", "prices", "task:")))
+        if is_trouble and text and is_shown:
+            yield context.redact(text.en)
 
 
 def _budget_is_spent(connection: Connection, now: datetime) -> bool:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from newsd.alerts.routing import check_routes
@@ -12,6 +13,7 @@ from newsd.config.paths import DatabaseLocation
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock, clock_starting_at, system_clock
 from newsd.core.errors import ConfigError, InputError
+from newsd.core.failures import Failures
 from newsd.core.lanes import lane_of
 from newsd.core.secrets import Redactor
 from newsd.core.source_kinds import Origin
@@ -39,6 +41,11 @@ class AppContext:
     hosts: HostPolicy
     redact: Redactor
     now: Clock
+
+    @cached_property
+    def failures(self) -> Failures:
+        """The errors that this process has contained."""
+        return Failures(self.redact)
 
     def relevance_of(self, companies: Iterable[Watched]) -> RelevanceIndex:
         follow_chain = self.settings.supply_chain.enabled

@@ -1,22 +1,23 @@
-"""Taking an item that cannot be scored out of the way, and giving it another try."""
+"""Dead letters: items set aside with an error, their notice, and their return to the inbox."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from newsd.core.text import one_line, shorten
+from newsd.alerts import notices, phrases
+from newsd.core.text import shorten
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import resolve_repeats
-from newsd.store import inbox, items, signals
+from newsd.store import inbox, incidents, items, signals
 from newsd.store.engine.sql import lock
+from newsd.store.incidents import Incident
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 
-_MAX_NOTE_CHARS = 300
-
-
-def describe_crash(error: Exception, context: AppContext) -> str:
-    return shorten(one_line(context.redact(f"{type(error).__name__}: {error}")), _MAX_NOTE_CHARS)
+_KEY = "set_aside:"
+# A bug that every item triggers must not bring a notice every few seconds.
+_MAX_NOTICES_AN_HOUR = 4
 
 
 def dead_letter(connection: Connection, stored: StoredItem, why: str) -> None:
@@ -26,7 +27,7 @@ def dead_letter(connection: Connection, stored: StoredItem, why: str) -> None:
 
 
 def requeue(connection: Connection, ids: Sequence[str]) -> None:
-    """Each goes on from where it stood, with the answers that were bought for it."""
+    """Put dead letters back. Each goes on from where it stood, with its saved answers."""
     found = [s for s in items.by_id(connection, ids).values() if s.state is ItemState.SET_ASIDE]
     lock(connection, [stored.item.story_id for stored in found])
     for stored in found:
@@ -35,3 +36,24 @@ def requeue(connection: Connection, ids: Sequence[str]) -> None:
             connection, stored.item.id, ItemState.FINISHING if has_signal else ItemState.INBOX
         )
         inbox.release(connection, stored.item.id)
+        incidents.close(connection, _KEY + stored.item.id)
+
+
+def unannounced(connection: Connection) -> list[str]:
+    """The ids of the dead letters that no notice has covered."""
+    announced = incidents.all_open(connection)
+    return [id_ for id_ in inbox.set_aside_ids(connection) if _KEY + id_ not in announced]
+
+
+def announce(connection: Connection, context: AppContext, ids: Sequence[str]) -> None:
+    """Queue one notice for these dead letters, unless there have been too many this hour."""
+    now, first = context.now(), items.one(connection, ids[0])
+    announced = (each for each in incidents.all_open(connection).values() if _KEY in each.key)
+    this_hour = {each.since for each in announced if abs(now - each.since) < timedelta(hours=1)}
+    if len(this_hour) >= _MAX_NOTICES_AN_HOUR:
+        return
+    more = f" (+{len(ids) - 1})" if ids[1:] else ""
+    text = phrases.SET_ASIDE.filled(title=shorten(first.item.title, 120), more=more, why=first.note)
+    notices.open_incident(connection, context.settings, _KEY + ids[0], text, now)
+    for id_ in ids[1:]:
+        incidents.save(connection, Incident(key=_KEY + id_, since=now))

@@ -2,11 +2,10 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable
 from datetime import datetime
 from typing import Protocol
-
-import structlog
 
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
@@ -17,12 +16,10 @@ from newsd.store import inbox
 from newsd.store.engine.writer import Store
 from newsd.store.tables.news import ItemState
 
-log = structlog.get_logger()
-
 # Under load, items wait long for their summaries. This bounds the memory that they hold.
 MAX_UNFINISHED = 500
 _LOOK_AGAIN_S = 1.0
-_REST_AFTER_STORE_ERROR_S = 5
+_REST_AFTER_STORE_ERROR_S = 2
 
 
 def items_at_once(settings: Settings) -> int:
@@ -57,6 +54,7 @@ class Dispatcher:
         self._scoring: set[str] = set()
         self._wake = asyncio.Event()
         self._stopping = False
+        self._resume_at = 0.0
         self._emptying_as_of: datetime | None = None
 
     def wake(self) -> None:
@@ -92,13 +90,19 @@ class Dispatcher:
             return []
         busy, now = set(self._unfinished), self._emptying_as_of or self._now()
         try:
-            due = await self._store.read_inline(inbox.due, ItemState.INBOX, now, self._width)
-            if not due and not busy:
-                due = await self._store.read(inbox.due, ItemState.FINISHING, now, room)
+            due = await self._store.read(inbox.due, ItemState.INBOX, now, self._width)
+            # Summaries that a restart cut off get one place a second, and all that are free.
+            if (not due and not busy) or time.monotonic() >= self._resume_at:
+                self._resume_at = time.monotonic() + _LOOK_AGAIN_S
+                begun = await self._store.read(
+                    inbox.due, ItemState.FINISHING, now, len(busy) + room
+                )
+                left = [item_id for item_id in begun if item_id not in busy]
+                due = [*left[:1], *due, *left[1:]]
         except StoreError as error:
             await self._rest_after(error)
             return []
-        return [item_id for item_id in due if item_id not in busy][:room]
+        return [item_id for item_id in dict.fromkeys(due) if item_id not in busy][:room]
 
     async def _work(self, item_id: str) -> None:
         def scored(signal: Signal) -> None:
@@ -116,8 +120,7 @@ class Dispatcher:
             self.wake()
 
     async def _rest_after(self, error: StoreError) -> None:
-        """A full disk may clear, and the item is still in the inbox. One pass cannot wait."""
+        """Pause, as the item is still in the inbox. A single pass cannot wait, and so raises."""
         if self._emptying_as_of:
             raise error
-        log.error("Cannot use the inbox", error=str(error))
         await asyncio.sleep(_REST_AFTER_STORE_ERROR_S)

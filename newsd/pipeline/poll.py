@@ -1,20 +1,25 @@
 """Polling one source, and recording how it went."""
 
+import asyncio
+import json
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 import structlog
 
-from newsd.core.entry import Entry
-from newsd.core.errors import FetchError, StoreError
+from newsd.core.clock import describe_duration
+from newsd.core.entry import CalendarEvent, Entry
+from newsd.core.errors import FetchError, RefusedValueError, StoreError
 from newsd.core.source_state import SourceState
 from newsd.net.client import HttpClient
 from newsd.net.limiter import RateLimiter
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.ingest import Ingester
+from newsd.pipeline.ingest import BatchSink
 from newsd.pipeline.triage import believable_time
 from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.econ_calendar import ECON_CALENDAR, CalendarOptions, reminders
@@ -27,41 +32,65 @@ from newsd.stories.identity import item_id
 
 log = structlog.get_logger()
 
+# Beyond its interval and time-out, how long a poll may go without a batch before it is given up.
+HUNG_AFTER_S = 900
 _CHECK_IN_S = 1
 
 
 class Poller:
+    """Runs polls and hands their batches to a sink.
+
+    It remembers what it last read from the database, so that polling goes on through an outage.
+    """
+
     def __init__(
         self,
         context: AppContext,
         store: Store,
         http: HttpClient,
         watchlist_cache: WatchlistCache,
-        ingester: Ingester,
+        sink: BatchSink,
     ) -> None:
         self._context, self._store, self._http = context, store, http
-        self._watchlist_cache, self._ingester = watchlist_cache, ingester
-        self.limiters: Limiters = defaultdict(RateLimiter)
+        self._watchlist_cache, self._sink = watchlist_cache, sink
+        self._states: dict[str, SourceState] = {}
+        self._cursors: dict[str, dict[str, dict[str, Any]]] = {}
+        self._calendar: Sequence[CalendarEvent] = ()
         self._polled: set[str] = set()
+        self.limiters: Limiters = defaultdict(RateLimiter)
+        self.steps = 0
+        """Rises with each batch, and at the end of each poll."""
 
-    async def poll(self, source: Source, state: SourceState | None) -> SourceState:
-        """Whatever the source does, only a `StoreError` comes out of here."""
-        state = state or SourceState(name=source.name)
+    async def load(self) -> None:
+        """Read the sources' states and cursors. Call it first, and again if another has polled."""
+        self._states = await self._store.read(sources.states)
+        for source in self._context.sources:
+            self._cursors[source.name] = await self._store.read(sources.cursors, source.name)
+
+    async def states(self) -> dict[str, SourceState]:
+        """As stored or, while the database is down, as last known."""
+        with suppress(StoreError):
+            self._states = await self._store.unless_blocked(self._store.read(sources.states))
+        return self._states
+
+    async def poll(self, source: Source) -> SourceState:
+        """Whatever the source does, only a `StoreError` from the sink comes out of here."""
+        state = (await self.states()).get(source.name) or SourceState(name=source.name)
         outcome = PollOutcome(started_at=self._context.now())
         try:
-            await self._respect_shared_block(source)
+            self._respect_shared_block(source)
             for step in filter(None, (source.kind.prepare, source.kind.poll)):
-                await self._follow(
-                    step(await self._poll_for(source, state)), source, state, outcome
-                )
+                batches = step(await self._poll_for(source, state))
+                await self._follow(batches, source, state, outcome)
         except FetchError as error:
             outcome.error = error
-        except StoreError:
-            raise
         except Exception as error:
+            if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
+                raise
             log.exception("A source crashed", source=source.name)
             outcome.error = FetchError(f"newsd could not read it ({type(error).__name__})")
         self._polled.add(source.name)
+        self.steps += 1
         state = await self._record(source, state, outcome)
         await self.remind(source)
         return state
@@ -74,24 +103,28 @@ class Poller:
         horizon = now + timedelta(minutes=options.remind_before_min)
         events = await self._store.read(calendar.between, now, horizon, source.name)
         if entries := reminders(events, options, now):
-            await self._ingester.accept(source, Batch(entries=entries))
+            await self._sink.accept(source, Batch(entries=entries))
 
-    async def _respect_shared_block(self, source: Source) -> None:
-        if source.kind.blocked_together:
-            states = await self._store.read(sources.states)
-            if block := shared_block(source, self._context.sources, states, self._context.now()):
-                raise block
+    def _respect_shared_block(self, source: Source) -> None:
+        everyone, now = self._context.sources, self._context.now()
+        if source.kind.blocked_together and (
+            block := shared_block(source, everyone, self._states, now)
+        ):
+            raise block
 
     async def _poll_for(self, source: Source, state: SourceState) -> Poll:
-        await self._watchlist_cache.refresh()
+        store, now = self._store, self._context.now()
+        with suppress(StoreError):
+            await store.unless_blocked(self._watchlist_cache.refresh())
+            self._calendar = await store.unless_blocked(store.read(calendar.around, now))
         return Poll(
             source=source,
             watchlist=self._watchlist_cache.watchlist,
             watchlist_version=self._watchlist_cache.version,
             http=self._http,
             now=self._context.now,
-            cursors=await self._store.read(sources.cursors, source.name),
-            calendar=await self._store.read(calendar.around, self._context.now()),
+            cursors=_as_stored(self._cursors[source.name]),
+            calendar=self._calendar,
             last_ok_at=state.last_ok_at,
             first=source.name not in self._polled,
             limiters=self.limiters,
@@ -100,8 +133,10 @@ class Poller:
 
     async def _stored(self, source: Source, entries: Sequence[Entry]) -> list[Entry]:
         ids = [item_id(entry, source.name, source.kind.name) for entry in entries]
-        held = await self._store.read(items.by_id, ids)
-        return [entry for entry, id_ in zip(entries, ids, strict=True) if id_ in held]
+        with suppress(StoreError):
+            known = await self._store.unless_blocked(self._store.read(items.by_id, ids))
+            return [entry for entry, id_ in zip(entries, ids, strict=True) if id_ in known]
+        return []
 
     async def _follow(
         self,
@@ -110,16 +145,18 @@ class Poller:
         state: SourceState,
         outcome: PollOutcome,
     ) -> None:
-        """A round of many tickers lasts minutes, so it reports as it goes and heeds a pause."""
+        """Pass each batch on. A long round also records its progress, and stops for a pause."""
         checked_at = time.monotonic()
-        async for batch in batches:
-            await self._ingester.accept(source, batch)
+        while batch := await _next_batch(batches, source):
+            await self._sink.accept(source, batch)
+            self._cursors[source.name] |= _as_stored(dict(batch.cursors))
+            self.steps += 1
             self._note(batch, outcome)
             if time.monotonic() - checked_at >= _CHECK_IN_S:
                 checked_at = time.monotonic()
                 if outcome.newest_item_at:
                     await self._record(source, state, outcome)
-                if source.is_paused((await self._store.read(sources.states)).get(source.name)):
+                if source.is_paused((await self.states()).get(source.name)):
                     return
 
     async def _record(
@@ -128,12 +165,31 @@ class Poller:
         state = after_poll(state, source, outcome, self._context.now())
         if state.last_error:
             state = state.model_copy(update={"last_error": self._context.redact(state.last_error)})
-        await self._store.write(sources.save_health, state)
+        self._states[source.name] = state
+        with suppress(StoreError):
+            await self._store.unless_blocked(self._store.write(sources.save_health, state))
         return state
 
     def _note(self, batch: Batch, outcome: PollOutcome) -> None:
+        """Entries with no believable date count as new, so that their feed is not called empty."""
         now = self._context.now()
         claimed = (batch.newest_at, *(entry.published_at for entry in batch.entries))
         times = [at for at in claimed if at and believable_time(at, now) == at]
+        if batch.entries and not times:
+            times = [now]
         outcome.newest_item_at = max(filter(None, [outcome.newest_item_at, *times]), default=None)
         outcome.problem = batch.problem or outcome.problem
+
+
+async def _next_batch(batches: AsyncIterator[Batch], source: Source) -> Batch | None:
+    limit_s = source.every_s + source.timeout_s + HUNG_AFTER_S
+    try:
+        async with asyncio.timeout(limit_s):
+            return await anext(batches, None)
+    except TimeoutError:
+        raise FetchError(f"its poll hung for {describe_duration(limit_s)}") from None
+
+
+def _as_stored(cursors: dict[str, Any]) -> dict[str, Any]:
+    """A copy, with the types that a source would get back from the database."""
+    return dict(json.loads(json.dumps(cursors)))

@@ -12,7 +12,8 @@ from newsd.agents.case import Case
 from newsd.agents.evidence import Background
 from newsd.agents.local.coverage import Coverage
 from newsd.alerts.queueing import queue_alerts
-from newsd.core.errors import StoreError
+from newsd.core.errors import RefusedValueError, StoreError
+from newsd.core.failures import describe_error
 from newsd.core.item import Item
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick, Signal, Summary
@@ -21,13 +22,12 @@ from newsd.learning.feedback import consult
 from newsd.pipeline.background import background_of
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.crash_counter import MAX_CRASHES, CrashCounter
-from newsd.pipeline.dead_letter import dead_letter, describe_crash
+from newsd.pipeline.dead_letter import dead_letter
 from newsd.pipeline.repeats import resolve_repeats
 from newsd.pipeline.score import Job, NoAnswerError, Scorer
 from newsd.pipeline.skip_approval import audit
 from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.store import inbox, items, ledger, signals, skip_approvals, sources, stories
-from newsd.store.engine.database import RefusedValueError
 from newsd.store.engine.sql import lock
 from newsd.store.engine.writer import Store
 from newsd.store.feedback import note_proposal
@@ -80,7 +80,7 @@ class Pipeline:
         self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
     ) -> Outcome:
         """`on_signal` is called the moment a new signal and its alerts are on disk."""
-        stored, signal = await self._store.read_inline(_standing_of, item_id)
+        stored, signal = await self._store.read(_standing_of, item_id)
         if stored.state is ItemState.REPEAT:
             return Outcome(signal, repeat=stored.item)
         if stored.state is ItemState.FOLLOWING:
@@ -98,7 +98,7 @@ class Pipeline:
     ) -> Outcome:
         item_id, for_a_model = stored.item.id, self._context.settings.llm is not None
         try:
-            progress = await self._store.read_inline(_progress_of, stored, signal, for_a_model)
+            progress = await self._store.read(_progress_of, stored, signal, for_a_model)
             journal = _StoredJournal(
                 self._context, self._store, stored, progress.replies, on_signal
             )
@@ -113,7 +113,7 @@ class Pipeline:
             if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
                 raise
             # A bug that one item triggers must not stop the rest, nor hide.
-            return await self._set_aside(stored, describe_crash(error, self._context), error)
+            return await self._set_aside(stored, describe_error(error, self._context.redact), error)
 
     async def _set_aside(
         self, stored: StoredItem, why: str, cause: Exception | None = None

@@ -61,6 +61,12 @@ def release(connection: Connection, item_id: str) -> None:
     connection.execute(update(ITEMS).where(ITEMS.c.id == item_id).values(claimed_until=None))
 
 
+def set_aside_ids(connection: Connection) -> list[str]:
+    """The most pressing first."""
+    query = select(ITEMS.c.id).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)
+    return list(connection.scalars(query))
+
+
 def count(connection: Connection, *states: ItemState) -> int:
     query = select(func.count()).select_from(ITEMS).where(ITEMS.c.state.in_(states or _UNFINISHED))
     return connection.scalar(query) or 0

@@ -1,4 +1,4 @@
-"""What is wrong with newsd itself, and who has been told."""
+"""Incidents: what is wrong with newsd itself, since when, and who has been told."""
 
 from datetime import datetime
 
@@ -20,8 +20,8 @@ def all_open(connection: Connection) -> dict[str, Incident]:
     return {row["key"]: Incident.model_validate(row) for row in rows}
 
 
-def save(connection: Connection, trouble: Incident) -> None:
-    upsert(connection, INCIDENTS, [trouble.model_dump()])
+def save(connection: Connection, incident: Incident) -> None:
+    upsert(connection, INCIDENTS, [incident.model_dump()])
 
 
 def close(connection: Connection, key: str) -> None:

@@ -69,8 +69,10 @@ _IS_WAITING = OUTBOX.c.state == DeliveryState.WAITING
 _UNDELIVERED = OUTBOX.c.state.in_((DeliveryState.WAITING, DeliveryState.FAILED))
 _IS_REFUSED = _UNDELIVERED & OUTBOX.c.last_error.is_not(None)
 _RANK = case({tier.value: tier.rank for tier in Urgency}, value=OUTBOX.c.urgency)
+_IS_NOTICE = OUTBOX.c.kind == DeliveryKind.NOTICE
+_NOTICES = _HERE.where(_IS_WAITING, _IS_NOTICE).order_by(OUTBOX.c.queued_at, OUTBOX.c.id)
 _WAITING = (
-    _HERE.where(_IS_WAITING, OUTBOX.c.next_try_at <= bindparam("due_by"))
+    _HERE.where(_IS_WAITING, OUTBOX.c.next_try_at <= bindparam("due_by"), ~_IS_NOTICE)
     .where(OUTBOX.c.id.not_in(bindparam("skip", expanding=True)))
     .order_by(_RANK.desc(), OUTBOX.c.attempts, OUTBOX.c.queued_at, OUTBOX.c.id)
     .limit(bindparam("limit"))
@@ -97,9 +99,14 @@ def queue(connection: Connection, deliveries: Sequence[Delivery]) -> int:
 def waiting(
     connection: Connection, destination: str, due_by: datetime, limit: int, skip: Sequence[str] = ()
 ) -> list[Delivery]:
-    """The most urgent first."""
+    """All but notices, the most urgent first."""
     values = {"destination": destination, "due_by": due_by, "limit": limit, "skip": list(skip)}
     return _deliveries(connection, _WAITING, values)
+
+
+def waiting_notices(connection: Connection, destination: str) -> list[Delivery]:
+    """In the order in which they must arrive."""
+    return _deliveries(connection, _NOTICES, {"destination": destination})
 
 
 def told(

@@ -93,5 +93,11 @@ def requests(connection: Connection) -> list[PriceRequest]:
     return [PriceRequest.model_validate(row) for row in rows.mappings()]
 
 
+def latest_request(connection: Connection) -> PriceRequest | None:
+    query = select(PRICE_REQUESTS).order_by(PRICE_REQUESTS.c.asked_at.desc()).limit(1)
+    row = connection.execute(query).mappings().first()
+    return PriceRequest.model_validate(row) if row else None
+
+
 def note_request(connection: Connection, request: PriceRequest) -> None:
     upsert(connection, PRICE_REQUESTS, [request.model_dump()])

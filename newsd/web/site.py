@@ -8,7 +8,6 @@ from typing import Concatenate, ParamSpec, Self, TypeVar, cast
 from sqlalchemy import Connection
 
 from newsd.daemon.controls import Controls
-from newsd.store.engine.database import Database
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -17,12 +16,12 @@ _THREADS = 4
 
 
 class Site:
-    """Reads and renders on threads and connections of its own, so no alert waits behind a page."""
+    """Reads and renders on threads of its own, so that no alert waits behind a page."""
 
     def __init__(self, daemon: Controls, banner: str | None) -> None:
         self.daemon, self.context, self.banner = daemon, daemon.context, banner
         self.write = daemon.store.write
-        self._database = Database(self.context.database)
+        self._database = daemon.store.database
         self._threads = ThreadPoolExecutor(_THREADS, "web")
         self._parts: dict[object, object] = {}
 
@@ -31,7 +30,6 @@ class Site:
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._database.close()
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs

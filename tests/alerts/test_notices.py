@@ -53,7 +53,7 @@ async def test_the_budget_is_back_with_the_first_answer_of_the_next_day(room, ph
     await room.open(phone.settings(), llm=model.settings())
     for error in ("over_budget: spent", None):
         room.publish(**scored(error))
-        await room.lookout.check()
+        await room.monitor.check_incidents()
         await room.wait(hours=9)
     assert "within its budget" in said(phone)[1]
 
@@ -61,7 +61,7 @@ async def test_the_budget_is_back_with_the_first_answer_of_the_next_day(room, ph
 async def test_a_notice_is_in_the_destinations_language(room, phone, model):
     await room.open(phone.settings(language="zh"), llm=model.settings())
     room.publish(**scored("over_budget: $2 spent"))
-    await room.lookout.check()
+    await room.monitor.check_incidents()
     await room.deliver()
     assert "模型预算已用完" in phone.texts[0]
 
@@ -107,7 +107,7 @@ async def test_a_failing_model_and_a_spent_budget(room, phone, model, errors, wo
     await room.open(phone.settings(), llm=model.settings())
     for error in [*errors, None, None, None]:
         room.publish(**scored(error))
-        await room.lookout.check()
+        await room.monitor.check_incidents()
         await room.wait(minutes=1)
     assert len(said(phone)) == len(words)
     assert all(word in text for word, text in zip(words, said(phone), strict=True))

@@ -57,14 +57,14 @@ async def test_a_week_over_a_change_of_the_clocks(room, server, thursday):
     async def an_alert_while_discord_is_down():
         publish("ALERT")
         await room.wait(minutes=10, every_s=60)
-        await room.lookout.check()
+        await room.monitor.check_incidents()
 
     events = {
         at(1, 9, 30): a_burst_at_the_open,
         at(3, 3): room.restart,
         at(4, 8, 30): an_alert_while_discord_is_down,
         at(4, 9): room.restart,
-        at(4, 10): lambda: room.lookout.check(),
+        at(4, 10): lambda: room.monitor.check_incidents(),
         at(5, 16, 30): room.restart,
     }
     while (tick := room.now) < at(7, 10):

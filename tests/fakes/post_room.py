@@ -1,4 +1,4 @@
-"""The outbox and its couriers on a real database, under a clock that the test moves."""
+"""The outbox and its delivery workers on a real database, under a clock that the test moves."""
 
 import itertools
 from contextlib import AsyncExitStack
@@ -42,8 +42,8 @@ class PostRoom:
         self.database = self._parts.enter_context(Database(self._path))
         store = await self._parts.enter_async_context(Store(self.database))
         http = await self._parts.enter_async_context(HttpClient(self.context.hosts))
-        self.couriers = workers_for(self.settings, store, http, self.clock)
-        self.lookout = HealthMonitor(self.context, store, http)
+        self.workers = workers_for(self.settings, store, http, self.clock, self.context.failures)
+        self.monitor = HealthMonitor(self.context, store, http)
 
     async def close(self):
         await self._parts.aclose()
@@ -78,8 +78,8 @@ class PostRoom:
 
     async def deliver(self):
         """Do all that is due at this instant."""
-        for courier in self.couriers:
-            while await courier.step() == 0:
+        for worker in self.workers:
+            while await worker.step() == 0:
                 pass
 
     async def wait(self, every_s=None, **length):

@@ -5,23 +5,25 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import takewhile
 
 import structlog
 from sqlalchemy import Connection
 
-from newsd.alerts import pacing, phrases
+from newsd.alerts import pacing
 from newsd.alerts.channels.base import Channel, RejectedError
 from newsd.alerts.compose import MOST_TOLD_IN_FULL, alert_message
 from newsd.alerts.delivery.pending import PendingDeliveries, load_pending, queue_digest
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import in_reading_order
-from newsd.alerts.message import Message, most_that_fit, prose, split_to_fit, truncate_to_fit
+from newsd.alerts.message import Line, Message, most_that_fit, prose, split_to_fit, truncate_to_fit
+from newsd.alerts.notices import notice_message
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
+from newsd.core.failures import Failures
 from newsd.core.signal import Signal
-from newsd.core.urgency import Urgency
 from newsd.store import outbox, rate_limits
 from newsd.store.engine.writer import Store
 from newsd.store.outbox import Delivery
@@ -31,7 +33,7 @@ from newsd.store.tables.alerts import DeliveryKind, DeliveryState
 log = structlog.get_logger()
 
 EDIT_WITHIN = timedelta(hours=1)
-_EDIT_AGAIN = timedelta(seconds=30)
+_EDIT_AGAIN = _DIGEST_AGAIN = timedelta(seconds=30)
 
 Record = Callable[[Connection], None]
 
@@ -49,17 +51,17 @@ class ChatDelivery(DeliveryWorker):
         destination: DestinationSettings,
         store: Store,
         now: Clock,
+        failures: Failures,
         channel: Channel,
     ) -> None:
-        super().__init__(settings, destination, store, now)
+        super().__init__(settings, destination, store, now, failures)
         self._channel = channel
         self._next_digest_at: datetime | None = None
 
     async def step(self) -> float | None:
         now, destination = self._now(), self._destination
         if destination.digests and now >= (self._next_digest_at or now):
-            slot = await self._store.write(queue_digest, self._settings, destination, now)
-            self._next_digest_at = slot.at
+            await self._queue_digest(now)
         pending, editable, limits = await self._store.read(self._look, now, tuple(self._tried))
         if destination.digests and (
             snoozed := list(filter(pending.policy.is_snoozed, pending.waiting))
@@ -82,6 +84,12 @@ class ChatDelivery(DeliveryWorker):
         await self._record(record)
         return 0
 
+    async def _queue_digest(self, now: datetime) -> None:
+        self._next_digest_at = now + _DIGEST_AGAIN
+        with self._failures.contain("digest"):
+            slot = await self._store.write(queue_digest, self._settings, self._destination, now)
+            self._next_digest_at = slot.at
+
     def _look(
         self, connection: Connection, now: datetime, skip: tuple[str, ...]
     ) -> tuple[PendingDeliveries, list[Delivery], RateLimitState]:
@@ -93,15 +101,16 @@ class ChatDelivery(DeliveryWorker):
     def _next_call(
         self, pending: PendingDeliveries, editable: Sequence[Delivery], now: datetime
     ) -> Callable[[], Awaitable[_Outcome]] | None:
-        """News first, then word of newsd itself, then digests, and last a finishing touch."""
+        """The next request to make: alerts, then notices, then digests, then edits."""
         if alerts := pending.policy.next_alerts(pending.waiting):
             return partial(self._send_alerts, alerts)
-        due = [d for d in pending.waiting if not d.is_signal and not pending.policy.hold_on(d)]
-        due.sort(key=lambda each: (each.queued_at, each.id))
-        if notices := [each for each in due if each.kind is DeliveryKind.NOTICE]:
+        # A notice that is held keeps back those behind it, so that they arrive in order.
+        in_order = (each for each in pending.waiting if each.kind is DeliveryKind.NOTICE)
+        if notices := list(takewhile(lambda each: not pending.policy.hold_on(each), in_order)):
             return partial(self._send_notices, notices[:1] if notices[0].rejected else notices)
-        if due:
-            return partial(self._send_part, due[0])
+        texts = (d for d in pending.waiting if d.kind in (DeliveryKind.DIGEST, DeliveryKind.TEXT))
+        if due := [each for each in texts if not pending.policy.hold_on(each)]:
+            return partial(self._send_part, min(due, key=lambda each: (each.queued_at, each.id)))
         for first in editable:
             together = [each for each in editable if each.sent_in == first.sent_in]
             if now >= first.next_try_at and all(each.has_summary for each in together):
@@ -115,24 +124,28 @@ class ChatDelivery(DeliveryWorker):
         def wording(count: int) -> Message:
             return self._wording(alerts[:count], signals, now)
 
-        count = most_that_fit(len(alerts), lambda count: self._channel.fits(wording(count)))
+        count = 1
+        with self._failures.contain("fitting messages"):
+            count = most_that_fit(len(alerts), lambda count: self._channel.fits(wording(count)))
         unfinished = any(signals[each.id].summary_en is None for each in alerts[:count])
         edit = unfinished and count <= MOST_TOLD_IN_FULL and self._settings.summary.enabled
         return await self._send(alerts[:count], wording(count), edit=edit)
 
     async def _send_notices(self, notices: Sequence[Delivery]) -> _Outcome:
-        title = phrases.NOTICE.say(self._destination.language)
-
         def wording(count: int) -> Message:
-            return prose(title, "\n".join(each.title for each in notices[:count]), Urgency.ALERT)
+            return notice_message(notices[:count], self._destination)
 
         count = most_that_fit(len(notices), lambda count: self._channel.fits(wording(count)))
         return await self._send(notices[:count], wording(count))
 
     async def _send_part(self, delivery: Delivery) -> _Outcome:
-        body = json.loads(delivery.body or "{}")
-        whole = Message(**body) if delivery.kind is DeliveryKind.DIGEST else prose(**body)
-        parts = split_to_fit(whole, self._channel.fits)
+        try:
+            with self._bugs_as_rejections():
+                body = json.loads(delivery.body or "{}")
+                whole = Message(**body) if delivery.kind is DeliveryKind.DIGEST else prose(**body)
+                parts = split_to_fit(whole, self._channel.fits)
+        except RejectedError as error:
+            return _Outcome(self._failure([delivery], error))
         number = min(delivery.parts_sent + 1, len(parts))
         return await self._send([delivery], parts[number - 1], parts_left=len(parts) - number)
 
@@ -147,9 +160,10 @@ class ChatDelivery(DeliveryWorker):
         first = together[0]
         message_id = " ".join([*(each.id for each in together), str(first.parts_sent)])
         try:
-            reference = await _contained(
-                self._channel.send(truncate_to_fit(message, self._channel.fits), message_id)
-            )
+            with self._bugs_as_rejections():
+                reference = await self._channel.send(
+                    truncate_to_fit(message, self._channel.fits), message_id
+                )
         except FetchError as error:
             failures = max(each.attempts for each in together)
             return _Outcome(self._failure(together, error), pacing.throttle_s(error, failures))
@@ -170,7 +184,8 @@ class ChatDelivery(DeliveryWorker):
         adds_something = message != self._wording(together, as_sent, sent_at)
         try:
             if adds_something and self._channel.fits(message) and now < sent_at + EDIT_WITHIN:
-                await _contained(self._channel.edit(first.edit_reference or "", message))
+                with self._bugs_as_rejections():
+                    await self._channel.edit(first.edit_reference or "", message)
         except FetchError as error:
             log.info("Summary not added", id=first.id, error=str(error))
             if not isinstance(error, RejectedError):
@@ -186,15 +201,13 @@ class ChatDelivery(DeliveryWorker):
     ) -> Message:
         as_routed = [signals[a.id].model_copy(update={"urgency": a.urgency}) for a in alerts]
         reasons = {each.id: each.reason for each in alerts}
-        return alert_message(as_routed, self._destination.language, now, reasons)
+        with self._failures.contain("wording"):
+            return alert_message(as_routed, self._destination.language, now, reasons)
+        return _bare_message(alerts)
 
 
-async def _contained(call: Awaitable[str | None]) -> str | None:
-    """A bug that one message triggers must not stop the daemon, nor hide."""
-    try:
-        return await call
-    except FetchError:
-        raise
-    except Exception as error:
-        log.exception("A channel failed")
-        raise RejectedError(f"newsd could not send it ({type(error).__name__})") from None
+def _bare_message(alerts: Sequence[Delivery]) -> Message:
+    """The tier, tickers and headlines from the outbox, for when wording them properly fails."""
+    urgency = max((each.urgency for each in alerts), key=lambda tier: tier.rank)
+    lines = (Line(text=f"{' '.join(each.tickers)} {each.title}".strip()) for each in alerts)
+    return Message(title=str(urgency), lines=tuple(lines), urgency=urgency)

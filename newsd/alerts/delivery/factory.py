@@ -1,4 +1,4 @@
-"""A courier for each destination."""
+"""A delivery worker for each destination."""
 
 from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.delivery.chat import ChatDelivery
@@ -6,18 +6,19 @@ from newsd.alerts.delivery.webhook import WebhookDelivery
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
+from newsd.core.failures import Failures
 from newsd.net.client import HttpClient
 from newsd.store.engine.writer import Store
 
 
 def workers_for(
-    settings: Settings, store: Store, http: HttpClient, now: Clock
+    settings: Settings, store: Store, http: HttpClient, now: Clock, failures: Failures
 ) -> list[DeliveryWorker]:
-    """Only one process may run them for a database, or alerts would go twice."""
+    """Build them. Only one process may run them for a database, or alerts would go twice."""
     allow_hosts = settings.network.allow_hosts
     return [
-        ChatDelivery(settings, each, store, now, channel_for(each, http, allow_hosts))
+        ChatDelivery(settings, each, store, now, failures, channel_for(each, http, allow_hosts))
         if each.is_person
-        else WebhookDelivery(settings, each, store, now, http)
+        else WebhookDelivery(settings, each, store, now, failures, http)
         for each in settings.destinations
     ]

@@ -1,6 +1,7 @@
-"""A destination's waiting deliveries, read from the database and put in order there."""
+"""A destination's waiting deliveries, and the queueing of its digest."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -33,7 +34,10 @@ def load_pending(
     now: datetime,
     skip: tuple[str, ...] = (),
 ) -> PendingDeliveries:
+    """Notices come last, in their order. Skipping one also skips those behind it."""
     waiting = outbox.waiting(connection, destination.name, _FOR_EVER, MAX_PENDING, skip)
+    notices = outbox.waiting_notices(connection, destination.name)
+    waiting += takewhile(lambda notice: notice.id not in skip, notices)
     told, snoozed = [], {}
     if waiting and destination.is_person:
         told = outbox.told(connection, destination.name, now - look_back_of(destination), now)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
@@ -17,7 +16,9 @@ from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
+from newsd.core.failures import Failures
 from newsd.core.signal import Signal
+from newsd.core.urgency import Urgency
 from newsd.net.client import HttpClient
 from newsd.store import outbox, rate_limits
 from newsd.store.engine.writer import Store
@@ -35,39 +36,74 @@ class WebhookDelivery(DeliveryWorker):
         destination: DestinationSettings,
         store: Store,
         now: Clock,
+        failures: Failures,
         http: HttpClient,
     ) -> None:
-        super().__init__(settings, destination, store, now)
+        super().__init__(settings, destination, store, now, failures)
         self._http = http
+        self._posting: dict[str, asyncio.Task[None]] = {}
+
+    async def run(self, *, once_each: bool = False) -> None:
+        try:
+            await super().run(once_each=once_each)
+            if self._posting:
+                await asyncio.wait(self._posting.values())
+        finally:
+            for task in self._posting.values():
+                task.cancel()
+            await asyncio.gather(*self._posting.values(), return_exceptions=True)
 
     async def step(self) -> float | None:
-        now = self._now()
-        wait_s, due, signals = await self._store.read(self._next, now, tuple(self._tried))
-        if not due:
+        """Start what is due beside the requests still open, so that none waits for a slow one."""
+        self._wake.clear()
+        for id_ in [id_ for id_, task in self._posting.items() if task.done()]:
+            self._posting.pop(id_).result()
+        skip = (*self._tried, *self._posting)
+        wait_s, due, signals = await self._store.read(self._next, self._now(), skip)
+        for each in due:
+            # A FLASH has places of its own, in case every other request is hanging.
+            if len(self._posting) < AT_ONCE * (2 if each.urgency is Urgency.FLASH else 1):
+                task = asyncio.create_task(self._deliver(each, signals.get(each.id)))
+                task.add_done_callback(lambda _: self.wake())
+                self._posting[each.id] = task
+        if not self._posting:
             return wait_s or None
-        await asyncio.gather(*(self._deliver(each, signals.get(each.id)) for each in due))
+        await self._wait_for_wake()
         return 0
 
     def _next(
         self, connection: Connection, now: datetime, skip: tuple[str, ...]
     ) -> tuple[float, list[Delivery], dict[str, Signal]]:
-        destination = self._destination
-        if wait_s := pacing.wait_s(rate_limits.of(connection, destination.name), _UNLIMITED, now):
-            then = now + timedelta(seconds=wait_s)
-            return wait_s * len(outbox.waiting(connection, destination.name, then, 1, skip)), [], {}
-        policy = HoldPolicy(destination, now, summaries_come=self._settings.summary.enabled)
-        policy = replace(policy, last_chance=self._last_chance)
+        """How long the service must be left alone, or else what is due and its signals."""
+        destination, name = self._destination, self._destination.name
+        wait_s = pacing.wait_s(rate_limits.of(connection, name), _UNLIMITED, now)
+        due_by = now + timedelta(seconds=wait_s)
         limit = MAX_PENDING if destination.wait_for_summary_s else AT_ONCE
-        waiting = outbox.waiting(connection, destination.name, now, limit, skip)
+        waiting = outbox.waiting(connection, name, due_by, limit, skip)
+        # One notice at a time, so that they arrive in order, and behind nothing but a FLASH.
+        for notice in outbox.waiting_notices(connection, name)[:1]:
+            if notice.id not in skip and notice.next_try_at <= due_by:
+                waiting.insert(sum(each.urgency is Urgency.FLASH for each in waiting), notice)
+        if wait_s:
+            return wait_s if waiting else 0, [], {}
+        policy = HoldPolicy(
+            destination,
+            now,
+            summaries_come=self._settings.summary.enabled,
+            last_chance=self._last_chance,
+        )
         due = [each for each in waiting if not policy.hold_on(each)][:AT_ONCE]
         return 0, due, outbox.signals_of(connection, due)
 
     async def _deliver(self, delivery: Delivery, signal: Signal | None) -> None:
-        content = json.loads(delivery.body or "{}")
-        if signal:
-            content["signal"] = signal.model_dump(mode="json")
         try:
-            await webhook.post(self._http, self._destination, delivery.kind, delivery.id, content)
+            with self._bugs_as_rejections():
+                content = json.loads(delivery.body or "{}")
+                if signal:
+                    content["signal"] = signal.model_dump(mode="json")
+                await webhook.post(
+                    self._http, self._destination, delivery.kind, delivery.id, content
+                )
         except FetchError as error:
             if throttle_s := pacing.throttle_s(error, delivery.attempts):
                 limits = RateLimitState(throttled_until=self._now() + timedelta(seconds=throttle_s))

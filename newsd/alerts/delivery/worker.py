@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import structlog
 from sqlalchemy import Connection
@@ -14,6 +14,7 @@ from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError, StoreError
+from newsd.core.failures import Failures
 from newsd.store import outbox
 from newsd.store.engine.writer import Store
 from newsd.store.outbox import Delivery
@@ -24,13 +25,21 @@ log = structlog.get_logger()
 LONGEST_WAIT_IN_ONE_RUN_S = 30
 MOST_THROTTLES_IN_ONE_RUN = 3
 _LOOK_AGAIN_S = 0.5
-_DATABASE_REST_S = 5
+_REST_AFTER_ERROR_S = 2
 
 
 class DeliveryWorker(ABC):
+    """The loop that every kind of destination shares: step, wait, and record how a try ended."""
+
     def __init__(
-        self, settings: Settings, destination: DestinationSettings, store: Store, now: Clock
+        self,
+        settings: Settings,
+        destination: DestinationSettings,
+        store: Store,
+        now: Clock,
+        failures: Failures,
     ) -> None:
+        self.name, self._failures = f"delivery to {destination.name}", failures
         self._settings, self._destination = settings, destination
         self._store, self._now = store, now
         self._wake = asyncio.Event()
@@ -38,6 +47,8 @@ class DeliveryWorker(ABC):
         self._tried: set[str] = set()
         self._throttles = 0
         self.sent = 0
+        self.steps = 0
+        """Rises for as long as the loop is turning, even with nothing to send."""
 
     def wake(self) -> None:
         self._wake.set()
@@ -53,18 +64,25 @@ class DeliveryWorker(ABC):
         while self._throttles < MOST_THROTTLES_IN_ONE_RUN:
             self._wake.clear()
             stopping = self._stopping
-            try:
-                wait_s = await self.step()
-            except StoreError as error:
-                log.error("Cannot use the outbox", error=str(error))
-                wait_s = None
-                await asyncio.sleep(_DATABASE_REST_S)
+            wait_s = await self._contained_step()
             if stopping and (wait_s is None or wait_s > patience_s):
                 return
             if wait_s != 0:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(min(wait_s or _LOOK_AGAIN_S, _LOOK_AGAIN_S)):
-                        await self._wake.wait()
+                await self._wait_for_wake(min(wait_s or _LOOK_AGAIN_S, _LOOK_AGAIN_S))
+
+    async def _wait_for_wake(self, at_most_s: float = _LOOK_AGAIN_S) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(at_most_s):
+                await self._wake.wait()
+
+    async def _contained_step(self) -> float | None:
+        """An error here must not stop other destinations. The monitor sees that no step ends."""
+        with contextlib.suppress(StoreError), self._failures.contain(self.name):
+            wait_s = await self.step()
+            self.steps += 1
+            return wait_s
+        await asyncio.sleep(_REST_AFTER_ERROR_S)
+        return None
 
     @abstractmethod
     async def step(self) -> float | None:
@@ -79,15 +97,25 @@ class DeliveryWorker(ABC):
         return self._once_each and self._stopping
 
     async def _record(self, work: Callable[[Connection], None]) -> None:
-        """What has been sent but not recorded would be sent again, so this does not give up."""
+        """Write until it succeeds, as what is sent but not recorded would be sent again."""
         while True:
             try:
                 return await self._store.write(work)
-            except StoreError as error:
+            except StoreError:
                 if self._stopping:
                     raise
-                log.error("Cannot record a delivery", error=str(error))
-                await asyncio.sleep(_DATABASE_REST_S)
+                await asyncio.sleep(_REST_AFTER_ERROR_S)
+
+    @contextlib.contextmanager
+    def _bugs_as_rejections(self) -> Iterator[None]:
+        """Treat a bug that one message triggers as that message's refusal, so that others go."""
+        try:
+            yield
+        except (FetchError, StoreError):
+            raise
+        except Exception as error:
+            log.exception("A channel failed")
+            raise RejectedError(f"newsd could not send it ({type(error).__name__})") from None
 
     def _note_sent(self, together: Sequence[Delivery]) -> None:
         self.sent += sum(each.is_signal for each in together)

@@ -1,6 +1,6 @@
 """The inbox as Procrastinate jobs. The only module that runs Procrastinate.
 
-The inbox stays the record of what is to be done. The owner gives its most pressing items a job
+The inbox stays the record of what is to be done. The leader gives its most pressing items a job
 each, so a job that is lost, for whatever reason, is simply made again.
 """
 
@@ -36,14 +36,12 @@ _REST_S = 1
 _FORGET_WORKER_S = 86_400
 # A priority is a 32-bit number, and a rank is a time in seconds.
 _RANK_ZERO = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
-_LAST = -(2**31)
+_MAX_PRIORITY = 2**31 - 1
 
 
-def priority_of(state: ItemState, rank: float) -> int:
-    """Higher goes first. An item that lacks only its summary waits for all that lack a signal."""
-    if state is ItemState.FINISHING:
-        return _LAST
-    return max(_LAST + 1, min(round(_RANK_ZERO - rank), -_LAST - 1))
+def priority_of(rank: float) -> int:
+    """Higher goes first."""
+    return max(-_MAX_PRIORITY, min(round(_RANK_ZERO - rank), _MAX_PRIORITY))
 
 
 @asynccontextmanager
@@ -64,7 +62,7 @@ async def open_queue(url: PostgresUrl) -> AsyncIterator[App]:
 
 
 class Producer:
-    """The owner's dispatcher: it hands items to the queue, and takes back those of the dead."""
+    """The leader's dispatcher: it hands items to the queue, and takes back those of the dead."""
 
     def __init__(self, app: App, context: AppContext, store: Store) -> None:
         self._app, self._context, self._store = app, context, store
@@ -91,8 +89,7 @@ class Producer:
                 if time.monotonic() >= sweep_at:
                     sweep_at = time.monotonic() + _REST_S
                     await self._sweep(failover_s)
-            except (StoreError, ConnectorException) as error:
-                log.error("Cannot use the queue", error=_cause(error))
+            except (StoreError, ConnectorException):
                 await asyncio.sleep(_REST_S)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LOOK_AGAIN_S):
@@ -105,7 +102,7 @@ class Producer:
             )
             new = [
                 self._app.configure_task(
-                    _TASK, lock=item_id, priority=priority_of(state, rank)
+                    _TASK, lock=item_id, priority=priority_of(rank)
                 ).make_new_job(item_id=item_id)
                 for item_id, rank in ranks.items()
             ]
@@ -123,7 +120,7 @@ class Producer:
 
 
 class Consumer:
-    """Every worker's share of the work: running jobs."""
+    """Runs the queue's jobs on this worker."""
 
     def __init__(
         self,
@@ -172,14 +169,13 @@ class Consumer:
         self._running.add(context.job.id)
         try:
             await self._pipeline.process(item_id, self._on_signal)
-        except StoreError as error:
-            log.error("Cannot use the inbox", error=str(error))
+        except StoreError:
             await asyncio.sleep(_REST_S)
         finally:
             self._running.discard(context.job.id)
 
     async def _keep_beating(self) -> None:
-        """Procrastinate's own heartbeat stops while it winds down, with jobs still running."""
+        """Beat while jobs run, as Procrastinate's own heartbeat stops when it winds down."""
         store = self._store.dedicated_writer("heartbeat")
         while True:
             await asyncio.sleep(self._settings.workers.failover_s / 10)
@@ -188,7 +184,7 @@ class Consumer:
                     await store.write(jobs.beat, self._worker_id)
 
     async def _drop_unacknowledged(self) -> None:
-        """A job whose end the server never heard of would be ours for as long as we lived."""
+        """Delete jobs that ended here unknown to the server, which would stay ours for ever."""
         doubted: set[int] = set()
         while True:
             await asyncio.sleep(self._settings.workers.failover_s / 2)

@@ -1,78 +1,69 @@
-"""One of several processes on PostgreSQL. All score items, and one of them does everything else."""
+"""One of several daemons on PostgreSQL. All score items, and they elect a leader for the rest."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack
+from typing import cast
 
 import structlog
 from procrastinate import App
 
 from newsd.config.paths import PostgresUrl
 from newsd.core.errors import StoreError
-from newsd.core.market import load_calendar_in_child
-from newsd.core.signal import Signal
-from newsd.daemon.cluster.forwarding import Forwarder, ingest_forwarded
-from newsd.daemon.cluster.queue import Consumer, Producer, open_queue
-from newsd.daemon.controls import Controls
-from newsd.daemon.service import DRAIN_ITEMS_S, RunStats, Service, SignalListener, announce
-from newsd.daemon.signal_handling import on_stop_signal
-from newsd.daemon.systemd import stay_up
+from newsd.daemon.cluster.forwarding import forward, ingest_forwarded, wait_until_ingested
+from newsd.daemon.cluster.queue import Consumer, Producer
+from newsd.daemon.controls import POSTED
+from newsd.daemon.leader import DRAIN_ITEMS_S, Leader
+from newsd.daemon.service import Service, SignalListener
+from newsd.daemon.supervisor import Supervisor, cancel_and_wait
 from newsd.net.client import HttpClient
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.process import Pipeline
-from newsd.pipeline.score import Scorer, open_scorer
-from newsd.pipeline.shared_semaphore import open_shared_semaphore
-from newsd.pipeline.watchlist_cache import WatchlistCache
-from newsd.store.cluster.leader_lock import LeaderLock, open_leader_lock
-from newsd.store.engine.database import Database
+from newsd.pipeline.score import Scorer
+from newsd.sources.kind import Batch, Source
+from newsd.store.cluster import jobs
+from newsd.store.cluster.leader_lock import BEAT_S, LeaderLock, open_leader_lock
 from newsd.store.engine.writer import Store
-from newsd.store.quotas import StoredQuota
 
 log = structlog.get_logger()
 
-_REST_S = 0.5
 
+class Worker(Service):
+    """A leader that loses the database goes on polling, until it learns that another leads."""
 
-class Worker:
     def __init__(
         self,
         context: AppContext,
-        url: PostgresUrl,
         store: Store,
         http: HttpClient,
         scorer: Scorer,
-        queue: App,
         listener: SignalListener,
+        queue: App,
     ) -> None:
-        self._context, self._url, self._store = context, url, store
-        self._http, self._scorer, self._queue = http, scorer, queue
-        self._failover_s = context.settings.workers.failover_s
-        self._watchlist_cache = WatchlistCache(store, context)
-        pipeline = Pipeline(context, store, self._watchlist_cache, scorer)
-        self._consumer = Consumer(queue, context, store, pipeline, self._announce)
-        self._joined, self._stop_requested = asyncio.Event(), asyncio.Event()
-        self._owned: Service | None = None
-        self.stats = RunStats()
-        forwarder = Forwarder(store, 2 * self._failover_s)
-        self.controls = Controls(context, store, self._watchlist_cache, forwarder, [listener])
+        super().__init__(context, store, http, scorer, listener)
+        self._queue, self._failover_s = queue, context.settings.workers.failover_s
+        self._consumer = Consumer(queue, context, store, self._pipeline, self._on_signal)
+        self._joined, self._items_drained = asyncio.Event(), asyncio.Event()
+        self._forwarded = asyncio.Event()
 
-    def request_stop(self) -> None:
-        self._stop_requested.set()
+    async def accept(self, source: Source, batch: Batch) -> None:
+        """Only the leader tells stories apart, so any other worker forwards its entries."""
+        if self._leader:
+            await super().accept(source, batch)
+        elif batch.entries:
+            number = await forward(self._store, source, batch)
+            if source.name == POSTED:
+                await wait_until_ingested(self._store, number, 2 * self._failover_s)
 
-    async def run_forever(self) -> None:
-        await self._watchlist_cache.refresh()
-        await asyncio.to_thread(load_calendar_in_child, self._context.now().year)
-        async with asyncio.TaskGroup() as tasks:
-            standing = tasks.create_task(self._stand())
-            scoring = tasks.create_task(self._score())
-            following = tasks.create_task(self._follow_watchlist())
-            await stay_up(self._store, self._stop_requested)
-            await _end([following, scoring], patience_s=DRAIN_ITEMS_S + _REST_S)
-            if self._owned:
-                self._owned.request_stop()
-            else:
-                await _end([standing])
+    async def _work(self, supervisor: Supervisor) -> None:
+        election = supervisor.essential("the election", self._campaign())
+        scoring = supervisor.essential("the job queue", self._score())
+        supervisor.auxiliary("watchlist", self._follow_watchlist, every_s=2)
+        supervisor.auxiliary("ending frozen sessions", self._end_frozen_sessions, every_s=1)
+        await self._stop.wait()
+        await cancel_and_wait([scoring], patience_s=DRAIN_ITEMS_S + BEAT_S)
+        self._items_drained.set()
+        if self._leader:
+            await asyncio.wait([election])
 
     async def _score(self) -> None:
         await self._joined.wait()
@@ -81,99 +72,73 @@ class Worker:
 
     async def _follow_watchlist(self) -> None:
         """A long list takes long to read, so it is read less often: a hundredth of the time."""
-        while True:
-            started = time.monotonic()
-            with suppress(StoreError):
-                await self._watchlist_cache.refresh()
-            await asyncio.sleep(min(max(100 * (time.monotonic() - started), 2), 60))
+        started = time.monotonic()
+        await self._watchlist_cache.refresh()
+        await asyncio.sleep(min(100 * (time.monotonic() - started), 60))
 
-    async def _stand(self) -> None:
-        """Stand for election, and stand again whenever the server is lost."""
-        complained = False
-        while not self._stop_requested.is_set():
-            try:
-                async with open_leader_lock(self._url, self._failover_s) as lock:
-                    complained = False
-                    await lock.join()
-                    self._joined.set()
-                    await lock.win()
-                    await self._own(lock)
-            except StoreError as error:
-                if not complained:
-                    log.error("Lost the database; trying again", error=str(error))
-                complained = True
-                await asyncio.sleep(_REST_S)
+    async def _end_frozen_sessions(self) -> None:
+        """A worker that freezes inside a transaction would otherwise keep its locks."""
+        if ended := await self._store.read(jobs.end_frozen_sessions, self._failover_s):
+            log.warning("Ended the sessions of a frozen process", sessions=ended)
 
-    async def _own(self, lock: LeaderLock) -> None:
-        """Each term starts afresh from the database, and ends at once if the seat is lost."""
+    async def _campaign(self) -> None:
+        """Try to become the leader, and try again whenever the server is lost."""
+        url, complained = cast(PostgresUrl, self._context.database), False
+        async with AsyncExitStack() as polling:
+            while not self._stop.is_set():
+                try:
+                    async with open_leader_lock(url, self._failover_s) as lock:
+                        complained = False
+                        await lock.join()
+                        self._joined.set()
+                        while not await lock.try_acquire():
+                            await polling.aclose()
+                            await asyncio.sleep(BEAT_S)
+                        await self._lead(lock, polling)
+                except StoreError as error:
+                    if not complained:
+                        log.error("Lost the database; trying again", error=str(error))
+                    complained = True
+                    await asyncio.sleep(BEAT_S)
+
+    async def _lead(self, lock: LeaderLock, polling: AsyncExitStack) -> None:
+        """One term, which starts afresh from the database and ends at once if the lock is lost."""
+        poller, self._ingester = await self._new_poller(self._buffer), self._new_ingester()
+        await polling.aclose()
         log.info("This worker is now the owner")
-        producer = Producer(self._queue, self._context, self._store)
-        service = Service(
-            self._context, self._store, self._http, self._scorer, lambda _: None, producer
-        )
-        called = asyncio.Event()
-        duties = [
-            asyncio.create_task(service.run_as_owner()),
-            asyncio.create_task(_keep_seat(lock, service, called)),
-            asyncio.create_task(_answer_calls(service, called)),
-        ]
-        self._owned = service
         try:
-            ended, _ = await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
-            ended.pop().result()
+            with self._leading(poller, Producer(self._queue, self._context, self._store)) as leader:
+                await polling.enter_async_context(self._polling(poller))
+                serving = asyncio.create_task(self._serve(leader))
+                keeping = asyncio.create_task(self._keep_lock(lock, leader))
+                try:
+                    ended, _ = await asyncio.wait(
+                        [serving, keeping], return_when=asyncio.FIRST_COMPLETED
+                    )
+                    ended.pop().result()
+                finally:
+                    leader.dispatcher.stop()
+                    await cancel_and_wait([serving, keeping])
         finally:
-            producer.stop()
-            await _end(duties)
-            self._owned = None
-            self.stats.new_items += service.stats.new_items
-            self.stats.delivered += service.stats.delivered
             log.info("This worker is no longer the owner")
 
-    def _announce(self, new: Signal) -> None:
-        announce(new, self.stats, self.controls.listeners)
+    async def _serve(self, leader: Leader) -> None:
+        async with (
+            Supervisor(self._context.failures, self._stop) as supervisor,
+            leader.running(supervisor),
+        ):
+            supervisor.auxiliary("loading rules", self._ingester.warm_up)
+            supervisor.auxiliary("forwarded items", self._ingest_forwarded, every_s=0)
+            await self._items_drained.wait()
 
+    async def _keep_lock(self, lock: LeaderLock, leader: Leader) -> None:
+        while True:
+            if await lock.wait_for_work():
+                leader.wake_delivery()
+                self._forwarded.set()
+            await lock.confirm()
 
-async def _end(tasks: Collection[asyncio.Task[None]], patience_s: float = 2) -> None:
-    """Cancel until they are done: on Python 3.11 the driver's waits can swallow a cancellation."""
-    pending = tasks
-    while pending:
-        for task in pending:
-            task.cancel()
-        _, pending = await asyncio.wait(pending, timeout=patience_s)
-    await asyncio.gather(*tasks, return_exceptions=True)
-
-
-async def _keep_seat(lock: LeaderLock, service: Service, called: asyncio.Event) -> None:
-    while True:
-        if await lock.wait_for_call():
-            service.wake_delivery()
-            called.set()
-        await lock.confirm()
-
-
-async def _answer_calls(service: Service, called: asyncio.Event) -> None:
-    while True:
-        called.clear()
-        try:
-            await ingest_forwarded(service.controls)
-        except StoreError:
-            await asyncio.sleep(_REST_S)
-        else:
-            await called.wait()
-
-
-@asynccontextmanager
-async def open_worker(
-    context: AppContext, url: PostgresUrl, database: Database, listener: SignalListener
-) -> AsyncIterator[Worker]:
-    """A worker that drains on SIGTERM or Ctrl-C."""
-    async with (
-        Store(database) as store,
-        HttpClient(context.hosts) as http,
-        open_shared_semaphore(context.settings, store) as semaphore,
-        open_scorer(context, StoredQuota(store), semaphore) as scorer,
-        open_queue(url) as queue,
-    ):
-        worker = Worker(context, url, store, http, scorer, queue, listener)
-        with on_stop_signal(worker.request_stop):
-            yield worker
+    async def _ingest_forwarded(self) -> None:
+        self._forwarded.clear()
+        await ingest_forwarded(self.controls)
+        await self._forwarded.wait()

@@ -1,8 +1,6 @@
 """Keeping watched companies' facts fresh: once at first, then whenever a report arrives."""
 
-import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -11,7 +9,7 @@ from sqlalchemy import Connection
 
 from newsd.config.settings import SourceSettings
 from newsd.core.clock import NEW_YORK
-from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, StoreError
+from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError
 from newsd.net.client import HttpClient
 from newsd.pipeline.context import AppContext
 from newsd.research.facts.loading import LoadResult
@@ -31,7 +29,6 @@ from newsd.watchlist.watchlist import Watchlist
 
 log = structlog.get_logger()
 
-_CHECK_S = 60
 _DOWNLOAD_S = 120
 # companyfacts trails a filing, so it is asked again until the filing shows in it.
 _ASK_AGAIN_AFTER = timedelta(hours=1)
@@ -63,12 +60,6 @@ class FactsJob:
             source=source, watchlist=Watchlist([]), http=http, now=context.now, limiters=limiters
         )
         self._failed_until: dict[str, datetime] = {}
-
-    async def run_forever(self) -> None:
-        while True:
-            await asyncio.sleep(_CHECK_S)  # the news comes first at start-up
-            with suppress(StoreError):
-                await self.run_round()
 
     async def run_round(self) -> None:
         if not await self._may_run():

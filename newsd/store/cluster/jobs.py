@@ -12,6 +12,7 @@ from sqlalchemy import (
     literal_column,
     select,
     table,
+    text,
     update,
 )
 
@@ -21,6 +22,20 @@ from newsd.store.tables.news import ItemState
 _JOBS = table("procrastinate_jobs", *map(column, ("id", "lock", "status", "worker_id")))
 _WORKERS = table("procrastinate_workers", column("id"), column("last_heartbeat"))
 _IS_RUNNING = _JOBS.c.status == literal_column("'doing'")
+
+_END_FROZEN = text("""
+    SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user
+        AND application_name = current_setting('application_name')
+        AND xact_start IS NOT NULL AND wait_event_type = 'Client'
+        AND state_change < clock_timestamp() - make_interval(secs => :silent_s)
+        AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted)
+""")
+
+
+def end_frozen_sessions(connection: Connection, silent_s: float) -> int:
+    """End newsd's sessions that fell silent in a transaction and block others. Returns how many."""
+    return int(connection.execute(_END_FROZEN, {"silent_s": silent_s}).scalar_one())
 
 
 def without_a_job(

@@ -1,4 +1,4 @@
-"""A worker's own session with PostgreSQL, which shows that it is alive and may make it the owner.
+"""A worker's own session with PostgreSQL, which shows that it is alive and may make it the leader.
 
 The server ends a session that falls silent, and the locks go with it.
 """
@@ -23,27 +23,28 @@ class LeaderLock:
         self._session, self._patience_s = session, patience_s
 
     async def join(self) -> None:
-        """Waits for any command that needs the database to itself."""
-        await self._keep_asking("SELECT pg_try_advisory_lock_shared(%s, %s)", *PRESENCE)
+        """Register as a worker, once no command needs the database to itself."""
+        while True:
+            if await self._is_true("SELECT pg_try_advisory_lock_shared(%s, %s)", *PRESENCE):
+                return
+            await asyncio.sleep(BEAT_S)
 
-    async def win(self) -> None:
-        """Waits for as long as another worker is the owner."""
-        await self._keep_asking("SELECT pg_try_advisory_lock(%s, %s)", *OWNERSHIP)
-        await self._ask("LISTEN newsd_owner")
+    async def try_acquire(self) -> bool:
+        """Become the leader, unless another worker is."""
+        if won := await self._is_true("SELECT pg_try_advisory_lock(%s, %s)", *OWNERSHIP):
+            await self._ask("LISTEN newsd_owner")
+        return won
 
     async def confirm(self) -> None:
         await self._ask("SELECT true")
 
-    async def wait_for_call(self) -> bool:
-        """Whether some worker has left something for the owner."""
+    async def wait_for_work(self) -> bool:
+        """Wait a moment, and say whether a worker queued an alert or forwarded an item."""
         calls = self._session.notifies(timeout=BEAT_S, stop_after=1)
         return bool([call async for call in calls])
 
-    async def _keep_asking(self, query: str, *values: object) -> None:
-        while True:
-            if await (await self._ask(query, *values)).fetchone() == (True,):
-                return
-            await asyncio.sleep(BEAT_S)
+    async def _is_true(self, query: str, *values: object) -> bool:
+        return await (await self._ask(query, *values)).fetchone() == (True,)
 
     async def _ask(self, query: str, *values: object) -> psycopg.AsyncCursor[Any]:
         asking = asyncio.ensure_future(self._session.execute(query, values))
@@ -57,7 +58,7 @@ class LeaderLock:
 
 @asynccontextmanager
 async def open_leader_lock(url: PostgresUrl, failover_s: float) -> AsyncIterator[LeaderLock]:
-    """Raises `StoreError` when the seat is lost: sooner than the server would give it away."""
+    """Raises `StoreError` when the session is lost, before the server would free its locks."""
     details = conninfo(url, application_name=session_name())
     try:
         session = await psycopg.AsyncConnection.connect(details, autocommit=True)

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from newsd.core.errors import InputError, StoreError
@@ -10,19 +10,21 @@ from newsd.store.engine.schema import HEAD
 from newsd.store.engine.sqlite import BUSY_TIMEOUT_S
 
 
-def back_up(database: Path, target: Path) -> None:
-    """The copy gets its name only when it is whole, so a failure spoils no earlier one."""
+def back_up(database: Path | sqlite3.Connection, target: Path) -> None:
+    """Copy to a temporary name and then rename, so that a failure spoils no earlier copy."""
     partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
         partial.touch(0o600)
-        with closing(_open(database)) as source, closing(_open(partial)) as copy:
+        opened = closing(_open(database)) if isinstance(database, Path) else nullcontext(database)
+        with opened as source, closing(_open(partial)) as copy:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
         partial.replace(target)
     except (OSError, sqlite3.Error) as error:
         partial.unlink(missing_ok=True)
         cause = error.strerror if isinstance(error, OSError) else error
-        raise StoreError(f"cannot copy {database} to {target}: {cause}") from None
+        name = database if isinstance(database, Path) else "the database"
+        raise StoreError(f"cannot copy {name} to {target}: {cause}") from None
 
 
 def check_backup(file: Path) -> None:
@@ -40,11 +42,11 @@ def check_backup(file: Path) -> None:
         raise InputError(f"{file} was written by a newer newsd (format {revision}); upgrade newsd")
 
 
-def restore(file: Path, database: Path, set_aside_as: Path) -> None:
-    """The present files are moved, not read: they may be the damage that is being mended."""
+def restore(source: Path | sqlite3.Connection, database: Path, set_aside_as: Path) -> None:
+    """Put a copy of `source` in the database's place, and move aside whatever files are there."""
     staged = database.with_name(f"{database.name}.restoring")
     database.parent.mkdir(parents=True, exist_ok=True)
-    back_up(file, staged)
+    back_up(source, staged)
     for suffix in ("", "-wal", "-shm"):
         if (present := Path(f"{database}{suffix}")).exists():
             present.replace(f"{set_aside_as}{suffix}")

@@ -3,19 +3,26 @@
 Work is a plain function of a connection. It must touch nothing else, as it may run twice.
 """
 
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar, cast
 
-from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
+from sqlalchemy import Connection, Engine, QueuePool
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalError
 
 from newsd.config.paths import DatabaseLocation
-from newsd.core.errors import ConfigError, InputError, StoreError
+from newsd.core.errors import (
+    ConfigError,
+    InputError,
+    RefusedValueError,
+    StoreError,
+    StoreUnavailableError,
+)
 from newsd.store.engine import sqlite
-from newsd.store.engine.backup import back_up
+from newsd.store.engine.backup import back_up, restore
 from newsd.store.engine.schema import is_current, is_empty, migrate, older_revision
 from newsd.store.engine.sql import is_postgres
 
@@ -24,6 +31,8 @@ T = TypeVar("T")
 
 _POSTGRES_EXTRA = ("psycopg", "procrastinate")
 _DEADLOCK = "40P01"
+# Connection lost, read-only, out of resources, lock not available, shut down, and I/O error.
+_POSTGRES_UNAVAILABLE = ("08", "25006", "25P03", "53", "55P03", "57", "58")
 _SNAPSHOT = {
     "sqlite": "BEGIN",
     "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
@@ -31,15 +40,14 @@ _SNAPSHOT = {
 }
 
 
-class RefusedValueError(StoreError):
-    """The database is well, and will never take these values."""
-
-
 class Database:
-    def __init__(self, location: DatabaseLocation) -> None:
+    """A pool of connections, with every driver error turned into a `StoreError`."""
+
+    def __init__(self, location: DatabaseLocation, engine: Engine | None = None) -> None:
         """Create or migrate the database at `location`."""
         self.location = location
-        self._engine = _engine_for(location)
+        self._engine = engine or _engine_for(location)
+        self._file_id: sqlite.FileId | None = None
         try:
             if not self.read(is_current):
                 self._keep_a_copy()
@@ -47,6 +55,8 @@ class Database:
         except StoreError as error:
             self.close()
             raise InputError(str(error)) from None
+        if engine is None and isinstance(location, Path):
+            self._file_id = sqlite.file_id(location)
 
     def __enter__(self) -> Self:
         return self
@@ -55,7 +65,7 @@ class Database:
         self.close()
 
     def _keep_a_copy(self) -> None:
-        """The way back from an upgrade. On PostgreSQL that is the administrator's to make."""
+        """Copy an older format's file before migrating it. On PostgreSQL the user must."""
         if isinstance(self.location, Path) and (revision := self.read(older_revision)):
             copy = Path(f"{self.location}.format-{revision}")
             back_up(self.location, copy)
@@ -66,6 +76,7 @@ class Database:
     def read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
+        self._require_file()
         return _run(self._engine, self.location, lambda opened: work(opened, *args, **kwargs))
 
     def write(
@@ -77,7 +88,30 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             return work(connection, *args, **kwargs)
 
+        self._require_file()
         return _run(self._engine, self.location, transaction, may_run_again=True)
+
+    @property
+    def has_lost_its_file(self) -> bool:
+        """Whether the file was deleted, moved or replaced after it was opened."""
+        return bool(self._file_id) and sqlite.file_id(cast(Path, self.location)) != self._file_id
+
+    def _require_file(self) -> None:
+        """SQLite would go on writing to a deleted file, and all of that would vanish at exit."""
+        if self.has_lost_its_file:
+            raise StoreUnavailableError(f"database {self.location}: {sqlite.FILE_IS_GONE}")
+
+    def restore_lost_file(self, set_aside_as: Path) -> None:
+        """Write the file again, from a connection that still has the deleted one open."""
+        path = cast(Path, self.location)
+        if not cast(QueuePool, self._engine.pool).checkedin():
+            raise StoreUnavailableError(f"database {path}: every connection is in use")
+        with self._engine.connect() as connection:
+            still_open = cast(sqlite3.Connection, connection.connection.driver_connection)
+            restore(still_open, path, set_aside_as)
+        self._engine.dispose()
+        self._file_id = sqlite.file_id(path)
+        self.read(is_current)  # leaves a connection open, in case it happens again
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -134,8 +168,19 @@ def _run(
         passing = error.connection_invalidated or getattr(error.orig, "sqlstate", "") == _DEADLOCK
         if passing and may_run_again:
             return _run(engine, location, work)
-        kind = RefusedValueError if isinstance(error, DataError | IntegrityError) else StoreError
         cause = str(error.orig).partition("\n")[0]
-        raise kind(f"database {location}: {cause}") from None
+        raise _error_class(error)(f"database {location}: {cause}") from None
     except StoreError as error:
         raise StoreError(f"database {location}: {error}") from None
+
+
+def _error_class(error: DBAPIError) -> type[StoreError]:
+    if isinstance(error, DataError | IntegrityError):
+        return RefusedValueError
+    if isinstance(error.orig, sqlite3.Error):
+        return sqlite.error_class(error.orig)
+    state = getattr(error.orig, "sqlstate", None)  # None if the server never answered
+    is_outage = (
+        state.startswith(_POSTGRES_UNAVAILABLE) if state else isinstance(error, OperationalError)
+    )
+    return StoreUnavailableError if is_outage else StoreError

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Connection, text
@@ -19,11 +20,11 @@ NEWSD_LOCKS = 0x6E657773
 PRESENCE, OWNERSHIP = (NEWSD_LOCKS, 1), (NEWSD_LOCKS, 2)
 
 _HOLDERS = text("""
-    SELECT application_name, bool_or(objid = :ownership)
+    SELECT application_name, bool_or(objid = :ownership), backend_start
     FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND classid = :ours AND objsubid = 2
         AND datname = current_database()
-    GROUP BY pid, application_name ORDER BY 2 DESC, 1
+    GROUP BY pid, application_name, backend_start ORDER BY 2 DESC, 1
 """).bindparams(ours=NEWSD_LOCKS, ownership=OWNERSHIP[1])
 
 
@@ -32,6 +33,8 @@ class DaemonProcess(Record):
     pid: int
     owner: bool
     """Whether it is the one that polls and delivers."""
+    since: datetime | None
+    """When it took its lock. None if this database role may not see that."""
 
 
 def daemon_lock(
@@ -47,11 +50,12 @@ def daemon_lock(
 def daemons(connection: Connection, location: DatabaseLocation) -> list[DaemonProcess]:
     """Those now running, the owner first."""
     if isinstance(location, Path):
-        pid = _pid_in_lock_file(location)
-        return [DaemonProcess(host=socket.gethostname(), pid=pid, owner=True)] if pid else []
-    found = ((name.split(), owner) for name, owner in connection.execute(_HOLDERS))
+        return list(filter(None, [_holder_of_lock_file(location)]))
+    found = ((name.split(), owner, since) for name, owner, since in connection.execute(_HOLDERS))
     return [
-        DaemonProcess(host=name[2], pid=name[1], owner=owner) for name, owner in found if name[2:]
+        DaemonProcess(host=name[2], pid=name[1], owner=owner, since=since)
+        for name, owner, since in found
+        if name[2:]
     ]
 
 
@@ -108,10 +112,23 @@ def _file_lock(database: Path) -> Iterator[None]:
             file.truncate(0)
 
 
-def _pid_in_lock_file(database: Path) -> int | None:
-    """Testing the lock itself could trip a daemon that is starting."""
+def refuse_if_deleted_in_use(location: DatabaseLocation) -> None:
+    """A new file beside the log of a deleted one would corrupt the daemon's open copy."""
+    if not isinstance(location, Path) or location.exists():
+        return
+    holder = _holder_of_lock_file(location)
+    if holder and holder.pid != os.getpid() and Path(f"{location}-shm").exists():
+        raise NewsdError(
+            f"database {location}: its file was deleted while newsd (process {holder.pid}) had it "
+            "open. That process will write it again within seconds; to start afresh, stop it first"
+        )
+
+
+def _holder_of_lock_file(database: Path) -> DaemonProcess | None:
+    """Goes by the process id in the file, as testing the lock could trip a starting daemon."""
+    path = _lock_path(database)
     try:
-        pid = int(_lock_path(database).read_text())
+        pid, since = int(path.read_text()), datetime.fromtimestamp(path.stat().st_mtime, UTC)
     except (OSError, ValueError):
         return None
     try:
@@ -120,7 +137,7 @@ def _pid_in_lock_file(database: Path) -> int | None:
         return None
     except PermissionError:
         pass
-    return pid
+    return DaemonProcess(host=socket.gethostname(), pid=pid, owner=True, since=since)
 
 
 def _lock_path(database: Path) -> Path:

@@ -4,9 +4,18 @@ import sqlite3
 import time
 from pathlib import Path
 
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+from newsd.core.errors import StoreDamagedError, StoreError, StoreUnavailableError
 
 BUSY_TIMEOUT_S = 30
+FILE_IS_GONE = "its file was deleted or replaced while newsd had it open"
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_UNAVAILABLE = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN", "PROTOCOL")
+)
+
+FileId = tuple[int, int]
 
 
 def engine_for(path: Path) -> Engine:
@@ -18,6 +27,27 @@ def engine_for(path: Path) -> Engine:
     )
     event.listen(engine, "connect", _configure)
     return engine
+
+
+def file_id(path: Path) -> FileId | None:
+    """The device and inode now at this path."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
+
+
+def error_class(error: sqlite3.Error) -> type[StoreError]:
+    name = getattr(error, "sqlite_errorname", None) or ""
+    if name.startswith(_DAMAGED):
+        return StoreDamagedError
+    return StoreUnavailableError if name.startswith(_UNAVAILABLE) else StoreError
+
+
+def is_intact(connection: Connection) -> bool:
+    """Reads the whole file, up to the first damage."""
+    return bool(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok")
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

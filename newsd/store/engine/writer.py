@@ -1,28 +1,32 @@
-"""The daemon's way into the database: one writer that commits whatever has queued."""
+"""The daemon's way into the database: reads on threads, and one writer that batches commits."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import Connection
 
-from newsd.core.errors import StoreError
-from newsd.store.engine.database import Database, RefusedValueError
+from newsd.core.errors import StoreError, StoreUnavailableError
+from newsd.store.engine.database import Database
+from newsd.store.engine.health import DOWN_AFTER_S, SLOW_AFTER_S, StoreHealth
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _Work = Callable[[Connection], Any]
 
 RETRY_FOR_S = 30
-_REST_S = 0.5
+_RETRY_EVERY_S = 0.5
 
 
 class Store:
+    """A `Database` for coroutines. No query runs on the event loop."""
+
     def __init__(self, database: Database) -> None:
-        self._database, self.location = database, database.location
+        self.database, self.location = database, database.location
+        self.health = StoreHealth()
         self._queued: list[tuple[_Work, asyncio.Future[Any]]] = []
         self._flushing: asyncio.Task[None] | None = None
         # Threads of their own, so that slow parsing or name look-ups never delay an alert.
@@ -42,7 +46,7 @@ class Store:
         self._readers.shutdown()
 
     def dedicated_writer(self, purpose: str) -> "Store":
-        """The writer for rows that every worker wants all the time.
+        """A separate writer, for rows that every worker wants all the time.
 
         In a shared commit they would stay locked for its whole length, and in no fixed order.
         SQLite has one lock for everything, so there the one writer is best.
@@ -50,23 +54,19 @@ class Store:
         if isinstance(self.location, Path):
             return self
         if purpose not in self._dedicated:
-            self._dedicated[purpose] = Store(self._database)
+            self._dedicated[purpose] = Store(self.database)
         return self._dedicated[purpose]
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        return await asyncio.get_running_loop().run_in_executor(
-            self._readers, lambda: self._database.read(work, *args, **kwargs)
-        )
-
-    async def read_inline(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """A few look-ups by key. On SQLite they take less time than handing them to a thread."""
-        if isinstance(self.location, Path):
-            return self._database.read(work, *args, **kwargs)
-        return await self.read(work, *args, **kwargs)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._readers, lambda: self.database.read(work, *args, **kwargs)
+            )
+        except StoreError as error:
+            self.health.note_error(error, time.monotonic())
+            raise
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -81,33 +81,58 @@ class Store:
     async def write_with_retry(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """A write that sits out a short outage, as giving up would waste what was paid for."""
+        """Keep trying through a short outage, as giving up would waste what was paid for."""
         give_up_at = time.monotonic() + RETRY_FOR_S
         while True:
             try:
                 return await self.write(work, *args, **kwargs)
-            except StoreError as error:
-                if isinstance(error, RefusedValueError) or time.monotonic() > give_up_at:
+            except StoreUnavailableError:
+                if time.monotonic() > give_up_at:
                     raise
-            await asyncio.sleep(_REST_S)
+            await asyncio.sleep(_RETRY_EVERY_S)
+
+    async def unless_blocked(self, operation: Coroutine[Any, Any, T]) -> T:
+        """Await an operation on this store, but give up on it once writes stop committing.
+
+        For callers that must go on during an outage, which can hang a query for half a minute.
+        """
+        if self.health.waited_s(time.monotonic()) < DOWN_AFTER_S:
+            running = asyncio.create_task(operation)
+            try:
+                while not (await asyncio.wait([running], timeout=SLOW_AFTER_S / 4))[0]:
+                    if self.health.waited_s(time.monotonic()) >= SLOW_AFTER_S:
+                        break
+                else:
+                    return running.result()
+            finally:
+                running.cancel()
+        else:
+            operation.close()
+        raise StoreUnavailableError(f"database {self.location}: it is taking no writes")
 
     async def _flush(self) -> None:
         while self._queued:
             batch, self._queued = self._queued, []
+            self.health.write_began(time.monotonic())
             outcomes = await asyncio.get_running_loop().run_in_executor(
                 self._writer, self._commit, [work for work, _ in batch]
             )
             for (_, done), outcome in zip(batch, outcomes, strict=True):
-                if done.cancelled():
-                    continue
-                if isinstance(outcome, Exception):
-                    done.set_exception(outcome)
-                else:
-                    done.set_result(outcome)
+                error = outcome if isinstance(outcome, Exception) else None
+                self.health.write_ended(error, time.monotonic())
+                if not done.cancelled():
+                    done.set_exception(error) if error else done.set_result(outcome)
 
     def _commit(self, batch: list[_Work]) -> list[Any]:
-        """One transaction for all; if it fails, one each, so that a bad write fails alone."""
+        """Each write's result or error. All share one transaction, unless one of them fails it."""
         try:
-            return self._database.write(lambda connection: [work(connection) for work in batch])
+            return self.database.write(lambda connection: [work(connection) for work in batch])
         except Exception as error:
-            return [error] if len(batch) == 1 else [self._commit([work])[0] for work in batch]
+            # An outage would fail each of them again, perhaps after a time-out each.
+            if len(batch) == 1 or isinstance(error, StoreUnavailableError):
+                return [error] * len(batch)
+        outcomes: list[Any] = []
+        for work in batch:
+            is_outage = outcomes and isinstance(outcomes[-1], StoreUnavailableError)
+            outcomes += outcomes[-1:] if is_outage else self._commit([work])
+        return outcomes

@@ -70,16 +70,16 @@ class HealthPageQuery(Input):
 
 @routes.plain("GET", "/healthz", public=True)
 async def check_health(site: Site) -> Healthy:
-    """200 while the pipeline moves; 503, with the reason, when it is stuck."""
-    if reason := await site.daemon.why_stuck():
-        raise HttpError(503, reason)
+    """200 while newsd can do its job; 503, with the reason, when it cannot."""
+    if problems := site.daemon.monitor.problems:
+        raise HttpError(503, "; ".join(problem.summary for problem in problems))
     return Healthy()
 
 
 @routes.api("GET", "/status")
 async def get_status(site: Site) -> Status:
     """Sources, queue, spend and warnings, as `newsd status --json` gives them."""
-    return await site.read(status_of, site.context)
+    return await site.read(status_of, site.context, site.daemon.monitor.problems)
 
 
 @routes.api("PATCH", "/sources/{name}")
@@ -132,7 +132,6 @@ async def health_page(site: Site, query: HealthPageQuery) -> View:
         ).entries
     }
     return {
-        "stuck": await site.daemon.why_stuck(),
         "status": await get_status(site),
         "deliveries": list(deliveries.values()),
         "has_destinations": bool(site.context.settings.destinations),

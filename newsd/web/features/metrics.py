@@ -1,6 +1,7 @@
 """`/metrics`, for Prometheus."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -8,6 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.ops.status import Status, status_of
@@ -52,13 +54,15 @@ class Counters:
 
 @dataclass(frozen=True)
 class _Gauges(Collector):
-    status: Status
+    status: Status | None
+    """None while the database cannot be read."""
     is_stuck: bool
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        status = self.status
+        yield GaugeMetricFamily("newsd_stuck", "1 while /healthz fails.", self.is_stuck)
+        if (status := self.status) is None:
+            return
         for name, meaning, value in (
-            ("stuck", "1 while /healthz fails.", self.is_stuck),
             ("inbox_items", "Items not yet finished.", status.inbox),
             ("outbox_deliveries", "Deliveries still waiting.", status.outbox),
             ("set_aside_items", "Items that hit an error.", status.set_aside),
@@ -70,16 +74,16 @@ class _Gauges(Collector):
         ):
             if value is not None:
                 yield GaugeMetricFamily(f"newsd_{name}", meaning, value)
-        yield from self._about_sources()
+        yield from self._about_sources(status)
 
-    def _about_sources(self) -> Iterator[GaugeMetricFamily]:
+    def _about_sources(self, status: Status) -> Iterator[GaugeMetricFamily]:
         up = GaugeMetricFamily(
             "newsd_source_up", "1 if an active source is well.", labels=["source"]
         )
         last_ok = GaugeMetricFamily(
             "newsd_source_last_ok_timestamp_seconds", "Its last good poll.", labels=["source"]
         )
-        for source in self.status.sources:
+        for source in status.sources:
             if source.health not in ("paused", "off", "waiting"):
                 up.add_metric([source.name], source.health == "ok")
             if source.last_ok_at:
@@ -90,7 +94,12 @@ class _Gauges(Collector):
 @routes.plain("GET", "/metrics", produces="text/plain")
 async def get_metrics(site: Site) -> web.Response:
     """Counters and gauges in Prometheus's text format."""
-    gauges = _Gauges(await site.read(status_of, site.context), bool(await site.daemon.why_stuck()))
+    problems, status = site.daemon.monitor.problems, None
+    with suppress(StoreError):
+        status = await site.daemon.store.unless_blocked(
+            site.read(status_of, site.context, problems)
+        )
+    gauges = _Gauges(status, bool(problems))
     body = generate_latest(site.part(Counters).registry) + generate_latest(gauges)
     return web.Response(
         body=body, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}

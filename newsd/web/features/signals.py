@@ -73,7 +73,7 @@ async def feed_page(site: Site, query: FeedQuery) -> View:
         return {
             "cards": cards_of(connection, page.entries),
             "next_cursor": page.next_cursor,
-            "status": status_of(connection, site.context),
+            "status": status_of(connection, site.context, site.daemon.monitor.problems),
             "quotes": quotes_of(connection, site.context, _QUOTES_BESIDE_THE_FEED),
             "tickers": current_watchlist(connection, site.context).tickers,
             "groups": sorted(watchlist.groups(connection)),

@@ -1,0 +1,40 @@
+"""Mending a SQLite database that cannot come back by itself."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from newsd.core.errors import StoreDamagedError
+from newsd.pipeline.context import AppContext
+from newsd.store.engine import sqlite
+from newsd.store.engine.writer import Store
+
+log = structlog.get_logger()
+
+# Long enough for every health signal to show it, so that whoever deleted the file finds out.
+_RESTORE_AFTER_S = 8
+_CHECK_DAMAGE_EVERY_S = 30
+
+
+async def repair_database(context: AppContext, store: Store) -> None:
+    """Write a deleted file again, and stop calling a damaged one so once it passes a check."""
+    if store.database.has_lost_its_file:
+        await asyncio.sleep(_RESTORE_AFTER_S)
+        await asyncio.to_thread(restore_lost_file, context, store)
+    elif store.health.damage:
+        with suppress(StoreDamagedError):
+            if await asyncio.to_thread(store.database.read, sqlite.is_intact):
+                store.health.damage = None
+                return
+        await asyncio.sleep(_CHECK_DAMAGE_EVERY_S)
+
+
+def restore_lost_file(context: AppContext, store: Store) -> None:
+    """Without it, the next start would know of no alert and send the recent ones again."""
+    if store.database.has_lost_its_file:
+        replaced = Path(f"{store.location}.replaced-{context.now():%Y%m%d-%H%M%S}")
+        store.database.restore_lost_file(replaced)
+        kept = {"what_replaced_it": str(replaced)} if replaced.exists() else {}
+        log.warning("The database's file was gone, and has been written again", **kept)

@@ -1,0 +1,133 @@
+"""The work that only one process may do for a database: ingest, dispatch, deliver, and the jobs."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+
+from sqlalchemy import Connection
+
+from newsd.alerts.delivery.factory import workers_for
+from newsd.core.errors import StoreError
+from newsd.daemon.clock_watch import ClockWatch
+from newsd.daemon.jobs.brief import BriefJob
+from newsd.daemon.jobs.facts import FactsJob
+from newsd.daemon.jobs.retention import apply_retention
+from newsd.daemon.monitor import HealthMonitor
+from newsd.daemon.supervisor import Supervisor
+from newsd.learning.price_job import PriceJob
+from newsd.net.client import HttpClient
+from newsd.ops.health import Wait
+from newsd.pipeline.context import AppContext
+from newsd.pipeline.dispatch import InboxRunner
+from newsd.pipeline.watchlist_cache import WatchlistCache
+from newsd.sources.poll import Limiters
+from newsd.store import inbox, outbox
+from newsd.store.engine.writer import Store
+
+# The unit's TimeoutStopSec must exceed their sum. What is cut off resumes at the next start.
+DRAIN_ITEMS_S = 10
+DRAIN_ALERTS_S = 5
+_SHORTEST_STALL_S = 5
+
+
+class Leader:
+    """Starts the leader's tasks, and stops them in order: items first, then their alerts."""
+
+    def __init__(
+        self,
+        context: AppContext,
+        store: Store,
+        http: HttpClient,
+        watchlist_cache: WatchlistCache,
+        monitor: HealthMonitor,
+        limiters: Limiters,
+        dispatcher: InboxRunner,
+    ) -> None:
+        settings, now = context.settings, context.now
+        self._context, self._store, self._monitor = context, store, monitor
+        self.dispatcher = dispatcher
+        self._workers = workers_for(settings, store, http, now, context.failures)
+        self._briefs, self._facts = (
+            BriefJob(context, store),
+            FactsJob(context, store, http, limiters),
+        )
+        self._prices = PriceJob(
+            settings.prices, store, http, now, lambda: watchlist_cache.watchlist.tickers
+        )
+        self._clock, self._retries_are_due = ClockWatch(), False
+
+    @property
+    def delivered(self) -> int:
+        return sum(worker.sent for worker in self._workers)
+
+    def wake_delivery(self) -> None:
+        for worker in self._workers:
+            worker.wake()
+
+    def waits(self) -> Iterator[Wait]:
+        patience_s = max(self._context.settings.web.stuck_after_s, _SHORTEST_STALL_S)
+        for worker in self._workers:
+            yield Wait(f"{worker.name} has stood still", worker.steps, patience_s, True)
+
+    @asynccontextmanager
+    async def running(self, supervisor: Supervisor) -> AsyncIterator[None]:
+        """For a daemon. The block should end when `supervisor.stop` is set."""
+        alerts = self._context.settings.alerts
+        supervisor.auxiliary("clock", self._follow_clock, every_s=1)
+        supervisor.auxiliary("incidents", self._monitor.check_incidents, every_s=5, after_s=5)
+        supervisor.auxiliary("heartbeat", self._monitor.beat, every_s=alerts.heartbeat_every_s)
+        supervisor.auxiliary("retention", self._apply_retention, every_s=3600)
+        supervisor.auxiliary("prices", self._prices.run_round, every_s=300)
+        supervisor.auxiliary("facts", self._facts.run_round, every_s=60, after_s=60)
+        supervisor.auxiliary("brief", self._briefs.run_round, every_s=30)
+        async with self._scoring_and_sending(supervisor, once=False):
+            yield
+
+    @asynccontextmanager
+    async def running_once(self, supervisor: Supervisor) -> AsyncIterator[None]:
+        """For `run --once`. After the block, each due item and then each alert gets one try."""
+        await supervisor.attempt("retention", self._apply_retention)
+        await self._follow_clock()
+        async with self._scoring_and_sending(supervisor, once=True):
+            yield
+        jobs = {"heartbeat": self._monitor.beat}
+        for name, job in (("prices", self._prices), ("facts", self._facts)):
+            if name in self._context.settings.model_fields_set:
+                jobs[name] = job.run_round
+        for name, run in jobs.items():
+            await supervisor.unless_stopped(supervisor.attempt(name, run))
+        await supervisor.attempt("incidents", self._monitor.check_incidents)
+
+    @asynccontextmanager
+    async def _scoring_and_sending(
+        self, supervisor: Supervisor, *, once: bool
+    ) -> AsyncIterator[None]:
+        scoring = supervisor.essential("scoring", self.dispatcher.run())
+        sending = [supervisor.essential(w.name, w.run(once_each=once)) for w in self._workers]
+        yield
+        self.dispatcher.stop_when_empty() if once else self.dispatcher.stop()
+        await supervisor.drain([scoring], DRAIN_ITEMS_S, self.dispatcher.stop)
+        if once:
+            await supervisor.unless_stopped(supervisor.attempt("brief", self._briefs.run_round))
+        if once or any(self._context.failures.by_task.values()):
+            # So that the notice of a crash leaves before the process does.
+            with suppress(StoreError):
+                checking = supervisor.attempt("incidents", self._monitor.check_incidents)
+                await (checking if once else self._store.unless_blocked(checking))
+        for worker in self._workers:
+            worker.stop()
+        await supervisor.drain(sending, DRAIN_ALERTS_S)
+
+    async def _apply_retention(self) -> None:
+        await apply_retention(self._store, self._context.settings.retention, self._context.now())
+
+    async def _follow_clock(self) -> None:
+        """End every back-off: at the start, and whenever the clock has been set back."""
+
+        def make_all_due(connection: Connection) -> None:
+            inbox.make_all_due(connection)
+            outbox.make_all_due(connection, self._context.now())
+
+        if self._clock.step_back() or not self._retries_are_due:
+            self._retries_are_due = False
+            await self._store.write(make_all_due)
+            self._retries_are_due = True

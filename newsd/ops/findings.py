@@ -1,0 +1,177 @@
+"""Faults that newsd works on through, but that could make it miss news. Each is an incident."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from newsd.alerts import notices, phrases
+from newsd.alerts.phrases import Phrase
+from newsd.core.signal import Signal
+from newsd.core.source_state import SourceState
+from newsd.learning.price_job import QUIET_WHEN_BLOCKED
+from newsd.llm.errors import Cause
+from newsd.pipeline.context import AppContext
+from newsd.sources.health import health_of
+from newsd.sources.kind import Source
+from newsd.store import incidents, outbox, prices, signals, sources
+from newsd.store.tables.alerts import DeliveryState
+
+DEAD_AFTER_FAILURES = 5
+LONG_BAN = timedelta(minutes=30)
+STALE_FOR = timedelta(minutes=15)
+EMPTY_FOR = PRICES_FAILING_FOR = timedelta(hours=6)
+DEGRADED_IN_A_ROW = 3
+MODEL_FAILING_FOR = timedelta(minutes=2)
+MODEL_WELL_FOR = timedelta(minutes=5)
+AFFORDED_IN_A_ROW = 10
+REFUSED_TRIES = 5
+_OVER_BUDGET = f"{Cause.OVER_BUDGET}:"
+_NAMED_IN_THE_CONFIG = ("source:", "empty:", "destination:")
+
+
+class Finding(NamedTuple):
+    """That an incident should be open, or closed. With mixed evidence there is none."""
+
+    key: str
+    is_trouble: bool
+    text: Phrase | None
+    patience: timedelta = timedelta()
+    """How long the trouble must last before anyone is told."""
+
+
+def findings_in(
+    connection: Connection, context: AppContext, tasks: Mapping[str, str | None]
+) -> list[Finding]:
+    """Every trouble, and every open incident that is over. `tasks` is as in `Failures`."""
+    now, open_ = context.now(), incidents.all_open(connection)
+    states = sources.states(connection)
+    polled = [(source, states.get(source.name)) for source in context.sources]
+    findings = [
+        *filter(None, (_about_source(source, state, now) for source, state in polled)),
+        *(_about_emptiness(source, state) for source, state in polled),
+        *_about_the_model(connection, context, open_.get("budget"), now),
+        *_about_destinations(connection, context),
+        _about_prices(connection, context),
+        *(_about_task(task, error) for task, error in tasks.items()),
+    ]
+    configured = {s.name for s in context.sources} | {d.name for d in context.settings.destinations}
+    found = {each.key for each in findings}
+    for key in open_.keys() - found:
+        is_removed = (
+            key.startswith(_NAMED_IN_THE_CONFIG) and key.partition(":")[2] not in configured
+        )
+        if is_removed or key.startswith("stranded:"):
+            findings.append(Finding(key, False, None))
+    return [each for each in findings if each.is_trouble or each.key in open_]
+
+
+def record_findings(connection: Connection, context: AppContext, findings: list[Finding]) -> None:
+    """Open and close incidents, which queues their notices."""
+    now = context.now()
+    for key, is_trouble, text, patience in findings:
+        words = text and Phrase(*map(context.redact, text))
+        if is_trouble and words:
+            itself = [key.removeprefix("destination:")] if key.startswith("destination:") else []
+            notices.open_incident(
+                connection, context.settings, key, words, now, patience=patience, leave_out=itself
+            )
+        else:
+            notices.close_incident(connection, context.settings, key, words, now)
+
+
+def _about_task(task: str, error: str | None) -> Finding:
+    text = phrases.TASK_FAILING if error else phrases.TASK_BACK
+    return Finding(f"task:{task}", bool(error), text.filled(task=task, why=error))
+
+
+def _about_emptiness(source: Source, state: SourceState | None) -> Finding:
+    """A source that has never had an item cannot go stale, so it needs a check of its own."""
+    key = f"empty:{source.name}"
+    if state and state.newest_item_at:
+        return Finding(key, False, phrases.SOURCE_BACK.filled(name=source.name))
+    if state and state.last_ok_at and source.stale_after_h and source.is_active(state):
+        return Finding(key, True, phrases.SOURCE_EMPTY.filled(name=source.name), EMPTY_FOR)
+    return Finding(key, False, None)
+
+
+def _about_prices(connection: Connection, context: AppContext) -> Finding:
+    latest = prices.latest_request(connection) if context.settings.prices.enabled else None
+    if latest is None or latest.quiet_until is None:
+        return Finding("prices", False, phrases.PRICES_BACK if latest else None)
+    is_blocked = latest.quiet_until - latest.asked_at >= QUIET_WHEN_BLOCKED
+    patience = timedelta() if is_blocked else PRICES_FAILING_FOR
+    return Finding("prices", True, phrases.PRICES_FAILING.filled(why=latest.error), patience)
+
+
+def _about_source(source: Source, state: SourceState | None, now: datetime) -> Finding | None:
+    key, health = f"source:{source.name}", health_of(source, state, now)
+    if health.word == "ok":
+        return Finding(key, False, phrases.SOURCE_BACK.filled(name=source.name))
+    if state is None or not health.needs_attention:
+        return Finding(key, False, None)
+    if ailing := phrases.SOURCE_AILING.get(health.word):
+        return Finding(key, True, ailing.filled(name=source.name, why=health.detail), STALE_FOR)
+    ban = state.retry_at - state.last_polled_at if state.retry_at and state.last_polled_at else None
+    if state.failures >= DEAD_AFTER_FAILURES or (ban and ban >= LONG_BAN):
+        return Finding(
+            key, True, phrases.SOURCE_DOWN.filled(name=source.name, why=state.last_error)
+        )
+    return None
+
+
+def _about_the_model(
+    connection: Connection, context: AppContext, spent: incidents.Incident | None, now: datetime
+) -> Iterator[Finding]:
+    if context.settings.llm is None:
+        yield from (Finding(key, False, None) for key in ("model", "budget"))
+        return
+    recent = signals.newest_live(connection, AFFORDED_IN_A_ROW)
+    stuck = signals.why_unanswered(connection)
+    errors = [_error_of(signal) for signal in recent]
+    latest = stuck or (errors[0] if errors else None)
+    if latest and _OVER_BUDGET in latest:
+        yield Finding("budget", True, phrases.BUDGET_SPENT)
+    elif latest and (stuck or sum(map(bool, errors[:DEGRADED_IN_A_ROW])) == DEGRADED_IN_A_ROW):
+        effect = phrases.MODEL_SILENT if stuck else phrases.MODEL_DEGRADED
+        yield Finding("model", True, effect.filled(why=latest), MODEL_FAILING_FOR)
+    elif recent and not latest:
+        # Big news still reaches the model on a reserve, so one answer that day proves nothing.
+        if spent and (recent[0].created_at.date() > spent.since.date() or not any(errors)):
+            yield Finding("budget", False, phrases.BUDGET_BACK)
+        last_few = recent[:DEGRADED_IN_A_ROW]
+        if not any(s.degraded and now - s.created_at < MODEL_WELL_FOR for s in last_few):
+            yield Finding("model", False, phrases.MODEL_BACK)
+
+
+def _error_of(signal: Signal) -> str | None:
+    errors = [result.error for result in signal.agents_breakdown if result.error]
+    return max(errors, key=lambda error: error.startswith(_OVER_BUDGET), default=None)
+
+
+def _about_destinations(connection: Connection, context: AppContext) -> Iterator[Finding]:
+    backlog, names = outbox.backlog(connection), [d.name for d in context.settings.destinations]
+    for each in backlog:
+        if each.destination not in names and each.state == DeliveryState.WAITING:
+            text = phrases.STRANDED.filled(name=each.destination, count=each.count)
+            yield Finding(f"stranded:{each.destination}", True, text)
+    for name in names:
+        key, sent_at = f"destination:{name}", outbox.last_sent_at(connection, name)
+        # What failed for good before the latest success says nothing about today.
+        stuck = [
+            each
+            for each in backlog
+            if each.destination == name
+            and each.last_error
+            and not (
+                each.state == DeliveryState.FAILED and sent_at and sent_at > each.last_queued_at
+            )
+        ]
+        if not stuck:
+            yield Finding(key, False, phrases.DESTINATION_BACK.filled(name=name))
+        elif any(
+            e.state == DeliveryState.FAILED or e.most_attempts >= REFUSED_TRIES for e in stuck
+        ):
+            text = phrases.DESTINATION_REFUSING.filled(name=name, why=stuck[0].last_error)
+            yield Finding(key, True, text)

@@ -1,0 +1,126 @@
+"""Whether newsd can do its job, judged from real progress.
+
+The daemon works this out once. Its heartbeat, watchdog, `/healthz`, metrics and dashboard read
+the result in memory, and `newsd status` reads it from the report that the daemon keeps writing.
+"""
+
+import os
+import socket
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from newsd.core.clock import describe_duration
+from newsd.ops.findings import REFUSED_TRIES
+from newsd.pipeline.context import AppContext
+from newsd.store import activity, health_reports, outbox, signals, sources
+from newsd.store.engine.lock import DaemonProcess, daemons
+from newsd.store.health_reports import HealthReport
+from newsd.store.tables.alerts import DeliveryState
+
+REPORT_EVERY_S = 3
+_OVERDUE = timedelta(seconds=10)
+
+
+class Problem(NamedTuple):
+    """One reason why newsd cannot do its job."""
+
+    summary: str
+    """Names no path or host, as anyone may ask `/healthz`."""
+    detail: str = ""
+    restart_may_help: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.summary} ({self.detail})" if self.detail else self.summary
+
+
+class Wait(NamedTuple):
+    """Work that is waiting. It is a problem once `progress` has not changed for `patience_s`."""
+
+    summary: str
+    progress: object
+    patience_s: float
+    restart_may_help: bool
+
+
+class StallDetector:
+    """Times waits on the monotonic clock, so that a jump of the real one raises no alarm."""
+
+    def __init__(self) -> None:
+        self._since: dict[tuple[str, object], float] = {}
+
+    def stalled(self, waits: Iterable[Wait], now: float) -> list[Problem]:
+        """Give every present wait each time. One that is left out starts afresh."""
+        by_key = {(wait.summary, wait.progress): wait for wait in waits}
+        self._since = {key: self._since.get(key, now) for key in by_key}
+        return [
+            Problem(f"{wait.summary} for {describe_duration(waited_s)}", "", wait.restart_may_help)
+            for key, wait in by_key.items()
+            if (waited_s := now - self._since[key]) >= wait.patience_s
+        ]
+
+
+def waits_in(connection: Connection, context: AppContext) -> list[Wait]:
+    """Those that the database shows: of the inbox, the sources and the destinations."""
+    waits, patience_s = [], context.settings.web.stuck_after_s
+    if oldest := activity.oldest_waiting_at(connection):
+        progress = (oldest, activity.last_signal_at(connection))
+        is_ours = signals.why_unanswered(connection) is None  # else it is the model that fails
+        waits.append(Wait("items wait, and none has been scored", progress, patience_s, is_ours))
+    states = sources.states(connection)
+    active = [states.get(s.name) for s in context.sources if s.is_active(states.get(s.name))]
+    if active and all(state and state.failures for state in active):
+        waits.append(Wait("no source has answered", None, patience_s, False))
+    refusing = {
+        each.destination
+        for each in outbox.backlog(connection)
+        if each.state == DeliveryState.WAITING and each.most_attempts >= REFUSED_TRIES
+    }
+    if (names := {each.name for each in context.settings.destinations}) and names <= refusing:
+        progress_of_any = tuple(outbox.last_sent_at(connection, name) for name in sorted(names))
+        waits.append(Wait("no destination has taken a message", progress_of_any, patience_s, False))
+    return waits
+
+
+def this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def reported_problems(connection: Connection, context: AppContext, now: datetime) -> Iterator[str]:
+    """What other daemons say is wrong, or that they have stopped saying. `now` is the real time."""
+    others = _other_daemons(connection, context)
+    for daemon, report in others:
+        prefix = f"{daemon.host}:{daemon.pid}: " if len(others) > 1 else ""
+        heard_at = report.written_at if report else daemon.since
+        if heard_at and now - heard_at > _OVERDUE:
+            silent_for = describe_duration((now - heard_at).total_seconds())
+            yield (
+                f"{prefix}it has written nothing to the database for {silent_for} (is the disk "
+                "full, or the database locked, read-only or replaced?)"
+            )
+        elif report:
+            yield from (prefix + problem for problem in report.problems)
+
+
+def task_results(
+    connection: Connection, context: AppContext, own: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    """`Failures.by_task` of this process and every other daemon. A failure anywhere counts."""
+    reports = [report.tasks for _, report in _other_daemons(connection, context) if report]
+    results = [result for tasks in (own, *reports) for result in tasks.items()]
+    return dict(sorted(results, key=lambda result: result[1] is not None))
+
+
+def _other_daemons(
+    connection: Connection, context: AppContext
+) -> list[tuple[DaemonProcess, HealthReport | None]]:
+    reports, found = health_reports.by_process(connection), []
+    for daemon in daemons(connection, context.database):
+        if (name := f"{daemon.host}:{daemon.pid}") != this_process():
+            report = reports.get(name)
+            # In a container, an earlier daemon may have had the same process id.
+            is_old = report and daemon.since and report.written_at < daemon.since
+            found.append((daemon, None if is_old else report))
+    return found

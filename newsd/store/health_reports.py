@@ -1,0 +1,32 @@
+"""Each daemon's latest report of its own health, for other processes to read."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, delete, select
+
+from newsd.core.item import Record
+from newsd.store.engine.sql import upsert
+from newsd.store.tables.health import HEALTH_REPORTS
+
+_KEPT_FOR = timedelta(days=1)
+
+
+class HealthReport(Record):
+    """A row of `health_reports`; `HealthReportRow` explains the fields."""
+
+    process: str
+    written_at: datetime
+    problems: list[str]
+    tasks: dict[str, str | None]
+
+
+def save(connection: Connection, report: HealthReport) -> None:
+    """Also forgets the reports of processes that ended long ago."""
+    upsert(connection, HEALTH_REPORTS, [report.model_dump()])
+    ended = HEALTH_REPORTS.c.written_at < report.written_at - _KEPT_FOR
+    connection.execute(delete(HEALTH_REPORTS).where(ended))
+
+
+def by_process(connection: Connection) -> dict[str, HealthReport]:
+    rows = connection.execute(select(HEALTH_REPORTS)).mappings()
+    return {row["process"]: HealthReport.model_validate(row) for row in rows}
