@@ -37,6 +37,9 @@ class Precedent(NamedTuple):
         )
 
 
+Votes = Sequence[Precedent]
+
+
 class VoteEvidence(NamedTuple):
     """How strongly a set of votes supports a change, from 0 to 1."""
 
@@ -59,12 +62,12 @@ def side_of(record: VoteRecord, action: Adjustment) -> int:
     return int(record.verdict is Verdict.MISSED or record.after == "raised")
 
 
-def similar_votes(news: News, votes: Sequence[Precedent]) -> list[Precedent]:
+def similar_votes(news: News, votes: Votes) -> list[Precedent]:
     alike = ((vote, similarity(news, vote.news)) for vote in votes)
     return [vote._replace(weight=vote.weight * share) for vote, share in alike if share]
 
 
-def weigh_votes(own: Sequence[Precedent], elsewhere: Sequence[Precedent] = ()) -> VoteEvidence:
+def weigh_votes(own: Votes, elsewhere: Votes = ()) -> VoteEvidence:
     """Four fresh votes on the ticker pass `ACTS_ABOVE`. Other tickers can replace two of them."""
     ranked = sorted(own, key=lambda vote: (vote.weight, vote.record.voted_at), reverse=True)
     contrary = [vote for vote in ranked if vote.side < 0]
@@ -83,9 +86,7 @@ def weigh_votes(own: Sequence[Precedent], elsewhere: Sequence[Precedent] = ()) -
     )
 
 
-def evidence_for_mute(
-    news: News, ticker: str, own: Sequence[Precedent], recent: Sequence[Precedent]
-) -> VoteEvidence:
+def evidence_for_mute(news: News, ticker: str, own: Votes, recent: Votes) -> VoteEvidence:
     """The strongest evidence for a mute in the votes on one ticker.
 
     A kind of news is broad and sometimes wrong, and a user's topics cut across it. So the votes
@@ -97,16 +98,16 @@ def evidence_for_mute(
     others = [vote for vote in informative if ticker not in vote.news.tickers]
     own_alike, others_alike = similar_votes(news, own), similar_votes(news, others)
     binding = _binding_objections(news, own_alike)
+
+    def weigh_trait(trait: str, here: Votes, elsewhere: Votes) -> VoteEvidence:
+        return weigh_votes(_with_trait(trait, here, binding), _with_trait(trait, elsewhere))
+
     findings = [weigh_votes([])]
     for trait in sorted(news.traits):
-        findings.append(
-            weigh_votes(_with_trait(trait, own_alike, binding), _with_trait(trait, others_alike))
-        )
+        findings.append(weigh_trait(trait, own_alike, others_alike))
         # A trait that is noise wherever it turns up is a topic, whatever the kind.
         if _is_all_noise(_with_trait(trait, informative)):
-            findings.append(
-                weigh_votes(_with_trait(trait, own, binding), _with_trait(trait, others))
-            )
+            findings.append(weigh_trait(trait, own, others))
     narrow = max(findings, key=lambda found: found.confidence)
     broad = weigh_votes(own_alike, others_alike)
     if _is_all_noise([vote for vote in informative if vote.news.kind is news.kind]):
@@ -116,13 +117,11 @@ def evidence_for_mute(
     return broad._replace(is_loose=broad.confidence > ACTS_ABOVE)
 
 
-def _with_trait(
-    trait: str, votes: Sequence[Precedent], also: Container[str] = ()
-) -> list[Precedent]:
+def _with_trait(trait: str, votes: Votes, also: Container[str] = ()) -> list[Precedent]:
     return [vote for vote in votes if trait in vote.news.traits or vote.record.signal_id in also]
 
 
-def _binding_objections(news: News, own: Sequence[Precedent]) -> set[str]:
+def _binding_objections(news: News, own: Votes) -> set[str]:
     """The signal ids of the votes against that count whichever trait is weighed."""
     latest = max((vote.record.voted_at for vote in own), default=None)
     return {
@@ -137,9 +136,7 @@ def _binding_objections(news: News, own: Sequence[Precedent]) -> set[str]:
     }
 
 
-def _split_misclicks(
-    contrary: Sequence[Precedent], supporting: Sequence[Precedent]
-) -> tuple[list[Precedent], list[Precedent]]:
+def _split_misclicks(contrary: Votes, supporting: Votes) -> tuple[list[Precedent], list[Precedent]]:
     """Split into objections and misclicks: bare votes followed by three the other way."""
     latest = sorted(vote.record.voted_at for vote in supporting)[-_OUTVOTED_BY:]
     objections: list[Precedent] = []
@@ -150,16 +147,16 @@ def _split_misclicks(
     return objections, misclicks
 
 
-def _support_from_other_tickers(elsewhere: Sequence[Precedent]) -> float:
+def _support_from_other_tickers(elsewhere: Votes) -> float:
     favour, against = (_total_weight([v for v in elsewhere if v.side == side]) for side in (1, -1))
     margin = max(favour - _CONTRARY_WEIGHT * against, 0)
     return min(margin * _OTHER_TICKER_WEIGHT, _MAX_OTHER_TICKER_SUPPORT)
 
 
-def _is_all_noise(votes: Sequence[Precedent]) -> bool:
+def _is_all_noise(votes: Votes) -> bool:
     against = sum(vote.side < 0 for vote in votes)
     return len(votes) >= _ENOUGH_VOTES and against <= _MISCLICKS_ALLOWED * len(votes)
 
 
-def _total_weight(votes: Sequence[Precedent]) -> float:
+def _total_weight(votes: Votes) -> float:
     return sum(vote.weight for vote in votes)

@@ -64,6 +64,7 @@ def _entry(
         lesson = (
             f"propose to {_LESSONS[action]}" if confidence >= WORTH_A_REVIEW else "send as scored"
         )
+    reasons = tuple(dict.fromkeys(vote.reason for vote in records if vote.reason))
     return PlaybookEntry(
         ticker=ticker,
         signal_type=kind,
@@ -75,8 +76,6 @@ def _entry(
         confidence=round(confidence, 3),
         automatic=automatic,
         lesson=lesson,
-        reasons=tuple(dict.fromkeys(vote.reason for vote in records if vote.reason))[
-            :_MOST_REASONS
-        ],
+        reasons=reasons[:_MOST_REASONS],
         last_vote_at=records[0].voted_at,
     )
