@@ -17,7 +17,8 @@ _WIRE_PREFIX = re.compile(r"^(?:UPDATE|WRAPUP|RPT|REFILE) ?\d*\s?[-:]")
 def story_terms(text: str) -> list[str | Figure]:
     """Words, marks and figures. "One" stays a word, as it is seldom a count."""
     terms = split_terms(_TIME_SERVED.sub("after", _WIRE_PREFIX.sub("", normalize(text))))
-    return [t if spelling(t).lower() != "one" else spelling(t) for t in terms if t != "&"]
+    kept = (term for term in terms if term != "&")
+    return [t.text if isinstance(t, Figure) and t.text.lower() == "one" else t for t in kept]
 
 
 def story_words(text: str) -> tuple[str, ...]:

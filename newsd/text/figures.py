@@ -1,7 +1,6 @@
 """Figures with their units, so that "$1.2B", "US$1,200 million" and "12亿美元" are one."""
 
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -47,7 +46,7 @@ _SLANG_UNITS = {"bucks": "USD", "刀": "USD", "块": "元", "块钱": "元", "�
 _ANY_SUFFIX = _SUFFIXES | _CENTS | _SLANG_UNITS
 
 _DIGITS = r"(?>(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,15})(?!\d)(?:\.\d{1,9})?|(?<![\w.])\.\d{1,9})"
-_RANGE_JOINT = re.compile(r" ?[-~至到] ?| (?:to|and) ", re.IGNORECASE)
+_RANGE_JOINT = re.compile(r" ?[-~至到] ?| (?:to|and) ")
 _MAX_RANGE_RATIO = 4
 # Rounding never hides more than this: $68.7B is $69B, but $2.4B is not $2B.
 _MAX_ROUNDING = 0.016
@@ -97,21 +96,22 @@ def find_figures(text: str, *, typed: bool = False) -> list[Figure]:
     """
     figures: list[Figure] = []
     before = None
-    for found in _matches(text, typed):
+    # Faster than a search that ignores case. Only ASCII is lowered, so positions stay the same.
+    lower = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+    for found in _pattern(typed).finditer(lower):
+        if before and not _RANGE_JOINT.fullmatch(lower, before.end(), found.start()):
+            before = None
+        has_currency = found["prefix"] or (before and before["prefix"])
+        is_millimetres = text.endswith("mm", 0, found.end()) and not (has_currency or typed)
+        is_chinese_word = found["chinese"] == found[0] and not re.search(".[百千万亿]", found[0])
+        if is_millimetres or is_chinese_word:
+            continue
         figure = _read(found)
-        if before and not typed and _RANGE_JOINT.fullmatch(text, before.end(), found.start()):
+        if before and not typed:
             figures[-1], figure = _read_range(before, found) or (figures[-1], figure)
         figures.append(figure)
         before = found
-    return figures
-
-
-def _matches(text: str, typed: bool) -> Iterator[re.Match[str]]:
-    for found in _pattern(typed).finditer(text):
-        is_millimetres = found[0].endswith("mm") and not (found["prefix"] or typed)
-        is_chinese_word = found["chinese"] == found[0] and not re.search(".[百千万亿]", found[0])
-        if not is_millimetres and not is_chinese_word:
-            yield found
+    return [figure._replace(text=text[figure.start : figure.end]) for figure in figures]
 
 
 def _read(found: re.Match[str], unit: str = "", multiplier: Decimal | int = 1) -> Figure:
@@ -128,7 +128,7 @@ def _read(found: re.Match[str], unit: str = "", multiplier: Decimal | int = 1) -
 
 
 def _unit_key(written: str | None) -> str:
-    return (written or "").lower().replace("-", " ")
+    return (written or "").replace("-", " ")
 
 
 def _step(value: Decimal, digits: str | None) -> float:
@@ -192,5 +192,5 @@ def _pattern(typed: bool) -> re.Pattern[str]:
         )
         (?(point)[ -](?:percentage[ -])?point|(?:[ -]?(?P<suffix>{suffixes})(?!(?<=[a-z])[a-z]))?)
         (?!(?<=[a-z\d])[a-z\d])""",
-        re.IGNORECASE | re.VERBOSE | re.ASCII,
+        re.VERBOSE | re.ASCII,
     )

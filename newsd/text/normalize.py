@@ -19,10 +19,7 @@ _PUNCTUATION = str.maketrans(
     | {"【": "(", "】": ")"}
 )
 _WILL_NOT = re.compile(r"\b(w)on't\b", re.IGNORECASE)
-_NEGATION = re.compile(
-    r"\b(?:(can)(?:'?t|not)|(do|does|did|is|are|was|were|ha[sd]|have|[wc]ould|should)nt)\b|n't\b",
-    re.IGNORECASE,
-)
+_NEGATION = re.compile(r"\b(can)(?:'t|not)\b|n't\b", re.IGNORECASE)
 
 
 def normalize(text: str) -> str:
@@ -37,8 +34,9 @@ def normalize(text: str) -> str:
 
 def expand_negations(text: str) -> str:
     """Write "not" as a word of its own: "won't" becomes "will not"."""
-    text = _WILL_NOT.sub(r"\1ill not", text)
-    return _NEGATION.sub(r"\1\2 not", text)
+    if "'" not in text and "cannot" not in text.lower():
+        return text
+    return _NEGATION.sub(r"\1 not", _WILL_NOT.sub(r"\1ill not", text))
 
 
 def is_chinese(token: str) -> bool:

@@ -70,6 +70,7 @@ def test_names_and_measures_are_not_figures(text):
         ("$4.2 to $4.4 billion", [(4.2e9, "USD"), (4.4e9, "USD")]),
         ("$5–6 billion", [(5e9, "USD"), (6e9, "USD")]),
         ("$180M-$190M", [(180e6, "USD"), (190e6, "USD")]),
+        ("$5-6mm", [(5e6, "USD"), (6e6, "USD")]),
         ("5至6亿美元", [(5e8, "USD"), (6e8, "USD")]),
         ("0-2%", [(0, "%"), (2, "%")]),
         ("50 to 55 cents", [(0.5, "USD"), (0.55, "USD")]),

@@ -24,7 +24,7 @@ def test_normalising_folds_only_what_writers_vary(written, folded):
 
 
 def test_negations_become_a_word_and_keep_their_capital():
-    assert expand_negations("Won't, can't, isn't, dont") == "Will not, can not, is not, do not"
+    assert expand_negations("Won't, can't, isn't, Cannot") == "Will not, can not, is not, Can not"
 
 
 def test_the_three_grains_of_token():

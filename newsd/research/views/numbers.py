@@ -37,7 +37,7 @@ def _rewritten(figure: Figure) -> str:
 def _with_percentages(text: str) -> str:
     text = re.sub(r"(?<!\d)(\d)成(?!本)", r"\g<1>0%", text)
     text = re.sub(r"1?一?半(?=仓)|一半|(?<=减)半", "50%", text)
-    text = re.sub(r"([1-9]\d*)分之(\d+)", lambda found: _share(found[2], found[1]), text)
+    text = re.sub(r"(?<!\d)([1-9]\d*)分之(\d+)", lambda found: _share(found[2], found[1]), text)
     text = re.sub(r"(?<![\d/])(\d)/([1-9]0?)(?![\d/])", lambda f: _share(f[1], f[2]), text)
     return re.sub(
         r"\b(?:(?:a |(\d) )(half|third|quarter|fifth|tenth)s?|half)\b",

@@ -16,6 +16,8 @@ from newsd.watchlist.vocabulary import vocabulary
 
 _FIRST_MARK = 0xE000
 _CONTRACTIONS = {
+    r"\bcant\b": "can not",
+    r"\b(do|does|did|is|are|was|were|have|has|had|would|should|could)nt\b": r"\1 not",
     r"\b(i)'?m\b": r"\1 am",
     r"\b(i|we)'ve\b|\b(i)ve\b": r"\1\2 have",
     r"\b(i|we)'d\b": r"\1 would",
