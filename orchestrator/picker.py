@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from newsd.agents.case import Case
-from newsd.agents.lane_runner import LaneRequest
+from newsd.agents.item_context import ItemContext
 from newsd.core.lanes import LANES
 from newsd.core.reply import Reply
 from newsd.core.signal import PastSignal, Pick
@@ -12,7 +12,7 @@ from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, closed_object, present
 from newsd.llm.semaphore import Priority
-from newsd.orchestrator.plan import Plan
+from newsd.orchestrator.plan import LanePlan
 from newsd.orchestrator.router import route
 
 CALLER = "orchestrator"
@@ -39,7 +39,7 @@ _SCHEMA = closed_object(
 )
 
 
-def pick_locally(case: Case, recent: Sequence[PastSignal], plan: Plan) -> Pick:
+def pick_locally(case: Case, recent: Sequence[PastSignal], plan: LanePlan) -> Pick:
     return plan.pick(route(case.item, case.session, recent))
 
 
@@ -47,10 +47,10 @@ class Picker:
     def __init__(self, models: ModelClient, model: str | None) -> None:
         self._models, self._model = models, model
 
-    async def pick(self, request: LaneRequest, recent: Sequence[PastSignal], plan: Plan) -> Pick:
+    async def pick(self, work: ItemContext, plan: LanePlan) -> Pick:
         evidence = {
-            "market_session": request.case.session,
-            "earlier_signals": [past.model_dump(mode="json") for past in recent],
+            "market_session": work.case.session,
+            "earlier_signals": [past.model_dump(mode="json") for past in work.recent],
             "reading_it_anyway": plan.required,
         }
         lanes_wait = bool(plan.skippable)
@@ -58,13 +58,13 @@ class Picker:
             caller=CALLER,
             model=self._model,
             instructions=INSTRUCTIONS,
-            material=present(request.case.item, evidence),
+            material=present(work.case.item, evidence),
             schema=_SCHEMA,
-            priority=Priority(can_wait=not lanes_wait, rank=request.rank),
-            important=lanes_wait and request.important,
+            priority=Priority(can_wait=not lanes_wait, rank=work.rank),
+            important=lanes_wait and work.important,
         )
         try:
-            chosen, _, _ = await self._models.ask(question, request.ledger, read_choice)
+            chosen, _, _ = await self._models.ask(question, work.ledger, read_choice)
         except ModelError as error:
             return plan.pick(None, str(error))
         return plan.pick(chosen)

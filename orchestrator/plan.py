@@ -16,7 +16,7 @@ AUDIT_ONE_IN = 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class LanePlan:
     mode: str
     source_kind: str
     enabled: tuple[str, ...]
@@ -45,7 +45,7 @@ def plan_for(
     enabled: Sequence[str],
     settings: OrchestratorSettings,
     approval: SkipApproval | None,
-) -> Plan:
+) -> LanePlan:
     """The item's plan. `approval` is None unless one stands and fits the settings."""
     kind = item.source_kind
     pins, mode, skippable = settings.pins_for(kind), SHADOW, []
@@ -56,7 +56,7 @@ def plan_for(
             skippable = [
                 lane for lane in enabled if lane in approval.lanes and lane not in required
             ]
-    return Plan(mode, kind, tuple(enabled), pins, tuple(skippable))
+    return LanePlan(mode, kind, tuple(enabled), pins, tuple(skippable))
 
 
 def is_audited(item_id: str) -> bool:

@@ -1,5 +1,7 @@
 """The US market session at a given moment, from the NYSE trading calendar."""
 
+import asyncio
+import threading
 from collections.abc import Callable
 from datetime import date, datetime
 from enum import StrEnum
@@ -48,22 +50,34 @@ def load_calendar_in_child(year: int) -> None:
     _CALENDAR.year(year)
 
 
+async def load_calendar_for(moment: datetime) -> None:
+    """Load the moment's year on a thread, so that `market_session` will not block the loop."""
+    if moment.year in _CALENDAR_YEARS and moment.astimezone(NEW_YORK).year not in _CALENDAR.years:
+        await asyncio.to_thread(market_session, moment)
+
+
 class _Calendar:
     """Whole years as plain datetimes: asking the library about one moment takes milliseconds."""
 
     def __init__(self) -> None:
         self.source: Callable[[int, int], nyse.Hours] = nyse.hours_in
-        self._years: dict[int, dict[date, TradingDay]] = {}
+        self.years: dict[int, dict[date, TradingDay]] = {}
+        self._loading = threading.Lock()
 
     def year(self, year: int) -> dict[date, TradingDay]:
-        if year not in self._years:
-            # Its neighbours cost little more, and are often the next to be asked for.
-            loaded: dict[int, dict[date, TradingDay]] = {year - 1: {}, year: {}, year + 1: {}}
-            for text, stamps in self.source(year - 1, year + 1).items():
-                day = date.fromisoformat(text)
-                loaded[day.year][day] = TradingDay(*map(datetime.fromisoformat, stamps))
-            self._years |= loaded
-        return self._years[year]
+        if year not in self.years:
+            with self._loading:  # or each of many items of one year would start a child
+                if year not in self.years:
+                    self._load(year)
+        return self.years[year]
+
+    def _load(self, year: int) -> None:
+        """Its neighbours too, which cost little more and are often the next to be asked for."""
+        loaded: dict[int, dict[date, TradingDay]] = {year - 1: {}, year: {}, year + 1: {}}
+        for text, stamps in self.source(year - 1, year + 1).items():
+            day = date.fromisoformat(text)
+            loaded[day.year][day] = TradingDay(*map(datetime.fromisoformat, stamps))
+        self.years |= loaded
 
 
 _CALENDAR = _Calendar()

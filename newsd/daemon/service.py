@@ -169,7 +169,9 @@ class Service:
         return Dispatcher(self._store, self._pipeline, self._context.now, width, self._on_signal)
 
     def _new_ingester(self) -> Ingester:
-        return Ingester(self._context, self._store, self._watchlist_cache, self._on_stored)
+        return Ingester(
+            self._context, self._store, self._watchlist_cache, self._pipeline.cases, self._on_stored
+        )
 
     async def _new_poller(self, sink: BatchSink) -> Poller:
         poller = Poller(self._context, self._store, self._http, self._watchlist_cache, sink)

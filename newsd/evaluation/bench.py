@@ -1,7 +1,6 @@
 """The real filter, lanes and model client, set up to take one item at a time and keep nothing."""
 
 import asyncio
-import hashlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -10,19 +9,22 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from newsd.agents.case import Case
+from newsd.agents.item_context import ItemContext
 from newsd.config.settings import OrchestratorSettings, SummarySettings
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
 from newsd.evaluation.metrics import StageUsage
 from newsd.llm.budget import Budget
-from newsd.llm.client import ModelClient
+from newsd.llm.client import ModelClient, open_model_client
 from newsd.llm.errors import ModelError
-from newsd.llm.question import Question
+from newsd.llm.question import NullLedger, Question
 from newsd.llm.semaphore import Priority
+from newsd.orchestrator.plan import plan_for
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
-from newsd.pipeline.score import Job, NoAnswerError, Scorer, UnkeptJournal, open_scorer
+from newsd.pipeline.ids import analyze_item_id
+from newsd.pipeline.score import NoAnswerError, Scorer, is_important, open_scorer
 from newsd.pipeline.triage import Arrival, Triage
 from newsd.sources.records import NewsRecord
 from newsd.watchlist.watchlist import Watched
@@ -59,15 +61,9 @@ class Prompt:
     model: str | None = None
 
 
-class _Receipts(UnkeptJournal):
-    def __init__(self) -> None:
-        self.replies: list[Reply] = []
-
-    async def save(self, caller: str, reply: Reply) -> None:
-        self.replies.append(reply)
-
-
 class Bench:
+    """Puts records or prompts through a few at a time, and counts what each stage paid."""
+
     def __init__(
         self,
         context: AppContext,
@@ -80,11 +76,11 @@ class Bench:
         self._relevance = context.relevance_of(watched)
         self._scorer, self._models, self._progress = scorer, models, progress
         self._room = asyncio.Semaphore(items_at_once(context.settings))
-        self._receipts: defaultdict[str, _Receipts] = defaultdict(_Receipts)
+        self._ledgers: defaultdict[str, NullLedger] = defaultdict(NullLedger)
 
     def usage(self) -> dict[str, StageUsage]:
         """By stage."""
-        return {stage: StageUsage.of(kept.replies) for stage, kept in self._receipts.items()}
+        return {stage: StageUsage.of(kept.replies) for stage, kept in self._ledgers.items()}
 
     async def try_all(self, stage: str, records: Sequence[NewsRecord]) -> list[Trial]:
         return await self._each(stage, records, lambda record: self._try(stage, record))
@@ -105,7 +101,7 @@ class Bench:
                 priority=Priority(can_wait=False, rank=0),
             )
             try:
-                return (await models.ask(question, self._receipts[prompt.name], read))[0]
+                return (await models.ask(question, self._ledgers[prompt.name], read))[0]
             except ModelError as error:
                 return error
 
@@ -113,7 +109,7 @@ class Bench:
 
     async def _try(self, stage: str, record: NewsRecord) -> Trial:
         arrival = Arrival(
-            id=hashlib.sha256(repr(record).encode()).hexdigest()[:20],
+            id=analyze_item_id("", record),
             entry=record.entry,
             source="news",
             source_kind=record.source_kind,
@@ -124,9 +120,15 @@ class Bench:
         _, case = Triage((), self._relevance, stories=False).admit(arrival, self._relevance)
         if case is None:
             return Trial(None)
-        job = Job(case=case, timing=Timing.OFFLINE, rank=0, lanes=self.settings.lane_ids, recent=())
+        work = ItemContext(
+            case=case,
+            timing=Timing.OFFLINE,
+            ledger=self._ledgers[stage],
+            important=is_important(case, case.local_impact),
+        )
+        plan = plan_for(case.item, self.settings.lane_ids, self.settings.orchestrator, None)
         try:
-            return Trial(case, await self._scorer.decide(job, self._receipts[stage]))
+            return Trial(case, await self._scorer.score(work, plan))
         except NoAnswerError as error:
             return Trial(case, error=str(error))
 
@@ -164,9 +166,7 @@ async def open_bench(
     async with AsyncExitStack() as stack:
         scorer, models = await stack.enter_async_context(open_scorer(context, quota)), None
         if llm:
-            from newsd.llm.transport import OpenAiTransport
-
-            transport = OpenAiTransport(llm, context.hosts, context.redact)
-            stack.push_async_callback(transport.close)
-            models = ModelClient(llm, transport, Budget(llm, quota, context.now))
+            budget = Budget(llm, quota, context.now)
+            client = open_model_client(llm, context.hosts, context.redact, budget)
+            models = await stack.enter_async_context(client)
         yield Bench(context, watched, scorer, models, progress)

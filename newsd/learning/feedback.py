@@ -46,8 +46,8 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
         ]
         for ticker in tickers
     ]
-    bench = PrecedentScorer(settings, signal.created_at, judged_since)
-    proposal = bench.propose(signal, action, by_ticker, stored.newest(connection, _RECENT_CASES))
+    scorer = PrecedentScorer(settings, signal.created_at, judged_since)
+    proposal = scorer.propose(signal, action, by_ticker, stored.newest(connection, _RECENT_CASES))
     return signal.model_copy(update={"feedback": proposal})
 
 

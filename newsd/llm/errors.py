@@ -24,6 +24,8 @@ class Cause(StrEnum):
     UNSUPPORTED_PARAMETER = "unsupported_parameter"
     CIRCUIT_OPEN = "circuit_open"
     OVER_BUDGET = "over_budget"
+    # A bug in newsd, not in the model.
+    INTERNAL = "internal_error"
 
 
 class ModelError(NewsdError):

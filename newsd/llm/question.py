@@ -45,6 +45,19 @@ class Ledger(Protocol):
     async def save(self, caller: str, reply: Reply) -> None: ...
 
 
+class NullLedger:
+    """For a trial run. It offers no saved reply, and keeps new ones only to be counted."""
+
+    def __init__(self) -> None:
+        self.replies: list[Reply] = []
+
+    def saved(self, caller: str) -> list[Reply]:
+        return []
+
+    async def save(self, caller: str, reply: Reply) -> None:
+        self.replies.append(reply)
+
+
 def closed_object(**properties: Mapping[str, Any]) -> dict[str, Any]:
     """A JSON Schema object as strict servers want it: every field required, no others."""
     return {

@@ -17,12 +17,11 @@ from newsd.core.quota import MemoryQuota
 from newsd.core.text import count_of
 from newsd.llm.client import ModelClient, open_model_client
 from newsd.llm.errors import Cause, ModelError
-from newsd.llm.question import Question, present
+from newsd.llm.question import NullLedger, Question, present
 from newsd.llm.semaphore import Priority
 from newsd.net.client import HttpClient
 from newsd.net.limiter import RateLimiter
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.score import UnkeptJournal
 from newsd.sources.kind import Source
 from newsd.sources.poll import Limiters, Poll
 from newsd.watchlist.watchlist import Watched, Watchlist
@@ -123,7 +122,7 @@ async def _try_model(models: ModelClient, model: str, item: Item, scores: bool) 
     as_lane = partial(read_answer, lane_id=SIGNALSCOPE, is_known=bool)
     try:
         # A model that only picks or summarises need not be able to score.
-        _, reply, _ = await models.ask(question, UnkeptJournal(), as_lane if scores else repr)
+        _, reply, _ = await models.ask(question, NullLedger(), as_lane if scores else repr)
     except ModelError as error:
         remedy = _MODEL_REMEDIES.get(error.cause, "Choose a model that can answer in JSON")
         return Check(name=f"model {model}", ok=False, detail=str(error), remedy=remedy)

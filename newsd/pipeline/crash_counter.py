@@ -1,6 +1,6 @@
-"""Finding the item that kills the process, among those that were merely there when it died.
+"""Finding the item that crashes the process, among all that were in hand when it died.
 
-A try is counted on disk before it begins, and the count is cleared by any progress.
+Each attempt is counted on disk before it begins, and any progress clears the count.
 """
 
 import asyncio
@@ -20,14 +20,14 @@ class CrashCounter:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._one_suspect = asyncio.Lock()
-        # A try that the database cut short is no death, though it could not be taken back.
+        # An attempt that ended in a database error is not a crash, so its retry adds no count.
         self._counted: set[str] = set()
 
     @asynccontextmanager
     async def counting(self, stored: StoredItem) -> AsyncIterator[None]:
-        """Suspects go one at a time, so that one's death is not counted against the others.
+        """Count an attempt. Suspects go one at a time, so that a crash counts against one only.
 
-        As this is a write, nothing is bought while the database could not keep the answer.
+        As this is a write, nothing is bought while the database could not save the answer.
         """
         item_id, before = stored.item.id, stored.unended_tries
         async with self._one_suspect if before >= SUSPECT_FROM else nullcontext():

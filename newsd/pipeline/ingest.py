@@ -9,10 +9,12 @@ from typing import NamedTuple, Protocol
 import structlog
 from sqlalchemy import Connection
 
+from newsd.agents.case import Case
 from newsd.alerts.routing import timing_of
 from newsd.core.entry import Entry
 from newsd.core.errors import StoreUnavailableError
 from newsd.core.failures import describe_error
+from newsd.pipeline.case_cache import MAX_CASES, CaseCache
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import store_items
 from newsd.pipeline.triage import (
@@ -47,6 +49,7 @@ class _Admitted:
     batch: Batch
     items: dict[str, StoredItem] = field(default_factory=dict)
     keys: list[tuple[str, str]] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
 
 
 class _Known(NamedTuple):
@@ -68,11 +71,12 @@ class Ingester:
         context: AppContext,
         store: Store,
         watchlist_cache: WatchlistCache,
+        cases: CaseCache,
         on_stored: Callable[[int], None],
     ) -> None:
         """`on_stored` is told how many of a batch's new items passed the filter."""
         self._context, self._store, self._watchlist_cache = context, store, watchlist_cache
-        self._on_stored = on_stored
+        self._cases, self._on_stored = cases, on_stored
         self._triage: Triage | None = None
         self._unsaved: _Admitted | None = None
         # One batch at a time, so that two copies of an item cannot both look new.
@@ -109,6 +113,8 @@ class Ingester:
         triage, self._triage = self._triage or await self._recall(), None
         admitted = await asyncio.to_thread(self._sort, triage, source, batch, ids, marks, known)
         self._triage = triage
+        for case in admitted.cases:
+            self._cases.put(case)
         return admitted
 
     async def _save_unsaved(self) -> None:
@@ -170,7 +176,8 @@ class Ingester:
                 timing=timing_of(published_at, now, batch.read_before_at, max_age_h),
             )
             try:
-                admitted.items[id_], _ = triage.admit(arrival, relevance)
+                admitted.items[id_], case = triage.admit(arrival, relevance)
+                admitted.cases += [case] if case and len(admitted.cases) < MAX_CASES else []
             except Exception as error:
                 # Set it aside, or one entry would keep the rest of its feed out at every poll.
                 log.exception("Item set aside", item=id_)

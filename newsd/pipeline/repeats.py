@@ -1,4 +1,4 @@
-"""Giving each repeat its outcome, inside the transaction that makes the outcome knowable."""
+"""Repeats: each shares the signal of the item that it repeats, as soon as that is written."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def store_items(connection: Connection, new: Sequence[StoredItem]) -> None:
 
 
 def resolve_repeats(connection: Connection, lead_id: str) -> None:
-    """A repeat takes a signal that spares it, or waits for one, or else is analysed itself.
+    """Give each waiting repeat a signal that can stand for it. If none can come, score it.
 
     The caller holds the story's lock, or a repeat and its signal could each miss the other.
     """

@@ -1,15 +1,14 @@
-"""From an item to its signal, pick and summary. What is durable about it is the journal's job."""
+"""From an item to its signal, pick and summary. Nothing here writes, except to the ledger."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass
 
 from newsd.agents.case import Case
 from newsd.agents.corroboration import Corroborator
-from newsd.agents.evidence import Background
-from newsd.agents.lane_runner import LaneRequest, LaneRunner, local_results
+from newsd.agents.item_context import ItemContext
+from newsd.agents.lane_runner import LaneRunner, local_results
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.aggregation.merge import merge_answers
 from newsd.aggregation.summary import Summariser
@@ -17,174 +16,122 @@ from newsd.aggregation.templates import plain_summary
 from newsd.alerts.routing import timing_of
 from newsd.core.errors import NewsdError
 from newsd.core.quota import Quota
-from newsd.core.reply import Reply
-from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
+from newsd.core.signal import LaneResult, Pick, Signal, Summary, Timing, signal_id_for
 from newsd.llm.budget import Budget
-from newsd.llm.client import ModelClient
-from newsd.llm.question import Ledger
+from newsd.llm.client import open_model_client
+from newsd.llm.errors import Cause
 from newsd.llm.semaphore import Limiter
 from newsd.orchestrator.fingerprint import fingerprint_of
 from newsd.orchestrator.picker import Picker, pick_locally
-from newsd.orchestrator.plan import Plan, plan_for
-from newsd.orchestrator.skipping import consult_picked
+from newsd.orchestrator.plan import LanePlan
+from newsd.orchestrator.skipping import run_picked
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.skip_approval import ApprovalCheck
-from newsd.store.skip_approvals import SkipApproval
 
 # From this local score an item may spend the share of the budget kept for big news.
 IMPORTANT_FROM = 0.6
+
+Picking = asyncio.Future[Pick] | None
 
 
 class NoAnswerError(NewsdError):
     """Every lane failed, and `fallback = "none"` forbids the local analyst to stand in."""
 
 
-class Journal(Ledger, Protocol):
-    """Where one item's progress is kept."""
-
-    async def signal_ready(self, signal: Signal, *, finished: bool) -> None: ...
-
-    async def pick_ready(self, signal: Signal, pick: Pick) -> None: ...
-
-    async def summary_ready(self, signal: Signal, summary: Summary) -> None: ...
-
-    async def finished(self) -> None: ...
-
-
-class UnkeptJournal:
-    """The journal of a trial run, which writes nothing anywhere."""
-
-    def saved(self, caller: str) -> list[Reply]:
-        return []
-
-    async def save(self, caller: str, reply: Reply) -> None: ...
-
-    async def signal_ready(self, signal: Signal, *, finished: bool) -> None: ...
-
-    async def pick_ready(self, signal: Signal, pick: Pick) -> None: ...
-
-    async def summary_ready(self, signal: Signal, summary: Summary) -> None: ...
-
-    async def finished(self) -> None: ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class Job:
-    case: Case
-    timing: Timing
-    rank: float
-    lanes: Sequence[str]
-    recent: Sequence[PastSignal]
-    background: Background = field(default_factory=Background)
-    local_impact: float | None = None
-    """As found on arrival, which saves judging the item twice."""
-    approval: SkipApproval | None = None
-    signal: Signal | None = None
-    """What an earlier try got as far as writing."""
-
-
 @dataclass(frozen=True)
 class ModelClients:
-    runner: LaneRunner
+    lanes: LaneRunner
     picker: Picker
     summariser: Summariser
 
 
+def is_important(case: Case, local_impact: float) -> bool:
+    return local_impact >= IMPORTANT_FROM or bool(hard_rule_for(case.item.facts))
+
+
 class Scorer:
-    def __init__(self, context: AppContext, clients: ModelClients | None) -> None:
-        self._context, self._settings, self._clients = context, context.settings, clients
+    """Scores with a model if there is one, and else with the local analyst.
+
+    The pick and the summary are optional, so a bug in either is contained.
+    """
+
+    def __init__(self, context: AppContext, models: ModelClients | None) -> None:
+        self._context, self._settings, self._models = context, context.settings, models
         self._picks = context.settings.orchestrator.mode != "off"
-        self._approval_check, self._fingerprint = (
-            ApprovalCheck(context.settings),
-            fingerprint_of(context.settings),
-        )
+        self._fingerprint = fingerprint_of(context.settings)
 
-    async def decide(self, job: Job, journal: Journal) -> Signal:
-        """Carry the item from wherever it stands to its end."""
-        if self._clients and job.timing is not Timing.OLD:
-            return await self._decide_with_models(self._clients, job, journal)
-        signal = job.signal or self._score_locally(job)
-        if self._settings.summary.enabled and signal.summary_en is None:
-            signal = signal.with_summary(summary := plain_summary(signal))
-            if job.signal:
-                await journal.summary_ready(signal, summary)
-        await (journal.finished() if job.signal else journal.signal_ready(signal, finished=True))
-        return signal
-
-    def _score_locally(self, job: Job) -> Signal:
-        # With a model configured, the local router's picks would only muddy the model's replay.
-        if self._clients or not self._picks:
-            return self._signal(job, local_results(job.case, job.lanes))
-        plan = self._plan(job)
-        pick = pick_locally(job.case, job.recent, plan)
-        lanes = [lane for lane in plan.enabled if lane not in plan.skipped_by(pick)]
-        return self._signal(job, local_results(job.case, lanes), plan).with_pick(pick)
-
-    async def _decide_with_models(
-        self, clients: ModelClients, job: Job, journal: Journal
-    ) -> Signal:
-        request, plan, picking = _hearing(job, journal), self._plan(job), None
-        # Whatever the alert waits for starts first, so that it is first in line for the model.
-        in_full = () if job.signal or plan.skippable else job.lanes
-        consulting: Awaitable[list[LaneResult]] = clients.runner.consult(request, in_full)
-        if self._picks and not (job.signal and job.signal.orchestrator):
-            picking = asyncio.ensure_future(clients.picker.pick(request, job.recent, plan))
+    @asynccontextmanager
+    async def picking(
+        self, work: ItemContext, plan: LanePlan, signal: Signal | None
+    ) -> AsyncIterator[Picking]:
+        """Run the model's pick beside the block. None if none is wanted, or `signal` has one."""
+        models = self._models_for(work)
+        if not (models and self._picks) or (signal and signal.orchestrator):
+            yield None
+            return
+        picking = asyncio.create_task(self._pick(models.picker, work, plan))
         try:
-            if (signal := job.signal) is None:
-                if picking and plan.skippable:
-                    consulting = consult_picked(clients.runner, request, plan, picking)
-                signal = await self._settle(clients, job, request, plan, await consulting)
-                if picking and plan.skippable and picking.done():
-                    signal = signal.with_pick(picking.result())
-                await journal.signal_ready(signal, finished=False)
-            summary, picked = await asyncio.gather(
-                self._summarise(clients, signal, job, journal),
-                _record_pick(picking, signal, journal),
-            )
+            yield picking
         except NoAnswerError:
-            if picking:
-                await picking  # it may be paid for already, so let it reach the ledger
+            await picking  # it may be paid for already, so let it reach the ledger
             raise
         finally:
-            if picking:
-                picking.cancel()
-        await journal.finished()
-        signal = signal.with_summary(summary) if summary else signal
-        return signal.with_pick(picked) if picked else signal
+            picking.cancel()
 
-    def _plan(self, job: Job) -> Plan:
-        lanes = [lane.agent_id for lane in job.signal.agents_breakdown] if job.signal else job.lanes
-        approval = self._approval_check.admit(job.approval)
-        return plan_for(job.case.item, lanes, self._settings.orchestrator, approval)
-
-    async def _settle(
-        self,
-        clients: ModelClients,
-        job: Job,
-        request: LaneRequest,
-        plan: Plan,
-        drafts: list[LaneResult],
-    ) -> Signal:
-        signal = self._signal(job, drafts, plan)
+    async def score(self, work: ItemContext, plan: LanePlan, picking: Picking = None) -> Signal:
+        """Run the lanes and merge their answers. A local signal comes with its pick and summary."""
+        if (models := self._models_for(work)) is None:
+            signal = self._score_locally(work, plan)
+            wants_summary = self._settings.summary.enabled
+            return (
+                signal.with_summary(await self.summarise(work, signal)) if wants_summary else signal
+            )
+        if picking and plan.skippable:
+            results = await run_picked(models.lanes, work, plan, picking)
+        else:
+            results = await models.lanes.run(work, plan.enabled)
+        signal = self._merge(work, results, plan)
         if self._wants_second_pass(signal):
-            return self._signal(job, await clients.runner.reconsider(request, drafts), plan)
+            signal = self._merge(work, await models.lanes.reconsider(work, results), plan)
+        if picking and plan.skippable and picking.done():
+            signal = signal.with_pick(picking.result())
         return signal
+
+    async def summarise(self, work: ItemContext, signal: Signal) -> Summary:
+        with self._context.failures.contain("summary"):
+            if models := self._models_for(work):
+                return await models.summariser.summarise(signal, work.ledger, work.rank)
+            return plain_summary(signal)
+        return Summary(en=signal.item.title, zh=signal.item.title)
+
+    def _models_for(self, work: ItemContext) -> ModelClients | None:
+        """News that is too old to send is not worth paying for."""
+        return None if work.timing is Timing.OLD else self._models
+
+    def _score_locally(self, work: ItemContext, plan: LanePlan) -> Signal:
+        pick = None
+        # With a model configured, local picks would be mixed into the replay of the model's.
+        if self._picks and not self._models:
+            with self._context.failures.contain("pick"):
+                pick = pick_locally(work.case, work.recent, plan)
+        lanes = [lane for lane in plan.enabled if lane not in plan.skipped_by(pick)]
+        signal = self._merge(work, local_results(work.case, lanes), plan if pick else None)
+        return signal.with_pick(pick) if pick else signal
+
+    async def _pick(self, picker: Picker, work: ItemContext, plan: LanePlan) -> Pick:
+        if not plan.skippable:
+            await asyncio.sleep(0)  # the alert does not wait for it, so the lanes go first
+        with self._context.failures.contain("pick"):
+            return await picker.pick(work, plan)
+        return plan.pick(None, f"{Cause.INTERNAL}: a bug in the orchestrator")
 
     def _wants_second_pass(self, draft: Signal) -> bool:
         when = self._settings.llm.second_pass if self._settings.llm else "off"
         return when == "always" or (when == "alerts" and draft.urgency.is_alert)
 
-    async def _summarise(
-        self, clients: ModelClients, signal: Signal, job: Job, journal: Journal
-    ) -> Summary | None:
-        if not self._settings.summary.enabled or signal.summary_en is not None:
-            return None
-        summary = await clients.summariser.summarise(signal, journal, job.rank)
-        await journal.summary_ready(signal, summary)
-        return summary
-
-    def _signal(self, job: Job, results: Sequence[LaneResult], plan: Plan | None = None) -> Signal:
-        item, timing = job.case.item, job.timing
+    def _merge(
+        self, work: ItemContext, results: Sequence[LaneResult], plan: LanePlan | None
+    ) -> Signal:
+        item, timing = work.case.item, work.timing
         answers = [answer for result in results if (answer := result.answer)]
         if not answers:
             raise NoAnswerError(f"no lane answered ({results[0].error})")
@@ -198,7 +145,7 @@ class Scorer:
             id=signal_id_for(item.id),
             item=item,
             created_at=now,
-            market_session=job.case.session,
+            market_session=work.case.session,
             degraded=any(result.error for result in results),
             timing=timing,
             late=timing is Timing.LATE,
@@ -211,48 +158,26 @@ class Scorer:
         )
 
 
-def _hearing(job: Job, ledger: Ledger) -> LaneRequest:
-    case = job.case
-    impact = case.local_impact if job.local_impact is None else job.local_impact
-    important = impact >= IMPORTANT_FROM or bool(hard_rule_for(case.item.facts))
-    return LaneRequest(
-        case=case, ledger=ledger, background=job.background, rank=job.rank, important=important
-    )
-
-
-async def _record_pick(
-    picking: Awaitable[Pick] | None, signal: Signal, journal: Journal
-) -> Pick | None:
-    if picking is None or signal.orchestrator:
-        return None
-    pick = await picking
-    await journal.pick_ready(signal, pick)
-    return pick
-
-
 @asynccontextmanager
 async def open_scorer(
     context: AppContext, quota: Quota, semaphore: Limiter | None = None
 ) -> AsyncIterator[Scorer]:
-    settings = context.settings
+    settings, hosts = context.settings, context.hosts
     if settings.llm is None:
         yield Scorer(context, None)
         return
-    from newsd.llm.transport import OpenAiTransport
-
-    async with AsyncExitStack() as stack:
-        transport = OpenAiTransport(settings.llm, context.hosts, context.redact)
-        stack.push_async_callback(transport.close)
+    budget = Budget(settings.llm, quota, context.now)
+    async with (
+        open_model_client(settings.llm, hosts, context.redact, budget, semaphore) as client,
+        AsyncExitStack() as stack,
+    ):
         corroborator = None
         if settings.tavily:
-            corroborator = Corroborator(settings.tavily, context.hosts, quota, context.now)
+            corroborator = Corroborator(settings.tavily, hosts, quota, context.now)
             stack.push_async_callback(corroborator.close)
-        models = ModelClient(
-            settings.llm, transport, Budget(settings.llm, quota, context.now), semaphore
+        models = ModelClients(
+            LaneRunner(settings, client, corroborator, context.failures),
+            Picker(client, settings.orchestrator.model),
+            Summariser(client, settings.summary.model),
         )
-        clients = ModelClients(
-            LaneRunner(settings, models, corroborator),
-            Picker(models, settings.orchestrator.model),
-            Summariser(models, settings.summary.model),
-        )
-        yield Scorer(context, clients)
+        yield Scorer(context, models)

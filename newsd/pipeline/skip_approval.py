@@ -123,15 +123,6 @@ def audit(connection: Connection, context: AppContext, signal: Signal) -> None:
         event.listen(connection, "commit", lambda _: log.warning(_DEMOTED, because=why), once=True)
 
 
-def trial_approval_after(
-    signal: Signal, held: SkipApproval | None, context: AppContext
-) -> SkipApproval | None:
-    """The audit of a run that writes nothing, where a withdrawal lasts only as long as the run."""
-    if held and not held.withdrawn_at and (why := _downgrade_in(signal, context.settings)):
-        return held.model_copy(update={"withdrawn_at": context.now(), "withdrawn_because": why})
-    return held
-
-
 def _downgrade_in(signal: Signal, settings: Settings) -> str | None:
     """In words, if every lane ran and the picked ones alone would have lowered an alert."""
     pick, item = signal.orchestrator, signal.item

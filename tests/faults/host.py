@@ -100,18 +100,18 @@ def _plant_bugs():
     from newsd.pipeline.score import Scorer
     from newsd.pipeline.triage import Triage
 
-    decide, admit = Scorer.decide, Triage.admit
+    score, admit = Scorer.score, Triage.admit
 
-    def deciding(self, job, journal):
-        if KILLS in job.case.item.title:
+    def scoring(self, work, *more):
+        if KILLS in work.case.item.title:
             os.kill(os.getpid(), signal.SIGKILL)
-        if RAISES in job.case.item.title:
+        if RAISES in work.case.item.title:
             raise ZeroDivisionError("a planted bug")
-        return decide(self, job, journal)
+        return score(self, work, *more)
 
     def admitting(self, arrival, relevance):
         if UNSORTABLE in arrival.entry.title:
             raise IndexError("a planted bug")
         return admit(self, arrival, relevance)
 
-    Scorer.decide, Triage.admit = deciding, admitting
+    Scorer.score, Triage.admit = scoring, admitting
