@@ -34,6 +34,8 @@ def test_the_brief_has_its_seven_sections_from_views_and_calculators(informed, s
     holdings, assumed, goals, gaps, signals, ahead, review = informed("brief").out.split("\n## ")[
         1:
     ]
+    assert "| Holding | Shares | Price | Value | Share | Priced |" in holdings
+    assert "| Sector | Value | Share | Holdings |" in gaps
     assert "| NVDA | 100 | $200 | $20,000 | 40% |" in holdings
     assert "Inflation: 0% a year (yours)" in assumed
     assert "semiconductors to at most 30%" in goals

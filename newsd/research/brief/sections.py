@@ -56,9 +56,7 @@ def _holdings(data: BriefData) -> Iterator[Block]:
         return
     ranked = sorted(portfolio.positions, key=lambda each: -portfolio.values.get(each.name, 0))
     rows = tuple(_holding_row(each, portfolio) for each in ranked)
-    yield Block(
-        columns=("Holding", "Shares", "Price", "Value", "PortfolioShare", "Priced"), rows=rows
-    )
+    yield Block(columns=("Holding", "Shares", "Price", "Value", "Share", "Priced"), rows=rows)
     if omitted := formatting.left_out(portfolio.left_out):
         yield Block(text=omitted.en)
 
@@ -167,7 +165,7 @@ def _shares(heading: str, shares: Sequence[PortfolioShare], currency: str) -> Bl
         (each.name, money(each.value, currency), percent(each.percent), ", ".join(each.holdings))
         for each in shares
     )
-    return Block(columns=(heading, "Value", "PortfolioShare", "Holdings"), rows=rows)
+    return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows)
 
 
 def _signal_point(signal: Signal, remark: str = "") -> Point:
