@@ -1,4 +1,4 @@
-"""One item, with everything known about it before any model is asked."""
+"""One item, with what is known before any model is asked, and how it bears on its neighbours."""
 
 import re
 from collections.abc import Mapping
@@ -7,13 +7,19 @@ from functools import cached_property
 
 from newsd.agents.local.analyst import assess
 from newsd.agents.local.coverage import Coverage
-from newsd.agents.neighbours import one_step_away
 from newsd.core.item import Item
-from newsd.core.lanes import LaneAnswer
+from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, TickerLink, lane_of
 from newsd.core.market import MarketSession, market_session
+from newsd.core.text import shorten
+from newsd.core.urgency import tier_of
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.relevance import RelevanceIndex
+from newsd.watchlist.supply_chain import Tie, main_listing
 from newsd.watchlist.watchlist import Watchlist
+
+# On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
+_SHARE_FELT = {Tie.SUPPLIER: 0.8, Tie.CUSTOMER: 0.8, Tie.COMPETITOR: 0.65}
+_MAX_LINKS = 20
 
 
 @dataclass(frozen=True)
@@ -53,3 +59,47 @@ class Case:
 def names_of(item: Item, watchlist: Watchlist) -> dict[str, str]:
     """The names of the item's companies, where they are known."""
     return {ticker: name for ticker in item.named if (name := watchlist.name_of(ticker))}
+
+
+def one_step_away(
+    answers: Mapping[str, LaneAnswer], item: Item, relevance: RelevanceIndex
+) -> dict[str, LaneAnswer]:
+    """The local analyst's answers, as they bear on the item's neighbours."""
+    ties = [
+        (tie, named, watched)
+        for watched in item.neighbours
+        for named in item.via
+        if (tie := relevance.chain.ties_of(watched).get(main_listing(named)))
+    ]
+    share, route = 1.0, ""
+    if ties:
+        tie, named, watched = max(ties, key=lambda found: _SHARE_FELT[found[0]])
+        share, route = _SHARE_FELT[tie], f"{named} is a {tie} of {watched}. "
+    return {
+        lane: _carried(answer, item, share, route if lane_of(lane).links_neighbours else "")
+        for lane, answer in answers.items()
+    }
+
+
+def with_neighbours(answer: LaneAnswer, item: Item) -> LaneAnswer:
+    """Add a link for each neighbour left out, so that the signal shows why the item passed."""
+    linked = {link.ticker for link in answer.tickers_linked}
+    added = [
+        TickerLink(ticker=ticker, impact_score=answer.impact_score, link_type="sector")
+        for ticker in item.neighbours[:_MAX_LINKS]
+        if ticker not in linked
+    ]
+    return answer.model_copy(update={"tickers_linked": (*answer.tickers_linked, *added)})
+
+
+def _carried(answer: LaneAnswer, item: Item, share: float, route: str) -> LaneAnswer:
+    impact = round(answer.impact_score * share, 4)
+    felt = answer.model_copy(
+        update={
+            "impact_score": impact,
+            "urgency": tier_of(impact) if share < 1 else answer.urgency,
+            "reasoning": shorten(route + answer.reasoning, MAX_REASONING_CHARS),
+        }
+    )
+    has_view = answer.tickers_linked or lane_of(answer.agent_id).links_neighbours
+    return with_neighbours(felt, item) if has_view else felt

@@ -12,7 +12,7 @@ from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
 from newsd.core.item import Item
 from newsd.core.quota import Quota, QuotaKey
-from newsd.core.signal import Citation
+from newsd.core.signal import WebCitation
 from newsd.core.text import one_line, shorten
 from newsd.net.hosts import HostPolicy
 
@@ -27,7 +27,7 @@ _MAX_EXCERPT_CHARS = 300
 
 @dataclass(frozen=True)
 class SearchResult:
-    citation: Citation
+    citation: WebCitation
     excerpt: str
 
 
@@ -83,5 +83,5 @@ class Corroborator:
 
 def _search_result(result: dict[str, str]) -> SearchResult:
     title, url, content = (one_line(result.get(key) or "") for key in ("title", "url", "content"))
-    citation = Citation(title=shorten(title, _MAX_EXCERPT_CHARS), url=url)
+    citation = WebCitation(title=shorten(title, _MAX_EXCERPT_CHARS), url=url)
     return SearchResult(citation, shorten(content, _MAX_EXCERPT_CHARS))

@@ -9,7 +9,9 @@ from newsd.agents.policy import agencies_in, rules_in
 from newsd.core.entry import ECONOMY, CalendarEvent, Measurement
 from newsd.core.item import Item
 from newsd.core.lanes import LaneTopic, lane_of
+from newsd.core.signal import PastSignal, Timing
 from newsd.core.source_kinds import Origin, origin_of
+from newsd.llm.question import Ledger
 from newsd.watchlist.companies import known_company
 
 Evidence = dict[str, object]
@@ -141,3 +143,16 @@ _GATHERERS: Mapping[LaneTopic, Callable[[Case, Background], Evidence]] = {
     LaneTopic.CROWD: _crowd,
     LaneTopic.POLICY: _policy,
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemContext:
+    case: Case
+    timing: Timing
+    ledger: Ledger
+    important: bool
+    """Whether it may spend the share of the budget kept for big news."""
+    rank: float = 0
+    """Its place in the inbox, and in the line for the model. Lower goes first."""
+    recent: Sequence[PastSignal] = ()
+    background: Background = field(default_factory=Background)

@@ -7,13 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from newsd.agents.answer import ANSWER_SCHEMA, read_answer
-from newsd.agents.case import Case
+from newsd.agents.case import Case, with_neighbours
 from newsd.agents.corroboration import Corroborator, SearchResult
-from newsd.agents.evidence import Evidence, evidence_for
-from newsd.agents.item_context import ItemContext
-from newsd.agents.neighbours import with_neighbours
-from newsd.agents.prompts import SECOND_PASS, instructions_for, version_of
+from newsd.agents.evidence import Evidence, ItemContext, evidence_for
+from newsd.agents.prompts import (
+    ANSWER_SCHEMA,
+    SECOND_PASS,
+    instructions_for,
+    read_answer,
+    version_of,
+)
 from newsd.config.settings import Settings
 from newsd.core.failures import Failures
 from newsd.core.lanes import LaneAnswer, SignalType, lane_of

@@ -1,9 +1,22 @@
-"""What each lane is told. The text is the same for every item, so servers can cache it."""
+"""What each lane is told, and how its answer is read.
+
+The text is the same for every item, so servers can cache it. A score is recovered from a reply only
+if that takes no guess.
+"""
 
 import hashlib
+from collections.abc import Callable
+from typing import Any
 
-from newsd.core.lanes import MAX_REASONING_CHARS, SignalType, lane_of
-from newsd.llm.question import UNTRUSTED_TEXT_RULE
+from newsd.core.errors import InputError
+from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, SignalType, TickerLink, lane_of
+from newsd.core.reply import Reply
+from newsd.core.text import one_line
+from newsd.core.urgency import Urgency, tier_of
+from newsd.llm.errors import Cause, ModelError
+from newsd.llm.extract import answer_in
+from newsd.llm.question import UNTRUSTED_TEXT_RULE, closed_object
+from newsd.watchlist.symbols import normalise_symbol
 
 _COMMON = f"""\
 Score the item for an investor who holds the watched companies and wants to be interrupted only \
@@ -37,6 +50,26 @@ This is a second pass. The evidence holds your draft and the other analysts' dra
 yours missed or overstated. Change a score only for a fact or an argument, never to agree: they \
 were asked other questions."""
 
+MAX_LINKS = 20
+
+# Reasoning comes first so that the model has thought before it commits to a number.
+ANSWER_SCHEMA = closed_object(
+    reasoning={"type": "string", "maxLength": MAX_REASONING_CHARS},
+    signal_type={"type": "string", "enum": list(SignalType)},
+    impact_score={"type": "number", "minimum": 0, "maximum": 1},
+    confidence_score={"type": "number", "minimum": 0, "maximum": 1},
+    urgency={"type": "string", "enum": list(Urgency)},
+    tickers_linked={
+        "type": "array",
+        "maxItems": 8,  # a small model can repeat itself until it is cut off
+        "items": closed_object(
+            ticker={"type": "string"},
+            impact_score={"type": "number", "minimum": 0, "maximum": 1},
+            link_type={"type": "string", "enum": ["direct", "sector"]},
+        ),
+    },
+)
+
 
 def instructions_for(lane_id: str, question: str | None = None) -> str:
     """A lane's system prompt. `question` is the user's own wording, if they gave one."""
@@ -48,3 +81,64 @@ def instructions_for(lane_id: str, question: str | None = None) -> str:
 def version_of(instructions: str) -> str:
     """A short hash of a prompt, stored with each answer so that like is compared with like."""
     return hashlib.sha256(instructions.encode()).hexdigest()[:8]
+
+
+def read_answer(reply: Reply, lane_id: str, is_known: Callable[[str], bool]) -> LaneAnswer:
+    fields = answer_in(reply, "impact_score")
+    impact = _required_score(fields, "impact_score")
+    signal_type = _word(fields.get("signal_type")).replace(" ", "_").upper()
+    return LaneAnswer(
+        agent_id=lane_id,
+        signal_type=SignalType.__members__.get(signal_type, SignalType.OTHER),
+        urgency=Urgency.__members__.get(_word(fields.get("urgency")).upper(), tier_of(impact)),
+        impact_score=impact,
+        confidence_score=_required_score(fields, "confidence_score"),
+        tickers_linked=_links(fields.get("tickers_linked"), is_known),
+        reasoning=_word(fields.get("reasoning"))[:MAX_REASONING_CHARS],
+    )
+
+
+def _required_score(fields: dict[str, Any], name: str) -> float:
+    score = _score(fields.get(name))
+    if score is None:
+        raise ModelError(Cause.BAD_SCORE, f"{name} is not a number from 0 to 1")
+    return score
+
+
+def _score(value: object) -> float | None:
+    """A number from 0 to 1, or a percentage. A bare 7 is refused: it could be out of 10 or 100."""
+    if isinstance(value, str):
+        text = value.strip()
+        try:
+            value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            return None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if 0 <= value <= 1 else None
+
+
+def _links(listed: object, is_known: Callable[[str], bool]) -> tuple[TickerLink, ...]:
+    links: dict[str, TickerLink] = {}
+    for fields in listed[:MAX_LINKS] if isinstance(listed, list) else ():
+        if isinstance(fields, dict) and (link := _link(fields)) and is_known(link.ticker):
+            links.setdefault(link.ticker, link)
+    return tuple(links.values())
+
+
+def _link(fields: dict[str, Any]) -> TickerLink | None:
+    try:
+        ticker = normalise_symbol(_word(fields.get("ticker")))
+    except InputError:
+        return None
+    impact = _score(fields.get("impact_score"))
+    if impact is None:
+        return None
+    direct = _word(fields.get("link_type")).lower() == "direct"
+    return TickerLink(
+        ticker=ticker, impact_score=impact, link_type="direct" if direct else "sector"
+    )
+
+
+def _word(value: object) -> str:
+    return one_line(value) if isinstance(value, str) else ""

@@ -25,7 +25,7 @@ from newsd.core.market import MarketSession
 from newsd.core.reply import Reply
 from newsd.core.signal import LaneResult, Pick, Signal, Timing, signal_id_for
 from newsd.core.urgency import tier_of
-from newsd.orchestrator.guard_rails import within_guard_rails
+from newsd.orchestrator.plan import within_guard_rails
 from newsd.store import items, signals
 from newsd.store.engine.database import Database
 from newsd.store.engine.sql import in_chunks, insert_missing

@@ -1,9 +1,12 @@
-"""Adding to a config that a person wrote, leaving their comments and layout as they are."""
+"""Writing a config: the commented starter, and additions that leave a person's layout alone."""
 
+import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from importlib import resources
 from pathlib import Path
 
 import tomlkit
@@ -12,6 +15,38 @@ from tomlkit.items import Array
 from newsd.config.load import MAX_CONFIG_BYTES, parse_settings, prefixing_errors
 from newsd.core.errors import InputError
 from newsd.core.files import decode_text, read_file
+
+_KIND_BY_ADDRESS = {
+    "slack": r"https://hooks\.slack\.com/services/",
+    "discord": r"https://(\w+\.)?discord(app)?\.com/api/",
+    "telegram": r"https://api\.telegram\.org/",
+    "ntfy": r"https://ntfy\.sh/",
+}
+
+
+def starter_config(
+    watchlist: Sequence[str], contact: str | None, webhook: str | None, secret: str | None
+) -> str:
+    text = (resources.files("newsd.config") / "default.toml").read_text(encoding="utf-8")
+    text = _set(text, "watchlist", list(watchlist))
+    if contact:
+        text = _set(text, "contact", contact)
+    if webhook:
+        kind = next(
+            (k for k, start in _KIND_BY_ADDRESS.items() if re.match(start, webhook)), "webhook"
+        )
+        text = text.replace("# [[destinations]]", "[[destinations]]", 1)
+        for key, value in {"name": kind, "kind": kind, "url": webhook}.items():
+            text = _set(text, key, value)
+        if secret:
+            text = _set(text, "secret", secret)
+    return text
+
+
+def _set(text: str, key: str, value: object) -> str:
+    """Fill in the key's first line. A JSON string or list is also valid TOML."""
+    line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+    return re.sub(rf"^(?:# )?{key} = .*$", lambda _: line, text, count=1, flags=re.MULTILINE)
 
 
 def add_sources(path: Path, tables: Sequence[Mapping[str, object]], defaults: str) -> None:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import time
+from difflib import get_close_matches
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
+    AfterValidator,
     ConfigDict,
     Field,
     SecretStr,
@@ -17,8 +19,8 @@ from pydantic import (
 )
 
 from newsd.config.destinations import AlertSettings, DestinationSettings, Names
+from newsd.config.explain import suggest
 from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
-from newsd.config.orchestrator import OrchestratorSettings as OrchestratorSettings
 from newsd.config.paths import postgres_url
 from newsd.config.times import ClockTime, Weekdays
 from newsd.config.values import (
@@ -32,6 +34,45 @@ from newsd.config.values import (
     WebAddress,
 )
 from newsd.core.lanes import LANES
+from newsd.core.source_kinds import BUILT_IN_KINDS
+
+
+def _known_lane(name: str) -> str:
+    lane = name.strip().lower()
+    if lane not in LANES:
+        raise ValueError(
+            f"there is no lane {name[:30]!r}{suggest(name, LANES)}; "
+            f"the lanes are {', '.join(LANES)}"
+        )
+    return lane
+
+
+class OrchestratorSettings(Section):
+    mode: Literal["shadow", "active", "off"] = "shadow"
+    model: Line | None = None
+    pins: dict[Line, list[Annotated[str, AfterValidator(_known_lane)]]] = Field(
+        default_factory=dict
+    )
+    """By source kind, the lanes that always run besides the built-in pins."""
+    source_kinds: list[Line] | None = None
+    """Where skipping is wanted. None means everywhere."""
+
+    def pins_for(self, source_kind: str) -> tuple[str, ...]:
+        return tuple(self.pins.get(source_kind, ()))
+
+    def covers(self, source_kind: str) -> bool:
+        return self.source_kinds is None or source_kind in self.source_kinds
+
+    def refuse_misspelt_kinds(self, configured: Iterable[str]) -> None:
+        """Refuse a near miss of a real kind. Other names pass, as `analyze` takes any kind."""
+        known = {*BUILT_IN_KINDS, *configured}
+        for key, kinds in (("pins", self.pins), ("source_kinds", self.source_kinds or ())):
+            for kind in sorted(set(kinds) - known):
+                if meant := get_close_matches(kind.lower(), known, n=1, cutoff=0.8):
+                    raise ValueError(
+                        f"orchestrator.{key}: there is no source kind {kind!r} "
+                        f"(did you mean {meant[0]}?)"
+                    )
 
 
 class SummarySettings(Section):

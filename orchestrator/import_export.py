@@ -1,19 +1,19 @@
 """Recordings as JSON Lines, to be replayed on another machine."""
 
 import io
+import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from typing import BinaryIO, TextIO, cast
 
 from pydantic import ValidationError
 
 from newsd.config.explain import describe_place
-from newsd.core.errors import InputError
+from newsd.core.errors import InputError, StoreError
 from newsd.core.files import decode_text, wide_encoding
 from newsd.core.recording import Recording
 from newsd.core.text import shorten
-from newsd.orchestrator.external_sort import sorted_on_disk
 
 MAX_LINE_CHARS = 1_000_000
 
@@ -66,3 +66,17 @@ def _read(stream: BinaryIO, name: str) -> Iterator[tuple[Recording, str]]:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+@contextmanager
+def sorted_on_disk(lines: Iterable[tuple[str, float, str]]) -> Iterator[Iterator[str]]:
+    """From (key, time, text), the texts in order of time, with only the first of each key."""
+    try:
+        # With no name, SQLite makes a temporary file and deletes it on closing.
+        with closing(sqlite3.connect("")) as spool:
+            spool.execute("CREATE TABLE lines (key TEXT UNIQUE, at REAL, text TEXT)")
+            spool.execute("CREATE INDEX by_time ON lines (at)")
+            spool.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", lines)
+            yield (text for (text,) in spool.execute("SELECT text FROM lines ORDER BY at, rowid"))
+    except sqlite3.Error as error:
+        raise StoreError(f"cannot use a temporary file: {error}") from None

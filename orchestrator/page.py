@@ -1,12 +1,13 @@
-"""A replay's report as one HTML file that loads nothing and runs nothing."""
+"""A replay's report as one HTML file, chart included, that loads nothing and runs nothing."""
 
+import math
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from newsd.core.text import count_of
 from newsd.orchestrator import wording
-from newsd.orchestrator.plot import trade_off_svg
 from newsd.orchestrator.report import ReplayReport
-from newsd.orchestrator.wording import TextTable
+from newsd.orchestrator.wording import TextTable, pins_in_words
 
 _MAX_CHOICES = 12
 _HEAD = """\
@@ -27,6 +28,11 @@ th, td { padding: 0.3rem 0.6rem; border-bottom: 1px solid #8884; text-align: rig
 th:first-child, td:first-child { text-align: left }
 pre { padding: 0.8rem; background: #8882; overflow-x: auto }
 </style>"""
+
+_WIDTH, _HEIGHT = 720, 360
+_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 690, 44, 305
+# Both can be read on a light page and on a dark one. All else takes the page's text colour.
+_BLUE, _ORANGE = "#3584e4", "#e66100"
 
 
 def report_page(report: ReplayReport, notes: Iterable[str] = ()) -> str:
@@ -62,3 +68,75 @@ def _table(grid: TextTable) -> str:
 
 def _each(tag: str, texts: Iterable[str]) -> str:
     return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+
+
+class _Axis:
+    """From zero to a round number."""
+
+    def __init__(self, most: int, start: int, end: int) -> None:
+        power = 10 ** max(math.floor(math.log10(max(most, 1) / 5)), 0)
+        step = next(power * times for times in (1, 2, 5, 10) if power * times * 5 >= most)
+        self.ticks = range(0, max(most, 1) + step, step)
+        self._start, self._scale = start, (end - start) / self.ticks[-1]
+
+    def at(self, value: int) -> float:
+        return round(self._start + value * self._scale, 1)
+
+
+def trade_off_svg(report: ReplayReport) -> str:
+    """An element to put inline in any page. Each point names its pins when hovered over."""
+    lost = max(report.downgraded, *(each.alerts_lost for each in report.trade_offs), 0)
+    x, y = _Axis(report.calls_saved, _LEFT, _RIGHT), _Axis(lost, _BOTTOM, _TOP)
+    parts = "\n".join([*_frame(x, y), *_points(report, x, y)])
+    return (
+        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" font-size="13" fill="currentColor" '
+        f'aria-label="Calls saved against alerts lost">\n{parts}\n</svg>'
+    )
+
+
+def _frame(x: _Axis, y: _Axis) -> Iterator[str]:
+    for tick in y.ticks:
+        yield f'<path d="M{_LEFT} {y.at(tick)}H{_RIGHT}" stroke="currentColor" opacity="0.2"/>'
+        yield _text(_LEFT - 14, y.at(tick) + 4, f"{tick:,}", "end")
+    for tick in x.ticks:
+        yield _text(x.at(tick), _BOTTOM + 24, f"{tick:,}", "middle")
+    yield _text((_LEFT + _RIGHT) / 2, _HEIGHT - 8, "calls saved", "middle")
+    yield _text(8, 18, "alerts lost", "start")
+    yield _dot(380, 14, "") + _text(392, 18, "best choices of extra pins", "start")
+    yield _ring(590, 14, "") + _text(606, 18, "as it stands", "start")
+
+
+def _points(report: ReplayReport, x: _Axis, y: _Axis) -> Iterator[str]:
+    places = [(x.at(each.calls_saved), y.at(each.alerts_lost)) for each in report.trade_offs]
+    # Steps, not slopes: nothing between two choices can be had.
+    steps = "".join(f"V{up}H{across}" for across, up in places)
+    yield f'<path d="M{_LEFT} {_BOTTOM}{steps}" fill="none" stroke="{_BLUE}" stroke-width="2"/>'
+    yield _ring(
+        x.at(report.calls_saved),
+        y.at(report.downgraded),
+        f"As it stands: {_gains(report.calls_saved, report.downgraded)}",
+    )
+    for place, each in zip(places, report.trade_offs, strict=True):
+        gains = _gains(each.calls_saved, each.alerts_lost)
+        yield _dot(*place, f"{gains}. Extra pins: {pins_in_words(each.pins)}")
+
+
+def _gains(calls: int, alerts: int) -> str:
+    return f"{count_of(calls, 'call')} saved, {count_of(alerts, 'alert')} lost"
+
+
+def _dot(x: float, y: float, title: str) -> str:
+    return _circle(x, y, f'r="4.5" fill="{_BLUE}"', title)
+
+
+def _ring(x: float, y: float, title: str) -> str:
+    return _circle(x, y, f'r="9" fill="none" stroke="{_ORANGE}" stroke-width="2.5"', title)
+
+
+def _circle(x: float, y: float, look: str, title: str) -> str:
+    tip = f"<title>{escape(title)}</title>" if title else ""
+    return f'<circle cx="{x}" cy="{y}" {look}>{tip}</circle>'
+
+
+def _text(x: float, y: float, words: str, anchor: str) -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{words}</text>'

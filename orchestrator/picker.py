@@ -1,19 +1,24 @@
-"""Choosing the lanes that an item needs."""
+"""Choosing the lanes that an item needs, by a model or else by rules, and running them."""
 
+import asyncio
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from newsd.agents.case import Case
-from newsd.agents.item_context import ItemContext
-from newsd.core.lanes import LANES
+from newsd.agents.evidence import ItemContext
+from newsd.agents.lane_runner import LaneRunner
+from newsd.core.item import Item
+from newsd.core.lanes import LANES, LaneTopic
+from newsd.core.market import MarketSession
 from newsd.core.reply import Reply
-from newsd.core.signal import PastSignal, Pick
+from newsd.core.signal import LaneResult, PastSignal, Pick
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, closed_object, present
 from newsd.llm.semaphore import Priority
 from newsd.orchestrator.plan import LanePlan
-from newsd.orchestrator.router import route
 
 CALLER = "orchestrator"
 
@@ -37,6 +42,21 @@ _SCHEMA = closed_object(
         "items": {"type": "string", "enum": [*_CHOICES]},
     }
 )
+
+_LEAD_CHARS = 500
+_MACRO = re.compile(
+    r"\b(?:fed|fomc|ecb|central bank|rates?|yields?|inflation|cpi|gdp|payrolls?|jobs|recession"
+    r"|tariffs?|sanctions?|export|trade war|dollar|currency|oil|opec|war|china|taiwan)\b"
+    r"|央行|利率|通胀|关税|制裁",
+    re.IGNORECASE,
+)
+_CROWD = re.compile(
+    r"\b(?:reddit|retail (?:traders|investors)|meme|squeeze|short.sellers?|viral|boycott)\b",
+    re.IGNORECASE,
+)
+
+# How long a pick may keep an alert waiting once the required lanes have answered.
+PICK_GRACE_S = 3.0
 
 
 def pick_locally(case: Case, recent: Sequence[PastSignal], plan: LanePlan) -> Pick:
@@ -76,3 +96,39 @@ def read_choice(reply: Reply) -> list[str]:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ModelError(Cause.BAD_ANSWER, "agents is not a list of names")
     return ["".join(filter(str.isalnum, name)).lower() for name in names]
+
+
+def route(item: Item, session: MarketSession, recent: Sequence[PastSignal]) -> list[str]:
+    text = f"{item.title} {item.summary[:_LEAD_CHARS]}"
+    # After an alert the crowd reacts, and only while it can trade does that move the price.
+    crowd_is_stirred = session is not MarketSession.CLOSED and any(
+        past.urgency.is_alert for past in recent
+    )
+    bears_on: dict[LaneTopic | None, bool] = {
+        LaneTopic.EVENT: True,
+        LaneTopic.SUPPLY_CHAIN: bool(item.touches),
+        LaneTopic.ECONOMY: item.facts.market_wide or bool(_MACRO.search(text)),
+        LaneTopic.CROWD: crowd_is_stirred or bool(_CROWD.search(text)),
+    }
+    return [lane_id for lane_id, lane in LANES.items() if bears_on.get(lane.topic)]
+
+
+async def run_picked(
+    runner: LaneRunner, work: ItemContext, plan: LanePlan, picking: asyncio.Future[Pick]
+) -> list[LaneResult]:
+    """Required lanes start beside the pick and the picked rest follow it: all, if it is late."""
+    first = runner.run(work, plan.at_once)
+    try:
+        either: list[asyncio.Future[Any]] = [first, picking]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([picking], timeout=PICK_GRACE_S)
+        skipped = plan.skipped_by(picking.result() if picking.done() else None)
+        # An answer bought before a crash costs nothing now, so there is no reason to go without.
+        rest = [lane for lane in plan.skippable if lane not in skipped or work.ledger.saved(lane)]
+        results = [*await runner.run(work, rest), *await first]
+    finally:
+        first.cancel()
+    # If a picked lane gave no answer, run the skipped ones: an alert needs two lanes to agree.
+    if any(result.impact_score is None for result in results):
+        results += await runner.run(work, [lane for lane in skipped if lane not in rest])
+    return sorted(results, key=lambda result: plan.enabled.index(result.agent_id))

@@ -14,8 +14,14 @@ import tomlkit
 from newsd.config.settings import Settings
 from newsd.core.lanes import LANES
 from newsd.core.recording import Recording
-from newsd.orchestrator.comparison import Comparison, is_downgrade, urgency_from
-from newsd.orchestrator.report import PinAdvice, Pins, TradeOff
+from newsd.orchestrator.report import (
+    Comparison,
+    PinAdvice,
+    Pins,
+    TradeOff,
+    is_downgrade,
+    urgency_from,
+)
 
 EARLIER_SHARE = 2 / 3
 _MAX_BUCKETS = 128

@@ -1,18 +1,21 @@
-"""Which lanes the orchestrator may skip for one item."""
+"""Which lanes the orchestrator may skip for one item, and which run whatever it picks."""
 
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from newsd.config.orchestrator import OrchestratorSettings
+from newsd.config.settings import OrchestratorSettings
 from newsd.core.item import Item
+from newsd.core.lanes import lane_of
 from newsd.core.signal import Pick
-from newsd.orchestrator.guard_rails import required_lanes, within_guard_rails
+from newsd.core.source_kinds import traits_of
 from newsd.store.skip_approvals import SkipApproval
 
 SHADOW = "shadow"
 ACTIVE = "active"
 AUDIT_ONE_IN = 10
+
+MIN_LANES = 2
 
 
 @dataclass(frozen=True)
@@ -62,3 +65,25 @@ def plan_for(
 def is_audited(item_id: str) -> bool:
     """Whether the item runs every lane as an audit. A hash decides, so that all workers agree."""
     return int.from_bytes(hashlib.sha256(item_id.encode()).digest()[:8]) % AUDIT_ONE_IN == 0
+
+
+def required_lanes(
+    source_kind: str, enabled: Sequence[str], extra_pins: Collection[str] = ()
+) -> tuple[str, ...]:
+    """The enabled lanes that always run: those pinned, and those never offered to the picker."""
+    pinned = {*traits_of(source_kind).pins, *extra_pins}
+    return tuple(lane for lane in enabled if lane in pinned or not lane_of(lane).offered_as)
+
+
+def within_guard_rails(
+    chosen: Collection[str] | None,
+    source_kind: str,
+    enabled: Sequence[str],
+    extra_pins: Collection[str] = (),
+) -> tuple[str, ...]:
+    """The lanes to run. `chosen` is None when the orchestrator failed."""
+    if chosen is None:
+        return tuple(enabled)
+    wanted = {*chosen, *required_lanes(source_kind, enabled, extra_pins)}
+    picked = tuple(lane for lane in enabled if lane in wanted)
+    return picked if len(picked) >= MIN_LANES else tuple(enabled)

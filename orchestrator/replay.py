@@ -1,5 +1,6 @@
 """Would skipping the lanes that were not picked have lowered an alert?"""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -7,22 +8,25 @@ from datetime import datetime
 
 from newsd.config.settings import Settings
 from newsd.core.recording import CallerCost, Recording
-from newsd.orchestrator.comparison import Comparison, compare
-from newsd.orchestrator.confidence_bound import upper_95
 from newsd.orchestrator.fingerprint import fingerprint_of
 from newsd.orchestrator.picker import CALLER
 from newsd.orchestrator.pin_search import PinSearch
 from newsd.orchestrator.report import (
+    Comparison,
     Counts,
     KindCounts,
     ReplayOutcome,
     ReplayReport,
+    compare,
     outcome_of,
     verdict_on,
 )
 
 MAX_EXAMPLES = 5
 _FREE = CallerCost(usd=0)
+
+_ALPHA = 0.05
+_HALVINGS = 40
 
 
 def replay(recordings: Iterable[Recording], settings: Settings, min_alerts: int) -> ReplayReport:
@@ -142,3 +146,26 @@ class _ReportBuilder:
         """Whether it was recorded under today's prompts and models, with no pin since removed."""
         pins = self._settings.orchestrator.pins_for(recording.source_kind)
         return recording.fingerprint == self._fingerprint and set(recording.extra_pins) <= set(pins)
+
+
+def upper_95(seen: int, trials: int) -> float:
+    """Clopper and Pearson's exact one-sided bound: about 3 / trials when none was seen."""
+    if seen >= trials:
+        return 1.0
+    low, high = seen / trials, 1.0
+    for _ in range(_HALVINGS):
+        rate = (low + high) / 2
+        low, high = (rate, high) if _binomial_cdf(seen, trials, rate) > _ALPHA else (low, rate)
+    return high
+
+
+def _binomial_cdf(seen: int, trials: int, rate: float) -> float:
+    """The binomial CDF, for a rate above seen / trials, where terms shrink from `seen` down."""
+    ways = math.lgamma(trials + 1) - math.lgamma(seen + 1) - math.lgamma(trials - seen + 1)
+    total = term = math.exp(ways + seen * math.log(rate) + (trials - seen) * math.log1p(-rate))
+    for count in range(seen, 0, -1):
+        term *= count / (trials - count + 1) * (1 - rate) / rate
+        if term <= total * 1e-12:
+            break
+        total += term
+    return total

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of, one_line, shorten
-from newsd.orchestrator.comparison import Comparison
-from newsd.orchestrator.report import Counts, Pins, ReplayOutcome, ReplayReport
+from newsd.orchestrator.report import Comparison, Counts, Pins, ReplayOutcome, ReplayReport
 
 _COUNTS = ("signals", "alerts", "tested", "fell", "rose", "calls saved")
 

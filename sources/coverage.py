@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from newsd.core.source_state import SourceState
 from newsd.sources.kind import Cursors, Source
-from newsd.sources.per_ticker import has_news_of
+from newsd.sources.poll import has_news_of
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.watchlist import Watched
 

@@ -1,15 +1,33 @@
-"""JSON and XML documents other than feeds."""
+"""From the bytes that a server sent to JSON or XML, mended where that is safe."""
 
+import codecs
+import html.entities
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from xml.etree import ElementTree
 
 from newsd.core.errors import FormatError
-from newsd.core.files import decode_leniently
-from newsd.sources.feed import describe_body
-from newsd.sources.xml_repair import repair_xml
+from newsd.core.files import decode_leniently, wide_encoding
+from newsd.sources.text import clean_title
+
+_WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_PAGE_TITLE = re.compile(r"<title[^<>]*>([^<]{1,200})", re.IGNORECASE)
+
+_DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml[^>]*>)?\s*")
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
+_PROLOGUE_TO_DOCTYPE = re.compile(
+    r"\A(?:\s|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*)?>", re.DOTALL
+)
+# One short character reference is harmless; any other entity can be made to expand without end.
+_RISKY_ENTITY = re.compile(r"""<!ENTITY\s++(?!\w+\s+["'](?:&#\w+;|[^&%"']{0,40})["'])""")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CDATA_OR_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#?\w{1,32};)?", re.DOTALL)
+_XML_ENTITIES = ("amp;", "lt;", "gt;", "quot;", "apos;")
+# Decoded leniently as Windows-1252, which is what a page that names any of these really holds.
+_WESTERN = ("utf-8", "ascii", "iso8859-1", "cp1252", "utf-16", "utf-32")
 
 
 def looks_like_json(body: bytes) -> bool:
@@ -36,6 +54,16 @@ def parse_xml(body: bytes, root: str) -> ElementTree.Element:
     return tree
 
 
+def describe_body(text: str) -> str:
+    """What a server sent in place of data, such as a block page."""
+    if not text.strip():
+        return "the body is empty"
+    if not _WEB_PAGE.search(text[:5000]):
+        return "the body is broken, cut short or in another format"
+    title = _PAGE_TITLE.search(text)
+    return "it is an HTML page" + (f" titled “{clean_title(title[1])[:80]}”" if title else "")
+
+
 @contextmanager
 def expecting(shape: str) -> Iterator[None]:
     """Turn the errors that a document of the wrong shape causes into a `FormatError`."""
@@ -43,3 +71,44 @@ def expecting(shape: str) -> Iterator[None]:
         yield
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, OSError):
         raise FormatError(f"the answer is not {shape}") from None
+
+
+def repair_xml(body: bytes, charset: str | None = None) -> str:
+    """Decode the body and mend common faults. Entities that could expand are a `FormatError`."""
+    text = _DECLARATION.sub("", _decode(body, charset), count=1)
+    if _RISKY_ENTITY.search(text):
+        raise FormatError("refused: the XML defines entities that could expand without limit")
+    text = _PROLOGUE_TO_DOCTYPE.sub("", text, count=1)
+    return _CDATA_OR_AMPERSAND.sub(_escape_for_xml, _NOT_XML.sub("", text)).lstrip()
+
+
+def _decode(body: bytes, charset: str | None) -> str:
+    """Decode as UTF-8 if the bytes are valid as that, else by the label, which is often wrong."""
+    declared = _DECLARED_ENCODING.search(body[:300])
+    if not wide_encoding(body) and not _is_utf8(body):
+        for label in (charset, declared and declared[1].decode()):
+            try:
+                name = codecs.lookup(label or "utf-8").name
+                if name not in _WESTERN:
+                    return body.decode("gb18030" if name in ("gb2312", "gbk") else name)
+            except (LookupError, ValueError):
+                continue
+    return decode_leniently(body)
+
+
+def _is_utf8(body: bytes) -> bool:
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _escape_for_xml(found: re.Match[str]) -> str:
+    reference = found[1] or ""
+    if found[0].startswith("<") or reference in _XML_ENTITIES:
+        return found[0]
+    if reference in html.entities.html5:
+        return "".join(f"&#{ord(character)};" for character in html.entities.html5[reference])
+    # A numeric reference may name a character that XML forbids; `plain_text` decodes it later.
+    return found[0] if reference in ("#38;", "#60;", "#62;") else f"&amp;{reference}"

@@ -10,14 +10,12 @@ from newsd.core.entry import Entry
 from newsd.core.errors import FormatError
 from newsd.core.text import shorten
 from newsd.sources.dates import parse_date
+from newsd.sources.documents import describe_body, repair_xml
 from newsd.sources.text import clean_summary, clean_title, clean_url
-from newsd.sources.xml_repair import repair_xml
 
 MAX_FEED_ELEMENTS = 200_000
 _TITLE_FROM_SUMMARY_CHARS = 160
-_WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _FEED_ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)\b")
-_PAGE_TITLE = re.compile(r"<title[^<>]*>([^<]{1,200})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +48,6 @@ def parse_feed(body: bytes, charset: str | None = None) -> list[FeedEntry]:
     if not feed.get("version") or (feed.bozo and not feed.entries):
         raise FormatError(f"not a readable feed: {describe_body(xml)}")
     return [found for raw in feed.entries if (found := _read_entry(dict(raw))).entry.title]
-
-
-def describe_body(text: str) -> str:
-    """What a server sent in place of data, such as a block page."""
-    if not text.strip():
-        return "the body is empty"
-    if not _WEB_PAGE.search(text[:5000]):
-        return "the body is broken, cut short or in another format"
-    title = _PAGE_TITLE.search(text)
-    return "it is an HTML page" + (f" titled “{clean_title(title[1])[:80]}”" if title else "")
 
 
 def _read_entry(raw: dict[str, Any]) -> FeedEntry:

@@ -11,9 +11,9 @@ from newsd.core.errors import FormatError, InputError
 from newsd.core.files import MEGABYTE
 from newsd.core.text import one_line, shorten
 from newsd.sources.catalogue import BUILT_IN
+from newsd.sources.documents import repair_xml
 from newsd.sources.poll import service_of
 from newsd.sources.text import clean_title, clean_url
-from newsd.sources.xml_repair import repair_xml
 
 MAX_OPML_BYTES = 2 * MEGABYTE
 MAX_FEEDS = 1000

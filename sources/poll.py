@@ -1,21 +1,23 @@
-"""What a source may use while it polls."""
+"""What a source may use while it polls: requests, conditional downloads and rounds by ticker."""
 
 import asyncio
 import hashlib
 import math
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from newsd.core.clock import Clock
 from newsd.core.entry import CalendarEvent, Entry
+from newsd.core.errors import BlockedError, FetchError, UnreachableError
 from newsd.net.limiter import RateLimiter
 from newsd.net.response import MAX_BODY_BYTES, Response
 from newsd.sources.kind import Batch, Cursors, Source
-from newsd.sources.per_ticker import read_each_ticker
+from newsd.watchlist.symbols import dashed_symbol
 from newsd.watchlist.watchlist import Watchlist
 
 if TYPE_CHECKING:
@@ -29,6 +31,13 @@ _REQUESTS_PER_S_IN_ALL = {"sec.gov": 5}
 
 Limiters = defaultdict[tuple[str, str], RateLimiter]
 Parser = Callable[[Response], Sequence[Entry]]
+
+_FAILURES_THAT_END_A_ROUND = 5
+_UNKNOWN_SYMBOL = (400, 404)
+_TICKERS_TO_NAME = 10
+_LONGEST_GAP_S = 5
+# A round that fills its interval exactly would miss the start of the next.
+_SHARE_OF_INTERVAL = 0.8
 
 
 async def _none_stored(_: Sequence[Entry]) -> list[Entry]:
@@ -139,3 +148,72 @@ def _validators(cursor: Mapping[str, Any]) -> dict[str, str]:
 def _digest(data: bytes) -> str:
     """A short hash. Cursors hold it in place of an address, which may contain a token."""
     return hashlib.sha256(data).hexdigest()[:24]
+
+
+async def read_each_ticker(poll: Poll, parse: Parser) -> AsyncIterator[Batch]:
+    """A round of an address that holds `{symbol}`: one request for each watched ticker."""
+    tickers = longest_waiting_first(poll.watchlist.tickers, poll.cursors)
+    gap_s = 0 if poll.first else gap_between_requests_s(poll.source, len(tickers))
+    failures: dict[str, FetchError] = {}
+    answered, failures_in_a_row, next_turn = False, 0, 0.0
+    for ticker in tickers:
+        await asyncio.sleep(next_turn - time.monotonic())
+        next_turn = time.monotonic() + gap_s
+        try:
+            batch = await _read_one(poll, ticker, parse)
+        except FetchError as error:
+            if _concerns_every_ticker(error):
+                raise
+            failures[ticker] = error
+            is_unknown = error.status in _UNKNOWN_SYMBOL
+            yield Batch(cursors=_turn_taken(poll, ticker, has_news=False if is_unknown else None))
+            failures_in_a_row += not is_unknown
+            if failures_in_a_row >= _FAILURES_THAT_END_A_ROUND:
+                break
+        else:
+            answered, failures_in_a_row = True, 0
+            yield batch
+    if failures:
+        cause = next(iter(failures.values()))
+        if not answered:
+            raise cause
+        yield Batch(problem=f"no news for {', '.join(list(failures)[:_TICKERS_TO_NAME])}: {cause}")
+
+
+def longest_waiting_first(tickers: Sequence[str], cursors: Cursors) -> list[str]:
+    """Tickers by when they were last read, so new ones go first and a cut-short round resumes."""
+    return sorted(tickers, key=lambda ticker: cursors.get(_ticker_key(ticker), {}).get("at", ""))
+
+
+def gap_between_requests_s(source: Source, tickers: int) -> float:
+    """The gap that spreads a round over the interval, at no more than half the rate limit."""
+    even_gap_s = source.every_s * _SHARE_OF_INTERVAL / max(tickers, 1)
+    return max(min(even_gap_s, _LONGEST_GAP_S), 2 / source.requests_per_s)
+
+
+def has_news_of(ticker: str, cursors: Cursors) -> bool:
+    """False once the address has been asked about this ticker and has never had an item."""
+    return cursors.get(_ticker_key(ticker), {}).get("has_news") is not False
+
+
+async def _read_one(poll: Poll, ticker: str, parse: Parser) -> Batch:
+    url = poll.source.url.replace("{symbol}", quote(dashed_symbol(ticker), safe=""))
+    batch = await poll.read(url, parse)
+    # Hint the queried ticker only where the entry has no hints of its own.
+    hinted = [replace(entry, hints=entry.hints or (ticker,)) for entry in batch.entries]
+    turn = _turn_taken(poll, ticker, has_news=bool(hinted))
+    return replace(batch, entries=hinted, cursors={**batch.cursors, **turn})
+
+
+def _concerns_every_ticker(error: FetchError) -> bool:
+    return isinstance(error, BlockedError | UnreachableError) or bool(error.retry_after_s)
+
+
+def _turn_taken(poll: Poll, ticker: str, *, has_news: bool | None) -> Cursors:
+    had_news = poll.cursors.get(_ticker_key(ticker), {}).get("has_news")
+    known = had_news if has_news is None else had_news or has_news
+    return {_ticker_key(ticker): {"at": poll.now().isoformat(), "has_news": known}}
+
+
+def _ticker_key(ticker: str) -> str:
+    return f"ticker:{ticker}"

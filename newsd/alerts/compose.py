@@ -5,7 +5,7 @@ from datetime import datetime
 from urllib.parse import quote
 
 from newsd.aggregation.merge import top_answer
-from newsd.aggregation.templates import plain_summary
+from newsd.aggregation.summary import plain_summary
 from newsd.alerts import phrases
 from newsd.alerts.message import MAX_TITLE_CHARS, Line, Message
 from newsd.config.destinations import Language

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from newsd.cli.options import ConfigOption, parse_tickers
+from newsd.config.editing import starter_config
 from newsd.config.load import parse_settings
 from newsd.config.paths import chosen_config_path, usual_config_path
 from newsd.config.settings import Settings
-from newsd.config.starter import starter_config
 from newsd.core.errors import FetchError, InputError, NewsdError
 from newsd.pipeline.context import STARTER_WATCHLIST
 

@@ -50,7 +50,7 @@ class Timing(StrEnum):
         return self in (Timing.LIVE, Timing.LATE)
 
 
-class Citation(Record):
+class WebCitation(Record):
     title: str
     url: str
 
@@ -82,7 +82,7 @@ class LaneResult(Record):
     cost_usd: float | None = None
     """None for the local analyst, and for a model of unknown price."""
     draft: Draft | None = None
-    sources: tuple[Citation, ...] = ()
+    sources: tuple[WebCitation, ...] = ()
     """What the lane was shown as corroboration."""
 
     @classmethod

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from newsd.agents.case import Case
-from newsd.agents.item_context import ItemContext
+from newsd.agents.evidence import ItemContext
 from newsd.config.settings import OrchestratorSettings, SummarySettings
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from newsd.agents.answer import ANSWER_SCHEMA, read_answer
 from newsd.agents.case import Case
+from newsd.agents.prompts import ANSWER_SCHEMA, read_answer
 from newsd.aggregation.merge import merge_answers
 from newsd.core.item import Record
 from newsd.core.lanes import LANES, MAX_REASONING_CHARS, SignalType

@@ -1,4 +1,4 @@
-"""Asking a model: the ledger, the one retry layer and the backup model."""
+"""Asking a model: the ledger, the one retry layer, the circuit breaker and the backup model."""
 
 import asyncio
 import time
@@ -13,13 +13,14 @@ from newsd.core.clock import system_clock
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.core.secrets import Redactor
-from newsd.llm.breaker import CircuitBreaker
-from newsd.llm.budget import Budget
+from newsd.llm.budget import Budget, cost_of
 from newsd.llm.errors import Cause, ModelError
-from newsd.llm.prices import cost_of
 from newsd.llm.question import Ledger, ModelParameters, Question
 from newsd.llm.semaphore import Limiter, PrioritySemaphore
 from newsd.net.hosts import HostPolicy
+
+FAILURES_TO_OPEN = 3
+OPEN_FOR_S = 30.0
 
 T = TypeVar("T")
 
@@ -27,6 +28,33 @@ PAID_TRIES_PER_MODEL = 2
 RETRY_WAITS_S = (0.3, 1.0)
 # All the waiting one question may do, so that a failing lane falls back within ten seconds.
 MAX_WAIT_S = 8.0
+
+
+class CircuitBreaker:
+    """Refuses calls for a while after repeated failures. Times are monotonic seconds, passed in."""
+
+    def __init__(self) -> None:
+        self._failures = 0
+        self._open_until = 0.0
+        self._last_error = ""
+
+    def check(self, now: float) -> None:
+        if self._failures >= FAILURES_TO_OPEN and now < self._open_until:
+            raise ModelError(Cause.CIRCUIT_OPEN, f"resting after failures ({self._last_error})")
+
+    def start(self, now: float, may_take_s: float) -> None:
+        """After the rest one call goes through as a probe; the others wait for its result."""
+        self.check(now)
+        if self._failures >= FAILURES_TO_OPEN:
+            self._open_until = now + may_take_s
+
+    def succeeded(self) -> None:
+        self._failures = 0
+
+    def failed(self, error: ModelError, now: float) -> None:
+        self._failures += 1
+        self._open_until = now + OPEN_FOR_S
+        self._last_error = str(error)
 
 
 class Transport(Protocol):

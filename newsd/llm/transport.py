@@ -1,8 +1,9 @@
-"""One request to an OpenAI-compatible server. The only module that imports `openai`."""
+"""One request to an OpenAI-compatible server, and its reply. It alone imports `openai`."""
 
 import asyncio
+import json
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,13 +15,17 @@ from newsd.core.errors import FetchError
 from newsd.core.files import MEGABYTE
 from newsd.core.reply import Reply
 from newsd.core.secrets import Redactor
-from newsd.llm.completion import read_completion
+from newsd.core.text import one_line, shorten
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.question import Question
 from newsd.net.hosts import HostPolicy
 from newsd.net.response import retry_after_s
 
 MAX_REPLY_BYTES = 2 * MEGABYTE
+
+_MAX_DETAIL_CHARS = 200
+# Words by which a server may refer to a parameter that it does not take.
+_ALSO_CALLED = {"response_format": ("json_schema", "json_object", "response format", "json mode")}
 
 
 class _Response(NamedTuple):
@@ -104,3 +109,104 @@ async def _read(chunks: AsyncIterator[bytes]) -> bytes:
         if len(body) > MAX_REPLY_BYTES:
             raise ModelError(Cause.BAD_ANSWER, "the reply is over 2 MB")
     return bytes(body)
+
+
+def read_completion(
+    status: int,
+    body: bytes,
+    *,
+    model: str,
+    optional_parameters: Collection[str] = (),
+    retry_after_s: float | None = None,
+    redact: Callable[[str], str] = str,
+) -> Reply:
+    """The reply, or a `ModelError` if the server produced none."""
+    document = _parse(body)
+    choice = _first(document.get("choices"))
+    error = document.get("error") or choice.get("error")
+    if status != 200 or error or not choice:
+        if isinstance(error, dict) and isinstance(error.get("code"), int) and status == 200:
+            status = error["code"]
+        raise _server_error(status, error or document, optional_parameters, retry_after_s, redact)
+
+    message = _table(choice.get("message"))
+    usage = _table(document.get("usage"))
+    cached = _table(usage.get("prompt_tokens_details")).get("cached_tokens")
+    return Reply(
+        model=model,
+        text=redact(_text_of(message.get("content"))),
+        failure=_marked_failure(choice.get("finish_reason"), message.get("refusal")),
+        input_tokens=_count(usage.get("prompt_tokens")),
+        cached_tokens=_count(cached or usage.get("prompt_cache_hit_tokens")),
+        output_tokens=_count(usage.get("completion_tokens")),
+        cost_usd=_dollars(usage.get("cost")),
+    )
+
+
+def _marked_failure(finish_reason: object, refusal: object) -> Cause | None:
+    if refusal or finish_reason == "content_filter":
+        return Cause.REFUSAL
+    return Cause.TRUNCATED if finish_reason == "length" else None
+
+
+def _server_error(
+    status: int,
+    error: object,
+    optional_parameters: Collection[str],
+    retry_after_s: float | None,
+    redact: Callable[[str], str],
+) -> ModelError:
+    fields = _table(error)
+    message = error if isinstance(error, str) else fields.get("message") or fields.get("detail")
+    said = shorten(one_line(redact(str(message or "no usable body"))), _MAX_DETAIL_CHARS)
+    detail = f"HTTP {status}: {said}"
+    everything = (
+        f"{message} {fields.get('param')} {fields.get('code')} {fields.get('type')}".lower()
+    )
+
+    if status in (401, 402, 403) or "insufficient_quota" in everything:
+        return ModelError(Cause.NO_ACCESS, detail)
+    if status == 429 or "rate_limit" in everything:
+        return ModelError(Cause.RATE_LIMITED, detail, retry_after_s=retry_after_s)
+    if status in (400, 422, 500, 501):
+        for name in optional_parameters:
+            if any(word in everything for word in (name, *_ALSO_CALLED.get(name, ()))):
+                return ModelError(Cause.UNSUPPORTED_PARAMETER, detail, parameter=name)
+    if 300 <= status < 500 and status not in (408, 409):
+        return ModelError(Cause.BAD_REQUEST, detail)
+    return ModelError(Cause.PROVIDER_ERROR, detail, retry_after_s=retry_after_s)
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        parts = (_table(part) for part in content)
+        content = "".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")
+    if not isinstance(content, str):
+        return ""
+    # JSON can spell a NUL or half a surrogate pair; a database can store neither.
+    return content.replace("\0", "").encode(errors="replace").decode()
+
+
+def _parse(body: bytes) -> dict[str, Any]:
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    # Gemini wraps its errors in a list.
+    return _first(document) if isinstance(document, list) else _table(document)
+
+
+def _first(value: object) -> dict[str, Any]:
+    return _table(value[0]) if isinstance(value, list) and value else {}
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _dollars(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1000 else None
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and 0 <= value < 2**31 else None

@@ -6,9 +6,8 @@ from collections.abc import Coroutine, Sequence
 from functools import partial
 from typing import Any
 
-from newsd.agents.answer import ANSWER_SCHEMA, read_answer
 from newsd.agents.corroboration import Corroborator
-from newsd.agents.prompts import instructions_for
+from newsd.agents.prompts import ANSWER_SCHEMA, instructions_for, read_answer
 from newsd.config.llm import LlmSettings, TavilySettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, UnreachableError
 from newsd.core.item import Item, Record

@@ -8,8 +8,7 @@ from datetime import timedelta
 import structlog
 from sqlalchemy import Connection
 
-from newsd.agents.evidence import Background
-from newsd.agents.item_context import ItemContext
+from newsd.agents.evidence import Background, ItemContext
 from newsd.core.errors import RefusedValueError, StoreError, StoreUnavailableError
 from newsd.core.failures import describe_error
 from newsd.core.item import Item

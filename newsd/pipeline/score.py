@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 from newsd.agents.case import Case
 from newsd.agents.corroboration import Corroborator
-from newsd.agents.item_context import ItemContext
+from newsd.agents.evidence import ItemContext
 from newsd.agents.lane_runner import LaneRunner, local_results
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.aggregation.merge import merge_answers
-from newsd.aggregation.summary import Summariser
-from newsd.aggregation.templates import plain_summary
+from newsd.aggregation.summary import Summariser, plain_summary
 from newsd.alerts.routing import timing_of
 from newsd.core.errors import NewsdError
 from newsd.core.quota import Quota
@@ -22,9 +21,8 @@ from newsd.llm.client import open_model_client
 from newsd.llm.errors import Cause
 from newsd.llm.semaphore import Limiter
 from newsd.orchestrator.fingerprint import fingerprint_of
-from newsd.orchestrator.picker import Picker, pick_locally
+from newsd.orchestrator.picker import Picker, pick_locally, run_picked
 from newsd.orchestrator.plan import LanePlan
-from newsd.orchestrator.skipping import run_picked
 from newsd.pipeline.context import AppContext
 
 # From this local score an item may spend the share of the budget kept for big news.

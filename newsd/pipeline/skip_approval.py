@@ -12,10 +12,9 @@ from newsd.config.settings import Settings
 from newsd.core.recording import Recording
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, shorten
-from newsd.orchestrator.comparison import compare
 from newsd.orchestrator.fingerprint import config_fingerprint, why_unapproved
 from newsd.orchestrator.plan import ACTIVE
-from newsd.orchestrator.report import ReplayReport
+from newsd.orchestrator.report import ReplayReport, compare
 from newsd.pipeline.context import AppContext
 from newsd.store import skip_approvals
 from newsd.store.skip_approvals import SkipApproval

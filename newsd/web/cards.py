@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from newsd.aggregation.templates import plain_summary
+from newsd.aggregation.summary import plain_summary
 from newsd.core.feedback import VoteRecord
 from newsd.core.item import Item
 from newsd.core.signal import Signal

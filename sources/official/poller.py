@@ -17,8 +17,7 @@ from newsd.sources.central_banks import is_statement
 from newsd.sources.documents import looks_like_json, parse_json
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.official import registers, series
-from newsd.sources.official.pages import needs_its_page, page_text
-from newsd.sources.official.releases import read_releases, with_figures
+from newsd.sources.official.releases import needs_its_page, page_text, read_releases, with_figures
 from newsd.sources.poll import Poll
 
 FEDERAL_RESERVE = "https://www.federalreserve.gov/feeds/press_monetary.xml"

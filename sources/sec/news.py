@@ -10,8 +10,14 @@ from newsd.core.item import Facts
 from newsd.core.text import shorten
 from newsd.sources.sec.latest import ListedFiling
 from newsd.sources.sec.ownership import holder_summary, insider_summary
-from newsd.sources.sec.reports import EXHIBITS_ITEM, ITEM_NAMES, read_report, what_is_offered
-from newsd.sources.sec.submission import Submission, read_submission
+from newsd.sources.sec.submission import (
+    EXHIBITS_ITEM,
+    ITEM_NAMES,
+    Submission,
+    read_report,
+    read_submission,
+    what_is_offered,
+)
 from newsd.sources.text import MAX_SUMMARY_CHARS, MAX_TITLE_CHARS
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.legal_names import display_name

@@ -13,9 +13,16 @@ from newsd.core.source_kinds import Origin
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
 from newsd.sources.sec.edgar import BLOCK_S, edgar_url, fetch
-from newsd.sources.sec.latest import ListedFiling, facts_in_text, read_list
+from newsd.sources.sec.latest import (
+    LAST_START,
+    Bookmark,
+    ListedFiling,
+    bookmark_of,
+    facts_in_text,
+    page_url,
+    read_list,
+)
 from newsd.sources.sec.news import bytes_to_read, from_list, with_document
-from newsd.sources.sec.paging import LAST_START, Bookmark, bookmark_of, page_url
 from newsd.sources.sec.ticker_map import files_with_sec, refresh_ticker_map
 
 log = structlog.get_logger()

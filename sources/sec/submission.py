@@ -1,13 +1,15 @@
-"""A full submission: SGML that wraps a filing's main document and its exhibits."""
+"""Reading a submission: the documents in its SGML, and the news in their prose."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html.parser import HTMLParser
+from itertools import takewhile
 
 from newsd.core.errors import FormatError
 from newsd.core.files import decode_leniently
-from newsd.core.text import one_line
-from newsd.sources.feed import describe_body
+from newsd.core.text import one_line, shorten
+from newsd.sources.documents import describe_body
 
 # News is at the top of a document, even under the heaviest markup.
 _MAX_MARKUP_CHARS = 400_000
@@ -16,6 +18,74 @@ _INDUSTRY = re.compile(r"STANDARD INDUSTRIAL CLASSIFICATION:[^\[\n]{0,200}\[(\d{
 _HTML = re.compile(r"<(?:html|body|p|div|table|br|h\d)\b", re.IGNORECASE)
 _BREAKS = frozenset(("p", "div", "br", "tr", "li", "table", "center", "h1", "h2", "h3", "h4"))
 _HIDDEN = frozenset(("title", "script", "style", "ix:header"))
+
+ITEM_NAMES = {
+    "1.01": "material agreement",
+    "1.02": "material agreement ended",
+    "1.03": "bankruptcy or receivership",
+    "1.04": "mine safety",
+    "1.05": "material cybersecurity incident",
+    "2.01": "acquisition or disposal completed",
+    "2.02": "results of operations",
+    "2.03": "new debt",
+    "2.04": "debt accelerated",
+    "2.05": "restructuring costs",
+    "2.06": "material impairment",
+    "3.01": "delisting notice or transfer of listing",
+    "3.02": "unregistered share sale",
+    "3.03": "holders' rights changed",
+    "4.01": "change of auditor",
+    "4.02": "earlier accounts cannot be relied on",
+    "5.01": "change in control",
+    "5.02": "officers, directors or their pay",
+    "5.03": "charter or fiscal year",
+    "5.04": "benefit plan blackout",
+    "5.05": "code of ethics",
+    "5.06": "shell company status",
+    "5.07": "vote results",
+    "5.08": "director nominations",
+    "7.01": "Regulation FD disclosure",
+    "8.01": "other events",
+}
+EXHIBITS_ITEM = "9.01"
+# Beside a press release, these items say only that there is one.
+_POINTER_ITEMS = ("2.02", "7.01")
+_ITEM_CHARS, _RELEASE_CHARS = 1200, 5000
+_LONGEST_HEADLINE_CHARS = 300
+_LINES_ABOVE_HEADLINE = 40
+
+_RELEASE_TYPE = re.compile(r"EX-99\b")
+_ITEM_HEADING = re.compile(r"item\s*(\d\.\d\d)\b[\s.:–—-]*", re.IGNORECASE)
+_SMALL_PRINT = re.compile(
+    r"signatures?$|pursuant to the requirements of|(?:cautionary|special) (?:note|statement)"
+    r"|forward[- ]looking (?:statements?|information)|safe harbou?r",
+    re.IGNORECASE,
+)
+_NOT_FILED = re.compile(r"(?:not be|not) deemed (?:to be )?[“\"]?filed", re.IGNORECASE)
+_COVER_OF_6K = re.compile(r"indicate by check mark|form 40-F|12g3-2\(b\)", re.IGNORECASE)
+_LETTERHEAD = re.compile(
+    r"^(?:exhibit|ex-)\s*99|^(?:for )?(?:immediate )?release|^(?:news|press|media) release$"
+    r"|contacts?:|^(?:investor|media|press|public) (?:relations|contacts?|inquiries)"
+    r"|\w@\w|www\.|https?:|\d{3}\W{1,2}\d{3}\W\d{4}|\b[A-Z]{2},? \d{5}\b",
+    re.IGNORECASE,
+)
+_DATELINE = re.compile(
+    r"\btoday\b.{0,40}\b(?:announce|report|release)|\b(?:announced|reported) today\b"
+    r"|PRNewswire|BUSINESS WIRE|GLOBE NEWSWIRE|\b20\d\d\)?\s*(?:--|[–—])\s*[A-Z].{60}"
+)
+_HEADLINE_VERB = re.compile(
+    r"\b(?:announce|report|provide|complete|appoint|name|declare|receive|price|enter|raise|lower"
+    r"|deliver|post|launch|sign|close|update|agree|achieve|reaffirm|file|present|approve)s\b"
+    r"|\bto (?:acquire|be acquired|merge|combine|sell|buy|step down|retire)\b|\bresults\b",
+    re.IGNORECASE,
+)
+_UNFINISHED = re.compile(r"(?:,|&|\b(?:and|of|for|to|with|in|the|announces|reports))$", re.I)
+_OFFER = re.compile(
+    r"\b(?:we are|is|are) (?:offering|selling) (?:up to |an aggregate of )?[$\d]"
+    r"|\bwe may(?:,? from time to time,?)? offer\b|\boffering of (?:up to )?[$\d]"
+    r"|\bprospectus (?:supplement )?relates to\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -93,3 +163,86 @@ class _ParagraphReader(HTMLParser):
             self.blocks.append([])
         elif tag in ("td", "th"):
             self.blocks[-1].append(" ")
+
+
+@dataclass(frozen=True)
+class FilingNews:
+    headline: str | None
+    """The press release's own."""
+    items: tuple[str, ...]
+    text: str
+
+
+def read_report(submission: Submission, company: str) -> FilingNews:
+    body = submission.main.paragraphs()
+    exhibits = (each for each in submission.documents if _RELEASE_TYPE.match(each.type))
+    release = next((paragraphs for each in exhibits if (paragraphs := each.paragraphs())), [])
+    sections = _sections(body) if submission.main.type.startswith("8-K") else {}
+    if not release and submission.main.type.startswith("6-K"):
+        release = _after_cover(body)
+    said = [
+        shorten(_prose(paragraphs), _ITEM_CHARS)
+        for number, paragraphs in sections.items()
+        if number != EXHIBITS_ITEM and not (release and number in _POINTER_ITEMS)
+    ]
+    headline, rest = split_headline(release, company)
+    text = " ".join(filter(None, [*said, shorten(_prose(rest), _RELEASE_CHARS)]))
+    return FilingNews(headline, tuple(sections), text)
+
+
+def split_headline(release: Sequence[str], company: str) -> tuple[str | None, Sequence[str]]:
+    """The headline, which may come after logos and contacts, and what follows it."""
+    top = takewhile(_may_be_above_the_body, release[:_LINES_ABOVE_HEADLINE])
+    lines = {at: line for at, line in enumerate(top) if not _LETTERHEAD.search(line)}
+    name = company.partition(" ")[0].casefold()
+    with_verb = [at for at, line in lines.items() if _HEADLINE_VERB.search(line)]
+    with_name = [
+        at for at, line in lines.items() if name in line.casefold() and line.count(" ") >= 5
+    ]
+    at = min([*with_verb, *with_name], default=None)
+    if at is None:
+        return None, [line for line in release if not _LETTERHEAD.search(line[:80])]
+    headline = lines[at]
+    while _UNFINISHED.search(headline) and at + 1 in lines:
+        at += 1
+        headline = f"{headline} {lines[at]}"
+    return shorten(headline, _LONGEST_HEADLINE_CHARS), release[at + 1 :]
+
+
+def what_is_offered(submission: Submission) -> str:
+    offers = (paragraph for paragraph in submission.main.paragraphs() if _OFFER.search(paragraph))
+    return shorten(next(offers, ""), _ITEM_CHARS)
+
+
+def _may_be_above_the_body(line: str) -> bool:
+    return len(line) <= _LONGEST_HEADLINE_CHARS and not _DATELINE.search(line)
+
+
+def _sections(body: Sequence[str]) -> dict[str, list[str]]:
+    """The paragraphs under each item, less the captions, which name events that did not happen."""
+    sections: dict[str, list[str]] = {}
+    current: list[str] = []
+    caption_is_next = False
+    for paragraph in body:
+        if heading := _ITEM_HEADING.match(paragraph):
+            current = sections.setdefault(heading[1], [])
+            caption, _, run_on = paragraph[heading.end() :].partition(". ")
+            caption_is_next = not caption
+            current += [run_on] if run_on else []
+        elif caption_is_next:
+            caption_is_next = False
+        else:
+            current.append(paragraph)
+    return sections
+
+
+def _after_cover(body: Sequence[str]) -> list[str]:
+    cover_ends = max((at for at, line in enumerate(body) if _COVER_OF_6K.search(line)), default=-1)
+    return list(body[cover_ends + 1 :])
+
+
+def _prose(paragraphs: Iterable[str]) -> str:
+    """Up to the small print, with a full stop after each heading so that sentences stay apart."""
+    news = takewhile(lambda paragraph: not _SMALL_PRINT.match(paragraph), paragraphs)
+    kept = (paragraph for paragraph in news if not _NOT_FILED.search(paragraph))
+    return " ".join(f"{each}." if each[-1].isalnum() else each for each in kept)

@@ -15,8 +15,7 @@ from newsd.sources.documents import expecting, looks_like_json, parse_json
 from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, read_feed_page
-from newsd.sources.social.rollup import TalkOptions, WindowHours, social_kind
-from newsd.sources.social.rounds import read_talk
+from newsd.sources.social.rollup import TalkOptions, WindowHours, read_talk, social_kind
 from newsd.sources.text import clean_summary, clean_title, clean_url
 
 _SUBREDDITS = "wallstreetbets+stocks+investing+StockMarket"

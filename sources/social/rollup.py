@@ -1,18 +1,22 @@
-"""From a page of posts to each ticker's measurement and, when the talk has changed, one item."""
+"""From a service's pages of posts to each ticker's measurement, and an item when talk changes."""
 
+import asyncio
 import hashlib
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Annotated
+from urllib.parse import quote
 
 from pydantic import Field
 
 from newsd.config.values import Amount, Count, Section
 from newsd.core.clock import describe_duration
 from newsd.core.entry import Entry, Measurement
+from newsd.core.errors import FetchError
 from newsd.core.item import Facts, Record
 from newsd.core.lanes import SENTIMENTPULSE
 from newsd.core.source_kinds import Origin
@@ -30,6 +34,7 @@ from newsd.sources.social.talk import (
     usual_volume,
     volume,
 )
+from newsd.watchlist.symbols import market_suffix
 
 # Makes a `Kind` with what every social service has in common.
 social_kind = partial(
@@ -41,6 +46,10 @@ _QUIET_S = 12 * HOUR_S
 _QUOTED_POSTS, _QUOTED_CHARS = 3, 160
 
 WindowHours = Annotated[Amount, Field(ge=0.1, le=72)]
+
+Fetch = Callable[[str], Awaitable[PostPage]]
+
+_TURN = "turn"
 
 
 class TalkOptions(Section):
@@ -208,3 +217,43 @@ def _mention(post: Post, now: datetime) -> Mention:
 def _digest(text: str) -> str:
     """A short hash, which tells posts and authors apart without keeping anyone's name."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+
+
+class RoundCursor(Record):
+    """The last ticker asked and the allowance left. It is stored before each request is made."""
+
+    ticker: str = ""
+    at: float = 0
+    requests_left: float = 0
+
+
+async def read_talk(
+    poll: Poll, url: str, fetch: Fetch, *, requests_per_h: float, at_once: int
+) -> AsyncIterator[Batch]:
+    """One page or, if the address holds `{symbol}`, those of the tickers whose turn has come."""
+    if "{symbol}" not in url:
+        yield await asyncio.to_thread(roll_up, poll, await fetch(url))
+        return
+    turn, now = RoundCursor.model_validate(poll.cursors.get(_TURN, {})), poll.now().timestamp()
+    left = min(turn.requests_left + max(now - turn.at, 0) * requests_per_h / 3600, at_once)
+    tickers = [ticker for ticker in poll.watchlist.tickers if not market_suffix(ticker)]
+    next_up = bisect_right(tickers, turn.ticker)
+    due = [*tickers[next_up:], *tickers[:next_up]][: int(left)]
+
+    failures: dict[str, FetchError] = {}
+    for asked, ticker in enumerate(due, start=1):
+        taken = RoundCursor(ticker=ticker, at=now, requests_left=left - asked)
+        yield Batch(cursors={_TURN: taken.model_dump()})
+        try:
+            page = await fetch(url.replace("{symbol}", quote(ticker, safe="")))
+        except FetchError as error:
+            if error.status != 404:  # only an unknown symbol is this ticker's own fault
+                raise
+            failures[ticker] = error
+        else:
+            yield await asyncio.to_thread(roll_up, poll, replace(page, symbol=ticker))
+    if failures:
+        cause = next(iter(failures.values()))
+        if len(failures) == len(due):
+            raise cause
+        yield Batch(problem=f"no posts for {', '.join(failures)}: {cause}")

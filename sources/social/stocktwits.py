@@ -9,8 +9,7 @@ from newsd.sources.documents import expecting, parse_json
 from newsd.sources.kind import Batch
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, Side
-from newsd.sources.social.rollup import TalkOptions, social_kind
-from newsd.sources.social.rounds import read_talk
+from newsd.sources.social.rollup import TalkOptions, read_talk, social_kind
 from newsd.sources.text import clean_title
 
 STREAM = "https://api.stocktwits.com/api/2/streams/symbol/{symbol}.json"

@@ -3,14 +3,14 @@
 import contextlib
 from datetime import UTC, datetime
 
-from newsd.agents.answer import read_answer
+from newsd.agents.prompts import read_answer
 from newsd.config.load import parse_settings
 from newsd.core.errors import NewsdError
 from newsd.core.files import decode_text
 from newsd.core.reply import Reply
 from newsd.evaluation.labelled import read_examples
 from newsd.learning.chart import daily_bars
-from newsd.llm.completion import read_completion
+from newsd.llm.transport import read_completion
 from newsd.net.response import Response
 from newsd.research.facts.loading import read_report
 from newsd.sources import econ_calendar, halts, opml, press_wires, records, yahoo

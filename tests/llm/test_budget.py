@@ -4,7 +4,7 @@ import pytest
 
 from newsd.config.llm import Price
 from newsd.core.reply import Reply
-from newsd.llm.prices import cost_of, price_of
+from newsd.llm.budget import cost_of, price_of
 from tests.fakes.model import completion, ordinary_answer
 
 # The scripted server counts 500 tokens in and 50 out, so a call costs $0.001.

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsd.agents.answer import read_answer
+from newsd.agents.prompts import read_answer
 from newsd.core.reply import Reply
-from newsd.llm.completion import read_completion
 from newsd.llm.errors import ModelError
+from newsd.llm.transport import read_completion
 from tests.fakes.model import lane
 
 CASES = Path(__file__).parents[1] / "cases" / "replies"

@@ -10,7 +10,7 @@ from email.utils import format_datetime
 import pytest
 
 from newsd.core.entry import Entry
-from newsd.orchestrator import plan, skipping
+from newsd.orchestrator import picker, plan
 from newsd.orchestrator.plan import is_audited
 from newsd.stories.identity import item_id
 from tests.fakes.feeds import rss
@@ -165,7 +165,7 @@ def test_a_slow_pick_does_not_hold_the_alert(licensed, model, audit, monkeypatch
             eventually(lambda: len(licensed.sql("SELECT id FROM signals")) == 2)
         return leave_out_macromind(call)
 
-    monkeypatch.setattr(skipping, "PICK_GRACE_S", 0.01)
+    monkeypatch.setattr(picker, "PICK_GRACE_S", 0.01)
     model.script = pick_after_the_signal
     audit(False)
     [found] = signals_of(licensed, *headlines("plain", 1))

@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsd.config.orchestrator import OrchestratorSettings
+from newsd.config.settings import OrchestratorSettings
 from newsd.core.lanes import LANES
-from newsd.orchestrator.guard_rails import within_guard_rails
-from newsd.orchestrator.plan import is_audited, plan_for
+from newsd.orchestrator.plan import is_audited, plan_for, within_guard_rails
 from newsd.store.skip_approvals import SkipApproval
 from tests.fakes.records import NOON, an_item
 

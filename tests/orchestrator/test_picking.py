@@ -4,7 +4,7 @@ import pytest
 
 from newsd.core.market import MarketSession
 from newsd.core.signal import PastSignal
-from newsd.orchestrator.router import route
+from newsd.orchestrator.picker import route
 from tests.fakes.records import NOON, an_item
 from tests.fakes.server import Answer
 from tests.fakes.traffic import PICKED, headlines

@@ -13,9 +13,8 @@ from newsd.config.settings import Settings
 from newsd.core.item import Facts
 from newsd.core.recording import CallerCost, Recording
 from newsd.core.signal import Pick
-from newsd.orchestrator.confidence_bound import upper_95
 from newsd.orchestrator.fingerprint import config_fingerprint, fingerprint_of
-from newsd.orchestrator.replay import replay
+from newsd.orchestrator.replay import replay, upper_95
 from tests.fakes.records import NOON, an_answer
 
 LANES = ("signalscope", "macromind", "sectorscan", "policyradar")

@@ -7,8 +7,7 @@ from typing import Literal
 
 import pytest
 
-from newsd.config.orchestrator import OrchestratorSettings
-from newsd.config.settings import Settings
+from newsd.config.settings import OrchestratorSettings, Settings
 from newsd.core.entry import Entry
 from newsd.orchestrator import fingerprint
 from newsd.pipeline.ids import analyze_id_prefix, analyze_item_id, watchlist_version

@@ -9,7 +9,7 @@ import pytest
 from newsd.agents.local.body import is_first_hand
 from newsd.core import source_kinds
 from newsd.core.source_kinds import Origin, Traits, traits_of
-from newsd.orchestrator.guard_rails import required_lanes
+from newsd.orchestrator.plan import required_lanes
 from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.records import read_records
 from newsd.stories.report import Authority, StoryItem, stands_alone

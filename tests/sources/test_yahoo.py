@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from newsd.config.load import parse_settings
 from newsd.net.response import Response
 from newsd.sources.catalogue import resolve_sources
-from newsd.sources.per_ticker import gap_between_requests_s
+from newsd.sources.poll import gap_between_requests_s
 from newsd.sources.yahoo import read_yahoo
 from tests.fakes.feeds import rss, story
 from tests.fakes.server import Answer, in_turn

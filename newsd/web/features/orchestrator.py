@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from newsd.orchestrator import wording
-from newsd.orchestrator.plot import trade_off_svg
+from newsd.orchestrator.page import trade_off_svg
 from newsd.orchestrator.replay import replay
 from newsd.orchestrator.report import ReplayReport, outcome_of
 from newsd.store import recordings
