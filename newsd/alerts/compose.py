@@ -13,7 +13,7 @@ from newsd.core.signal import Signal
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 
-MOST_TOLD_IN_FULL = 3
+MAX_ALERTS_IN_FULL = 3
 """A longer roll-up gives headlines alone."""
 
 _HEADLINE_CHARS = 400
@@ -93,7 +93,7 @@ def _roll_up(
         text = f"{about}: {listed_headline(signal)}"
         entry = source_line(signal, language, now, reasons.get(signal.id), text)
         yield entry.model_copy(update={"spaced": True})
-        in_full = len(signals) <= MOST_TOLD_IN_FULL
+        in_full = len(signals) <= MAX_ALERTS_IN_FULL
         yield from (_explanation if in_full else what_changed)(signal, language)
 
 

@@ -29,8 +29,8 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
     action = action_for(signal)
     if not (settings.enabled and action) or signal.timing is Timing.OLD:
         return signal
-    judged_since = stored.judged_since(connection)
-    if not judged_since:
+    oldest_voted_news_at = stored.oldest_voted_news_at(connection)
+    if not oldest_voted_news_at:
         return signal
     tickers = News.of_signal(signal).tickers
     if action == "raised" and not any(
@@ -46,7 +46,7 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
         ]
         for ticker in tickers
     ]
-    scorer = PrecedentScorer(settings, signal.created_at, judged_since)
+    scorer = PrecedentScorer(settings, signal.created_at, oldest_voted_news_at)
     proposal = scorer.propose(signal, action, by_ticker, stored.newest(connection, _RECENT_CASES))
     return signal.model_copy(update={"feedback": proposal})
 
@@ -55,7 +55,7 @@ def vote(
     connection: Connection, signal: Signal, verdict: Verdict, reason: str, now: datetime
 ) -> VoteRecord:
     """A vote for a muted alert also sends it, unless a digest has taken it already."""
-    case = case_of(signal, verdict, reason, now)
+    case = vote_record_of(signal, verdict, reason, now)
     stored.save(connection, case)
     if case.after == "muted" and case.overrides:
         held = outbox.newest(connection, None, states=[DeliveryState.FOR_DIGEST], ids=[signal.id])
@@ -66,7 +66,7 @@ def vote(
     return case
 
 
-def case_of(signal: Signal, verdict: Verdict, reason: str, now: datetime) -> VoteRecord:
+def vote_record_of(signal: Signal, verdict: Verdict, reason: str, now: datetime) -> VoteRecord:
     reason = one_line(reason)
     if len(reason) > MAX_REASON_CHARS:
         raise InputError(f"the reason is over the limit of {MAX_REASON_CHARS} characters")

@@ -43,7 +43,7 @@ def playbook(
     for vote in feedback.newest(connection):
         for ticker in vote.tickers:
             groups[ticker, vote.signal_type].append(vote)
-    scorer = PrecedentScorer(settings, now, feedback.judged_since(connection) or now)
+    scorer = PrecedentScorer(settings, now, feedback.oldest_voted_news_at(connection) or now)
     return [_entry(scorer, *key, records) for key, records in sorted(groups.items())]
 
 

@@ -42,11 +42,11 @@ class PrecedentScorer:
 
     settings: FeedbackSettings
     now: datetime
-    judged_since: datetime
+    oldest_voted_news_at: datetime
 
     @property
     def trial_ends_at(self) -> datetime:
-        return self.judged_since + timedelta(days=self.settings.trial_days)
+        return self.oldest_voted_news_at + timedelta(days=self.settings.trial_days)
 
     def freshness(self, record: VoteRecord) -> float:
         age = max(self.now - record.voted_at, timedelta())

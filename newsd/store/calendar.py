@@ -7,8 +7,10 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.entry import CalendarEvent
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.sources import CALENDAR
+from newsd.store.records import define_table, read_all
 
+_KEY = ["source", "country", "title", "due_at"]
+CALENDAR = define_table("calendar", CalendarEvent, source=str, primary_key=_KEY, indexed=["due_at"])
 _BETWEEN = (
     select(CALENDAR)
     .where(CALENDAR.c.due_at.between(bindparam("start"), bindparam("end")))
@@ -30,5 +32,4 @@ def between(
     connection: Connection, start: datetime, end: datetime, source: str | None = None
 ) -> list[CalendarEvent]:
     query = _BETWEEN.where(CALENDAR.c.source == source) if source else _BETWEEN
-    rows = connection.execute(query, {"start": start, "end": end}).mappings()
-    return [CalendarEvent.model_validate(row) for row in rows]
+    return read_all(connection, CalendarEvent, query, start=start, end=end)

@@ -5,9 +5,19 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, delete, select
 
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.research import CONVERSATIONS
+from newsd.store.records import define_table
 
 KEEP = timedelta(days=7)
+
+# `subject` is JSON.
+CONVERSATIONS = define_table(
+    "conversations",
+    id=str,
+    asked_at=datetime,
+    subject=str,
+    primary_key=["id"],
+    indexed=["asked_at"],
+)
 
 
 def save(connection: Connection, conversation_id: str, subject: str, now: datetime) -> None:

@@ -8,11 +8,14 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
+from newsd.store.passages import PASSAGES
+from newsd.store.records import define_table, read_first
 from newsd.store.tables.news import ITEMS
-from newsd.store.tables.research import FACTS, FILERS, PASSAGES, SCALES
 
 
 class Fact(NamedTuple):
+    """One number in one filing. A restatement is another."""
+
     concept: str
     segment: str
     """Empty for the whole company."""
@@ -39,6 +42,8 @@ class FiscalYear(Record):
 
 
 class Filer(Record):
+    """A company whose facts are loaded."""
+
     ticker: str
     cik: int | None
     name: str
@@ -49,7 +54,7 @@ class Filer(Record):
 
 
 class Scale(Record):
-    """A company's size, as of one annual report."""
+    """A company's size, as of one annual report, worked out once so that scoring need not."""
 
     filed: date
     year_ended: date
@@ -61,6 +66,10 @@ class Scale(Record):
     cash: float | None
 
 
+_FACT_KEY = ["ticker", "concept", "segment", "unit", "start", "end", "filed", "accession"]
+FACTS = define_table("facts", Fact, ticker=str, primary_key=_FACT_KEY)
+FILERS = define_table("filers", Filer, primary_key=["ticker"])
+SCALES = define_table("company_scales", Scale, ticker=str, primary_key=["ticker", "filed"])
 _OF_TICKER = select(*(FACTS.c[name] for name in Fact._fields)).where(
     FACTS.c.ticker == bindparam("ticker")
 )
@@ -94,8 +103,7 @@ def remove(connection: Connection, ticker: str) -> None:
 
 
 def filer(connection: Connection, ticker: str) -> Filer | None:
-    row = connection.execute(select(FILERS).where(FILERS.c.ticker == ticker)).mappings().first()
-    return Filer.model_validate(row) if row else None
+    return read_first(connection, Filer, select(FILERS).where(FILERS.c.ticker == ticker))
 
 
 def filers(connection: Connection) -> dict[str, Filer]:
@@ -124,8 +132,7 @@ def segments(connection: Connection, ticker: str) -> list[str]:
 
 def scale_on(connection: Connection, ticker: str, day: date) -> Scale | None:
     """The last full year's figures, as they had been filed by `day`."""
-    row = connection.execute(_SCALE, {"ticker": ticker, "day": day}).mappings().first()
-    return Scale.model_validate(row) if row else None
+    return read_first(connection, Scale, _SCALE, ticker=ticker, day=day)
 
 
 def reports_since(

@@ -7,13 +7,35 @@ from sqlalchemy import Connection, delete, func, select
 
 from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
-from newsd.store.engine.sql import in_chunks, insert_missing
+from newsd.store.engine.sql import insert_missing
+from newsd.store.records import define_table, read_all, rows_among
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.feedback import PROPOSALS, VOTE_TICKERS, VOTES
 from newsd.store.tables.news import SIGNALS
 
+# A vote copies what it needs of its signal, and so outlives it.
+VOTES = define_table(
+    "cases", VoteRecord, primary_key=["signal_id"], indexed=["voted_at", "published_at"]
+)
+VOTE_TICKERS = define_table(
+    "case_tickers",
+    ticker=str,
+    signal_id=str,
+    primary_key=["ticker", "signal_id"],
+    indexed=["signal_id"],
+    deleted_with={"signal_id": "cases.signal_id"},
+)
+# A change to one signal's delivery: made, or waiting for review. The signal has the rest.
+PROPOSALS = define_table(
+    "proposals",
+    signal_id=str,
+    made_at=datetime,
+    acted=bool,
+    primary_key=["signal_id"],
+    indexed=["made_at"],
+    deleted_with={"signal_id": "signals.id"},
+)
 _NEWEST = select(VOTES).order_by(VOTES.c.voted_at.desc(), VOTES.c.signal_id)
-_JUDGED_SINCE = select(func.min(VOTES.c.published_at))
+_OLDEST_NEWS = select(func.min(VOTES.c.published_at))
 
 
 def save(connection: Connection, vote: VoteRecord) -> None:
@@ -28,30 +50,26 @@ def withdraw(connection: Connection, signal_id: str) -> bool:
     return bool(connection.execute(delete(VOTES).where(VOTES.c.signal_id == signal_id)).rowcount)
 
 
-def judged_since(connection: Connection) -> datetime | None:
+def oldest_voted_news_at(connection: Connection) -> datetime | None:
     """The date of the oldest news with a vote. None when there is no feedback at all."""
-    oldest: datetime | None = connection.scalar(_JUDGED_SINCE)
+    oldest: datetime | None = connection.scalar(_OLDEST_NEWS)
     return oldest
 
 
 def newest(connection: Connection, limit: int | None = None) -> list[VoteRecord]:
-    return list(map(VoteRecord.model_validate, connection.execute(_NEWEST.limit(limit)).mappings()))
+    return read_all(connection, VoteRecord, _NEWEST.limit(limit))
 
 
 def on_ticker(
     connection: Connection, ticker: str, verdicts: Collection[Verdict], limit: int
 ) -> list[VoteRecord]:
     query = _NEWEST.join(VOTE_TICKERS).where(VOTE_TICKERS.c.ticker == ticker)
-    rows = connection.execute(query.where(VOTES.c.verdict.in_(verdicts)).limit(limit))
-    return list(map(VoteRecord.model_validate, rows.mappings()))
+    return read_all(connection, VoteRecord, query.where(VOTES.c.verdict.in_(verdicts)).limit(limit))
 
 
 def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, VoteRecord]:
-    return {
-        row["signal_id"]: VoteRecord.model_validate(row)
-        for chunk in in_chunks(signal_ids)
-        for row in connection.execute(_NEWEST.where(VOTES.c.signal_id.in_(chunk))).mappings()
-    }
+    rows = rows_among(connection, _NEWEST, VOTES.c.signal_id, signal_ids)
+    return {row["signal_id"]: VoteRecord.model_validate(row) for row in rows}
 
 
 def note_proposal(connection: Connection, signal: Signal) -> None:

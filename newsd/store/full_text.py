@@ -10,7 +10,8 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from newsd.store.engine.sql import is_postgres
-from newsd.store.tables.research import PASSAGES, SIGNAL_TEXTS
+from newsd.store.passages import PASSAGES
+from newsd.store.tables.news import SIGNAL_TEXTS
 
 MAX_TERMS = 24
 

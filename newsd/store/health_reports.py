@@ -6,18 +6,23 @@ from sqlalchemy import Connection, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.health import HEALTH_REPORTS
+from newsd.store.records import define_table
 
 _KEPT_FOR = timedelta(days=1)
 
 
 class HealthReport(Record):
-    """A row of `health_reports`; `HealthReportRow` explains the fields."""
+    """Rewritten every few seconds, so a stale one shows a daemon that cannot write."""
 
     process: str
+    """As `host:pid`."""
     written_at: datetime
     problems: list[str]
     tasks: dict[str, str | None]
+    """The error of each background task that is failing, and null for each that works."""
+
+
+HEALTH_REPORTS = define_table("health_reports", HealthReport, primary_key=["process"])
 
 
 def save(connection: Connection, report: HealthReport) -> None:

@@ -6,13 +6,17 @@ from sqlalchemy import Connection, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.alerts import INCIDENTS
+from newsd.store.records import define_table
 
 
 class Incident(Record):
     key: str
     since: datetime
     told: tuple[str, ...] = ()
+    """The destinations that got the notice, and so get one of the recovery."""
+
+
+INCIDENTS = define_table("troubles", Incident, primary_key=["key"])
 
 
 def all_open(connection: Connection) -> dict[str, Incident]:

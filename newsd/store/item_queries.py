@@ -4,17 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import ColumnElement, Connection, and_, or_, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select, true, tuple_
 
 from newsd.core.entry import Listing
 from newsd.core.item import Item
-from newsd.store.engine.sql import in_chunks
 from newsd.store.items import ITEM_COLUMNS, StoredItem, stored_from
+from newsd.store.records import read_all, rows_among
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
 from newsd.store.tables.news import ITEMS, ItemState
-from newsd.store.tables.watchlist import LISTINGS
+from newsd.store.watchlist import LISTINGS
+
+_MAX_WORDS = 30
 
 DeliveryKey = tuple[datetime, str, str]
 """When it was queued, its id and its destination."""
@@ -29,16 +32,15 @@ def matched_items(
         key = tuple_(ITEMS.c.published_at, ITEMS.c.id)
         query = query.where(ITEMS.c.published_at <= before[0], key < before)
     query = query.order_by(ITEMS.c.published_at.desc(), ITEMS.c.id.desc()).limit(limit)
-    return [Item.model_validate(row) for row in connection.execute(query).mappings()]
+    return read_all(connection, Item, query)
 
 
 def story_members(connection: Connection, story_ids: Sequence[str]) -> dict[str, list[Item]]:
     """Each story's items, the earliest first."""
     members: defaultdict[str, list[Item]] = defaultdict(list)
-    for chunk in in_chunks(list(set(story_ids))):
-        query = select(*ITEM_COLUMNS).where(ITEMS.c.story_id.in_(chunk))
-        for row in connection.execute(query.order_by(ITEMS.c.published_at)).mappings():
-            members[row["story_id"]].append(Item.model_validate(row))
+    query = select(*ITEM_COLUMNS).order_by(ITEMS.c.published_at)
+    for row in rows_among(connection, query, ITEMS.c.story_id, list(set(story_ids))):
+        members[row["story_id"]].append(Item.model_validate(row))
     return members
 
 
@@ -63,29 +65,25 @@ def listings_like(connection: Connection, text: str, limit: int) -> list[Listing
     )
     exact_first = (LISTINGS.c.ticker == text.upper()).desc()
     query = select(LISTINGS).where(condition).order_by(exact_first, LISTINGS.c.name).limit(limit)
-    return [Listing.model_validate(row) for row in connection.execute(query).mappings()]
-
-
-_MAX_WORDS = 30
+    return read_all(connection, Listing, query)
 
 
 def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
     """Items that match an id, a link or a title, newest first. The most exact match wins."""
-    for condition in _search_conditions(text):
-        query = select(ITEMS).where(condition).order_by(ITEMS.c.published_at.desc()).limit(limit)
-        if found := [stored_from(row) for row in connection.execute(query).mappings()]:
-            return found
-    return []
+    query = select(ITEMS).order_by(ITEMS.c.published_at.desc()).limit(limit)
+    return _best_matches(connection, query, text)
 
 
 def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
     """The dead-letter items that match `text`, or all of them."""
     query = select(ITEMS).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)
+    return _best_matches(connection, query, text)
+
+
+def _best_matches(connection: Connection, query: Select[Any], text: str | None) -> list[StoredItem]:
     for condition in [true()] if text is None else _search_conditions(text):
-        if found := [
-            stored_from(row) for row in connection.execute(query.where(condition)).mappings()
-        ]:
-            return found
+        if rows := connection.execute(query.where(condition)).mappings().all():
+            return [stored_from(row) for row in rows]
     return []
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, delete, select
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.store.engine.sql import in_chunks, insert_missing
+from newsd.store.records import read_all, rows_among
 from newsd.store.tables.news import ITEMS, SEEN_KEYS, ItemState
 
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
@@ -64,19 +65,15 @@ def remember_keys(connection: Connection, keys: Sequence[tuple[str, str]]) -> No
 
 def by_key(connection: Connection, keys: Sequence[str]) -> dict[str, list[StoredItem]]:
     found: defaultdict[str, list[StoredItem]] = defaultdict(list)
-    for chunk in in_chunks(keys):
-        query = select(SEEN_KEYS.c.key, ITEMS).join(ITEMS).where(SEEN_KEYS.c.key.in_(chunk))
-        for row in connection.execute(query).mappings():
-            found[row["key"]].append(stored_from(row))
+    query = select(SEEN_KEYS.c.key, ITEMS).join(ITEMS)
+    for row in rows_among(connection, query, SEEN_KEYS.c.key, keys):
+        found[row["key"]].append(stored_from(row))
     return found
 
 
 def by_id(connection: Connection, ids: Sequence[str]) -> dict[str, StoredItem]:
-    return {
-        row["id"]: stored_from(row)
-        for chunk in in_chunks(ids)
-        for row in connection.execute(select(ITEMS).where(ITEMS.c.id.in_(chunk))).mappings()
-    }
+    rows = rows_among(connection, select(ITEMS), ITEMS.c.id, ids)
+    return {row["id"]: stored_from(row) for row in rows}
 
 
 def one(connection: Connection, item_id: str) -> StoredItem:
@@ -84,13 +81,8 @@ def one(connection: Connection, item_id: str) -> StoredItem:
 
 
 def newest(connection: Connection, limit: int | None) -> list[Item]:
-    query = (
-        select(*ITEM_COLUMNS)
-        .where(ITEMS.c.state != ItemState.UNMATCHED)
-        .order_by(ITEMS.c.published_at.desc(), ITEMS.c.id)
-        .limit(limit)
-    )
-    return [Item.model_validate(row) for row in connection.execute(query).mappings()]
+    query = select(*ITEM_COLUMNS).where(ITEMS.c.state != ItemState.UNMATCHED).limit(limit)
+    return read_all(connection, Item, query.order_by(ITEMS.c.published_at.desc(), ITEMS.c.id))
 
 
 def polled_since(connection: Connection, start: datetime, limit: int) -> list[StoredItem]:
@@ -122,8 +114,7 @@ def official_between(
     connection: Connection, start: datetime, end: datetime, limit: int
 ) -> list[Item]:
     """Newest first, whether or not they passed the filter."""
-    rows = connection.execute(_OFFICIAL, {"start": start, "end": end, "limit": limit})
-    return [Item.model_validate(row) for row in rows.mappings()]
+    return read_all(connection, Item, _OFFICIAL, start=start, end=end, limit=limit)
 
 
 def stored_from(row: RowMapping) -> StoredItem:

@@ -1,4 +1,4 @@
-"""Paid model replies, kept so that none is bought twice."""
+"""Paid model replies, usable or not, kept so that none is bought twice."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass, fields
@@ -8,8 +8,19 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from newsd.core.reply import Call, Reply
 from newsd.store.engine.sql import insert_missing
-from newsd.store.tables.news import LEDGER
+from newsd.store.records import define_table
 
+LEDGER = define_table(
+    "ledger",
+    Reply,
+    item_id=str,
+    caller=str,
+    pass_number=int,
+    created_at=datetime,
+    primary_key=["item_id", "caller", "pass_number"],
+    indexed=["created_at"],
+    deleted_with={"item_id": "items.id"},
+)
 _FOR_ITEM = (
     select(LEDGER.c.caller, *(LEDGER.c[field.name] for field in fields(Reply)))
     .where(LEDGER.c.item_id == bindparam("item_id"))

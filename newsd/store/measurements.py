@@ -6,9 +6,10 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, select
 
 from newsd.core.entry import Measurement
-from newsd.store.engine.sql import in_chunks, upsert
-from newsd.store.tables.sources import MEASUREMENTS
+from newsd.store.engine.sql import upsert
+from newsd.store.records import define_table, read_all, rows_among
 
+MEASUREMENTS = define_table("measurements", Measurement, primary_key=["subject", "name"])
 _AS_OF = (
     select(MEASUREMENTS)
     .where(MEASUREMENTS.c.subject.in_(bindparam("subjects", expanding=True)))
@@ -19,10 +20,9 @@ _AS_OF = (
 
 def save(connection: Connection, measurements: Sequence[Measurement]) -> None:
     """Store each value unless a newer one is held, as several sources report one figure."""
-    held_at: dict[tuple[str, str], datetime] = {}
-    for subjects in in_chunks(list({each.subject for each in measurements})):
-        query = select(MEASUREMENTS).where(MEASUREMENTS.c.subject.in_(subjects))
-        held_at |= {(row.subject, row.name): row.at for row in connection.execute(query)}
+    subjects = list({each.subject for each in measurements})
+    held = rows_among(connection, select(MEASUREMENTS), MEASUREMENTS.c.subject, subjects)
+    held_at = {(row["subject"], row["name"]): row["at"] for row in held}
     newest = {
         (each.subject, each.name): each.model_dump()
         for each in sorted(measurements, key=lambda each: each.at)
@@ -32,5 +32,4 @@ def save(connection: Connection, measurements: Sequence[Measurement]) -> None:
 
 
 def as_of(connection: Connection, subjects: Sequence[str], moment: datetime) -> list[Measurement]:
-    rows = connection.execute(_AS_OF, {"subjects": subjects, "moment": moment}).mappings()
-    return [Measurement.model_validate(row) for row in rows]
+    return read_all(connection, Measurement, _AS_OF, subjects=subjects, moment=moment)

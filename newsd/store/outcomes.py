@@ -10,8 +10,8 @@ from sqlalchemy import Connection, exists, select
 from newsd.core.item import Record
 from newsd.core.signal import Signal
 from newsd.store.engine.sql import insert_missing
+from newsd.store.records import define_table, read_all
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.market import OUTCOMES
 from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
 
 
@@ -44,21 +44,28 @@ class Unmeasured(NamedTuple):
     horizon: Horizon
 
 
+OUTCOMES = define_table(
+    "outcomes",
+    PriceOutcome,
+    primary_key=["signal_id", "ticker", "horizon"],
+    indexed=["ends_at"],
+    deleted_with={"signal_id": "signals.id"},
+)
+
+
 def add(connection: Connection, measured: Sequence[PriceOutcome]) -> None:
     insert_missing(connection, OUTCOMES, [outcome.model_dump() for outcome in measured])
 
 
 def of_signal(connection: Connection, signal_id: str) -> list[PriceOutcome]:
     query = select(OUTCOMES).where(OUTCOMES.c.signal_id == signal_id)
-    rows = connection.execute(query.order_by(OUTCOMES.c.ticker, OUTCOMES.c.ends_at)).mappings()
-    return [PriceOutcome.model_validate(row) for row in rows]
+    return read_all(connection, PriceOutcome, query.order_by(OUTCOMES.c.ticker, OUTCOMES.c.ends_at))
 
 
 def unmeasured(connection: Connection, since: datetime) -> list[Unmeasured]:
     links = SIGNAL_TICKERS.c
-    recent = select(links.signal_id, links.ticker, links.published_at).where(
-        links.published_at >= since
-    )
+    recent = select(links.signal_id, links.ticker, links.published_at)
+    recent = recent.where(links.published_at >= since)
     measured = exists().where(
         OUTCOMES.c.signal_id == links.signal_id, OUTCOMES.c.ticker == links.ticker
     )

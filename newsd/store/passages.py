@@ -6,8 +6,8 @@ from datetime import date
 from sqlalchemy import Connection, delete, insert, select
 
 from newsd.core.item import Record
-from newsd.store.engine.sql import in_chunks, insert_missing
-from newsd.store.tables.research import PASSAGES, VECTORS
+from newsd.store.engine.sql import insert_missing
+from newsd.store.records import define_table, read_all, rows_among
 
 
 class Passage(Record):
@@ -20,16 +20,16 @@ class Passage(Record):
     text: str
 
 
+PASSAGES = define_table("passages", Passage, ticker=str, primary_key=["id"], indexed=["ticker"])
+# A passage's embedding, under a digest of the model's name and the text.
+VECTORS = define_table("passage_vectors", key=str, vector=bytes, primary_key=["key"])
+
+
 def replace(connection: Connection, ticker: str, passages: Sequence[Passage]) -> None:
     """Store one filing's passages, in place of any earlier copy of that filing."""
     if passages:
-        connection.execute(
-            delete(PASSAGES).where(
-                PASSAGES.c.ticker == ticker,
-                PASSAGES.c.form == passages[0].form,
-                PASSAGES.c.period_end == passages[0].period_end,
-            )
-        )
+        filing = passages[0].model_dump(include={"form", "period_end"})
+        connection.execute(delete(PASSAGES).filter_by(ticker=ticker, **filing))
         rows = [{"ticker": ticker, **each.model_dump(exclude={"id"})} for each in passages]
         connection.execute(insert(PASSAGES), rows)
 
@@ -42,26 +42,18 @@ def filings(connection: Connection, ticker: str) -> list[tuple[str, date]]:
 
 
 def of_filings(connection: Connection, ticker: str, period_ends: Sequence[date]) -> list[Passage]:
-    query = (
-        select(PASSAGES)
-        .where(PASSAGES.c.ticker == ticker, PASSAGES.c.period_end.in_(period_ends))
-        .order_by(PASSAGES.c.id)
-    )
-    return [Passage.model_validate(row) for row in connection.execute(query).mappings()]
+    query = select(PASSAGES).where(PASSAGES.c.ticker == ticker).order_by(PASSAGES.c.id)
+    return read_all(connection, Passage, query.where(PASSAGES.c.period_end.in_(period_ends)))
 
 
 def addresses(connection: Connection, ticker: str) -> set[str | None]:
-    return set(
-        connection.scalars(select(PASSAGES.c.url).where(PASSAGES.c.ticker == ticker).distinct())
-    )
+    query = select(PASSAGES.c.url).where(PASSAGES.c.ticker == ticker)
+    return set(connection.scalars(query.distinct()))
 
 
 def vectors(connection: Connection, keys: Sequence[str]) -> dict[str, bytes]:
-    return {
-        row.key: row.vector
-        for chunk in in_chunks(keys)
-        for row in connection.execute(select(VECTORS).where(VECTORS.c.key.in_(chunk)))
-    }
+    rows = rows_among(connection, select(VECTORS), VECTORS.c.key, keys)
+    return {row["key"]: row["vector"] for row in rows}
 
 
 def save_vectors(connection: Connection, new: Mapping[str, bytes]) -> None:

@@ -1,4 +1,4 @@
-"""Daily prices, and when each chart was last asked for."""
+"""A year of daily prices, and each chart's last request, so that a restart does not ask again."""
 
 from collections.abc import Collection, Sequence
 from datetime import date, datetime
@@ -7,14 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import in_chunks, upsert
-from newsd.store.tables.market import PRICE_BARS, PRICE_REQUESTS
-
-_LAST_TWO = (
-    select(PRICE_BARS)
-    .where(PRICE_BARS.c.ticker == bindparam("ticker"), PRICE_BARS.c.at <= bindparam("as_of"))
-    .order_by(PRICE_BARS.c.day.desc())
-    .limit(2)
-)
+from newsd.store.records import define_table, read_all, read_first
 
 
 class Bar(Record):
@@ -47,21 +40,26 @@ class PriceRequest(Record):
     """Set when the service as a whole failed, and is to be left alone until then."""
 
 
-def bars(
-    connection: Connection, ticker: str, start: datetime | None = None, end: datetime | None = None
-) -> list[Bar]:
+PRICE_BARS = define_table("price_bars", Bar, ticker=str, primary_key=["ticker", "day"])
+PRICE_REQUESTS = define_table("price_requests", PriceRequest, primary_key=["ticker", "interval"])
+_LAST_TWO = (
+    select(PRICE_BARS)
+    .where(PRICE_BARS.c.ticker == bindparam("ticker"), PRICE_BARS.c.at <= bindparam("as_of"))
+    .order_by(PRICE_BARS.c.day.desc())
+    .limit(2)
+)
+
+
+def bars(connection: Connection, ticker: str, start: datetime | None = None) -> list[Bar]:
     """The ticker's daily bars, oldest first."""
     query = select(PRICE_BARS).where(PRICE_BARS.c.ticker == ticker).order_by(PRICE_BARS.c.day)
     if start:
         query = query.where(PRICE_BARS.c.at >= start)
-    if end:
-        query = query.where(PRICE_BARS.c.at <= end)
-    return [Bar.model_validate(row) for row in connection.execute(query).mappings()]
+    return read_all(connection, Bar, query)
 
 
 def last_bar(connection: Connection, ticker: str, as_of: datetime) -> Bar | None:
-    row = connection.execute(_LAST_TWO, {"ticker": ticker, "as_of": as_of}).mappings().first()
-    return Bar.model_validate(row) if row else None
+    return read_first(connection, Bar, _LAST_TWO, ticker=ticker, as_of=as_of)
 
 
 def latest_move(connection: Connection, ticker: str, as_of: datetime) -> DayMove | None:
@@ -89,14 +87,13 @@ def keep_only(connection: Connection, tickers: Collection[str]) -> None:
 
 def requests(connection: Connection) -> list[PriceRequest]:
     """Oldest first."""
-    rows = connection.execute(select(PRICE_REQUESTS).order_by(PRICE_REQUESTS.c.asked_at))
-    return [PriceRequest.model_validate(row) for row in rows.mappings()]
+    query = select(PRICE_REQUESTS).order_by(PRICE_REQUESTS.c.asked_at)
+    return read_all(connection, PriceRequest, query)
 
 
 def latest_request(connection: Connection) -> PriceRequest | None:
     query = select(PRICE_REQUESTS).order_by(PRICE_REQUESTS.c.asked_at.desc()).limit(1)
-    row = connection.execute(query).mappings().first()
-    return PriceRequest.model_validate(row) if row else None
+    return read_first(connection, PriceRequest, query)
 
 
 def note_request(connection: Connection, request: PriceRequest) -> None:

@@ -7,7 +7,9 @@ from sqlalchemy import Connection, Update, select, update
 from newsd.core.quota import QuotaKey
 from newsd.store.engine.sql import insert_missing
 from newsd.store.engine.writer import Store
-from newsd.store.tables.quotas import QUOTAS
+from newsd.store.records import define_table
+
+QUOTAS = define_table("meters", QuotaKey, used=float, primary_key=["day", "name"])
 
 
 class StoredQuota:
@@ -36,5 +38,5 @@ def _take(connection: Connection, key: QuotaKey, amount: float, cap: float) -> b
 
 
 def _adding(key: QuotaKey, amount: float) -> Update:
-    this_dial = update(QUOTAS).where(QUOTAS.c.day == key.day, QUOTAS.c.name == key.name)
-    return this_dial.values(used=QUOTAS.c.used + amount)
+    this_quota = update(QUOTAS).where(QUOTAS.c.day == key.day, QUOTAS.c.name == key.name)
+    return this_quota.values(used=QUOTAS.c.used + amount)

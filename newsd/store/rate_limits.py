@@ -1,4 +1,4 @@
-"""How soon each destination may be called again."""
+"""How soon each destination may be called again, which a restart must not forget."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -6,17 +6,19 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.alerts import RATE_LIMITS
-
-_OF = select(RATE_LIMITS.c.rested_at, RATE_LIMITS.c.throttled_until).where(
-    RATE_LIMITS.c.destination == bindparam("destination")
-)
+from newsd.store.records import define_table
 
 
 class RateLimitState(NamedTuple):
     rested_at: datetime | None = None
     """When the service's whole allowance will be back."""
     throttled_until: datetime | None = None
+
+
+RATE_LIMITS = define_table("paces", RateLimitState, destination=str, primary_key=["destination"])
+_OF = select(RATE_LIMITS.c.rested_at, RATE_LIMITS.c.throttled_until).where(
+    RATE_LIMITS.c.destination == bindparam("destination")
+)
 
 
 def of(connection: Connection, destination: str) -> RateLimitState:

@@ -9,7 +9,8 @@ from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from newsd.core.recording import Recording
-from newsd.store.tables.news import ITEMS, LEDGER, SIGNALS
+from newsd.store.ledger import LEDGER
+from newsd.store.tables.news import ITEMS, SIGNALS
 
 _BATCH = 500
 _Costs = dict[str, dict[str, Any]]

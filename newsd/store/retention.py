@@ -5,10 +5,10 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
 from newsd.core.urgency import Urgency
+from newsd.store.feedback import VOTES
+from newsd.store.quotas import QUOTAS
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
-from newsd.store.tables.feedback import VOTES
 from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
-from newsd.store.tables.quotas import QUOTAS
 
 # Few enough that an alert queued behind the deletion is hardly delayed.
 BATCH = 200
@@ -21,14 +21,16 @@ _UNDELIVERED = exists().where(
 )
 
 
-def forget_unmatched(connection: Connection, before: datetime) -> int:
+def delete_unmatched(connection: Connection, before: datetime) -> int:
     """Delete one batch of items that matched no company. Returns how many."""
-    return _forget(connection, ITEMS.c.state == ItemState.UNMATCHED, ITEMS.c.stored_at < before)
+    return _delete_batch(
+        connection, ITEMS.c.state == ItemState.UNMATCHED, ITEMS.c.stored_at < before
+    )
 
 
-def forget_finished(connection: Connection, before: datetime, alerts_before: datetime) -> int:
+def delete_finished(connection: Connection, before: datetime, alerts_before: datetime) -> int:
     """Delete one batch of items, with their signals, replies and deliveries. Returns how many."""
-    return _forget(
+    return _delete_batch(
         connection,
         ITEMS.c.state.in_((ItemState.DONE, ItemState.REPEAT)),
         ITEMS.c.stored_at < before,
@@ -38,13 +40,13 @@ def forget_finished(connection: Connection, before: datetime, alerts_before: dat
     )
 
 
-def forget_bookkeeping(connection: Connection, before: datetime) -> None:
+def delete_quotas_and_messages(connection: Connection, before: datetime) -> None:
     connection.execute(delete(QUOTAS).where(QUOTAS.c.day < before.date()))
     sent_messages = (OUTBOX.c.signal_id.is_(None), OUTBOX.c.state == DeliveryState.SENT)
     connection.execute(delete(OUTBOX).where(*sent_messages, OUTBOX.c.queued_at < before))
 
 
-def _forget(connection: Connection, *conditions: ColumnElement[bool]) -> int:
+def _delete_batch(connection: Connection, *conditions: ColumnElement[bool]) -> int:
     ids = connection.scalars(select(ITEMS.c.id).where(*conditions).limit(BATCH)).all()
     if ids:
         connection.execute(delete(ITEMS).where(ITEMS.c.id.in_(ids)))

@@ -14,11 +14,10 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, literal,
 from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.store.engine.sql import in_chunks
 from newsd.store.full_text import matching_signals
+from newsd.store.records import rows_among
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
-from newsd.store.tables.research import SIGNAL_TEXTS
+from newsd.store.tables.news import ITEMS, SIGNAL_TEXTS, SIGNAL_TICKERS, SIGNALS
 
 # Up to this many, it is quicker to fetch and sort them all than to walk back through time.
 FEW = 4000
@@ -52,9 +51,8 @@ def newest(
     connection: Connection, wanted: Filter, limit: int, before: tuple[datetime, str] | None = None
 ) -> list[KeyedSignal]:
     """The newest news first. `before` is the key and id of the last page's last signal."""
-    if (wanted.urgencies or wanted.types) and _at_most(
-        connection, _ids_by_tier_and_type(wanted), FEW
-    ):
+    names_tier_or_type = wanted.urgencies or wanted.types
+    if names_tier_or_type and _at_most(connection, _ids_by_tier_and_type(wanted), FEW):
         scans = [_by_tier_and_type(wanted)]
     else:
         scans = [_on_ticker(ticker, wanted) for ticker in wanted.tickers] or [_by_time(wanted)]
@@ -182,9 +180,8 @@ def _tier_and_type_tests(wanted: Filter, signal: Any) -> list[_Column]:
 
 def _indexed_tests(wanted: Filter) -> list[_Column]:
     """Name every tier when any will do, as the index begins with the tier."""
-    return _tier_and_type_tests(
-        replace(wanted, urgencies=wanted.urgencies or list(Urgency)), SIGNALS.c
-    )
+    tiers = wanted.urgencies or list(Urgency)
+    return _tier_and_type_tests(replace(wanted, urgencies=tiers), SIGNALS.c)
 
 
 def _item_tests(wanted: Filter, item: Any) -> list[_Column]:
@@ -202,13 +199,8 @@ def _in_period(wanted: Filter, published_at: _Column) -> list[_Column]:
 
 
 def _load(connection: Connection, keys: Sequence[tuple[datetime | int, str]]) -> list[KeyedSignal]:
-    loaded = {
-        signal.id: signal
-        for chunk in in_chunks([signal_id for _, signal_id in keys])
-        for signal in map(
-            signal_from, connection.execute(WITH_ITEM.where(SIGNALS.c.id.in_(chunk))).mappings()
-        )
-    }
+    rows = rows_among(connection, WITH_ITEM, SIGNALS.c.id, [signal_id for _, signal_id in keys])
+    loaded = {signal.id: signal for signal in map(signal_from, rows)}
     return [KeyedSignal(key, loaded[signal_id]) for key, signal_id in keys if signal_id in loaded]
 
 

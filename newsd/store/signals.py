@@ -11,6 +11,7 @@ from newsd.core.signal import PastSignal, Pick, Signal, Summary, Timing
 from newsd.store.engine.sql import insert_missing
 from newsd.store.full_text import extend_signal, index_signal
 from newsd.store.items import ITEM_COLUMNS
+from newsd.store.records import read_all
 from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS, ItemState
 
 RECENT_WINDOW = timedelta(hours=24)
@@ -18,12 +19,9 @@ RECENT_LIMIT = 5
 
 _OWN_COLUMNS = {"item", "summary_en", "summary_zh", "orchestrator"}
 WITH_ITEM = select(
-    *ITEM_COLUMNS,
-    SIGNALS.c.body,
-    SIGNALS.c.summary_en,
-    SIGNALS.c.summary_zh,
-    SIGNALS.c.orchestrator,
+    *ITEM_COLUMNS, *SIGNALS.c["body", "summary_en", "summary_zh", "orchestrator"]
 ).join_from(SIGNALS, ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
+_LIVE = ITEMS.c.timing.in_([timing for timing in Timing if timing.may_alert])
 _FOR_ITEM = WITH_ITEM.where(SIGNALS.c.item_id == bindparam("item_id"))
 _UPDATE = update(SIGNALS).where(SIGNALS.c.id == bindparam("signal_id"))
 _RECENT = (
@@ -83,27 +81,20 @@ def recent_on(connection: Connection, item: Item) -> list[PastSignal]:
     """The last few signals on the item's tickers in the day before it."""
     end: datetime = item.published_at
     window = {"item_id": item.id, "start": end - RECENT_WINDOW, "end": end}
-    found = {
-        PastSignal.model_validate(row)
-        for ticker in item.touches
-        for row in connection.execute(_RECENT, {**window, "ticker": ticker}).mappings()
-    }
+    found: set[PastSignal] = set()
+    for ticker in item.touches:
+        found.update(read_all(connection, PastSignal, _RECENT, ticker=ticker, **window))
     return sorted(found, key=lambda past: (past.published_at, past.title))[-RECENT_LIMIT:]
 
 
 def signal_from(row: RowMapping) -> Signal:
-    return Signal.model_validate(
-        {
-            **json.loads(row["body"]),
-            "item": Item.model_validate(row),
-            "summary_en": row["summary_en"],
-            "summary_zh": row["summary_zh"],
-            "orchestrator": row["orchestrator"] and json.loads(row["orchestrator"]),
-        }
-    )
-
-
-_LIVE = ITEMS.c.timing.in_([timing for timing in Timing if timing.may_alert])
+    own_columns = {
+        "item": Item.model_validate(row),
+        "summary_en": row["summary_en"],
+        "summary_zh": row["summary_zh"],
+        "orchestrator": row["orchestrator"] and json.loads(row["orchestrator"]),
+    }
+    return Signal.model_validate(json.loads(row["body"]) | own_columns)
 
 
 def newest_live(connection: Connection, limit: int) -> list[Signal]:

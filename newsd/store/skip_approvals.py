@@ -1,4 +1,4 @@
-"""The licence under which the orchestrator may skip lanes."""
+"""The approval under which the orchestrator may skip lanes."""
 
 from datetime import datetime
 
@@ -6,13 +6,14 @@ from sqlalchemy import Connection, select, update
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.skip_approvals import SKIP_APPROVALS
+from newsd.store.records import define_table, read_first
 
 _HOLDER = "orchestrator"
-_LATEST = select(SKIP_APPROVALS)
 
 
 class SkipApproval(Record):
+    """In force or withdrawn. Only the latest is kept."""
+
     granted_at: datetime
     terms: dict[str, str]
     """A digest of each thing that the replay's verdict rested on, by its name."""
@@ -22,9 +23,12 @@ class SkipApproval(Record):
     withdrawn_because: str | None = None
 
 
+SKIP_APPROVALS = define_table("licence", SkipApproval, holder=str, primary_key=["holder"])
+_LATEST = select(SKIP_APPROVALS)
+
+
 def latest(connection: Connection) -> SkipApproval | None:
-    row = connection.execute(_LATEST).mappings().first()
-    return SkipApproval.model_validate(row) if row else None
+    return read_first(connection, SkipApproval, _LATEST)
 
 
 def grant(connection: Connection, approval: SkipApproval) -> None:

@@ -6,7 +6,9 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, select
 
 from newsd.store.engine.sql import in_chunks, upsert
-from newsd.store.tables.alerts import SNOOZES
+from newsd.store.records import define_table
+
+SNOOZES = define_table("snoozes", ticker=str, until=datetime, primary_key=["ticker"])
 
 
 def active(connection: Connection, now: datetime) -> dict[str, datetime]:

@@ -7,8 +7,11 @@ from sqlalchemy import Connection, select
 
 from newsd.core.source_state import SourceState
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.sources import CURSORS, SOURCES
+from newsd.store.records import define_table
 
+SOURCES = define_table("sources", SourceState, primary_key=["name"])
+# Where a source has read up to. Written in the same transaction as its items.
+CURSORS = define_table("cursors", source=str, key=str, value=dict, primary_key=["source", "key"])
 _STATES = select(SOURCES)
 
 

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, or_, select, update
 
-from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.core.urgency import Urgency
-from newsd.store.items import ITEM_COLUMNS
 from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
 
 _FOLLOWERS = (
@@ -54,8 +52,3 @@ def tiers_told(connection: Connection, story_id: str) -> list[Urgency]:
     """The urgency of each of the story's signals that was fit to send."""
     rows = connection.execute(_TIERS, {"story_id": story_id})
     return [Urgency(urgency) for urgency, timing in rows if Timing(timing).may_alert]
-
-
-def members(connection: Connection, story_id: str) -> list[Item]:
-    query = select(*ITEM_COLUMNS).where(ITEMS.c.story_id == story_id).order_by(ITEMS.c.published_at)
-    return [Item.model_validate(row) for row in connection.execute(query).mappings()]

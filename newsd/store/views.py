@@ -11,9 +11,8 @@ from sqlalchemy import Connection, delete, select, update
 from newsd.core.item import Record
 from newsd.store import watchlist
 from newsd.store.engine.sql import upsert
-from newsd.store.tables.views import VIEWS
-from newsd.store.tables.watchlist import WATCHLIST
-from newsd.store.watchlist import Watch
+from newsd.store.records import define_table
+from newsd.store.watchlist import WATCHLIST, Watch
 
 MAX_TEXT_CHARS = 500
 
@@ -62,6 +61,10 @@ class View(ViewFields):
     @property
     def subject(self) -> str | None:
         return self.ticker or self.sector
+
+
+# `body` is the rest of the view, as JSON. A holding's share count is in the watchlist.
+VIEWS = define_table("views", id=str, noted_at=datetime, body=str, primary_key=["id"])
 
 
 def every(connection: Connection) -> list[View]:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select
 from newsd.core.entry import Listing
 from newsd.core.item import Record
 from newsd.store.engine.sql import in_chunks, upsert
-from newsd.store.tables.watchlist import LISTINGS, WATCHLIST
+from newsd.store.records import define_table, rows_among
 
 
 class Watch(Record):
@@ -17,6 +17,10 @@ class Watch(Record):
     groups: tuple[str, ...] = ()
     """In lower case."""
     shares: float | None = None
+
+
+WATCHLIST = define_table("watchlist", Watch, primary_key=["ticker"])
+LISTINGS = define_table("listings", Listing, primary_key=["ticker"])
 
 
 def watches(connection: Connection) -> dict[str, Watch]:
@@ -58,13 +62,8 @@ def replace_listings(connection: Connection, listings: Sequence[Listing]) -> Non
 
 
 def listings_of(connection: Connection, tickers: Sequence[str]) -> dict[str, Listing]:
-    return {
-        row["ticker"]: Listing.model_validate(row)
-        for chunk in in_chunks(tickers)
-        for row in connection.execute(
-            select(LISTINGS).where(LISTINGS.c.ticker.in_(chunk))
-        ).mappings()
-    }
+    rows = rows_among(connection, select(LISTINGS), LISTINGS.c.ticker, tickers)
+    return {row["ticker"]: Listing.model_validate(row) for row in rows}
 
 
 def _merge(old: Watch, new: Watch) -> Watch:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from benchmarks import feedback as simulation
 from newsd.config.settings import FeedbackSettings
 from newsd.core.feedback import Verdict
-from newsd.learning.feedback import case_of, consult, vote
+from newsd.learning.feedback import consult, vote, vote_record_of
 from newsd.learning.precedents import PrecedentScorer
 from newsd.store.engine.database import Database
 from tests.fakes.records import NOON, a_signal, an_item
@@ -171,7 +171,7 @@ VOTES = st.tuples(
 
 @given(st.lists(VOTES, max_size=25), st.sampled_from(["muted", "raised"]))
 def test_a_proposal_never_exceeds_its_model_or_its_evidence(votes, action):
-    cases = [case_of(news(t), v, "", NOON - timedelta(days=age)) for v, t, age in votes]
+    cases = [vote_record_of(news(t), v, "", NOON - timedelta(days=age)) for v, t, age in votes]
     bench = PrecedentScorer(SETTINGS, NOON, NOON - timedelta(days=300))
     if proposal := bench.propose(news(), action, [cases], cases):
         evidence = proposal.evidence_confidence if proposal.cases else 0.4

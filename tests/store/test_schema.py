@@ -1,5 +1,3 @@
-import importlib
-import pkgutil
 import re
 
 import pytest
@@ -8,7 +6,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlmodel import SQLModel
 
-from newsd.store import tables
+from newsd.store.engine.copying import all_tables
 from newsd.store.engine.database import Database
 from newsd.store.engine.schema import HEAD, alembic_config
 
@@ -16,8 +14,7 @@ pytestmark = pytest.mark.no_shortcuts
 
 
 def test_the_migrations_equal_the_models(newsd):
-    for module in pkgutil.iter_modules(tables.__path__):
-        importlib.import_module(f"{tables.__name__}.{module.name}")
+    all_tables()  # imports every module that defines one
 
     def is_modelled(name, kind, _):
         """No model describes the full-text indexes, or what only PostgreSQL's workers use."""

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from newsd.alerts import pacing
 from newsd.alerts.channels.base import Channel, RejectedError
-from newsd.alerts.compose import MOST_TOLD_IN_FULL, alert_message
+from newsd.alerts.compose import MAX_ALERTS_IN_FULL, alert_message
 from newsd.alerts.delivery.pending import PendingDeliveries, load_pending, queue_digest
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import in_reading_order
@@ -128,7 +128,7 @@ class ChatDelivery(DeliveryWorker):
         with self._failures.contain("fitting messages"):
             count = most_that_fit(len(alerts), lambda count: self._channel.fits(wording(count)))
         unfinished = any(signals[each.id].summary_en is None for each in alerts[:count])
-        edit = unfinished and count <= MOST_TOLD_IN_FULL and self._settings.summary.enabled
+        edit = unfinished and count <= MAX_ALERTS_IN_FULL and self._settings.summary.enabled
         return await self._send(alerts[:count], wording(count), edit=edit)
 
     async def _send_notices(self, notices: Sequence[Delivery]) -> _Outcome:

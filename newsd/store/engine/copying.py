@@ -6,8 +6,8 @@ import pkgutil
 from sqlalchemy import Connection, Table, exists, func, insert, select
 from sqlmodel import SQLModel
 
+from newsd import store
 from newsd.core.errors import InputError
-from newsd.store import tables
 from newsd.store.engine.database import Database
 from newsd.store.engine.sql import is_postgres, lock
 
@@ -19,20 +19,20 @@ def copy_database(source: Database, target: Database) -> dict[str, int]:
 
     def fill(writing: Connection) -> dict[str, int]:
         lock(writing, ["schema"])
-        if used := [t.name for t in _tables() if writing.scalar(select(exists(t.select())))]:
+        if used := [t.name for t in all_tables() if writing.scalar(select(exists(t.select())))]:
             raise InputError(
                 f"{target.location} already holds data ({', '.join(used)}); copy to a new database"
             )
         with source.snapshot() as reading:
-            return {table.name: _copy(table, reading, writing) for table in _tables()}
+            return {table.name: _copy(table, reading, writing) for table in all_tables()}
 
     return target.write(fill)
 
 
-def _tables() -> list[Table]:
+def all_tables() -> list[Table]:
     """Each comes after those that it refers to."""
-    for module in pkgutil.iter_modules(tables.__path__):
-        importlib.import_module(f"{tables.__name__}.{module.name}")
+    for module in pkgutil.iter_modules(store.__path__):
+        importlib.import_module(f"{store.__name__}.{module.name}")
     return SQLModel.metadata.sorted_tables
 
 

@@ -1,4 +1,7 @@
-"""The schema. A change here needs a migration; a test checks that the two agree."""
+"""The tables that many modules query. Every other is defined in the module that owns it.
+
+A change to any needs a migration; a test checks that the two agree.
+"""
 
 from sqlalchemy import Table
 from sqlmodel import SQLModel

@@ -1,4 +1,4 @@
-"""The outbox, rate-limit state, snoozes and incidents."""
+"""The outbox."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -63,35 +63,4 @@ class OutboxRow(SQLModel, table=True):
     """The service's name for the message, while a summary is still to be added to it."""
 
 
-class RateLimitRow(SQLModel, table=True):
-    """How soon a destination may be called again, which a restart must not forget."""
-
-    __tablename__ = "paces"
-
-    destination: str = Field(primary_key=True)
-    rested_at: datetime | None
-    throttled_until: datetime | None
-
-
-class SnoozeRow(SQLModel, table=True):
-    __tablename__ = "snoozes"
-
-    ticker: str = Field(primary_key=True)
-    until: datetime
-
-
-class IncidentRow(SQLModel, table=True):
-    """Something that is wrong with newsd itself, until it recovers."""
-
-    __tablename__ = "troubles"
-
-    key: str = Field(primary_key=True)
-    since: datetime
-    told: list[str] = Field(sa_type=JSON)
-    """The destinations that got the notice, and so get one of the recovery."""
-
-
 OUTBOX = table_of(OutboxRow)
-RATE_LIMITS = table_of(RateLimitRow)
-SNOOZES = table_of(SnoozeRow)
-INCIDENTS = table_of(IncidentRow)

@@ -1,4 +1,4 @@
-"""Items, the model replies paid for, and signals."""
+"""Items and signals."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -75,25 +75,6 @@ class SeenKeyRow(SQLModel, table=True):
     item_id: str = Field(primary_key=True, foreign_key="items.id", ondelete="CASCADE", index=True)
 
 
-class LedgerRow(SQLModel, table=True):
-    """Every paid model reply, usable or not."""
-
-    __tablename__ = "ledger"
-
-    item_id: str = Field(primary_key=True, foreign_key="items.id", ondelete="CASCADE")
-    caller: str = Field(primary_key=True)
-    pass_number: int = Field(primary_key=True)
-    created_at: datetime = Field(index=True)
-    model: str
-    text: str
-    failure: str | None
-    input_tokens: int | None
-    cached_tokens: int | None
-    output_tokens: int | None
-    cost_usd: float | None
-    latency_ms: int
-
-
 class SignalRow(SQLModel, table=True):
     __tablename__ = "signals"
     __table_args__ = (Index("ix_signals_grade", "urgency", "signal_type", "item_id", "id"),)
@@ -120,8 +101,18 @@ class SignalTickerRow(SQLModel, table=True):
     published_at: datetime
 
 
+class SignalTextRow(SQLModel, table=True):
+    """A signal's words as they are indexed. Ids rise with time, so the index is in date order."""
+
+    __tablename__ = "signal_texts"
+
+    id: int | None = Field(default=None, primary_key=True)
+    signal_id: str = Field(foreign_key="signals.id", ondelete="CASCADE", unique=True, index=True)
+    text: str
+
+
 ITEMS = table_of(ItemRow)
 SEEN_KEYS = table_of(SeenKeyRow)
-LEDGER = table_of(LedgerRow)
 SIGNALS = table_of(SignalRow)
 SIGNAL_TICKERS = table_of(SignalTickerRow)
+SIGNAL_TEXTS = table_of(SignalTextRow)
