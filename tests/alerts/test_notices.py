@@ -1,5 +1,6 @@
 """Silence means no news: the user hears once of trouble, and once of its end."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -150,3 +151,64 @@ def test_the_daemon_beats_and_a_stuck_destination_delays_no_other(newsd, server,
     newsd.start()
     eventually(lambda: ntfy.messages and server.asked("/stuck") and len(server.asked("/beat")) > 2)
     assert GRAVE in ntfy.texts[0] and newsd.status()["outbox"] in (1, 2)
+
+
+@pytest.mark.parametrize("kind", ["webhook", "chat"])
+async def test_a_recovery_never_overtakes_its_trouble(room, server, phone, kind):
+    heard, is_down = [], True
+
+    def take(request):
+        if is_down:
+            return Answer(status=503)
+        heard.extend(re.findall("broke|mended", request.body.decode()))
+        return None if kind == "chat" else ""
+
+    phone.trouble = take
+    hook = {"name": "ops", "url": server.serve("/hook", take)}
+    await room.open(phone.settings() if kind == "chat" else hook)
+    room.database.write(notices.open_incident, room.settings, "a", "It broke.", room.now)
+    await room.wait(seconds=40, every_s=2)
+    is_down, clock_set_back = False, room.now - timedelta(hours=1)
+    room.database.write(notices.close_incident, room.settings, "a", "It mended.", clock_set_back)
+    await room.wait(seconds=80, every_s=2)
+
+    assert heard == ["broke", "mended"]
+
+
+def test_a_feed_that_is_always_empty_is_told_and_an_undated_one_is_not(newsd, server, ntfy):
+    undated = server.serve("/undated", rss("<item><title>A bakery opens</title></item>"))
+    urls = {"feed": server.url("/feed"), "undated": undated}
+    newsd.configure(sources=[{"name": n, "kind": "rss", "url": url} for n, url in urls.items()])
+    newsd.run_once()
+    assert not said(ntfy) and "empty" not in str(newsd.status()["warnings"])
+
+    newsd.run_once(clock=later(hours=7))
+    [notice] = said(ntfy)
+    assert "feed answers, but has always been empty" in notice and "undated" not in notice
+    assert "always been empty" in str(newsd.status(clock=later(hours=7))["warnings"])
+
+
+def test_a_blocked_price_service_is_told(newsd, server, ntfy):
+    newsd.configure(prices={"url": server.serve("/chart/*", Answer(status=429)) + "{symbol}"})
+    newsd.run_once()
+    assert any("price service is blocked" in each for each in newsd.status()["warnings"])
+    newsd.run_once()
+    assert ["price service is blocked" in text for text in said(ntfy)] == [True]
+
+
+def test_a_failing_model_shows_in_the_status(newsd, server, ntfy, model):
+    server.serve("/feed", rss(GRAVE, "Apple opens a shop in Lima", "Nvidia sponsors a chess final"))
+    model.script = lambda call: Answer(status=401)
+    newsd.configure(llm=model.settings())
+    newsd.run_once()
+    assert any("model is failing" in each for each in newsd.status()["warnings"])
+
+
+def test_alerts_stranded_by_a_renamed_destination_are_told(newsd, server, ntfy):
+    server.serve("/feed", rss(GRAVE))
+    server.serve("/hook", Answer(status=503))
+    newsd.run_once()
+    newsd.configure(destinations=[ntfy.settings(), {"name": "new", "url": server.url("/hook")}])
+    for _ in range(2):
+        newsd.run_once()
+    assert ["Alerts for ops (1) cannot go" in text for text in said(ntfy)] == [True]

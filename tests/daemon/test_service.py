@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from tests.fakes.feeds import rss
+from tests.fakes.model import lane
 from tests.fakes.server import Answer, in_turn
 from tests.harness import PATIENCE_S, eventually
 
@@ -90,3 +91,35 @@ def test_with_no_network_it_says_so_once_and_keeps_trying(newsd, server):
     assert daemon.stop() == 0
     assert daemon.log.count("No news source can be reached") == 1
     assert "Source is failing" not in daemon.log
+
+
+def test_a_summary_cut_off_by_a_kill_resumes_while_other_items_wait(newsd, server, model):
+    model.script = lambda call: Answer(delay_s=PATIENCE_S) if call.caller == "summary" else None
+    server.serve("/feed", rss(GRAVE))
+    newsd.configure(llm=model.settings(timeout_s=600))
+    daemon = newsd.start()
+    eventually(lambda: any(call.caller == "summary" for call in model.calls))
+    model.script = lambda call: None if call.title == GRAVE else Answer(delay_s=600)
+    server.serve("/feed", rss(GRAVE, "Apple opens a shop in Lima"))
+    eventually(lambda: len(newsd.items()) == 2)
+    daemon.stop(signal.SIGKILL)
+    newsd.start()
+
+    eventually(lambda: newsd.signals()[0]["summary_en"])
+    assert len(newsd.signals()) == 1
+
+
+def test_hanging_posts_do_not_delay_the_next_flash(newsd, server, model):
+    slow = ["Apple recalls phones", "Nvidia loses a lawsuit", "Apple's chief quits", GRAVE]
+    flash = "Nvidia files for bankruptcy"
+    model.script = lambda call: lane(0.95 if call.title == flash else 0.7) | {"agents": []}
+    server.serve("/hook", lambda post: Answer(delay_s=0 if flash.encode() in post.body else 600))
+    hook = {"name": "ops", "url": server.url("/hook"), "timeout_s": 600}
+    newsd.configure(llm=model.settings(), destinations=[hook], summary={"enabled": False})
+    server.serve("/feed", rss(*slow))
+    daemon = newsd.start()
+    eventually(lambda: len(server.asked("/hook")) == 4)
+    server.serve("/feed", rss(*slow, flash))
+
+    daemon.wait_for("Alert delivered")
+    assert [flash.encode() in post.body for post in server.asked("/hook")] == [False] * 4 + [True]

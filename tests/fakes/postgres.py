@@ -2,8 +2,8 @@
 
 import os
 import subprocess
-import time
 import uuid
+from contextlib import contextmanager
 
 from newsd.config.paths import postgres_url
 
@@ -37,13 +37,33 @@ def dump(url):
     return repr([run(url, f'SELECT * FROM "{name}"') for (name,) in tables]).encode()
 
 
-def shut_out(url, seconds):
-    """What a restart does to one database's clients, sparing the other tests'."""
+@contextmanager
+def shut_out(url):
+    """What a stopped server does to one database's clients, sparing the other tests'."""
     server, name = postgres_url(f"{SERVER}/postgres"), url.address.rpartition("/")[2]
     run(server, f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
     run(server, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
-    time.sleep(seconds)
-    run(server, f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    try:
+        yield
+    finally:
+        run(server, f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+
+@contextmanager
+def read_only(url):
+    """As after a fail-over to a replica that nobody promoted."""
+    server, name = postgres_url(f"{SERVER}/postgres"), url.address.rpartition("/")[2]
+
+    def switch(value):
+        run(server, f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
+        ending = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s"
+        run(server, ending, [name])
+
+    switch("on")
+    try:
+        yield
+    finally:
+        switch("off")
 
 
 def restart():

@@ -4,12 +4,16 @@ Each process is forked from one that has done the imports, so that a start costs
 """
 
 import os
+import re
 import resource
 import signal
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 from tests.forks import FORKS
 
@@ -38,6 +42,16 @@ class Host:
     def is_ready(self):
         return "Watching" in self.log or "Working" in self.log
 
+    def get(self, path):
+        """The status and body of one of its dashboard's pages."""
+        address = re.search(r"The dashboard is at (http://\S+)/", self.log)[1]
+        try:
+            response = urlopen(address + path, timeout=60)
+        except HTTPError as error:
+            response = error
+        with response:
+            return response.status, response.read().decode()
+
     def send(self, number):
         if self.exit_status is None:
             os.kill(self.pid, number)
@@ -47,10 +61,12 @@ class Host:
         self._process.join(60)
         return self.exit_status
 
-    def set_disk_full(self, is_full):
+    @contextmanager
+    def full_disk(self):
         """Every write to a file fails, the log's too."""
-        limit = 0 if is_full else resource.RLIM_INFINITY
-        resource.prlimit(self.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+        resource.prlimit(self.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+        yield
+        resource.prlimit(self.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 
 
 def set_clock(newsd, ahead_s):

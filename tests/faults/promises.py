@@ -1,6 +1,10 @@
 """What must be true of an installation, whatever it has been through."""
 
+import time
 from collections import Counter, defaultdict
+from contextlib import contextmanager
+
+from tests.harness import eventually
 
 
 def check_promises(world, set_aside=()):
@@ -8,6 +12,28 @@ def check_promises(world, set_aside=()):
     _every_item_has_one_outcome(world, signals, set_aside)
     _every_alert_arrived_under_one_id(world, signals)
     assert not world.bought_again, world.bought_again
+
+
+@contextmanager
+def checking_health(world, host, outage):
+    """Put `host`, the leader, through an outage: every signal must fail, and then recover.
+
+    Yields the seconds that it took for `/healthz` to fail and for the notice to arrive.
+    """
+    eventually(lambda: host.get("/healthz")[0] == 200)
+    told, beats = len(world.notices()), lambda: len(world.server.asked("/beat"))
+    with outage:
+        began = time.monotonic()
+        rolled_off = world.publish_briefly()
+        eventually(lambda: host.get("/healthz")[0] == 503)
+        to_503, last_beat = time.monotonic() - began, beats()
+        eventually(lambda: world.notices()[told:][-1:] == ["trouble"])
+        yield round(to_503, 1), round(time.monotonic() - began, 1)
+        assert "newsd_stuck 1" in host.get("/metrics")[1]
+        time.sleep(0.6)
+        assert beats() == last_beat
+    eventually(lambda: host.get("/healthz")[0] == 200 and beats() > last_beat)
+    eventually(lambda: world.notices()[-1] == "recovered" and world.state_of(rolled_off))
 
 
 def _every_item_has_one_outcome(world, signals, set_aside):

@@ -1,29 +1,108 @@
+"""While the database is down every health signal says so, and no news is lost."""
+
+import signal
+import sqlite3
 import threading
 import time
+from contextlib import closing, contextmanager
 
-from tests.faults.promises import check_promises
-from tests.faults.world import World
+import pytest
+
+from tests.faults.promises import check_promises, checking_health
 from tests.harness import eventually
 
+pytestmark = pytest.mark.on_sqlite
 
-def test_answers_that_arrive_on_a_full_disk_are_kept_until_there_is_room(
-    newsd_on_sqlite, server, model
-):
-    with World(newsd_on_sqlite, server, model) as world:
-        answer, disk_is_full = model.script, threading.Event()
-        model.script = lambda call: disk_is_full.wait(60) and answer(call)
-        world.newsd.configure(llm=model.settings())
-        world.newsd.status()
-        world.publish(world.headline())
-        host = world.start()
-        eventually(lambda: len(model.calls) == 5)
 
-        host.set_disk_full(True)
+@pytest.fixture
+def host(world, newsd):
+    """A daemon with a dashboard, which has sent one alert."""
+    newsd.status()
+    title = world.publish(world.headline())
+    host = world.start(dashboard=True)
+    eventually(lambda: world.has_alerted(title) and world.is_at_rest())
+    return host
+
+
+def test_answers_that_arrive_on_a_full_disk_are_kept_until_there_is_room(world, newsd, model):
+    answer, disk_is_full = model.script, threading.Event()
+    model.script = lambda call: disk_is_full.wait(60) and answer(call)
+    newsd.configure(llm=model.settings())
+    newsd.status()
+    world.publish(world.headline())
+    host = world.start()
+    eventually(lambda: len(model.calls) == 5)
+
+    with host.full_disk():
         disk_is_full.set()
         time.sleep(1)
-        assert not world.newsd.sql("SELECT * FROM ledger")
-        host.set_disk_full(False)
-        eventually(world.is_at_rest)
+        assert not newsd.sql("SELECT * FROM ledger")
+    eventually(world.is_at_rest)
 
-        check_promises(world)
-        assert len(model.calls) == 6
+    check_promises(world)
+    assert len(model.calls) == 6
+
+
+def test_a_locked_database_shows_everywhere_and_a_rolling_feed_loses_nothing(world, newsd, host):
+    @contextmanager
+    def locked():
+        with closing(sqlite3.connect(newsd.database, timeout=30)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            yield
+
+    assert newsd.status()["healthy"]
+    with checking_health(world, host, locked()):
+        world.publish_briefly()
+        assert "newsd is not working: the database is failing" in host.get("/")[1]
+        assert "the database is failing" in host.get("/health")[1]
+        assert str(newsd.database) not in host.get("/healthz")[1]
+        eventually(lambda: not newsd.status()["healthy"])
+        assert "NOT WORKING" in newsd("status").out
+
+    eventually(lambda: world.is_at_rest() and newsd.status()["healthy"])
+    check_promises(world)
+    assert world.notices() == ["trouble", "recovered"]
+
+
+def test_a_damaged_database_is_not_healthy(world, newsd, host):
+    [(page,)] = newsd.sql("SELECT rootpage FROM sqlite_master WHERE name = 'seen_keys'")
+    with closing(sqlite3.connect(newsd.database, timeout=30, isolation_level=None)) as other:
+        eventually(lambda: other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0)
+        [size] = other.execute("PRAGMA page_size").fetchone()
+        with newsd.database.open("r+b") as file:
+            file.seek((page - 1) * size)
+            file.write(b"\xff" * size)
+    newsd.sql("INSERT INTO paces (destination) VALUES ('to make the daemon drop its cache')")
+    world.publish(world.headline())
+
+    eventually(lambda: host.get("/healthz")[0] == 503 and world.notices() == ["trouble"])
+    eventually(lambda: any("malformed" in each for each in newsd.status()["problems"]))
+
+
+def test_a_deleted_file_is_noticed_and_written_again(world, newsd, host):
+    @contextmanager
+    def deleted():
+        newsd.database.unlink()
+        assert "was deleted while newsd" in newsd("status", status=1).err
+        yield
+        eventually(newsd.database.exists)
+
+    with checking_health(world, host, deleted()):
+        pass
+    eventually(world.is_at_rest)
+    assert world.end(host, signal.SIGTERM) == 0
+    newsd.run_once()
+
+    check_promises(world)
+    assert len(world.alerts()) == 2
+
+
+def test_a_stop_just_after_the_file_is_replaced_keeps_both(world, newsd, host):
+    for file in newsd.folder.glob("newsd.db*"):
+        file.unlink()
+    newsd("watch", "add", "BA")
+    assert world.end(host, signal.SIGTERM) == 0
+    newsd.run_once()
+
+    assert len(world.alerts()) == 1
+    assert list(newsd.folder.glob("newsd.db.replaced-*"))

@@ -1,4 +1,5 @@
 import signal
+from datetime import UTC, datetime, timedelta
 
 from newsd.pipeline.crash_counter import MAX_CRASHES
 from tests.faults.host import KILLS, RAISES, UNSORTABLE
@@ -12,7 +13,7 @@ def test_items_that_crash_are_set_aside_visibly_and_can_be_retried(world, newsd)
     world.publish_a_few()
     newsd.status()
     host = world.start()
-    eventually(world.is_at_rest)
+    eventually(lambda: world.is_at_rest() and any(b"set aside" in r.body for r in world.received))
     world.end(host, signal.SIGTERM)
 
     check_promises(world, set_aside=[in_scoring, on_arrival])
@@ -51,3 +52,22 @@ def test_an_item_that_kills_the_process_is_set_aside_and_its_neighbours_are_not(
     newsd("retry")
     newsd.run_once()
     assert world.has_alerted(killer)
+
+
+def test_each_item_that_is_set_aside_is_told_once_and_a_flood_is_rolled_up(
+    world, newsd, monkeypatch
+):
+    def told():
+        return [each.json()["text"] for each in world.received if b"set aside" in each.body]
+
+    monkeypatch.setattr("newsd.pipeline.score.Scorer.score", lambda *_: 1 / 0)
+    titles = []
+    for _ in range(6):
+        titles.append(world.publish(world.headline()))
+        newsd.run_once()
+    assert [title in text for title, text in zip(titles, told(), strict=False)] == [True] * 4
+
+    for _ in range(2):
+        newsd.run_once(clock=(datetime.now(UTC) + timedelta(minutes=61)).isoformat())
+    [rest] = told()[4:]
+    assert titles[4] in rest and "(+1)" in rest and "ZeroDivisionError" in rest

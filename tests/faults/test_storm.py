@@ -1,4 +1,4 @@
-"""The fault test. NEWSD_FAULT_KILLS=200 is the long form; NEWSD_FAULT_SEED picks another storm."""
+"""The fault test. NEWSD_FAULT_KILLS=1000 is the long form; NEWSD_FAULT_SEED picks another storm."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ from collections import Counter
 
 from tests.fakes import postgres
 from tests.faults.host import KILLS, RAISES, set_clock
-from tests.faults.promises import check_promises
+from tests.faults.promises import check_promises, checking_health
 from tests.faults.world import World
 from tests.harness import eventually
 
@@ -33,6 +33,7 @@ def test_nothing_is_lost_in_a_storm(newsd, server, model):
             f"\nfaults: {dict(world.faults)}\nkills with items unfinished: {storm.cut_short}"
             f"\nitems: {dict(states)}\nmodel requests: {len(model.calls)}"
             f"\nalerts: {len(arrivals)}, arriving {arrivals.total()} times"
+            f"\nseconds to a 503, and to a notice: {sorted(storm.delays, key=lambda d: d[1])}"
         )
 
 
@@ -40,18 +41,17 @@ class Storm:
     def __init__(self, world):
         self.world, self.newsd, self.chance = world, world.newsd, world.chance
         self.size = 3 if self.newsd.on_postgres else 1
-        self.poisoned, self.cut_short = [], 0
+        self.poisoned, self.cut_short, self.delays = [], 0, []
 
     def rage(self):
         world = self.world
         self.newsd.status()
         world.is_stormy = True
         self.poisoned.append(world.publish(world.headline(f"Nvidia {RAISES}")))
-        outage = self.restart_database if self.newsd.on_postgres else self.fill_disk
         for number in range(SIGKILLS):
             world.forget_old_news()
             if number % KILLS_BETWEEN_DISASTERS == 2:
-                outage()
+                self.lose_database()
             if number % KILLS_BETWEEN_DISASTERS == 4:
                 self.jump_clock()
             if number == KILLS_BETWEEN_DISASTERS:
@@ -86,21 +86,23 @@ class Storm:
             self.newsd.sql("SELECT 1 FROM items WHERE state IN ('inbox', 'finishing')")
         )
 
-    def fill_disk(self):
+    def lose_database(self):
+        """A full disk on SQLite. On PostgreSQL, a server that is away and then restarts."""
+        world = self.world
+        self.until(lambda: all(world.state_of(each) == "set_aside" for each in self.poisoned))
+        self.until(lambda: all(host.is_ready for host in world.hosts))
+        leader = self.until(world.owner)
+        self.until(lambda: "Watching" in leader.log)
         self.get_busy()
-        host = self.world.hosts[0]
-        host.set_disk_full(True)
-        self.world.publish_a_few()
-        time.sleep(1.5)
-        if host.exit_status is None:
-            host.set_disk_full(False)
-        self.recover_from("full_disk")
-
-    def restart_database(self):
-        self.until(lambda: all(host.is_ready for host in self.world.hosts))
-        self.get_busy()
-        postgres.restart()
-        self.recover_from("database_restart")
+        on_postgres = self.newsd.on_postgres
+        outage = postgres.shut_out(self.newsd.database) if on_postgres else leader.full_disk()
+        with checking_health(world, leader, outage) as delays:
+            self.delays.append(delays)
+            world.publish_a_few()
+        if on_postgres:
+            self.get_busy()
+            postgres.restart()
+        self.recover_from("database_outage")
 
     def jump_clock(self):
         for ahead_s in (2 * HOUR, -2 * HOUR):
@@ -140,4 +142,4 @@ class Storm:
                 self.world.end(host)
                 self.world.faults["killed_by_an_item"] += 1
         while len(self.world.hosts) < self.size:
-            self.world.start()
+            self.world.start(dashboard=True)

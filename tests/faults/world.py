@@ -12,6 +12,7 @@ from tests.fakes.feeds import rss, story
 from tests.fakes.model import completion, ordinary_answer
 from tests.fakes.server import Answer
 from tests.faults.host import Host
+from tests.harness import eventually
 
 MODEL_TIMEOUT_S = 2
 GARBAGE = ("I cannot help with that.", '{"impact_score": ', "\0\0\0", "[]")
@@ -41,6 +42,7 @@ class World:
                 {"name": "ops", "kind": "webhook", "url": server.serve("/in", self._take)}
             ],
             workers={"failover_s": 4},
+            alerts={"heartbeat_url": server.serve("/beat", ""), "heartbeat_every_s": 0.5},
         )
 
     def __enter__(self):
@@ -50,8 +52,11 @@ class World:
         for host in self.hosts:
             host.stop(signal.SIGKILL)
 
-    def start(self, **how):
-        self.hosts.append(Host(self.newsd, "worker" if self.newsd.on_postgres else "run", **how))
+    def start(self, *, dashboard=False, **how):
+        if dashboard:
+            self.newsd.configure(web={"port": 0})
+        is_worker = self.newsd.on_postgres and not dashboard
+        self.hosts.append(Host(self.newsd, "worker" if is_worker else "run", **how))
         return self.hosts[-1]
 
     def end(self, host, how=signal.SIGKILL):
@@ -87,6 +92,19 @@ class World:
         for name, feed in self._feeds.items():
             gone = stored.intersection(list(feed)[:-_STAY_IN_THE_FEED])
             self._feeds[name] = {title: xml for title, xml in feed.items() if title not in gone}
+
+    def publish_briefly(self):
+        """A story that leaves the feed as soon as it has been fetched, stored or not."""
+        title = self.publish(self.headline())
+        fetched = len(self.server.asked("/wire"))
+        eventually(lambda: len(self.server.asked("/wire")) > fetched + 1)
+        self._feeds["wire"] = {t: xml for t, xml in self._feeds["wire"].items() if t != title}
+        return title
+
+    def notices(self, key="health"):
+        """The status of each notice about this incident, in order of first arrival."""
+        bodies = {body["id"]: body for body in (each.json() for each in self.received)}
+        return [body["status"] for body in bodies.values() if body.get("key") == key]
 
     def state_of(self, title):
         rows = self.newsd.sql("SELECT state FROM items WHERE title = ?", title)

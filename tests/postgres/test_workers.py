@@ -6,9 +6,13 @@ import threading
 import time
 from urllib.request import Request, urlopen
 
+import psycopg
+import pytest
+
+from newsd.store.engine.postgres import conninfo
 from tests.fakes import postgres
 from tests.faults.host import Host
-from tests.faults.promises import check_promises
+from tests.faults.promises import check_promises, checking_health
 from tests.harness import eventually
 
 
@@ -83,7 +87,8 @@ def test_a_worker_keeps_its_item_through_a_restart_of_the_server(world, newsd, m
     world.publish(world.headline())
     eventually(lambda: len(model.calls) == 5)
     model.delay_s = 0
-    postgres.shut_out(newsd.database, 0.5)
+    with postgres.shut_out(newsd.database):
+        time.sleep(0.5)
 
     eventually(world.is_at_rest)
     assert len(model.calls) == 6
@@ -107,3 +112,24 @@ def test_grave_news_overtakes_a_queue_of_routine(world, newsd, model):
     eventually(lambda: world.has_alerted(grave))
     ahead = itertools.takewhile(lambda call: call.title != grave, model.calls)
     assert len({call.title for call in ahead}) <= 3
+
+
+def test_a_read_only_server_shows_everywhere_and_loses_nothing(world, newsd):
+    newsd.status()
+    host = world.start(dashboard=True)
+    eventually(lambda: "Watching" in host.log)
+    with checking_health(world, host, postgres.read_only(newsd.database)):
+        eventually(lambda: not newsd.status()["healthy"])
+    eventually(world.is_at_rest)
+    check_promises(world)
+
+
+def test_a_process_frozen_inside_a_transaction_is_cut_off_after_failover_s(world, newsd):
+    [host] = start_workers(world, 1)
+    with psycopg.connect(conninfo(newsd.database)) as frozen:  # with no time-out of its own
+        frozen.execute("LOCK TABLE signals IN EXCLUSIVE MODE")
+        title = world.publish(world.headline())
+        eventually(lambda: world.has_alerted(title))
+        with pytest.raises(psycopg.OperationalError):
+            frozen.commit()
+    assert "frozen process" in host.log

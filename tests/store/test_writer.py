@@ -1,10 +1,14 @@
 import asyncio
+import sqlite3
+from contextlib import closing
+from unittest import mock
 
 import pytest
 from sqlalchemy import text
 
-from newsd.core.errors import StoreError
+from newsd.core.errors import StoreError, StoreUnavailableError
 from newsd.store import sources
+from newsd.store.engine import sqlite
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
 
@@ -24,3 +28,17 @@ async def test_queued_writes_share_a_commit_and_a_bad_one_fails_alone(newsd):
 
         assert len(set(shared)) == 1
         assert database.read(sources.states)["feed"].paused
+
+
+@pytest.mark.on_sqlite
+async def test_a_locked_database_costs_one_time_out_for_the_whole_batch(newsd, monkeypatch):
+    monkeypatch.setattr(sqlite, "BUSY_TIMEOUT_S", 0.01)
+    with Database(newsd.database) as database, closing(sqlite3.connect(newsd.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with mock.patch.object(database, "write", wraps=database.write) as tries:
+            async with Store(database) as store:
+                writes = (store.write(sources.set_paused, str(n), True) for n in range(10))
+                errors = await asyncio.gather(*writes, return_exceptions=True)
+
+    assert [type(error) for error in errors] == [StoreUnavailableError] * 10
+    assert tries.call_count == 1
