@@ -9,6 +9,8 @@ CHINESE_RANGE = "\u3040-\u9fff"
 """For a character class. It takes in Japanese kana, which are also written without spaces."""
 
 _CHINESE = re.compile(f"[{CHINESE_RANGE}]+")
+# GB 2312, the simplified character set, has these too, though OpenCC may convert them.
+_IN_BOTH_SCRIPTS = frozenset("乾吒夥後徵拚捱摺於榘菸薹袷醣麴麽沈覆藉")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’ʼ´`", "'")
@@ -28,8 +30,7 @@ def normalize(text: str) -> str:
         return text
     decomposed = unicodedata.normalize("NFKD", text.translate(_PUNCTUATION))
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
-    # OpenCC leaves Taiwan's spelling of "plan" as 计画.
-    return _CHINESE.sub(lambda run: _to_simplified()(run[0]).replace("计画", "计划"), text)
+    return _CHINESE.sub(lambda run: _simplified(run[0]), text)
 
 
 def expand_negations(text: str) -> str:
@@ -48,9 +49,17 @@ def has_chinese(text: str) -> bool:
     return _CHINESE.search(text) is not None
 
 
+def _simplified(chinese: str) -> str:
+    """Convert only what may be traditional, so that the built-in lists never load OpenCC."""
+    is_in_simplified_set = len(chinese.encode("gb2312", "ignore")) == 2 * len(chinese)
+    if is_in_simplified_set and _IN_BOTH_SCRIPTS.isdisjoint(chinese):
+        return chinese
+    return _converter()(chinese).replace("计画", "计划")  # OpenCC keeps Taiwan's word for "plan"
+
+
 @cache
-def _to_simplified() -> Callable[[str], str]:
-    from opencc import OpenCC  # 7 MB, so only once there is Chinese to read
+def _converter() -> Callable[[str], str]:
+    from opencc import OpenCC  # it takes 7 MB
 
     convert: Callable[[str], str] = OpenCC("t2s").convert
     return convert

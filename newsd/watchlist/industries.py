@@ -1,11 +1,12 @@
 """Which industries a piece of policy news is about, when it names no company."""
 
-import re
+from newsd.text.lexicon import whole_words
+from newsd.text.normalize import normalize
 
 # Keys are the industries of companies.tsv.
 _INDUSTRY_WORDS = {
     "semiconductors": r"(?<!blue[- ])(?<!potato )(?:micro)?chips?|chip-?mak\w+|semiconductors?"
-    r"|gpus?|advanced computing|lithography|芯片|晶片|半导体|半導體",
+    r"|gpus?|advanced computing|lithography|芯片|晶片|半导体",
     "hardware": r"smartphones?|consumer electronics|laptops|智能手机",
     "software": r"cloud (?:providers?|computing|services)|ai models?|software (?:exports?|makers)",
     "internet": r"social[- ]media|big tech|online platforms?|digital (?:services|ads?|advertising)"
@@ -39,7 +40,7 @@ _ACTION_WORDS = (
     r"|tariffs?|duties|sanction\w*|embargo\w*|entity list|blacklist\w*|antitrust|subsid(?:y|ies)"
     r"|tax credits?|windfall tax|price (?:caps?|controls?)|executive order|crackdown|bans?|banned"
     r"|(?:final|new|proposed|draft|tighter|stricter) (?:\w+ )?(?:rules?|regulations?|limits?)"
-    r"|出口管制|关税|關稅|制裁|禁令|禁止|反垄断|补贴|限制"
+    r"|出口管制|关税|制裁|禁令|禁止|反垄断|补贴|限制"
 )
 _AUTHORITY_WORDS = (
     r"u\.?s\.?|white house|washington|congress|senate|president|administration|government"
@@ -50,20 +51,15 @@ _OFFICIAL_VERBS = (
 )
 
 
-def _any_of(words: str) -> re.Pattern[str]:
-    # ASCII boundaries, so that a Chinese word needs no spaces around it.
-    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
-
-
-_INDUSTRIES = {industry: _any_of(words) for industry, words in _INDUSTRY_WORDS.items()}
+_INDUSTRIES = {industry: whole_words(words) for industry, words in _INDUSTRY_WORDS.items()}
 _ACTION, _AUTHORITY, _OFFICIAL_VERB = map(
-    _any_of, (_ACTION_WORDS, _AUTHORITY_WORDS, _OFFICIAL_VERBS)
+    whole_words, (_ACTION_WORDS, _AUTHORITY_WORDS, _OFFICIAL_VERBS)
 )
 
 
 def industries_under_policy(title: str, *, is_official: bool = False) -> list[str]:
     """The industries that a policy headline names. An official source's is always policy."""
-    text = title.lower()
+    text = normalize(title).lower()
     if (
         is_official
         or _ACTION.search(text)

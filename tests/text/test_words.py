@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from opencc import OpenCC
 
 from newsd.text.inflection import conjugations, regular_forms
 from newsd.text.lexicon import whole_words
@@ -54,7 +55,19 @@ def test_whole_words_are_found_beside_digits_and_chinese_but_not_inside_a_word()
     assert len(whole_words("eps").findall("苹果eps eps2024 steps epsilon")) == 2
 
 
-def test_the_libraries_are_not_loaded_until_they_are_needed():
-    code = "import sys, newsd.text.stemming as s; s.split_words('é'); print(*sys.modules)"
+def test_no_character_that_opencc_converts_is_passed_over():
+    characters = list(map(chr, range(0x4E00, 0xA000)))
+    assert list(map(normalize, characters)) == list(map(OpenCC("t2s").convert, characters))
+
+
+def test_english_news_and_the_built_in_lists_do_not_load_opencc():
+    code = """
+import sys
+from newsd.agents.local.vocabulary import vocabulary
+from newsd.stories.lexicon import lexicon
+from newsd.watchlist.watchlist import Watched, Watchlist
+vocabulary(), lexicon(), Watchlist([Watched("NVDA")]).match("Nvidia’s café")
+print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"opencc", "snowballstemmer"}.isdisjoint(loaded)
+    assert "newsd.text.normalize" in loaded
+    assert "opencc" not in loaded

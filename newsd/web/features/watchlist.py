@@ -11,6 +11,7 @@ from newsd.ops.watchlist import WatchlistEntry, current_watchlist, watchlist_ent
 from newsd.pipeline.context import AppContext
 from newsd.store import item_queries, watchlist
 from newsd.store.watchlist import Watch
+from newsd.text.normalize import normalize
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.importing import Skipped, read_watchlist_file
 from newsd.watchlist.legal_names import display_name
@@ -184,11 +185,12 @@ def _not_watched(ticker: str) -> HttpError:
 
 def _matches(connection: Connection, context: AppContext, text: str) -> list[CompanyMatch]:
     """Its exact ticker first, then names. What is only shaped like a ticker comes last."""
-    symbol, start = _as_symbol(text), f" {text.casefold()}"
+    symbol, start = _as_symbol(text), f" {normalize(text).casefold()}"
     names: dict[str, str | None] = {
         ticker: company.name
         for ticker, company in known_companies().items()
-        if ticker == symbol or any(start in f" {name.casefold()}" for name in company.names)
+        if ticker == symbol
+        or any(start in f" {normalize(name).casefold()}" for name in company.names)
     }
     for listing in item_queries.listings_like(connection, text, MAX_MATCHES):
         if ticker := _as_symbol(listing.ticker):
