@@ -11,7 +11,7 @@ from tests import market_hours
 gc.disable()
 for name in (
     "newsd.cli.main",
-    "newsd.cli.card",
+    "newsd.cli.display",
     "newsd.daemon.service",
     "newsd.daemon.factory",
     "newsd.daemon.cluster.worker",

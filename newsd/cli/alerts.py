@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from newsd.cli.display import local_time, out, say, tier
+from newsd.cli.display import local_time, out, print_json, say, tier
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
@@ -16,7 +16,7 @@ from newsd.cli.options import (
     Tickers,
     open_database,
     parse_tickers,
-    print_json,
+    read,
     start,
 )
 from newsd.config.destinations import DestinationSettings
@@ -63,9 +63,8 @@ def list_deliveries(
     """Show deliveries, newest first, and why any is waiting."""
     context = start(config)
     states = state or ([DeliveryState.WAITING, DeliveryState.FAILED] if failed else [])
-    with open_database(context) as database:
-        most = None if failed else limit or None
-        found = database.read(recent_deliveries, context, most, destination, states)
+    most = None if failed else limit or None
+    found = read(context, recent_deliveries, context, most, destination, states)
     found = [each for each in found if each.last_error or not failed][: limit or None]
     print_json(found) if as_json else _show_deliveries(found)
 
@@ -111,11 +110,12 @@ def retry(
 def test(names: Names = None, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Send a test message now, whatever the routing and the quiet hours say."""
     # Imported here so that the other subcommands do not load aiohttp.
-    from newsd.cli.doctor import check_destinations, report_checks
+    from newsd.cli.doctor import report_checks
+    from newsd.ops.doctor import try_destinations
 
     context = start(config)
     destinations = destinations_named(context, names or ())
-    report_checks(asyncio.run(check_destinations(context, destinations)), [], as_json=as_json)
+    report_checks(asyncio.run(try_destinations(context, destinations)), [], as_json=as_json)
 
 
 @app.command()
@@ -128,8 +128,7 @@ def preview(
     """Show what this config would have sent over the last days. Sends nothing."""
     context = start(config)
     destinations = destinations_named(context, names or ())
-    with open_database(context) as database:
-        found = database.read(previews, context, destinations, days)
+    found = read(context, previews, context, destinations, days)
     if as_json:
         print_json(found)
         return
@@ -174,8 +173,7 @@ def _parse_duration(text: str) -> timedelta:
 
 
 def _show_snoozes(context: AppContext, *, as_json: bool) -> None:
-    with open_database(context) as database:
-        active = sorted(database.read(snoozes.active, context.now()).items())
+    active = sorted(read(context, snoozes.active, context.now()).items())
     if as_json:
         print_json([{"ticker": ticker, "until": until} for ticker, until in active])
     else:

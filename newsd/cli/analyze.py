@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from newsd.cli.card import card
-from newsd.cli.display import out, progress_bar, say
-from newsd.cli.options import ConfigOption, print_json, start
+from newsd.cli.display import card, out, print_json, progress_bar, say
+from newsd.cli.options import ConfigOption, start
 from newsd.core.errors import InputError, NewsdError
 from newsd.core.files import read_file, read_stream
 from newsd.daemon.signal_handling import on_stop_signal

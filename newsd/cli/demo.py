@@ -12,8 +12,7 @@ from typing import Annotated
 
 import typer
 
-from newsd.cli.card import card
-from newsd.cli.display import out, say
+from newsd.cli.display import card, out, say
 from newsd.cli.logs import configure_logs
 from newsd.cli.options import ConfigOption
 from newsd.cli.run import report, run_once

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 import typer
 from rich.text import Text
 
-from newsd.alerts.channels.catalogue import send_test
-from newsd.cli.display import out, say, warn
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
-from newsd.config.destinations import DestinationSettings
-from newsd.core.errors import FetchError, NewsdError
+from newsd.cli.display import out, print_json, say, warn
+from newsd.cli.options import ConfigOption, JsonOption, open_database, start
+from newsd.core.errors import NewsdError
 from newsd.ops.doctor import Check, try_everything
 from newsd.ops.status import status_of
-from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import sources
 from newsd.watchlist.watchlist import Watched
@@ -22,9 +19,8 @@ from newsd.watchlist.watchlist import Watched
 def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Try the config, the database, each source and the model."""
     context = start(config)
-    checks = [
-        Check(name="config", ok=True, detail=str(context.config_path or "none; all defaults"))
-    ]
+    config_file = str(context.config_path or "none; all defaults")
+    checks = [Check(name="config", ok=True, detail=config_file)]
     companies, states, warnings = [Watched(ticker) for ticker in context.tickers], {}, []
     try:
         with open_database(context) as database:
@@ -38,26 +34,7 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
 
     active = [source for source in context.sources if source.is_active(states.get(source.name))]
     checks += asyncio.run(try_everything(context, active, companies))
-    if not context.settings.llm:
-        checks.append(
-            Check(name="model", ok=True, detail="none; the local analyst scores the news")
-        )
     report_checks(checks, warnings, as_json=as_json)
-
-
-async def check_destinations(
-    context: AppContext, destinations: Sequence[DestinationSettings]
-) -> list[Check]:
-    """Send each destination a test message."""
-
-    async def check(destination: DestinationSettings) -> Check:
-        try:
-            await send_test(destination, context.settings.network.allow_hosts)
-        except FetchError as error:
-            return Check(name=destination.name, ok=False, detail=context.redact(str(error)))
-        return Check(name=destination.name, ok=True, detail=f"delivered by {destination.kind}")
-
-    return await asyncio.gather(*map(check, destinations))
 
 
 def report_checks(checks: Sequence[Check], warnings: Sequence[str], *, as_json: bool) -> None:

@@ -1,26 +1,19 @@
 """`newsd feedback` and `newsd playbook`."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from newsd.cli.display import out, say, table
-from newsd.cli.options import (
-    ConfigOption,
-    JsonOption,
-    LimitOption,
-    open_database,
-    print_json,
-    start,
-)
+from newsd.cli.display import out, print_json, say, table
+from newsd.cli.options import ConfigOption, JsonOption, LimitOption, open_database, read, start
 from newsd.core.errors import InputError
-from newsd.core.feedback import Verdict
+from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.core.text import one_line
 from newsd.learning.feedback import review_queue, signal_meant, verdict_on_proposal, vote
-from newsd.learning.playbook import playbook
+from newsd.learning.playbook import PlaybookEntry, playbook
 from newsd.store import feedback
 
 app = typer.Typer(no_args_is_help=True, help="Tell newsd which signals were worth it.")
@@ -30,39 +23,33 @@ Which = Annotated[
 ]
 Reason = Annotated[str, typer.Option(help="Why, in a few words. It is shown when cited.")]
 
-_VERDICTS = {
-    "useful": "This was worth telling you.",
-    "noise": "This was not worth an alert.",
-    "missed": "This should have been an alert.",
-}
 
+def _add_vote(name: str, meaning: str, verdict_on: Callable[[Signal], Verdict]) -> None:
+    """Add a subcommand that votes on a signal."""
 
-def _add_verdict(name: str, meaning: str) -> None:
     @app.command(name, help=meaning)
     def command(
         which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
     ) -> None:
-        _vote(which, lambda _: Verdict(name), reason, config, as_json)
+        context = start(config)
+        with open_database(context) as database:
+            signal = database.read(signal_meant, " ".join(which))
+            record = database.write(vote, signal, verdict_on(signal), reason, context.now())
+            entries = database.read(playbook, context.settings.feedback, context.now())
+        print_json(record) if as_json else _show_vote(record, entries)
 
 
-for _name, _meaning in _VERDICTS.items():
-    _add_verdict(_name, _meaning)
-
-
-@app.command()
-def accept(
-    which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
-) -> None:
-    """Agree with what was proposed or done."""
-    _vote(which, lambda signal: verdict_on_proposal(signal, agrees=True), reason, config, as_json)
-
-
-@app.command()
-def override(
-    which: Which, reason: Reason = "", config: ConfigOption = None, as_json: JsonOption = False
-) -> None:
-    """Reverse what was proposed or done. A muted alert is sent now."""
-    _vote(which, lambda signal: verdict_on_proposal(signal, agrees=False), reason, config, as_json)
+_add_vote("useful", "This was worth telling you.", lambda _: Verdict.USEFUL)
+_add_vote("noise", "This was not worth an alert.", lambda _: Verdict.NOISE)
+_add_vote("missed", "This should have been an alert.", lambda _: Verdict.MISSED)
+_add_vote(
+    "accept", "Agree with what was proposed or done.", partial(verdict_on_proposal, agrees=True)
+)
+_add_vote(
+    "override",
+    "Reverse what was proposed or done. A muted alert is sent now.",
+    partial(verdict_on_proposal, agrees=False),
+)
 
 
 @app.command()
@@ -80,8 +67,7 @@ def list_votes(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show your votes, the latest first."""
-    with open_database(start(config)) as database:
-        records = database.read(feedback.newest, limit or None)
+    records = read(start(config), feedback.newest, limit or None)
     if as_json:
         print_json(records)
         return
@@ -100,8 +86,7 @@ def review(
 ) -> None:
     """Show the proposals that newsd was not sure enough to act on."""
     context = start(config)
-    with open_database(context) as database:
-        waiting = database.read(review_queue, context.now(), limit or None, acted=acted)
+    waiting = read(context, review_queue, context.now(), limit or None, acted=acted)
     if as_json:
         print_json(waiting)
         return
@@ -119,8 +104,7 @@ def show_playbook(
 ) -> None:
     """Show what your feedback has taught, for each ticker and kind of news."""
     context = start(config)
-    with open_database(context) as database:
-        entries = database.read(playbook, context.settings.feedback, context.now())
+    entries = read(context, playbook, context.settings.feedback, context.now())
     entries = [each for each in entries if not ticker or each.ticker.upper() == ticker.upper()]
     if as_json:
         print_json(entries)
@@ -133,25 +117,9 @@ def show_playbook(
     out.print(grid if entries else "Nothing learned yet. Vote with: newsd feedback")
 
 
-def _vote(
-    which: list[str],
-    verdict_on: Callable[[Signal], Verdict],
-    reason: str,
-    config: Path | None,
-    as_json: bool,
-) -> None:
-    context = start(config)
-    with open_database(context) as database:
-        signal = database.read(signal_meant, " ".join(which))
-        record = database.write(vote, signal, verdict_on(signal), reason, context.now())
-        entries = database.read(playbook, context.settings.feedback, context.now())
-    if as_json:
-        print_json(record)
-        return
+def _show_vote(record: VoteRecord, entries: list[PlaybookEntry]) -> None:
     print(f"Noted: {record.in_words()}")
     for each in entries:
         if each.ticker in record.tickers[:3] and each.signal_type is record.signal_type:
-            kind = each.signal_type.replace("_", " ")
-            print(
-                f"{each.ticker}, {kind}: newsd will {each.lesson} (evidence {each.confidence:.2f})."
-            )
+            about = f"{each.ticker}, {each.signal_type.replace('_', ' ')}"
+            print(f"{about}: newsd will {each.lesson} (evidence {each.confidence:.2f}).")

@@ -1,15 +1,16 @@
-"""`newsd signals` and `newsd items`."""
+"""What newsd has seen, item by item: `newsd signals`, `items`, `why` and `retry`."""
 
-from newsd.cli.card import card
-from newsd.cli.display import local_time, out, table
-from newsd.cli.options import (
-    ConfigOption,
-    JsonOption,
-    LimitOption,
-    open_database,
-    print_json,
-    start,
-)
+from typing import Annotated
+
+import typer
+
+from newsd.cli.display import card, local_time, out, print_json, say, table
+from newsd.cli.options import ConfigOption, JsonOption, LimitOption, open_database, read, start
+from newsd.core.errors import InputError, NewsdError
+from newsd.core.text import count_of, one_line, shorten
+from newsd.ops.why import explain
+from newsd.pipeline.dead_letter import requeue
+from newsd.store import item_queries
 from newsd.store import items as stored_items
 from newsd.store import signals as stored_signals
 
@@ -20,8 +21,7 @@ def signals(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show the newest signals, with each lane's opinion."""
-    with open_database(start(config)) as database:
-        found = database.read(stored_signals.newest, limit or None)
+    found = read(start(config), stored_signals.newest, limit or None)
     if as_json:
         print_json(found)
         return
@@ -35,8 +35,7 @@ def items(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """List the newest items that passed the watchlist."""
-    with open_database(start(config)) as database:
-        found = database.read(stored_items.newest, limit or None)
+    found = read(start(config), stored_items.newest, limit or None)
     if as_json:
         print_json(found)
         return
@@ -44,3 +43,59 @@ def items(
     for item in found:
         grid.add_row(local_time(item.published_at), item.source, " ".join(item.touches), item.title)
     out.print(grid if found else _NOTHING_YET)
+
+
+def why(
+    text: Annotated[list[str], typer.Argument(help="An id, a link, or a piece of the title.")],
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what became of an item, and why it did or did not alert."""
+    wanted = one_line(" ".join(text))
+    if not wanted:
+        raise InputError("give an id, a link, or a piece of the title")
+    context = start(config)
+    found = read(context, explain, context, wanted)
+    if as_json:
+        print_json(found)
+    if not found:
+        raise NewsdError(
+            f"nothing seen fits {wanted!r}. Either no source carried it (check: newsd status), "
+            "or it named no watched company and is over a week old"
+        )
+    if as_json:
+        return
+    for each in found:
+        say(each.item.title, "bold")
+        for step in each.steps:
+            say(f"  {step}")
+        print()
+    if len(found) == 1 and found[0].signal:
+        out.print(card(found[0].signal))
+
+
+def retry(
+    text: Annotated[
+        str | None, typer.Argument(help="An id, a link or a piece of a title. Else all of them.")
+    ] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="Show them; retry none.")] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Put items that were set aside back in the inbox."""
+    with open_database(start(config)) as database:
+        found = database.read(item_queries.set_aside, text)
+        if text is not None and not found:
+            typed = shorten(one_line(text), 60)
+            raise InputError(f"no item like {typed!r} is set aside; see: newsd retry --list")
+        if not only_list:
+            database.write(requeue, [stored.item.id for stored in found])
+    if as_json:
+        print_json([{"id": s.item.id, "title": s.item.title, "error": s.note} for s in found])
+        return
+    for stored in found:
+        print(f"{stored.item.id}  {one_line(stored.item.title)}\n    {one_line(stored.note or '')}")
+    if not found:
+        print("No item is set aside.")
+    elif not only_list:
+        print(f"{count_of(len(found), 'item')} back in the inbox, for `newsd run` to score.")

@@ -18,17 +18,17 @@ from newsd.core.errors import NewsdError
 # of its help. The sentence is repeated here so that listing the commands imports none of them.
 COMMANDS = {
     "demo": ("demo:demo", "Run the real pipeline on invented news."),
-    "init": ("init:init", "Write a commented config, asking for what the flags leave out."),
+    "init": ("installation:init", "Write a commented config, asking for what the flags leave out."),
     "run": ("run:run", "Watch the news, and serve the dashboard, until stopped."),
     "worker": ("worker:worker", "Share the work with other machines, on PostgreSQL."),
     "analyze": ("analyze:analyze", "Score the headlines in a file."),
     "signals": ("listings:signals", "Show the newest signals, with each lane's opinion."),
     "items": ("listings:items", "List the newest items that passed the watchlist."),
-    "why": ("why:why", "Say what became of an item, and why it did or did not alert."),
-    "retry": ("retry:retry", "Put items that were set aside back in the inbox."),
-    "ask": ("ask:ask", "Ask about a company's figures, filings or alerts."),
+    "why": ("listings:why", "Say what became of an item, and why it did or did not alert."),
+    "retry": ("listings:retry", "Put items that were set aside back in the inbox."),
+    "ask": ("research:ask", "Ask about a company's figures, filings or alerts."),
     "brief": (
-        "brief:brief",
+        "research:brief",
         "Report on your holdings, goals and theses, and the news that bears on them.",
     ),
     "playbook": (
@@ -41,22 +41,22 @@ COMMANDS = {
         "replay:replay",
         "Check whether skipping unpicked lanes would have lowered an alert.",
     ),
-    "traces": ("spend:traces", "Show the newest model calls, and each lane's latency."),
-    "cost": ("spend:cost", "Show tokens and spend, by lane and by day."),
+    "traces": ("reports:traces", "Show the newest model calls, and each lane's latency."),
+    "cost": ("reports:cost", "Show tokens and spend, by lane and by day."),
     "scorecard": (
-        "scorecard:scorecard",
+        "reports:scorecard",
         "Show how often prices moved after signals, beside the base rate.",
     ),
-    "drift": ("drift:drift", "Warn if scores, errors or input have departed from their past."),
-    "systemd": ("systemd:systemd", "Print a systemd unit for this installation."),
+    "drift": ("reports:drift", "Warn if scores, errors or input have departed from their past."),
+    "systemd": ("installation:systemd", "Print a systemd unit for this installation."),
     "eval": ("evaluate:app", "Measure newsd against known answers."),
     "alerts": ("alerts:app", "See, retry, test, preview and snooze alerts."),
     "watch": ("watch:app", "Change or show the watchlist."),
-    "facts": ("facts:app", "Load or show what companies have filed."),
+    "facts": ("research:facts_app", "Load or show what companies have filed."),
     "views": ("views:app", "Your holdings, goals, risk stance and theses."),
     "feedback": ("feedback:app", "Tell newsd which signals were worth it."),
-    "sources": ("sources:app", "List, pause, resume, try and import sources."),
-    "db": ("db:app", "Look after the database."),
+    "sources": ("status:sources_app", "List, pause, resume, try and import sources."),
+    "db": ("installation:db_app", "Look after the database."),
 }
 
 

@@ -1,21 +1,26 @@
 """What every command shares."""
 
+import asyncio
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
 import typer
-from pydantic_core import to_json
+from sqlalchemy import Connection
 
 from newsd.cli.logs import configure_logs, under_systemd
 from newsd.core.errors import InputError
 from newsd.pipeline.context import AppContext, load_context
 from newsd.store.engine.database import Database
 from newsd.store.engine.lock import refuse_if_deleted_in_use
+from newsd.store.engine.writer import Store
 from newsd.watchlist.symbols import normalise_symbol
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 ConfigOption = Annotated[
     Path | None,
@@ -50,13 +55,30 @@ def open_database(context: AppContext) -> Database:
     return Database(context.database)
 
 
+def read(
+    context: AppContext,
+    work: Callable[Concatenate[Connection, P], T],
+    *args: P.args,
+    **kw: P.kwargs,
+) -> T:
+    """Open the database for one query."""
+    with open_database(context) as database:
+        return database.read(work, *args, **kw)
+
+
+def run_on_store(context: AppContext, work: Callable[[Store], Awaitable[T]]) -> T:
+    """Open the database for one coroutine, and run that to its end."""
+
+    async def run() -> T:
+        async with Store(database) as store:
+            return await work(store)
+
+    with open_database(context) as database:
+        return asyncio.run(run())
+
+
 def parse_tickers(typed: Iterable[str]) -> list[str]:
     words = [word for text in typed for word in re.split("[,;，、]", text) if word.strip()]
     if not words:
         raise InputError("no ticker was given")
     return list(dict.fromkeys(map(normalise_symbol, words)))
-
-
-def print_json(value: object) -> None:
-    """Takes our records and dataclasses as well as plain values."""
-    print(to_json(value).decode())

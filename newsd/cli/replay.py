@@ -10,8 +10,8 @@ from typing import Annotated, TextIO
 
 import typer
 
-from newsd.cli.display import out, progress_bar, say, table
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.cli.display import out, print_json, progress_bar, say, table
+from newsd.cli.options import ConfigOption, JsonOption, open_database, start
 from newsd.core.errors import InputError
 from newsd.core.recording import Recording
 from newsd.orchestrator import wording
@@ -24,7 +24,7 @@ from newsd.pipeline.context import AppContext
 from newsd.pipeline.skip_approval import ApprovalResult, record_verdict
 from newsd.store import recordings, skip_approvals
 
-_TimeRange = tuple[datetime | None, datetime | None]
+_Period = tuple[datetime | None, datetime | None]
 _NOT_RECORDED = (
     "The licence is untouched: only a replay of the whole database, as configured, changes it."
 )
@@ -104,19 +104,14 @@ def replay(
 
 
 def _replay(
-    context: AppContext,
-    period: _TimeRange,
-    min_alerts: int,
-    source: Path | None,
-    export: Path | None,
+    context: AppContext, period: _Period, min_alerts: int, source: Path | None, export: Path | None
 ) -> ReplayReport:
     def run(found: Iterable[Recording], total: int | None) -> ReplayReport:
         with ExitStack() as stack:
             if export:
                 found = export_recordings(found, stack.enter_context(_writing(export)))
-            tracked = stack.enter_context(progress_bar()).track(
-                found, total, description="Replaying"
-            )
+            bar = stack.enter_context(progress_bar())
+            tracked = bar.track(found, total, description="Replaying")
             return replay_recordings(tracked, context.settings, min_alerts)
 
     if source is None:
@@ -155,10 +150,7 @@ def _writing(path: Path) -> Iterator[TextIO]:
 
 def _show(report: ReplayReport, approval: ApprovalResult) -> None:
     for headings, rows in wording.grids(report):
-        grid = table(*headings)
-        for row in rows:
-            grid.add_row(*row)
-        out.print(grid, "")
+        out.print(table(*headings, rows=rows), "")
     for example in (*report.downgrade_examples, *report.upgrade_examples):
         say(wording.example(example), "red" if example.downgraded else "")
     for finding in wording.findings(report):

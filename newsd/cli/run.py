@@ -10,18 +10,10 @@ from typing import Annotated
 import structlog
 import typer
 
-from newsd.cli.card import card
 from newsd.cli.console import LAST_LINES_S, non_blocking_console
-from newsd.cli.display import out, progress_bar, say
+from newsd.cli.display import card, out, print_json, progress_bar, say
 from newsd.cli.logs import under_systemd
-from newsd.cli.options import (
-    ConfigOption,
-    JsonOption,
-    open_database,
-    print_json,
-    start,
-    start_again,
-)
+from newsd.cli.options import ConfigOption, JsonOption, open_database, start, start_again
 from newsd.core.signal import Signal
 from newsd.core.text import count_of
 from newsd.core.urgency import Urgency

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from newsd.cli.display import out, say, table
-from newsd.cli.options import ConfigOption, JsonOption, open_database, print_json, start
+from newsd.cli.display import out, print_json, say, table
+from newsd.cli.options import ConfigOption, JsonOption, open_database, read, start
 from newsd.core.errors import InputError, NewsdError
 from newsd.pipeline.context import AppContext
 from newsd.research.views import memory
@@ -47,13 +47,11 @@ Year = Annotated[int | None, typer.Option(help="When a goal is due.")]
 @app.command("list")
 def list_views(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show everything that is remembered about you."""
-    views = load_investor(start(config)).views
+    views = _investor(start(config)).views
     if as_json:
         print_json(views)
         return
-    grid = table("id", "kind", "view")
-    for view in views:
-        grid.add_row(view.id, view.kind, describe(view).en)
+    grid = table("id", "kind", "view", rows=[(v.id, v.kind, describe(v).en) for v in views])
     out.print(grid if views else 'Nothing yet. Try: newsd ask "I want to cut my chip exposure"')
 
 
@@ -119,7 +117,7 @@ def delete(view_id: Id, config: ConfigOption = None, as_json: JsonOption = False
 def exposure(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show your exposure by ticker, sector and supply chain."""
     context = start(config)
-    found = load_investor(context).portfolio.exposure(context.supply_chain)
+    found = _investor(context).portfolio.exposure(context.supply_chain)
     if as_json:
         print_json(found)
         return
@@ -149,7 +147,7 @@ def shock(
         size = float(move.removesuffix("%"))
     except ValueError:
         raise InputError("the move must be a percentage, like -20") from None
-    portfolio = load_investor(start(config)).portfolio
+    portfolio = _investor(start(config)).portfolio
     found, omitted = portfolio.shock(subject_named(subject), size), left_out(portfolio.left_out)
     if not portfolio.total:
         raise NewsdError("no holding has a price yet; see: newsd views exposure")
@@ -167,14 +165,13 @@ def savings(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a goal takes each month, after inflation."""
-    investor = load_investor(start(config))
+    investor = _investor(start(config))
     found = investor.plan_for(goal, years, saved, inflation, growth)
     print_json(found) if as_json else print(plan_in_words(found, investor.portfolio.currency).en)
 
 
-def load_investor(context: AppContext) -> Investor:
-    with open_database(context) as database:
-        return database.read(Investor.load, context.now())
+def _investor(context: AppContext) -> Investor:
+    return read(context, Investor.load, context.now())
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:

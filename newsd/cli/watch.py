@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from newsd.cli.display import out, table
+from newsd.cli.display import out, print_json, table
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
     Tickers,
     open_database,
     parse_tickers,
-    print_json,
+    read,
     start,
 )
 from newsd.core.errors import InputError
@@ -23,7 +23,7 @@ from newsd.ops.watchlist import current_watchlist, watchlist_entries
 from newsd.pipeline.context import AppContext
 from newsd.store import watchlist
 from newsd.store.watchlist import Watch
-from newsd.watchlist.importing import MAX_FILE_BYTES, read_watchlist_file
+from newsd.watchlist.importing import MAX_FILE_BYTES, Skipped, read_watchlist_file
 
 app = typer.Typer(no_args_is_help=True, help="Change or show the watchlist.")
 
@@ -49,7 +49,7 @@ def add(
         raise InputError("--name and --alias describe one company, so give one ticker")
     aliases = tuple(filter(None, map(one_line, alias or ())))
     watches = [Watch(ticker=t, name=one_line(name or "") or None, aliases=aliases) for t in symbols]
-    _add(context, _grouped(watches, group), [], as_json=as_json)
+    _add(context, watches, group, [], as_json=as_json)
 
 
 @app.command()
@@ -74,8 +74,7 @@ def remove(tickers: Tickers, config: ConfigOption = None, as_json: JsonOption = 
 def list_watched(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show the watchlist."""
     context = start(config)
-    with open_database(context) as database:
-        entries = database.read(watchlist_entries, context)
+    entries = read(context, watchlist_entries, context)
     if as_json:
         print_json(entries)
         return
@@ -100,12 +99,7 @@ def import_file(
     watches = [
         Watch(ticker=h.ticker, name=h.readable_name, shares=h.shares) for h in found.holdings
     ]
-    _add(
-        context,
-        _grouped(watches, group),
-        [(each.text, each.reason) for each in found.skipped],
-        as_json=as_json,
-    )
+    _add(context, watches, group, found.skipped, as_json=as_json)
 
 
 @app.command()
@@ -130,27 +124,24 @@ def _group_name(typed: str) -> str:
     return name
 
 
-def _grouped(watches: Sequence[Watch], groups: Sequence[str] | None) -> list[Watch]:
-    names = tuple(map(_group_name, groups or ()))
-    return [watch.model_copy(update={"groups": names}) for watch in watches]
-
-
 def _add(
     context: AppContext,
     watches: Sequence[Watch],
-    skipped: Sequence[tuple[str, str]],
+    groups: Sequence[str] | None,
+    skipped: Sequence[Skipped],
     *,
     as_json: bool,
 ) -> None:
+    names = tuple(map(_group_name, groups or ()))
+    watches = [watch.model_copy(update={"groups": names}) for watch in watches]
     with open_database(context) as database:
         new = set(database.write(watchlist.add, watches)) - set(context.tickers)
         watched = database.read(current_watchlist, context)
     if as_json:
-        left_out = [{"text": text, "reason": reason} for text, reason in skipped]
-        print_json({"added": sorted(new), "skipped": left_out})
+        print_json({"added": sorted(new), "skipped": skipped})
         return
     for ticker in (watch.ticker for watch in watches):
         name = watched.name_of(ticker) or "matched by symbol only; give its name with --name"
         print(one_line(f"{'Watching' if ticker in new else 'Already watching'} {ticker} ({name})"))
-    for text, reason in skipped:
-        print(one_line(f"Skipped {text}: {reason}"))
+    for each in skipped:
+        print(one_line(f"Skipped {each.text}: {each.reason}"))

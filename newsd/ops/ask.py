@@ -13,14 +13,6 @@ from newsd.store.engine.writer import Store
 from newsd.store.quotas import StoredQuota
 
 
-@asynccontextmanager
-async def open_asker(
-    context: AppContext, store: Store, *, local: bool = False
-) -> AsyncIterator[Asker]:
-    async with open_models(context, store, local=local) as models:
-        yield asker_for(context, store, models)
-
-
 def asker_for(context: AppContext, store: Store, models: ModelClient | None) -> Asker:
     ask, may_download = context.settings.ask, context.settings.network.allow_hosts is None
     encoder = OnnxEncoder(ask.embeddings, may_download=may_download) if ask.embeddings else None

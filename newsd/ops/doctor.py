@@ -2,12 +2,13 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from newsd.agents.corroboration import Corroborator
 from newsd.agents.prompts import ANSWER_SCHEMA, instructions_for, read_answer
+from newsd.alerts.channels.catalogue import send_test
+from newsd.config.destinations import DestinationSettings
 from newsd.config.llm import LlmSettings, TavilySettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, UnreachableError
 from newsd.core.item import Item, Record
@@ -45,16 +46,19 @@ class Check(Record):
     remedy: str | None = None
 
 
+_NO_MODEL = Check(name="model", ok=True, detail="none; the local analyst scores the news")
+
+
 async def try_everything(
     context: AppContext, sources: Sequence[Source], companies: Sequence[Watched]
 ) -> list[Check]:
     """Reads, but stores nothing. Each configured model is asked one question."""
-    trials: list[Coroutine[Any, Any, list[Check]]] = [try_sources(context, sources, companies)]
-    if context.settings.llm:
-        trials.append(_try_models(context, context.settings.llm))
-    if context.settings.tavily:
-        trials.append(_try_tavily(context, context.settings.tavily))
-    return [check for checks in await asyncio.gather(*trials) for check in checks]
+    llm, tavily = context.settings.llm, context.settings.tavily
+    trials = [try_sources(context, sources, companies)]
+    trials += [_try_models(context, llm)] if llm else []
+    trials += [_try_tavily(context, tavily)] if tavily else []
+    checks = [check for checks in await asyncio.gather(*trials) for check in checks]
+    return checks if llm else [*checks, _NO_MODEL]
 
 
 async def try_sources(
@@ -70,6 +74,21 @@ async def try_sources(
         return await asyncio.gather(*(_try_source(poll, context) for poll in polls))
 
 
+async def try_destinations(
+    context: AppContext, destinations: Sequence[DestinationSettings]
+) -> list[Check]:
+    """Send each destination a test message."""
+
+    async def check(destination: DestinationSettings) -> Check:
+        try:
+            await send_test(destination, context.settings.network.allow_hosts)
+        except FetchError as error:
+            return Check(name=destination.name, ok=False, detail=context.redact(str(error)))
+        return Check(name=destination.name, ok=True, detail=f"delivered by {destination.kind}")
+
+    return await asyncio.gather(*map(check, destinations))
+
+
 async def _try_source(poll: Poll, context: AppContext) -> Check:
     name, found, problem = f"source {poll.source.name}", 0, None
     if poll.source.off:
@@ -81,9 +100,8 @@ async def _try_source(poll: Poll, context: AppContext) -> Check:
     except FetchError as error:
         return Check(name=name, ok=False, detail=context.redact(str(error)), remedy=_remedy(error))
     except Exception as error:
-        return Check(
-            name=name, ok=False, detail=f"newsd could not read it ({type(error).__name__})"
-        )
+        detail = f"newsd could not read it ({type(error).__name__})"
+        return Check(name=name, ok=False, detail=detail)
     but = f", but {context.redact(problem)}" if problem else ""
     return Check(name=name, ok=True, detail=f"answered with {count_of(found, 'item')}{but}")
 

@@ -1,41 +1,122 @@
-"""`newsd facts`."""
+"""Looking into companies: `newsd ask`, `brief` and `facts`."""
 
-import asyncio
 import sys
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from newsd.cli.display import out, table
+from newsd.cli.display import out, print_json, table
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
+    LocalOption,
     open_database,
     parse_tickers,
-    print_json,
+    run_on_store,
     start,
 )
 from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError, NewsdError
 from newsd.core.files import parse_file
 from newsd.core.text import count_of
 from newsd.net.limiter import RateLimiter
+from newsd.ops.ask import asker_for, open_models
+from newsd.ops.brief import brief_of, queue_brief
 from newsd.pipeline.context import AppContext
+from newsd.research.ask.answer import Answer
 from newsd.research.ask.phrasing import amount
+from newsd.research.brief.document import FORMATS, Brief
 from newsd.research.facts.financials import Figure
 from newsd.research.facts.key_facts import key_facts
 from newsd.research.facts.loading import MAX_FILE_BYTES, LoadResult, load, read_report
 from newsd.store import facts
-from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.symbols import normalise_symbol
 
-app = typer.Typer(no_args_is_help=True, help="Load or show what companies have filed.")
+_ALSO_CALLED = {"md": "markdown", "htm": "html", "txt": "text"}
+facts_app = typer.Typer(no_args_is_help=True, help="Load or show what companies have filed.")
 
 
-@app.command("import")
+def ask(
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="English or Chinese.")],
+    conversation: Annotated[
+        str | None, typer.Option(metavar="ID", help="Follow up on the answer with this id.")
+    ] = None,
+    local: LocalOption = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask about a company's figures, filings or alerts.
+
+    A fragment such as "And in 2023?" follows the last question.
+    """
+    context = start(config)
+
+    async def answered(store: Store) -> Answer:
+        async with open_models(context, store, local=local) as models:
+            asker = asker_for(context, store, models)
+            return await asker.ask(" ".join(question), conversation, resume=True)
+
+    answer = run_on_store(context, answered)
+    if as_json:
+        print_json(answer)
+        return
+    print(answer.answer)
+    for number, citation in enumerate(answer.citations, 1):
+        print(f"  [{number}] {citation.title}", *filter(None, [citation.url]), sep="\n      ")
+
+
+def brief(
+    days: Annotated[int, typer.Option(min=1, max=366, help="How far back its signals go.")] = 7,
+    form: Annotated[
+        str | None,
+        typer.Option("--format", help="markdown, html or text. Else by --output's ending."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write this file.")] = None,
+    send: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Queue it for this destination.")
+    ] = None,
+    local: LocalOption = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Report on your holdings, goals and theses, and the news that bears on them."""
+    name = (form or (output.suffix[1:] if output else "")).lower()
+    render = FORMATS.get(_ALSO_CALLED.get(name, name), None if form else FORMATS["markdown"])
+    if not render:
+        raise InputError(f"--format must be one of {', '.join(FORMATS)}")
+    context = start(config)
+    if unknown := set(send or ()) - {each.name for each in context.settings.destinations}:
+        raise InputError(f"no destination is named {min(unknown)!r}")
+
+    async def written(store: Store) -> Brief:
+        report = await brief_of(context, store, days, local=local)
+        if output:
+            _save(output, render(report))
+        if send:
+            await store.write(queue_brief, context, report, send, context.now())
+        return report
+
+    report = run_on_store(context, written)
+    if as_json:
+        print_json(report)
+    elif output or send:
+        print(*([f"Wrote {output}."] if output else []), *(f"Queued for {n}." for n in send or ()))
+    else:
+        print(render(report).rstrip())
+
+
+def _save(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+@facts_app.command("import")
 def import_file(
     file: Annotated[Path, typer.Argument(help="A companyfacts file or an inline-XBRL filing.")],
     ticker: Annotated[str, typer.Option(help="The company it is about.")],
@@ -45,22 +126,15 @@ def import_file(
     """Add the facts and text in a file. A refused file changes nothing."""
     context, ticker = start(config), normalise_symbol(ticker)
     report = parse_file(file, MAX_FILE_BYTES, read_report)
-
-    async def stored() -> LoadResult:
-        async with Store(database) as store:
-            return await load(store, ticker, report)
-
-    with open_database(context) as database:
-        loaded = asyncio.run(stored())
+    loaded = run_on_store(context, lambda store: load(store, ticker, report))
     known = known_company(ticker)
     if known and known.cik and report.cik and known.cik != report.cik:
-        print(
-            f"Warning: {ticker} is {known.name}, but this file is {loaded.name}'s", file=sys.stderr
-        )
+        mismatch = f"{ticker} is {known.name}, but this file is {loaded.name}'s"
+        print(f"Warning: {mismatch}", file=sys.stderr)
     print_json(loaded) if as_json else print(_in_words(loaded))
 
 
-@app.command()
+@facts_app.command()
 def sync(
     tickers: Annotated[
         list[str] | None, typer.Argument(metavar="[TICKER]...", help="Else the watchlist.")
@@ -70,15 +144,14 @@ def sync(
 ) -> None:
     """Fetch facts and the latest reports from SEC. The daemon does this by itself."""
     context, named = start(config), parse_tickers(tickers) if tickers else None
-    with open_database(context) as database:
-        loaded, failed = asyncio.run(_sync(context, database, named, quiet=as_json))
+    loaded, failed = run_on_store(context, partial(_sync, context, named, quiet=as_json))
     if as_json:
         print_json(loaded)
     if failed:
         raise NewsdError(f"no facts were fetched for {', '.join(failed)}")
 
 
-@app.command()
+@facts_app.command()
 def show(
     ticker: Annotated[str | None, typer.Argument(help="Else list the companies loaded.")] = None,
     config: ConfigOption = None,
@@ -90,9 +163,7 @@ def show(
         found = database.read(key_facts, normalise_symbol(ticker)) if ticker else None
     if not ticker:
         rows = [each.model_dump(include={"ticker", "name", "last_filed"}) for each in filers]
-        grid = table("ticker", "name", "last filed")
-        for row in rows:
-            grid.add_row(*map(str, row.values()))
+        grid = table("ticker", "name", "last filed", rows=[map(str, row.values()) for row in rows])
         print_json(rows) if as_json else out.print(grid if rows else "Load some: newsd facts sync")
     elif not found:
         raise NewsdError(f"no facts are loaded for {ticker}; run: newsd facts sync {ticker}")
@@ -100,17 +171,16 @@ def show(
         print_json(found)
     else:
         for period in filter(None, (found.year, found.quarter)):
-            name = (
-                f"{f'Q{period.quarter} of ' if period.quarter else ''}fiscal {period.fiscal_year}"
-            )
-            grid = table(f"{found.name}, {name}", f"ended {period.ended}", "on a year before")
+            quarter = f"Q{period.quarter} of " if period.quarter else ""
+            title = f"{found.name}, {quarter}fiscal {period.fiscal_year}"
+            grid = table(title, f"ended {period.ended}", "on a year before")
             for each in period.figures:
                 growth = "" if each.growth_percent is None else f"{each.growth_percent:+.1f}%"
                 grid.add_row(each.label, amount(Figure(each.value, each.unit)).en, growth)
             out.print(grid, "")
 
 
-@app.command()
+@facts_app.command()
 def remove(ticker: str, config: ConfigOption = None) -> None:
     """Forget a company's facts and filings."""
     context, ticker = start(config), normalise_symbol(ticker)
@@ -122,14 +192,14 @@ def remove(ticker: str, config: ConfigOption = None) -> None:
 
 
 async def _sync(
-    context: AppContext, database: Database, named: list[str] | None, *, quiet: bool
+    context: AppContext, named: list[str] | None, store: Store, *, quiet: bool
 ) -> tuple[list[LoadResult], list[str]]:
     # Imported here so that the other subcommands do not load aiohttp.
     from newsd.daemon.jobs.facts import FactsJob
     from newsd.net.client import HttpClient
 
     loaded, failed = [], []
-    async with Store(database) as store, HttpClient(context.hosts) as http:
+    async with HttpClient(context.hosts) as http:
         job = FactsJob(context, store, http, defaultdict(RateLimiter))
         tickers = named or await job.watched()
         if not tickers:
