@@ -72,6 +72,10 @@ class Reloader:
             context = self._read_config()
             if context.database != self._in_force.database:
                 raise ConfigError("database: a change needs a restart")
+            if self._daemon and self._daemon.holds_news:
+                raise NewsdError(
+                    "a reload would lose the news that is held until the database works"
+                )
         except NewsdError as error:
             _refuse(error)
             return

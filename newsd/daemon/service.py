@@ -83,6 +83,11 @@ class Service:
             context, store, self._watchlist_cache, self, self._monitor, [listener]
         )
 
+    @property
+    def holds_news(self) -> bool:
+        """Whether any fetched news is in memory only."""
+        return self._buffer.entries_held > 0
+
     def request_stop(self) -> None:
         self._stop.set()
 
@@ -183,7 +188,7 @@ class Service:
         await asyncio.to_thread(load_calendar_in_child, (self._context.now() + ahead).year)
 
     def _waits(self) -> Iterator[Wait]:
-        if self._buffer.entries_held:
+        if self.holds_news:
             yield Wait(
                 "no fetched news has been stored", self._buffer.flushed, 2 * DOWN_AFTER_S, False
             )

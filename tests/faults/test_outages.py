@@ -53,6 +53,8 @@ def test_a_locked_database_shows_everywhere_and_a_rolling_feed_loses_nothing(wor
     assert newsd.status()["healthy"]
     with checking_health(world, host, locked()):
         world.publish_briefly()
+        host.send(signal.SIGHUP)
+        eventually(lambda: "a reload would lose the news" in host.log)
         assert "newsd is not working: the database is failing" in host.get("/")[1]
         assert "the database is failing" in host.get("/health")[1]
         assert str(newsd.database) not in host.get("/healthz")[1]
