@@ -51,9 +51,8 @@ class Corroborator:
         now, query = self._now(), item.title.casefold()
         self._cache = {key: kept for key, kept in self._cache.items() if kept[0] > now}
         if query not in self._cache:
-            if not await self._quota.take(
-                QuotaKey(SEARCHES, now.date()), 1, self._settings.daily_searches
-            ):
+            today = QuotaKey(SEARCHES, now.date())
+            if not await self._quota.take(today, 1, self._settings.daily_searches):
                 return []
             try:
                 found = await self.search(item)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from itertools import islice
 
 from newsd.agents.case import Case
 from newsd.agents.policy import agencies_in, rules_in
@@ -39,14 +39,28 @@ class Background:
     """Each named company's last annual figures."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class ItemContext:
+    """Everything that the lanes, the pick and the summary are given about one item."""
+
+    case: Case
+    timing: Timing
+    ledger: Ledger
+    important: bool
+    """Whether it may spend the share of the budget kept for big news."""
+    rank: float = 0
+    """Its place in the inbox, and in the line for the model. Lower goes first."""
+    recent: Sequence[PastSignal] = ()
+    background: Background = field(default_factory=Background)
+
+
 def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
     item = case.item
+    watched = dict.fromkeys((*item.touches, *case.relevance.watchlist.tickers))
     common: Evidence = {
         "market_session": case.session,
         "companies_in_item": case.names,
-        "watched": list(dict.fromkeys((*item.touches, *case.relevance.watchlist.tickers)))[
-            :MAX_WATCHED
-        ],
+        "watched": list(watched)[:MAX_WATCHED],
         "reaches_indirectly": item.neighbours[:MAX_WATCHED],
         "is_only_a_reminder": item.facts.reminder,
     }
@@ -62,7 +76,7 @@ def _facts(case: Case, background: Background) -> Evidence:
 
 def _macro(case: Case, background: Background) -> Evidence:
     def hours_away(event: CalendarEvent) -> float:
-        return _hours(case.item.published_at, event.due_at)
+        return round((event.due_at - case.item.published_at).total_seconds() / 3600, 1)
 
     weighty = (event for event in background.calendar if event.impact in ("high", "medium"))
     nearest = sorted(weighty, key=lambda event: (event.impact != "high", abs(hours_away(event))))
@@ -114,7 +128,7 @@ def _policy(case: Case, background: Background) -> Evidence:
         "industries": sorted({company.industry for company in companies}),
         "recent_official_actions": [
             {"date": action.published_at.date(), "title": action.title}
-            for action, _ in zip(related, range(MAX_ACTIONS), strict=False)
+            for action in islice(related, MAX_ACTIONS)
         ],
     }
 
@@ -132,10 +146,6 @@ def _text_of(item: Item) -> str:
     return f"{publisher or ''} {item.title} {item.summary[:1000]}"
 
 
-def _hours(start: datetime, end: datetime) -> float:
-    return round((end - start).total_seconds() / 3600, 1)
-
-
 _GATHERERS: Mapping[LaneTopic, Callable[[Case, Background], Evidence]] = {
     LaneTopic.EVENT: _facts,
     LaneTopic.ECONOMY: _macro,
@@ -143,16 +153,3 @@ _GATHERERS: Mapping[LaneTopic, Callable[[Case, Background], Evidence]] = {
     LaneTopic.CROWD: _crowd,
     LaneTopic.POLICY: _policy,
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class ItemContext:
-    case: Case
-    timing: Timing
-    ledger: Ledger
-    important: bool
-    """Whether it may spend the share of the budget kept for big news."""
-    rank: float = 0
-    """Its place in the inbox, and in the line for the model. Lower goes first."""
-    recent: Sequence[PastSignal] = ()
-    background: Background = field(default_factory=Background)

@@ -71,7 +71,8 @@ class LaneRunner:
 
     async def _answer(self, lane: str, work: ItemContext, started: float) -> LaneResult:
         search = await self._search(lane, work)
-        question = self._question(lane, work, _as_evidence(search))
+        results = [{**each.citation.model_dump(), "excerpt": each.excerpt} for each in search]
+        question = self._question(lane, work, {"search_results": results} if results else {})
         answer, reply, first_failure = await self._ask(lane, question, work)
         return LaneResult.of(
             answer,
@@ -147,11 +148,6 @@ class LaneRunner:
         if may and (answer := case.local_answers.get(lane)):
             return LaneResult.of(answer, backend="local", latency_ms=latency_ms, error=str(error))
         return LaneResult(agent_id=lane, backend="llm", latency_ms=latency_ms, error=str(error))
-
-
-def _as_evidence(search: Sequence[SearchResult]) -> Evidence:
-    results = [{**each.citation.model_dump(), "excerpt": each.excerpt} for each in search]
-    return {"search_results": results} if results else {}
 
 
 def _total(costs: Sequence[float | None]) -> float | None:

@@ -34,7 +34,7 @@ _SCHEMA = closed_object(en={"type": "string"}, zh={"type": "string"})
 _MAX_TITLE_CHARS = 240
 _MAX_TICKERS = 4
 
-_KINDS = {
+_PLAIN_KINDS = {
     SignalType.ROUTINE_NEWS: ("Routine news", "常规消息"),
     SignalType.EARNINGS: ("Earnings news", "业绩消息"),
     SignalType.GUIDANCE: ("Guidance news", "业绩指引"),
@@ -51,7 +51,7 @@ _KINDS = {
     SignalType.SENTIMENT: ("A shift in mood", "市场情绪变化"),
     SignalType.OTHER: ("News", "消息"),
 }
-_WEIGHTS = {
+_PLAIN_WEIGHTS = {
     Urgency.FLASH: ("likely to matter a great deal", "预计影响重大"),
     Urgency.ALERT: ("likely to matter", "预计影响较大"),
     Urgency.DIGEST: ("worth a look", "值得留意"),
@@ -107,8 +107,9 @@ def grounded(written: Summary, signal: Signal) -> Summary:
 
 
 def plain_summary(signal: Signal) -> Summary:
-    kind_en, kind_zh = _KINDS[signal.signal_type]
-    weight_en, weight_zh = _WEIGHTS[signal.urgency]
+    """The summary when no model writes it. It adds no figure and translates no headline."""
+    kind_en, kind_zh = _PLAIN_KINDS[signal.signal_type]
+    weight_en, weight_zh = _PLAIN_WEIGHTS[signal.urgency]
     tickers = signal.item.touches[:_MAX_TICKERS]
     title = shorten(signal.item.title, _MAX_TITLE_CHARS)
     return Summary(

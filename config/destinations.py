@@ -9,7 +9,6 @@ from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     SecretStr,
@@ -29,6 +28,7 @@ from newsd.config.values import (
     SecretAddress,
     Section,
     SigningSecret,
+    requiring,
 )
 from newsd.core.lanes import SignalType
 from newsd.core.urgency import Urgency
@@ -65,13 +65,11 @@ def _language_code(value: object) -> str:
     return _LANGUAGES.get(str(value).lower(), str(value).lower())
 
 
-def _check_mailbox(text: str) -> str:
-    if not re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(text)[1]):
-        raise ValueError("must be one e-mail address; write several as a list")
-    return text
-
-
-Mailbox = Annotated[Line, AfterValidator(_check_mailbox)]
+_ONE_MAILBOX = requiring(
+    lambda text: re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(text)[1]),
+    "must be one e-mail address; write several as a list",
+)
+Mailbox = Annotated[Line, _ONE_MAILBOX]
 Names = Annotated[tuple[Line, ...], BeforeValidator(_one_or_more)]
 Wait = Annotated[Amount, Field(le=86400)]
 

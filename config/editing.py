@@ -27,6 +27,7 @@ _KIND_BY_ADDRESS = {
 def starter_config(
     watchlist: Sequence[str], contact: str | None, webhook: str | None, secret: str | None
 ) -> str:
+    """The commented config that `newsd init` writes."""
     text = (resources.files("newsd.config") / "default.toml").read_text(encoding="utf-8")
     text = _set(text, "watchlist", list(watchlist))
     if contact:

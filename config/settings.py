@@ -12,7 +12,6 @@ from pydantic import (
     AfterValidator,
     ConfigDict,
     Field,
-    SecretStr,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -23,36 +22,42 @@ from newsd.config.explain import suggest
 from newsd.config.llm import LaneSettings, LlmSettings, TavilySettings
 from newsd.config.paths import postgres_url
 from newsd.config.times import ClockTime, Weekdays
-from newsd.config.values import (
-    Amount,
-    ApiKey,
-    Contact,
-    Count,
-    Line,
-    Seconds,
-    Section,
-    WebAddress,
-)
+from newsd.config.values import Amount, ApiKey, Count, Line, Seconds, Section, WebAddress, requiring
 from newsd.core.lanes import LANES
 from newsd.core.source_kinds import BUILT_IN_KINDS
+
+_NOT_BARE = "must list bare host names, with no scheme, port or path"
+_BARE_NAMES = requiring(lambda names: not re.search("[/:]", "".join(names)), _NOT_BARE)
+# An IPv6 address has several colons, and a port only one.
+_BARE_HOSTS = requiring(
+    lambda hosts: not any("/" in host or host.count(":") == 1 for host in hosts), _NOT_BARE
+)
+_HAS_A_MAILBOX = requiring(
+    lambda text: "@" in text, 'must hold an e-mail address, like "Ada Example ada@example.com"'
+)
+_HAS_SYMBOL = requiring(lambda url: "{symbol}" in url, "must hold {symbol}, where each ticker goes")
+_HARD_TO_GUESS = requiring(
+    lambda token: len(token) >= 16,
+    "must be 16 characters or more; make one with: openssl rand -hex 24",
+)
+_YAHOO_CHART = "https://query2.finance.yahoo.com/v8/finance/chart/{symbol}"
 
 
 def _known_lane(name: str) -> str:
     lane = name.strip().lower()
     if lane not in LANES:
-        raise ValueError(
-            f"there is no lane {name[:30]!r}{suggest(name, LANES)}; "
-            f"the lanes are {', '.join(LANES)}"
-        )
+        hint = f"{suggest(name, LANES)}; the lanes are {', '.join(LANES)}"
+        raise ValueError(f"there is no lane {name[:30]!r}{hint}")
     return lane
+
+
+_LaneId = Annotated[str, AfterValidator(_known_lane)]
 
 
 class OrchestratorSettings(Section):
     mode: Literal["shadow", "active", "off"] = "shadow"
     model: Line | None = None
-    pins: dict[Line, list[Annotated[str, AfterValidator(_known_lane)]]] = Field(
-        default_factory=dict
-    )
+    pins: dict[Line, list[_LaneId]] = Field(default_factory=dict)
     """By source kind, the lanes that always run besides the built-in pins."""
     source_kinds: list[Line] | None = None
     """Where skipping is wanted. None means everywhere."""
@@ -113,16 +118,9 @@ class SourceSettings(Section):
 
 class PriceSettings(Section):
     enabled: bool = True
-    url: WebAddress = "https://query2.finance.yahoo.com/v8/finance/chart/{symbol}"
+    url: Annotated[WebAddress, _HAS_SYMBOL] = _YAHOO_CHART
     requests_per_s: Annotated[Amount, Field(gt=0)] = 1
     timeout_s: Seconds = 10
-
-    @field_validator("url")
-    @classmethod
-    def _names_the_symbol(cls, url: str) -> str:
-        if "{symbol}" not in url:
-            raise ValueError("must hold {symbol}, where each ticker goes")
-        return url
 
 
 class FactSettings(Section):
@@ -153,24 +151,10 @@ class WebSettings(Section):
     enabled: bool = True
     host: Line = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8700
-    token: ApiKey | None = None
-    names: list[Line] = Field(default_factory=list)
+    token: Annotated[ApiKey, _HARD_TO_GUESS] | None = None
+    names: Annotated[list[Line], _BARE_NAMES] = Field(default_factory=list)
     """The host names, besides localhost, by which browsers may reach it."""
     stuck_after_s: Seconds = 300
-
-    @field_validator("token")
-    @classmethod
-    def _hard_to_guess(cls, token: SecretStr | None) -> SecretStr | None:
-        if token is not None and len(token.get_secret_value()) < 16:
-            raise ValueError("must be 16 characters or more; make one with: openssl rand -hex 24")
-        return token
-
-    @field_validator("names")
-    @classmethod
-    def _bare_names(cls, names: list[str]) -> list[str]:
-        if any("/" in name or ":" in name for name in names):
-            raise ValueError("must list bare host names, with no scheme, port or path")
-        return names
 
 
 class RetentionSettings(Section):
@@ -179,14 +163,7 @@ class RetentionSettings(Section):
 
 
 class NetworkSettings(Section):
-    allow_hosts: list[Line] | None = None
-
-    @field_validator("allow_hosts")
-    @classmethod
-    def _bare_hosts(cls, hosts: list[str] | None) -> list[str] | None:
-        if any("/" in host or host.count(":") == 1 for host in hosts or ()):
-            raise ValueError("must list bare host names, with no scheme, port or path")
-        return hosts
+    allow_hosts: Annotated[list[Line], _BARE_HOSTS] | None = None
 
 
 class WorkerSettings(Section):
@@ -197,7 +174,7 @@ class WorkerSettings(Section):
 class Settings(Section):
     database: Line | None = None
     watchlist: list[str] = Field(default_factory=list)
-    contact: Contact | None = None
+    contact: Annotated[Line, _HAS_A_MAILBOX] | None = None
     llm: LlmSettings | None = None
     lanes: dict[str, LaneSettings] = Field(default_factory=dict)
     orchestrator: OrchestratorSettings = OrchestratorSettings()
@@ -270,18 +247,10 @@ class Settings(Section):
         return [each.inheriting(info.data.get("alerts", AlertSettings())) for each in destinations]
 
     @model_validator(mode="after")
-    def _orchestrator_names_real_kinds(self) -> Self:
+    def _sections_agree(self) -> Self:
         self.orchestrator.refuse_misspelt_kinds(source.kind for source in self.sources or ())
-        return self
-
-    @model_validator(mode="after")
-    def _brief_has_somewhere_to_go(self) -> Self:
         if unknown := set(self.brief.to) - {each.name for each in self.destinations}:
             raise ValueError(f"brief.to: no destination is named {min(unknown)!r}")
-        return self
-
-    @model_validator(mode="after")
-    def _some_lane_runs(self) -> Self:
         if not self.lane_ids:
             raise ValueError("lanes: every lane is disabled, so nothing could be scored")
         return self

@@ -1,8 +1,8 @@
 """The kinds of value a setting can hold, each with an error a person can act on."""
 
 import base64
-import binascii
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
@@ -14,6 +14,17 @@ class Section(BaseModel):
     """A TOML table in which an unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def requiring(holds: Callable[[Any], object], complaint: str) -> AfterValidator:
+    """A validator that passes a value on unchanged, or refuses it in these words."""
+
+    def check(value: object) -> object:
+        if not holds(value):
+            raise ValueError(complaint)
+        return value
+
+    return AfterValidator(check)
 
 
 def _refuse_booleans(value: object) -> object:
@@ -40,12 +51,6 @@ def _check_header_text(text: str) -> str:
     return text.strip()
 
 
-def _check_contact(contact: str) -> str:
-    if "@" not in contact:
-        raise ValueError('must hold an e-mail address, like "Ada Example ada@example.com"')
-    return contact
-
-
 def _check_api_key(key: SecretStr) -> SecretStr:
     text = key.get_secret_value().strip()
     if not (text.isascii() and text.isprintable()):
@@ -58,7 +63,7 @@ def signing_key(secret: SecretStr) -> bytes:
     encoded = secret.get_secret_value().strip().removeprefix("whsec_")
     try:
         key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         key = b""
     if not key:
         raise ValueError(
@@ -77,7 +82,6 @@ Amount = Annotated[Number, Field(ge=0, le=1e9)]
 Seconds = Annotated[Number, Field(gt=0, le=SECONDS_IN_A_YEAR)]
 Count = Annotated[int, BeforeValidator(_refuse_booleans), Field(ge=1)]
 Line = Annotated[str, AfterValidator(_check_header_text)]
-Contact = Annotated[Line, AfterValidator(_check_contact)]
 WebAddress = Annotated[str, AfterValidator(_check_web_address)]
 SecretAddress = Annotated[
     SecretStr, AfterValidator(lambda url: SecretStr(_check_web_address(url.get_secret_value())))

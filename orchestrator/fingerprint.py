@@ -44,9 +44,7 @@ def why_unapproved(approval: SkipApproval | None, fingerprint: Mapping[str, str]
     if approval.withdrawn_at:
         when = f"{approval.withdrawn_at:%Y-%m-%d %H:%M} UTC"
         return f"its licence was withdrawn at {when}, as {approval.withdrawn_because}"
-    if changed := [
-        name for name, digest in fingerprint.items() if approval.terms.get(name) != digest
-    ]:
+    if changed := [name for name in fingerprint if approval.terms.get(name) != fingerprint[name]]:
         return f"the {' and '.join(changed)} changed after the replay that licensed it"
     return None
 

@@ -39,8 +39,16 @@ def import_recordings(
         if not (since and recording.created_at < since)
         and not (until and recording.created_at >= until)
     )
-    with sorted_on_disk(in_period) as lines:
-        yield map(Recording.model_validate_json, lines)
+    try:
+        # The file may not fit in memory. Given no name, SQLite sorts it in a temporary file.
+        with closing(sqlite3.connect("")) as spool:
+            spool.execute("CREATE TABLE lines (key TEXT UNIQUE, at REAL, text TEXT)")
+            spool.execute("CREATE INDEX by_time ON lines (at)")
+            spool.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", in_period)
+            lines = spool.execute("SELECT text FROM lines ORDER BY at, rowid")
+            yield (Recording.model_validate_json(line) for (line,) in lines)
+    except sqlite3.Error as error:
+        raise StoreError(f"cannot use a temporary file: {error}") from None
 
 
 def _read(stream: BinaryIO, name: str) -> Iterator[tuple[Recording, str]]:
@@ -66,17 +74,3 @@ def _read(stream: BinaryIO, name: str) -> Iterator[tuple[Recording, str]]:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-
-
-@contextmanager
-def sorted_on_disk(lines: Iterable[tuple[str, float, str]]) -> Iterator[Iterator[str]]:
-    """From (key, time, text), the texts in order of time, with only the first of each key."""
-    try:
-        # With no name, SQLite makes a temporary file and deletes it on closing.
-        with closing(sqlite3.connect("")) as spool:
-            spool.execute("CREATE TABLE lines (key TEXT UNIQUE, at REAL, text TEXT)")
-            spool.execute("CREATE INDEX by_time ON lines (at)")
-            spool.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", lines)
-            yield (text for (text,) in spool.execute("SELECT text FROM lines ORDER BY at, rowid"))
-    except sqlite3.Error as error:
-        raise StoreError(f"cannot use a temporary file: {error}") from None

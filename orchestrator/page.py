@@ -7,7 +7,6 @@ from html import escape
 from newsd.core.text import count_of
 from newsd.orchestrator import wording
 from newsd.orchestrator.report import ReplayReport
-from newsd.orchestrator.wording import TextTable, pins_in_words
 
 _MAX_CHOICES = 12
 _HEAD = """\
@@ -29,10 +28,13 @@ th:first-child, td:first-child { text-align: left }
 pre { padding: 0.8rem; background: #8882; overflow-x: auto }
 </style>"""
 
+# The chart of calls saved against alerts lost, as SVG that needs no script, style sheet or font.
 _WIDTH, _HEIGHT = 720, 360
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 690, 44, 305
 # Both can be read on a light page and on a dark one. All else takes the page's text colour.
 _BLUE, _ORANGE = "#3584e4", "#e66100"
+_DOT = f'r="4.5" fill="{_BLUE}"'
+_RING = f'r="9" fill="none" stroke="{_ORANGE}" stroke-width="2.5"'
 
 
 def report_page(report: ReplayReport, notes: Iterable[str] = ()) -> str:
@@ -52,7 +54,9 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
         (wording.pins_in_words(each.pins), f"{each.calls_saved:,}", f"{each.alerts_lost:,}")
         for each in report.trade_offs[:_MAX_CHOICES]
     ]
-    yield _table(TextTable(("extra pins, safest first", "calls saved", "alerts lost"), choices))
+    yield _table(
+        wording.TextTable(("extra pins, safest first", "calls saved", "alerts lost"), choices)
+    )
     for heading, examples in (
         ("Examples that fell", report.downgrade_examples),
         ("Examples that rose", report.upgrade_examples),
@@ -61,7 +65,7 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
             yield f"<h2>{heading}</h2><ul>{_each('li', map(wording.example, examples))}</ul>"
 
 
-def _table(grid: TextTable) -> str:
+def _table(grid: wording.TextTable) -> str:
     rows = [_each("th", grid.headings), *(_each("td", row) for row in grid.rows)]
     return "<table>" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
 
@@ -102,8 +106,8 @@ def _frame(x: _Axis, y: _Axis) -> Iterator[str]:
         yield _text(x.at(tick), _BOTTOM + 24, f"{tick:,}", "middle")
     yield _text((_LEFT + _RIGHT) / 2, _HEIGHT - 8, "calls saved", "middle")
     yield _text(8, 18, "alerts lost", "start")
-    yield _dot(380, 14, "") + _text(392, 18, "best choices of extra pins", "start")
-    yield _ring(590, 14, "") + _text(606, 18, "as it stands", "start")
+    yield _circle(380, 14, _DOT) + _text(392, 18, "best choices of extra pins", "start")
+    yield _circle(590, 14, _RING) + _text(606, 18, "as it stands", "start")
 
 
 def _points(report: ReplayReport, x: _Axis, y: _Axis) -> Iterator[str]:
@@ -111,29 +115,18 @@ def _points(report: ReplayReport, x: _Axis, y: _Axis) -> Iterator[str]:
     # Steps, not slopes: nothing between two choices can be had.
     steps = "".join(f"V{up}H{across}" for across, up in places)
     yield f'<path d="M{_LEFT} {_BOTTOM}{steps}" fill="none" stroke="{_BLUE}" stroke-width="2"/>'
-    yield _ring(
-        x.at(report.calls_saved),
-        y.at(report.downgraded),
-        f"As it stands: {_gains(report.calls_saved, report.downgraded)}",
-    )
+    saved, lost = report.calls_saved, report.downgraded
+    yield _circle(x.at(saved), y.at(lost), _RING, f"As it stands: {_gains(saved, lost)}")
     for place, each in zip(places, report.trade_offs, strict=True):
         gains = _gains(each.calls_saved, each.alerts_lost)
-        yield _dot(*place, f"{gains}. Extra pins: {pins_in_words(each.pins)}")
+        yield _circle(*place, _DOT, f"{gains}. Extra pins: {wording.pins_in_words(each.pins)}")
 
 
 def _gains(calls: int, alerts: int) -> str:
     return f"{count_of(calls, 'call')} saved, {count_of(alerts, 'alert')} lost"
 
 
-def _dot(x: float, y: float, title: str) -> str:
-    return _circle(x, y, f'r="4.5" fill="{_BLUE}"', title)
-
-
-def _ring(x: float, y: float, title: str) -> str:
-    return _circle(x, y, f'r="9" fill="none" stroke="{_ORANGE}" stroke-width="2.5"', title)
-
-
-def _circle(x: float, y: float, look: str, title: str) -> str:
+def _circle(x: float, y: float, look: str, title: str = "") -> str:
     tip = f"<title>{escape(title)}</title>" if title else ""
     return f'<circle cx="{x}" cy="{y}" {look}>{tip}</circle>'
 

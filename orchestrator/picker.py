@@ -99,6 +99,7 @@ def read_choice(reply: Reply) -> list[str]:
 
 
 def route(item: Item, session: MarketSession, recent: Sequence[PastSignal]) -> list[str]:
+    """The lanes whose topic the item bears on, by rules, for when there is no model."""
     text = f"{item.title} {item.summary[:_LEAD_CHARS]}"
     # After an alert the crowd reacts, and only while it can trade does that move the price.
     crowd_is_stirred = session is not MarketSession.CLOSED and any(

@@ -96,15 +96,12 @@ class PinSearch:
     def _risk(self, recording: Recording, comparison: Comparison) -> _Risk:
         skipped = comparison.skipped
         picked = tuple(lane for lane in comparison.lanes if lane not in skipped)
-        downgraded_with = frozenset(
-            extra
-            for extra in _subsets(skipped)
-            if extra != skipped
-            and is_downgrade(
-                comparison.full, urgency_from(picked + extra, recording, self._settings)
-            )
-        )
-        return _Risk(comparison.source_kind, skipped, downgraded_with)
+        downgraded_with = set()
+        for extra in set(_subsets(skipped)) - {skipped}:
+            urgency = urgency_from(picked + extra, recording, self._settings)
+            if is_downgrade(comparison.full, urgency):
+                downgraded_with.add(extra)
+        return _Risk(comparison.source_kind, skipped, frozenset(downgraded_with))
 
     def _current_bucket(self) -> Counter[_Risk]:
         """The bucket for the next alert. Buckets keep time order, and merge in pairs when many."""
@@ -122,7 +119,9 @@ class PinSearch:
         chosen: Pins = {}
         for kind in sorted(self._skips):
             safe = (one for one in self._options(kind, risks[kind]) if not one.alerts_lost)
-            chosen |= min(safe, key=lambda one: (_pin_count(one), -one.calls_saved)).pins
+            chosen |= min(
+                safe, key=lambda one: (len(one.pins.get(kind, ())), -one.calls_saved)
+            ).pins
         return chosen
 
     def _options(self, kind: str, risks: Counter[_Risk]) -> Iterator[TradeOff]:
@@ -152,10 +151,6 @@ def _by_kind(buckets: Iterable[Counter[_Risk]]) -> defaultdict[str, Counter[_Ris
 def _subsets(lanes: Sequence[str]) -> Iterator[Lanes]:
     for size in range(len(lanes) + 1):
         yield from combinations(lanes, size)
-
-
-def _pin_count(option: TradeOff) -> int:
-    return sum(map(len, option.pins.values()))
 
 
 def _pareto_front(options: Iterable[TradeOff]) -> list[TradeOff]:

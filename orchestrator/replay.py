@@ -25,6 +25,7 @@ from newsd.orchestrator.report import (
 MAX_EXAMPLES = 5
 _FREE = CallerCost(usd=0)
 
+# The confidence bound's significance level, and the steps of bisection that find it.
 _ALPHA = 0.05
 _HALVINGS = 40
 

@@ -20,6 +20,8 @@ Pins = dict[str, tuple[str, ...]]
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """One recording, scored from every lane that ran and from the picked lanes alone."""
+
     signal_id: str
     title: str
     source_kind: str

@@ -49,16 +49,13 @@ def with_overrides(
     if urgency_rule is not None:
         tables["aggregation"]["urgency_rule"] = urgency_rule
     if source_kinds:
-        kinds = ",".join(source_kinds).lower().split(",")
-        tables["orchestrator"]["source_kinds"] = kinds
+        tables["orchestrator"]["source_kinds"] = ",".join(source_kinds).lower().split(",")
+    unchanged = {"llm": settings.llm, "sources": settings.sources}
     try:
-        checked = Settings.model_validate(
-            {**tables, "llm": settings.llm, "sources": settings.sources}
-        )
+        checked = Settings.model_validate(tables | unchanged)
     except ValidationError as error:
-        raise InputError(
-            f"the what-if options cannot be used: {explain(error, Settings)}"
-        ) from None
+        problem = explain(error, Settings)
+        raise InputError(f"the what-if options cannot be used: {problem}") from None
     return settings.model_copy(update={name: getattr(checked, name) for name in tables})
 
 

@@ -41,9 +41,8 @@ def grids(report: ReplayReport) -> list[TextTable]:
 
 
 def example(comparison: Comparison) -> str:
-    return (
-        _plain(f"{comparison.change}: {comparison.title}") + f" ({_plain(comparison.source_kind)})"
-    )
+    what = _plain(f"{comparison.change}: {comparison.title}")
+    return f"{what} ({_plain(comparison.source_kind)})"
 
 
 def findings(report: ReplayReport) -> Iterator[str]:

@@ -31,29 +31,24 @@ def parse_date(text: str | None) -> datetime | None:
     if not 0 < len(text) <= _MAX_DATE_CHARS:
         return None
     try:
-        moment = _from_epoch(text) or _from_iso(text) or _from_rfc_822(text)
-        moment = moment or _from_any_layout(text)
+        moment = _from_known_layout(text) or _from_any_layout(text)
         return as_utc(moment) if moment and moment.year in _PLAUSIBLE_YEARS else None
     except (ValueError, ArithmeticError):
         return None
 
 
-def _from_epoch(text: str) -> datetime | None:
+def _from_known_layout(text: str) -> datetime | None:
+    """Parse the layouts of nearly every feed directly, since dateutil's guessing is slow."""
+    if _RFC_822.fullmatch(text):
+        return parsedate_to_datetime(text)
     if re.fullmatch(r"\d{9,10}(\.\d+)?", text):
         return datetime.fromtimestamp(float(text), UTC)
-    return datetime.fromtimestamp(int(text) / 1000, UTC) if re.fullmatch(r"\d{13}", text) else None
-
-
-def _from_iso(text: str) -> datetime | None:
+    if re.fullmatch(r"\d{13}", text):
+        return datetime.fromtimestamp(int(text) / 1000, UTC)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
         return None
-
-
-def _from_rfc_822(text: str) -> datetime | None:
-    """Parse the layout of nearly every feed directly, since dateutil's guessing is slow."""
-    return parsedate_to_datetime(text) if _RFC_822.fullmatch(text) else None
 
 
 def _from_any_layout(text: str) -> datetime | None:

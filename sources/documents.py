@@ -5,7 +5,7 @@ import html.entities
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from xml.etree import ElementTree
 
@@ -87,12 +87,10 @@ def _decode(body: bytes, charset: str | None) -> str:
     declared = _DECLARED_ENCODING.search(body[:300])
     if not wide_encoding(body) and not _is_utf8(body):
         for label in (charset, declared and declared[1].decode()):
-            try:
+            with suppress(LookupError, ValueError):
                 name = codecs.lookup(label or "utf-8").name
                 if name not in _WESTERN:
                     return body.decode("gb18030" if name in ("gb2312", "gbk") else name)
-            except (LookupError, ValueError):
-                continue
     return decode_leniently(body)
 
 

@@ -47,12 +47,10 @@ class CalendarOptions(Section):
 
 def major_release(title: str) -> str | None:
     """The release that a whole title names. “Employment Situation of Veterans” is none."""
-    fitting = (
-        name
-        for name, figures in _MAJOR_RELEASES.items()
-        if title == name or re.fullmatch(figures, title)
-    )
-    return next(fitting, None)
+    for name, figures in _MAJOR_RELEASES.items():
+        if title == name or re.fullmatch(figures, title):
+            return name
+    return None
 
 
 def read_schedule(body: bytes) -> list[CalendarEvent]:

@@ -70,7 +70,6 @@ def _read_entry(raw: dict[str, Any]) -> FeedEntry:
         ignored="sponsored content" if fields.get("metadata_sponsored") == "true" else None,
     )
     tags = raw.get("tags")
-    categories = tags if isinstance(tags, list) else []
-    return FeedEntry(
-        entry, fields, tuple((tag.get("scheme") or "", tag.get("term") or "") for tag in categories)
-    )
+    listed = tags if isinstance(tags, list) else []
+    categories = tuple((tag.get("scheme") or "", tag.get("term") or "") for tag in listed)
+    return FeedEntry(entry, fields, categories)

@@ -41,26 +41,16 @@ def after_poll(
     state: SourceState, source: Source, outcome: PollOutcome, now: datetime
 ) -> SourceState:
     newest = max(filter(None, (state.newest_item_at, outcome.newest_item_at)), default=None)
-    polled = state.model_copy(update={"last_polled_at": now, "newest_item_at": newest})
+    changes: dict[str, object] = {"last_polled_at": now, "newest_item_at": newest}
     if outcome.error is None:
-        return polled.model_copy(
-            update={
-                "last_ok_at": outcome.started_at,
-                "last_error": outcome.problem,
-                "trouble": SourceFault.PARTIAL if outcome.problem else None,
-                "failures": 0,
-                "retry_at": None,
-            }
-        )
-    trouble, wait_s = _back_off(outcome.error, source, state.failures)
-    return polled.model_copy(
-        update={
-            "last_error": str(outcome.error),
-            "trouble": trouble,
-            "failures": state.failures + 1,
-            "retry_at": now + timedelta(seconds=wait_s),
-        }
-    )
+        trouble = SourceFault.PARTIAL if outcome.problem else None
+        changes.update(last_ok_at=outcome.started_at, last_error=outcome.problem, trouble=trouble)
+        changes.update(failures=0, retry_at=None)
+    else:
+        trouble, wait_s = _back_off(outcome.error, source, state.failures)
+        changes.update(last_error=str(outcome.error), trouble=trouble)
+        changes.update(failures=state.failures + 1, retry_at=now + timedelta(seconds=wait_s))
+    return state.model_copy(update=changes)
 
 
 def first_poll_at(source: Source, state: SourceState | None, now: datetime) -> datetime:

@@ -32,6 +32,7 @@ _REQUESTS_PER_S_IN_ALL = {"sec.gov": 5}
 Limiters = defaultdict[tuple[str, str], RateLimiter]
 Parser = Callable[[Response], Sequence[Entry]]
 
+# For a round of requests by ticker.
 _FAILURES_THAT_END_A_ROUND = 5
 _UNKNOWN_SYMBOL = (400, 404)
 _TICKERS_TO_NAME = 10

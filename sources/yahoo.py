@@ -1,6 +1,6 @@
 """Yahoo Finance's news for each watched ticker, from its RSS feed or its search API."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,8 +13,7 @@ from newsd.sources.adverts import marked_if_advert
 from newsd.sources.coverage import feed_covers
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, looks_like_json, parse_json
-from newsd.sources.kind import Batch, Kind
-from newsd.sources.poll import Poll
+from newsd.sources.kind import Kind
 from newsd.sources.rss import read_news
 from newsd.sources.text import clean_title, clean_url
 from newsd.watchlist.symbols import normalise_symbol
@@ -61,14 +60,10 @@ def _shares_among(symbols: list[Any]) -> Iterator[str]:
             yield normalise_symbol(str(symbol))
 
 
-def _poll(poll: Poll) -> AsyncIterator[Batch]:
-    return poll.read_all(read_yahoo)
-
-
 YAHOO = Kind(
     name="yahoo",
     pins=(SECTORSCAN,),
-    poll=_poll,
+    poll=lambda poll: poll.read_all(read_yahoo),
     covers=feed_covers,
     url=HEADLINES,
     every_s=300,

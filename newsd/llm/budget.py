@@ -103,9 +103,8 @@ class Budget:
         Raises `ModelError` if the day cannot afford the call.
         """
         price = price_of(model, self._settings.prices)
-        reservation = Reservation(
-            price, _tokens_in(question.instructions) + _tokens_in(question.material)
-        )
+        input_tokens = _tokens_in(question.instructions) + _tokens_in(question.material)
+        reservation = Reservation(price, input_tokens)
         cap = self._settings.daily_budget_usd if price else self._settings.token_cap
         if cap is None:
             yield reservation
@@ -143,9 +142,8 @@ class Budget:
 
     def _refusal(self, key: QuotaKey, important: bool) -> ModelError:
         what = "daily budget" if key.name == DOLLARS else "daily token cap"
-        detail = f"the {what} is spent" + (
-            "" if important else " but for the share kept for big news"
-        )
+        but = "" if important else " but for the share kept for big news"
+        detail = f"the {what} is spent{but}"
         if (key, important) not in self._warned:
             self._warned.add((key, important))
             log.warning(f"The local analyst takes over until midnight UTC: {detail}")

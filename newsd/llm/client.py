@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import replace
-from typing import Any, Protocol, TypeVar
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
 
 from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
@@ -18,6 +18,9 @@ from newsd.llm.errors import Cause, ModelError
 from newsd.llm.question import Ledger, ModelParameters, Question
 from newsd.llm.semaphore import Limiter, PrioritySemaphore
 from newsd.net.hosts import HostPolicy
+
+if TYPE_CHECKING:
+    from newsd.llm.transport import OpenAiTransport
 
 FAILURES_TO_OPEN = 3
 OPEN_FOR_S = 30.0
@@ -57,18 +60,18 @@ class CircuitBreaker:
         self._last_error = str(error)
 
 
-class Transport(Protocol):
-    async def send(self, model: str, question: Question, options: Mapping[str, Any]) -> Reply: ...
+@dataclass
+class _Inquiry:
+    """A question on its way to an answer, and how much longer it may wait between tries."""
 
-
-class _WaitBudget:
-    def __init__(self) -> None:
-        self._left_s = MAX_WAIT_S
+    question: Question
+    ledger: Ledger
+    wait_left_s: float = MAX_WAIT_S
 
     async def wait(self, seconds: float, otherwise: ModelError) -> None:
-        if seconds > self._left_s:
+        if seconds > self.wait_left_s:
             raise otherwise
-        self._left_s -= seconds
+        self.wait_left_s -= seconds
         await asyncio.sleep(seconds)
 
 
@@ -76,7 +79,7 @@ class ModelClient:
     def __init__(
         self,
         settings: LlmSettings,
-        transport: Transport,
+        transport: "OpenAiTransport",
         budget: Budget | None = None,
         semaphore: Limiter | None = None,
     ) -> None:
@@ -86,21 +89,16 @@ class ModelClient:
             settings.max_in_flight, settings.requests_per_minute
         )
         self._budget = budget or Budget(settings, MemoryQuota(), system_clock)
-        self._parameters: defaultdict[str, ModelParameters] = defaultdict(
-            lambda: ModelParameters(settings)
-        )
+        self._parameters = defaultdict[str, ModelParameters](lambda: ModelParameters(settings))
         self._throttled_until: defaultdict[str, float] = defaultdict(float)
         # Per caller too, so that one prompt the server chokes on does not stop the other lanes.
         self._breakers: defaultdict[tuple[str, str], CircuitBreaker] = defaultdict(CircuitBreaker)
-
-    def model_for(self, question: Question) -> str:
-        return question.model or self.settings.model
 
     async def ask(
         self, question: Question, ledger: Ledger, read: Callable[[Reply], T]
     ) -> tuple[T, Reply, ModelError | None]:
         """The first reply that `read` accepts, and why the backup model gave it, if it did."""
-        model, backup = self.model_for(question), self.settings.backup_model
+        model, backup = question.model or self.settings.model, self.settings.backup_model
         for reply in ledger.saved(question.caller):
             try:
                 answer = read(reply)
@@ -110,65 +108,56 @@ class ModelClient:
             earlier = ModelError(Cause.PROVIDER_ERROR, f"{model} failed before a restart")
             return answer, reply, earlier if by_backup else None
 
-        wait_budget = _WaitBudget()
+        inquiry = _Inquiry(question, ledger)
         try:
-            return *await self._ask_model(model, question, ledger, read, wait_budget), None
+            return *await self._ask_model(model, inquiry, read), None
         except ModelError as failure:
             if backup is None or backup == model:
                 raise
             try:
-                return *await self._ask_model(backup, question, ledger, read, wait_budget), failure
+                return *await self._ask_model(backup, inquiry, read), failure
             except ModelError:
                 raise failure from None
 
     async def _ask_model(
-        self,
-        model: str,
-        question: Question,
-        ledger: Ledger,
-        read: Callable[[Reply], T],
-        wait_budget: _WaitBudget,
+        self, model: str, inquiry: _Inquiry, read: Callable[[Reply], T]
     ) -> tuple[T, Reply]:
-        tries_left = PAID_TRIES_PER_MODEL
-        while True:
-            reply = await self._paid_call(model, question, ledger, wait_budget)
-            tries_left -= 1
-            try:
+        for _ in range(PAID_TRIES_PER_MODEL - 1):
+            reply = await self._paid_call(model, inquiry)
+            with suppress(ModelError):
                 return read(reply), reply
-            except ModelError:
-                if not tries_left:
-                    raise
+        reply = await self._paid_call(model, inquiry)
+        return read(reply), reply
 
-    async def _paid_call(
-        self, model: str, question: Question, ledger: Ledger, wait_budget: _WaitBudget
-    ) -> Reply:
+    async def _paid_call(self, model: str, inquiry: _Inquiry) -> Reply:
+        question = inquiry.question
         breaker = self._breakers[model, question.caller]
         breaker.check(time.monotonic())
         async with self._budget.hold(model, question) as reservation:
             try:
-                reply = await self._send_with_retries(model, question, wait_budget, breaker)
+                reply = await self._send_with_retries(model, inquiry, breaker)
             except ModelError as error:
                 if error.cause is Cause.TIMEOUT:
                     reservation.timed_out()
                 raise
             reply = replace(reply, cost_usd=cost_of(reply, reservation.price))
             reservation.answered(reply)
-            await ledger.save(question.caller, reply)
+            await inquiry.ledger.save(question.caller, reply)
         return reply
 
     async def _send_with_retries(
-        self, model: str, question: Question, wait_budget: _WaitBudget, breaker: CircuitBreaker
+        self, model: str, inquiry: _Inquiry, breaker: CircuitBreaker
     ) -> Reply:
         waits, first = iter(RETRY_WAITS_S), True
         while True:
             try:
-                reply = await self._send(model, question, wait_budget, breaker if first else None)
+                reply = await self._send(model, inquiry, breaker if first else None)
             except ModelError as error:
                 first = False
                 if error.cause is Cause.UNSUPPORTED_PARAMETER:
                     continue
                 if error.is_transient and (wait := next(waits, None)):
-                    await wait_budget.wait(wait, error)
+                    await inquiry.wait(wait, error)
                     continue
                 # One over-long or filtered article says nothing about the server's health.
                 if error.cause not in (Cause.CIRCUIT_OPEN, Cause.BAD_REQUEST):
@@ -177,23 +166,17 @@ class ModelClient:
             breaker.succeeded()
             return reply
 
-    async def _send(
-        self,
-        model: str,
-        question: Question,
-        wait_budget: _WaitBudget,
-        breaker: CircuitBreaker | None,
-    ) -> Reply:
+    async def _send(self, model: str, inquiry: _Inquiry, breaker: CircuitBreaker | None) -> Reply:
         while True:
-            async with self._semaphore.hold(question.priority):
+            async with self._semaphore.hold(inquiry.question.priority):
                 # Both are checked with the slot in hand, as the wait for it can be long.
                 throttled_s = self._throttled_until[model] - time.monotonic()
                 if throttled_s <= 0:
                     if breaker:
                         breaker.start(time.monotonic(), self.settings.timeout_s)
-                    return await self._send_now(model, question)
+                    return await self._send_now(model, inquiry.question)
             detail = f"the server asked for a wait, of which {throttled_s:.0f} s remain"
-            await wait_budget.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
+            await inquiry.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
 
     async def _send_now(self, model: str, question: Question) -> Reply:
         parameters = self._parameters[model]

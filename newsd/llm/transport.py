@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import openai
 
@@ -26,12 +26,6 @@ MAX_REPLY_BYTES = 2 * MEGABYTE
 _MAX_DETAIL_CHARS = 200
 # Words by which a server may refer to a parameter that it does not take.
 _ALSO_CALLED = {"response_format": ("json_schema", "json_object", "response format", "json mode")}
-
-
-class _Response(NamedTuple):
-    status: int
-    body: bytes
-    retry_after: str | None = None
 
 
 class OpenAiTransport:
@@ -64,18 +58,20 @@ class OpenAiTransport:
             {"role": "user", "content": question.material},
         ]
         started = time.monotonic()
-        answer = await self._exchange({"model": model, "messages": messages, **options})
+        request = {"model": model, "messages": messages, **options}
+        status, body, retry_after = await self._exchange(request)
         reply = read_completion(
-            answer.status,
-            answer.body,
+            status,
+            body,
             model=model,
             optional_parameters=options.keys(),
-            retry_after_s=retry_after_s(answer.retry_after, system_clock()),
+            retry_after_s=retry_after_s(retry_after, system_clock()),
             redact=self._redact,
         )
         return replace(reply, latency_ms=round((time.monotonic() - started) * 1000))
 
-    async def _exchange(self, request: dict[str, Any]) -> _Response:
+    async def _exchange(self, request: dict[str, Any]) -> tuple[int, bytes, str | None]:
+        """The status, the body and, with a refusal, any Retry-After header."""
         try:
             async with asyncio.timeout(self._settings.timeout_s):
                 return await self._post(request)
@@ -89,17 +85,17 @@ class OpenAiTransport:
             detail = f"no answer from {self._host} ({type(error).__name__})"
             raise ModelError(Cause.UNREACHABLE, detail) from None
 
-    async def _post(self, request: dict[str, Any]) -> _Response:
+    async def _post(self, request: dict[str, Any]) -> tuple[int, bytes, str | None]:
         # The raw body is read, not the library's parsed one: a paid answer is saved even when it
         # is malformed. `extra_body` skips the library's slow walk over the arguments.
         try:
             async with self._completions.create(
                 model=request["model"], messages=[], extra_body=request
             ) as response:
-                return _Response(response.status_code, await _read(response.iter_bytes()))
+                return response.status_code, await _read(response.iter_bytes()), None
         except openai.APIStatusError as error:
             refusal = error.response
-            return _Response(error.status_code, refusal.content, refusal.headers.get("retry-after"))
+            return error.status_code, refusal.content, refusal.headers.get("retry-after")
 
 
 async def _read(chunks: AsyncIterator[bytes]) -> bytes:

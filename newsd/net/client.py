@@ -63,7 +63,10 @@ class HttpClient:
         try:
             async with asyncio.timeout(timeout_s):
                 for _ in range(MAX_REDIRECTS + 1):
-                    response = await self._exchange(method, url, sent, body, max_bytes, truncate)
+                    async with self._session.request(
+                        method, url, headers=sent, data=body, allow_redirects=False
+                    ) as answer:
+                        response = await _read(answer, max_bytes, truncate)
                     location = response.headers.get("location")
                     if method != "GET" or response.status not in _REDIRECTS or not location:
                         return response
@@ -81,31 +84,20 @@ class HttpClient:
             ) from None
         raise FetchError(f"{url.host} redirected more than {MAX_REDIRECTS} times")
 
-    async def _exchange(
-        self,
-        method: str,
-        url: URL,
-        headers: Mapping[str, str],
-        body: bytes | None,
-        max_bytes: int,
-        truncate: bool,
-    ) -> Response:
-        async with self._session.request(
-            method, url, headers=headers, data=body, allow_redirects=False
-        ) as answer:
-            too_large = FetchError(
-                f"{url.host} sent a body too large: over the limit of {max_bytes / MEGABYTE:g} MB"
-            )
-            if not truncate and (answer.content_length or 0) > max_bytes:
-                raise too_large
-            received = bytearray()
-            while len(received) <= max_bytes and (chunk := await answer.content.read(_CHUNK_BYTES)):
-                received += chunk
-            if len(received) > max_bytes and not truncate:
-                raise too_large
-            del received[max_bytes:]
-            names = {name.lower(): value for name, value in answer.headers.items()}
-            return Response(answer.status, names, bytes(received), url.host or "")
+
+async def _read(answer: aiohttp.ClientResponse, max_bytes: int, truncate: bool) -> Response:
+    host, limit = answer.url.host or "", f"{max_bytes / MEGABYTE:g} MB"
+    too_large = FetchError(f"{host} sent a body too large: over the limit of {limit}")
+    if not truncate and (answer.content_length or 0) > max_bytes:
+        raise too_large
+    received = bytearray()
+    while len(received) <= max_bytes and (chunk := await answer.content.read(_CHUNK_BYTES)):
+        received += chunk
+    if len(received) > max_bytes and not truncate:
+        raise too_large
+    del received[max_bytes:]
+    names = {name.lower(): value for name, value in answer.headers.items()}
+    return Response(answer.status, names, bytes(received), host)
 
 
 def _why(error: aiohttp.ClientConnectorError) -> str:

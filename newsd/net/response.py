@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from http import HTTPStatus
+from http.client import responses
 
 from newsd.core.clock import as_utc, system_clock
 from newsd.core.errors import BlockedError, FetchError
@@ -39,7 +39,7 @@ class Response:
             return
         kind = BlockedError if self.status in (403, 429) else FetchError
         raise kind(
-            f"{self.host} answered HTTP {self.status} {_phrase(self.status)}".rstrip(),
+            f"{self.host} answered HTTP {self.status} {responses.get(self.status, '')}".rstrip(),
             status=self.status,
             retry_after_s=retry_after_s(self.headers.get("retry-after"), system_clock()),
         )
@@ -57,10 +57,3 @@ def retry_after_s(header: str | None, now: datetime) -> float | None:
         except (ValueError, OverflowError):
             return None
     return None if math.isnan(wait) else min(max(wait, 0), MAX_RETRY_AFTER_S)
-
-
-def _phrase(status: int) -> str:
-    try:
-        return HTTPStatus(status).phrase
-    except ValueError:
-        return ""

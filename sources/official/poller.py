@@ -17,7 +17,7 @@ from newsd.sources.central_banks import is_statement
 from newsd.sources.documents import looks_like_json, parse_json
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.official import registers, series
-from newsd.sources.official.releases import needs_its_page, page_text, read_releases, with_figures
+from newsd.sources.official.releases import expected_words, page_text, read_releases, with_figures
 from newsd.sources.poll import Poll
 
 FEDERAL_RESERVE = "https://www.federalreserve.gov/feeds/press_monetary.xml"
@@ -91,7 +91,7 @@ def _from_series(poll: Poll, found: Sequence[series.LatestPeriod]) -> Batch:
 async def _with_pages(poll: Poll, entries: list[Entry]) -> tuple[list[Entry], list[str]]:
     """The entries with the text of pages not read before, and the links now read."""
     now, known = poll.now(), poll.cursors.get(_PAGES_READ, {}).get("links", [])
-    wanted = sorted(filter(needs_its_page, entries), key=lambda e: e.published_at or now)
+    wanted = sorted(filter(expected_words, entries), key=lambda e: e.published_at or now)
     wanted = wanted[::-1][:_PAGES_PER_FEED]
     unread = [entry for entry in wanted if _page_id(entry) not in known]
     fetched = await asyncio.gather(*(page_text(poll, entry) for entry in unread))

@@ -80,9 +80,8 @@ def _producer_prices(text: str) -> Iterator[Print]:
 
 
 def _growth(text: str) -> Iterator[Print]:
-    return _changes(
-        text, r"real (?:gross domestic product(?: \(GDP\))?|GDP)", indicators.GDP_GROWTH
-    )
+    real_gdp = r"real (?:gross domestic product(?: \(GDP\))?|GDP)"
+    return _changes(text, real_gdp, indicators.GDP_GROWTH)
 
 
 def _spending_prices(text: str) -> Iterator[Print]:

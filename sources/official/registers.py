@@ -64,18 +64,17 @@ def _document(row: Mapping[str, Any], now: datetime) -> Entry:
     names = (agency.get("name") or agency.get("raw_name") for agency in row.get("agencies") or ())
     origin = ", ".join(filter(None, [row.get("type"), *names]))
     abstract = row.get("abstract") or ""
+    filed_at = parse_date(row.get("filed_at"))
+    is_trade_measure = bool(_TRADE_MEASURE.search(title) and not _PAPERWORK.search(title))
     return Entry(
         title=title,
         summary=clean_summary(f"{abstract} ({origin})" if origin else abstract),
         url=clean_url(row.get("html_url")),
-        published_at=parse_date(row.get("filed_at"))
-        or _published_at(row.get("publication_date"), now),
+        published_at=filed_at or _published_at(row.get("publication_date"), now),
         publisher="Federal Register",
         # The same on inspection and in print, so that a document is told once.
         key=f"register|{row['document_number']}",
-        facts=Facts(
-            market_wide=bool(_TRADE_MEASURE.search(title) and not _PAPERWORK.search(title))
-        ),
+        facts=Facts(market_wide=is_trade_measure),
     )
 
 

@@ -34,7 +34,7 @@ _BLS_STAMPS_EARLY_BY = timedelta(hours=1)
 _LONGEST_PERIOD = timedelta(days=100)
 
 # After this a release goes on without its page's text, so that a rate decision is not late.
-_DEADLINE_S = 6
+_PAGE_DEADLINE_S = 6
 _MAX_PAGE_BYTES = MEGABYTE
 _MAX_TEXT_CHARS = 8000
 _MIN_PARAGRAPH_CHARS = 40
@@ -109,22 +109,18 @@ def _with_prints(entry: Entry, prints: Sequence[Print]) -> Entry:
     )
 
 
-def needs_its_page(entry: Entry) -> bool:
-    return _expected_words(entry) is not None
-
-
 async def page_text(poll: Poll, entry: Entry) -> str | None:
     """The linked page's text, or None. A link to another site is not followed."""
     if not entry.url or _site(entry.url) != _site(poll.source.url):
         return None
     try:
-        async with asyncio.timeout(_DEADLINE_S):
+        async with asyncio.timeout(_PAGE_DEADLINE_S):
             response = await poll.request(entry.url, max_bytes=_MAX_PAGE_BYTES, truncate=True)
         response.raise_for_status()
     except (FetchError, TimeoutError):
         return None
     text = await asyncio.to_thread(article_text, decode_leniently(response.body))
-    return text if re.search(_expected_words(entry) or "", text) else None
+    return text if re.search(expected_words(entry) or "", text) else None
 
 
 def article_text(page: str) -> str:
@@ -143,11 +139,12 @@ def article_text(page: str) -> str:
     return shorten(" ".join(paragraphs), _MAX_TEXT_CHARS)
 
 
-def _expected_words(entry: Entry) -> str | None:
-    fitting = (
-        words for title, words in _EXPECTED_WORDS.items() if re.match(title, entry.title, re.I)
-    )
-    return next(fitting, None)
+def expected_words(entry: Entry) -> str | None:
+    """A pattern that the entry's page must hold, or None if its news is all in the feed."""
+    for title, words in _EXPECTED_WORDS.items():
+        if re.match(title, entry.title, re.IGNORECASE):
+            return words
+    return None
 
 
 def _site(url: str) -> str:

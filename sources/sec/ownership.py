@@ -79,9 +79,8 @@ class _Trade:
         if self.code == "G":
             return "was given" if self.acquired else "gave away"
         if self.code in _EXERCISES:
-            return (
-                "received on exercise" if self.unit == "shares" and self.acquired else "exercised"
-            )
+            got_shares = self.unit == "shares" and self.acquired
+            return "received on exercise" if got_shares else "exercised"
         return _VERBS.get(self.code, "acquired" if self.acquired else "disposed of")
 
 
@@ -114,9 +113,8 @@ def insider_summary(xml: bytes, company: str) -> OwnershipSummary:
     figures = {"shares": main.shares, "planned": float(planned)}
     if main.price_usd:
         figures |= {"price_usd": round(main.price_usd, 4), "value_usd": round(main.value_usd, 2)}
-    return OwnershipSummary(
-        title + (", planned in advance" * planned), " ".join(sentences), figures
-    )
+    title += ", planned in advance" if planned else ""
+    return OwnershipSummary(title, " ".join(sentences), figures)
 
 
 def holder_summary(xml: bytes, company: str) -> OwnershipSummary:

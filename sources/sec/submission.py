@@ -113,6 +113,8 @@ class Document:
 
 @dataclass(frozen=True)
 class Submission:
+    """SGML that wraps a filing's main document and its exhibits."""
+
     documents: list[Document]
     industry_code: int | None
     """The first party's Standard Industrial Classification."""

@@ -1,6 +1,5 @@
 """Reddit's newest posts: the keyless Atom feed, or the API for those who have credentials."""
 
-import asyncio
 import base64
 from collections.abc import AsyncIterator, Mapping
 from datetime import UTC, datetime
@@ -43,6 +42,7 @@ class RedditOptions(TalkOptions):
 
 
 def read_posts(response: Response) -> PostPage:
+    response.raise_for_status()
     if not looks_like_json(response.body):
         return read_feed_page(response, _SMALLEST_FULL_PAGE)
     listing = parse_json(response.body)
@@ -89,15 +89,10 @@ async def _authorisation(poll: Poll, options: RedditOptions) -> dict[str, str]:
 async def _poll(poll: Poll) -> AsyncIterator[Batch]:
     options = poll.source.options_as(RedditOptions)
     headers = await _authorisation(poll, options)
-
-    async def fetch(url: str) -> PostPage:
-        response = await poll.request(url, headers=headers)
-        response.raise_for_status()
-        return await asyncio.to_thread(read_posts, response)
-
     url = API if headers and poll.source.url == FEED else poll.source.url
+    allowed = options.requests_per_h
     async for batch in read_talk(
-        poll, url, fetch, requests_per_h=options.requests_per_h, at_once=_REQUESTS_AT_ONCE
+        poll, url, read_posts, requests_per_h=allowed, at_once=_REQUESTS_AT_ONCE, headers=headers
     ):
         yield batch
 

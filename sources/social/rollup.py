@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -21,6 +21,7 @@ from newsd.core.item import Facts, Record
 from newsd.core.lanes import SENTIMENTPULSE
 from newsd.core.source_kinds import Origin
 from newsd.core.text import count_of, shorten
+from newsd.net.response import Response
 from newsd.sources.kind import Batch, Kind
 from newsd.sources.poll import Poll
 from newsd.sources.social.posts import Post, PostPage, Side, side_of, tickers_in
@@ -47,9 +48,7 @@ _QUOTED_POSTS, _QUOTED_CHARS = 3, 160
 
 WindowHours = Annotated[Amount, Field(ge=0.1, le=72)]
 
-Fetch = Callable[[str], Awaitable[PostPage]]
-
-_TURN = "turn"
+_ROUND_CURSOR = "turn"
 
 
 class TalkOptions(Section):
@@ -132,10 +131,8 @@ def roll_up(poll: Poll, page: PostPage) -> Batch:
             entry, told = _first_look(poll, ticker, posts, level, now)
             entries.append(entry)
         if told:
-            name = f"{poll.source.kind.name}_talk"
-            measurements.append(
-                Measurement(subject=ticker, name=name, at=now, figures=level.figures)
-            )
+            name, figures = f"{poll.source.kind.name}_talk", level.figures
+            measurements.append(Measurement(subject=ticker, name=name, at=now, figures=figures))
         cursors[key] = TalkCursor(talk=talk, told=told).model_dump(mode="json")
     newest_at = max((min(post.at, now) for post in page.posts), default=None)
     return Batch(entries=entries, measurements=measurements, cursors=cursors, newest_at=newest_at)
@@ -148,9 +145,8 @@ def news_in(
     if level.counted.posts < options.min_posts:
         return None
     lean = level.lean(options.min_posts)
-    telling = LastReport(
-        at=now, mentions=level.mentions, lean=lean or (told.lean if told else lean)
-    )
+    last_lean = told.lean if told else Side.NONE
+    telling = LastReport(at=now, mentions=level.mentions, lean=lean or last_lean)
 
     # Until the usual level is known, the level last told stands in for it.
     baseline = told.mentions if told and level.usual is None else level.usual
@@ -228,13 +224,26 @@ class RoundCursor(Record):
 
 
 async def read_talk(
-    poll: Poll, url: str, fetch: Fetch, *, requests_per_h: float, at_once: int
+    poll: Poll,
+    url: str,
+    read: Callable[[Response], PostPage],
+    *,
+    requests_per_h: float,
+    at_once: int,
+    headers: Mapping[str, str] | None = None,
 ) -> AsyncIterator[Batch]:
     """One page or, if the address holds `{symbol}`, those of the tickers whose turn has come."""
+
+    async def fetch(address: str) -> PostPage:
+        return await asyncio.to_thread(read, await poll.request(address, headers=headers))
+
     if "{symbol}" not in url:
         yield await asyncio.to_thread(roll_up, poll, await fetch(url))
         return
-    turn, now = RoundCursor.model_validate(poll.cursors.get(_TURN, {})), poll.now().timestamp()
+    turn, now = (
+        RoundCursor.model_validate(poll.cursors.get(_ROUND_CURSOR, {})),
+        poll.now().timestamp(),
+    )
     left = min(turn.requests_left + max(now - turn.at, 0) * requests_per_h / 3600, at_once)
     tickers = [ticker for ticker in poll.watchlist.tickers if not market_suffix(ticker)]
     next_up = bisect_right(tickers, turn.ticker)
@@ -243,7 +252,7 @@ async def read_talk(
     failures: dict[str, FetchError] = {}
     for asked, ticker in enumerate(due, start=1):
         taken = RoundCursor(ticker=ticker, at=now, requests_left=left - asked)
-        yield Batch(cursors={_TURN: taken.model_dump()})
+        yield Batch(cursors={_ROUND_CURSOR: taken.model_dump()})
         try:
             page = await fetch(url.replace("{symbol}", quote(ticker, safe="")))
         except FetchError as error:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from newsd.config.values import Count
+from newsd.net.response import Response
 from newsd.sources.dates import parse_date
 from newsd.sources.documents import expecting, parse_json
 from newsd.sources.kind import Batch
@@ -24,8 +25,9 @@ class StocktwitsOptions(TalkOptions):
     """An address is reported to be allowed about 200."""
 
 
-def read_stream(body: bytes) -> PostPage:
-    stream = parse_json(body)
+def read_stream(response: Response) -> PostPage:
+    response.raise_for_status()
+    stream = parse_json(response.body)
     with expecting("a Stocktwits stream"):
         symbol = (stream.get("symbol") or {}).get("symbol")
         posts = [post for message in stream["messages"] if (post := _post(message, symbol))]
@@ -50,15 +52,8 @@ def _post(message: Mapping[str, Any], symbol: str | None) -> Post | None:
 
 
 def _poll(poll: Poll) -> AsyncIterator[Batch]:
-    async def fetch(url: str) -> PostPage:
-        response = await poll.request(url)
-        response.raise_for_status()
-        return read_stream(response.body)
-
-    allowed = poll.source.options_as(StocktwitsOptions).requests_per_h
-    return read_talk(
-        poll, poll.source.url, fetch, requests_per_h=allowed, at_once=_REQUESTS_AT_ONCE
-    )
+    url, allowed = poll.source.url, poll.source.options_as(StocktwitsOptions).requests_per_h
+    return read_talk(poll, url, read_stream, requests_per_h=allowed, at_once=_REQUESTS_AT_ONCE)
 
 
 STOCKTWITS = social_kind(

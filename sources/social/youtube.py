@@ -1,6 +1,5 @@
 """YouTube: a channel's keyless feed or, with a key, a search for each ticker."""
 
-import asyncio
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -74,12 +73,8 @@ def _poll(poll: Poll) -> AsyncIterator[Batch]:
     if options.api_key:
         url = SEARCH if url == CNBC_TELEVISION else url
         url += ("&" if "?" in url else "?") + urlencode({"key": options.api_key.get_secret_value()})
-
-    async def fetch(address: str) -> PostPage:
-        return await asyncio.to_thread(read_videos, await poll.request(address))
-
     allowed = options.searches_per_day / 24
-    return read_talk(poll, url, fetch, requests_per_h=allowed, at_once=_SEARCHES_AT_ONCE)
+    return read_talk(poll, url, read_videos, requests_per_h=allowed, at_once=_SEARCHES_AT_ONCE)
 
 
 YOUTUBE = social_kind(

@@ -58,7 +58,7 @@ TARGETS = {
     "ticker_map": (ticker_map.read_ticker_map, "sec/company_tickers*"),
     "facts": (read_report, "sec/companyfacts*"),
     "reddit": (served(reddit.read_posts), "reddit/*"),
-    "stocktwits": (stocktwits.read_stream, "stocktwits/*"),
+    "stocktwits": (served(stocktwits.read_stream), "stocktwits/*"),
     "youtube": (served(youtube.read_videos), "youtube/*"),
     "opml": (opml.read_opml, "*/*.opml"),
     "watchlist": (read_watchlist_file, "watchlists/*"),
