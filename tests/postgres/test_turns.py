@@ -1,6 +1,6 @@
 import pytest
 
-from newsd.store.cluster.semaphore import Limits, Ticket, check_in
+from newsd.store.cluster.semaphore import Limits, Ticket, sync
 from newsd.store.engine.database import Database
 
 LIMITS = Limits(in_flight=2, per_window=None, lease_s=60)
@@ -17,23 +17,23 @@ def waiting(**ranks):
 
 
 def test_a_freed_turn_goes_to_the_most_pressing_waiter_of_any_process(database):
-    assert database.write(check_in, "a", waiting(t1=5, t2=5, t3=5), LIMITS) == {1, 2}
-    assert database.write(check_in, "b", waiting(t1=1), LIMITS) == set()
-    assert database.write(check_in, "a", waiting(t2=5, t3=5), LIMITS) == {2}
-    assert database.write(check_in, "b", waiting(t1=1), LIMITS) == {1}
+    assert database.write(sync, "a", waiting(t1=5, t2=5, t3=5), LIMITS) == {1, 2}
+    assert database.write(sync, "b", waiting(t1=1), LIMITS) == set()
+    assert database.write(sync, "a", waiting(t2=5, t3=5), LIMITS) == {2}
+    assert database.write(sync, "b", waiting(t1=1), LIMITS) == {1}
 
 
 def test_calls_that_have_ended_count_against_the_minute(database, newsd):
     limits = Limits(in_flight=9, per_window=2, lease_s=60)
-    assert database.write(check_in, "a", waiting(t1=1, t2=1), limits) == {1, 2}
-    database.write(check_in, "a", {}, limits)
-    assert database.write(check_in, "b", waiting(t1=1), limits) == set()
+    assert database.write(sync, "a", waiting(t1=1, t2=1), limits) == {1, 2}
+    database.write(sync, "a", {}, limits)
+    assert database.write(sync, "b", waiting(t1=1), limits) == set()
 
     newsd.sql("UPDATE model_turns SET started_at = started_at - interval '61 s'")
-    assert database.write(check_in, "b", waiting(t1=1), limits) == {1}
+    assert database.write(sync, "b", waiting(t1=1), limits) == {1}
 
 
 def test_a_dead_process_gives_its_turns_back(database, newsd):
-    database.write(check_in, "dead", waiting(t1=1, t2=1, t3=1), LIMITS)
+    database.write(sync, "dead", waiting(t1=1, t2=1, t3=1), LIMITS)
     newsd.sql("UPDATE model_turns SET held_until = held_until - interval '61 s'")
-    assert database.write(check_in, "b", waiting(t1=9, t2=9), LIMITS) == {1, 2}
+    assert database.write(sync, "b", waiting(t1=9, t2=9), LIMITS) == {1, 2}

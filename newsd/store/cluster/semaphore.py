@@ -10,7 +10,7 @@ from sqlalchemy import Connection, text
 
 from newsd.store.engine.sql import lock
 
-# A turn that has ended stays for a minute, with `held_until` in the past, to count against it.
+# A permit that has ended stays for a minute, with `held_until` in the past, to count against it.
 _END = text("""
     UPDATE model_turns SET held_until = '-infinity'
     WHERE held_until > '-infinity'
@@ -65,7 +65,7 @@ class Ticket:
     is_running: bool
 
 
-def check_in(
+def sync(
     connection: Connection, holder: str, tickets: Mapping[int, Ticket], limits: Limits
 ) -> set[int]:
     """Say all that this process holds or waits for, and learn which of that may run."""
