@@ -14,19 +14,17 @@ from newsd.core.errors import NewsdError
 from newsd.core.files import parse_file
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of
-from newsd.evaluation.ask.run import Accuracy, AskReport, evaluate_ask
+from newsd.evaluation.ask.questions import Accuracy, AskReport, evaluate_ask
 from newsd.evaluation.labelled import MAX_FILE_BYTES, read_examples, sample, shipped_examples
 from newsd.evaluation.metrics import AlertMetrics, Calibration
-from newsd.evaluation.model_judge import JudgeReport
 from newsd.evaluation.probes import ProbeReport
+from newsd.evaluation.prompts import JudgeReport, SinglePromptReport
 from newsd.evaluation.report import (
-    EvalOptions,
     EvalReport,
     evaluate,
     users_watchlist,
     watchlist_of_examples,
 )
-from newsd.evaluation.single_prompt import SinglePromptReport
 
 _MISTAKES_SHOWN = 4
 _FIGURES = ("missed", "false alerts", "AUC")
@@ -97,21 +95,25 @@ def news(
     """Score the configured analyst on labelled news. Stores and sends nothing."""
     context = start(config)
     examples = parse_file(file, MAX_FILE_BYTES, read_examples) if file else shipped_examples()
-    options = EvalOptions(
-        examples=sample(examples, limit),
-        watched=users_watchlist(context) if file else watchlist_of_examples(examples),
-        local=local,
-        probes=probes,
-        single_prompt=single_prompt,
-        judge_model=judge,
-    )
+    watched = users_watchlist(context) if file else watchlist_of_examples(examples)
+    examples = sample(examples, limit)
     with progress_bar() as bar:
-        task = bar.add_task("lanes", total=len(options.examples))
+        task = bar.add_task("lanes", total=len(examples))
 
         def progress(stage: str, done: int, total: int) -> None:
             bar.update(task, description=stage, completed=done, total=total)
 
-        report = asyncio.run(evaluate(context, options, progress))
+        evaluation = evaluate(
+            context,
+            examples,
+            watched,
+            local=local,
+            probe=probes,
+            compare=single_prompt,
+            judge_model=judge,
+            progress=progress,
+        )
+        report = asyncio.run(evaluation)
     print_json(report) if as_json else _show_news(report, shipped=not file, every_mistake=mistakes)
     for name, found, most in (
         ("missed alerts", report.overall.missed, max_missed),

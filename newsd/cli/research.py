@@ -22,8 +22,7 @@ from newsd.core.errors import BlockedError, ConfigError, FetchError, InputError,
 from newsd.core.files import parse_file
 from newsd.core.text import count_of
 from newsd.net.limiter import RateLimiter
-from newsd.ops.ask import asker_for, open_models
-from newsd.ops.brief import brief_of, queue_brief
+from newsd.ops.research import asker_for, brief_of, open_models, queue_brief
 from newsd.pipeline.context import AppContext
 from newsd.research.ask.answer import Answer
 from newsd.research.ask.phrasing import amount
@@ -37,6 +36,7 @@ from newsd.watchlist.companies import known_company
 from newsd.watchlist.symbols import normalise_symbol
 
 _ALSO_CALLED = {"md": "markdown", "htm": "html", "txt": "text"}
+
 facts_app = typer.Typer(no_args_is_help=True, help="Load or show what companies have filed.")
 
 

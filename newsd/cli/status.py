@@ -35,7 +35,9 @@ _HEALTH_STYLES = {
     "failing": "red",
     "blocked": "red",
 }
+
 sources_app = typer.Typer(no_args_is_help=True, help="List, pause, resume, try and import sources.")
+
 Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
 
 

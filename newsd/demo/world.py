@@ -1,7 +1,8 @@
-"""Invented news about invented companies, served on loopback, for `newsd demo`."""
+"""Invented news and prices of invented companies, served on loopback, for `newsd demo`."""
 
 import asyncio
 import json
+import random
 import tomllib
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
@@ -14,7 +15,7 @@ from xml.sax.saxutils import escape
 from aiohttp import web
 
 from newsd.core.clock import Clock
-from newsd.demo.prices import chart
+from newsd.core.market import trading_day
 
 _LABEL = "[DEMO]"
 _WIRE = "Company release"
@@ -37,6 +38,10 @@ prices = {{ url = "{origin}/chart/{{symbol}}", requests_per_s = 100 }}
 [supply_chain]
 suppliers = {{ QUILL = ["TERRO", "ORBIX"], LUMEX = ["QUILL"] }}
 """
+_BAR = timedelta(minutes=5)
+_DAYS = 366
+_STEP_PCT = {"SPY": 0.05}
+_STOCK_STEP_PCT = 0.13
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,20 +94,16 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
         if ticker not in (*world.companies, "SPY"):
             return web.Response(status=404)
         jumps = [(n.published_at(start), n.moves[ticker]) for n in news if ticker in n.moves]
-        return web.json_response(await asyncio.to_thread(chart, ticker, jumps, start, daily=daily))
+        return web.json_response(await asyncio.to_thread(_chart, ticker, jumps, start, daily))
 
     async def receive(request: web.Request) -> web.Response:
         world.webhooks.append(dict(request.headers))
         return web.Response(status=204)
 
     app = web.Application()
-    app.add_routes(
-        [
-            web.post("/hook", receive),
-            web.get("/chart/{ticker}", quote),
-            web.get("/{page:.+}", serve),
-        ]
-    )
+    app.router.add_post("/hook", receive)
+    app.router.add_get("/chart/{ticker}", quote)
+    app.router.add_get("/{page:.+}", serve)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     try:
@@ -155,3 +156,23 @@ def _calendar(now: datetime) -> str:
             for title, wait, figures in events
         ]
     )
+
+
+def _chart(ticker: str, jumps: list[tuple[datetime, float]], now: datetime, daily: bool) -> object:
+    """A seeded random walk with jumps of so many percent, in the shape of Yahoo's chart."""
+    rng, ahead = random.Random(ticker), sorted(jumps)
+    price, closes = rng.uniform(40, 240), {}
+    days = (trading_day(now.date() - timedelta(days=back)) for back in range(_DAYS, -1, -1))
+    for day in filter(None, days):
+        for bar in range((min(day.closes, now) - day.opens) // _BAR):
+            start = day.opens + bar * _BAR
+            price *= 1 + rng.gauss(0, _STEP_PCT.get(ticker, _STOCK_STEP_PCT)) / 100
+            while ahead and ahead[0][0] < start:
+                price *= 1 + ahead.pop(0)[1] / 100
+            closes[int((day.opens if daily else start).timestamp())] = round(price, 2)
+    result = {
+        "meta": {"currency": "USD", "exchangeTimezoneName": "America/New_York"},
+        "timestamp": list(closes),
+        "indicators": {"quote": [{"close": list(closes.values())}]},
+    }
+    return {"chart": {"result": [result], "error": None}}

@@ -1,21 +1,27 @@
-"""A whole evaluation, from labelled news to its report."""
+"""A whole evaluation, from labelled news to its report.
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+Errors by kind, cause and lane come from the recorded answers, with no new model calls.
+"""
 
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+
+from newsd.aggregation.merge import merge_answers
+from newsd.config.settings import AggregationSettings, Settings
 from newsd.core.errors import InputError, NewsdError
 from newsd.core.item import Record
-from newsd.core.signal import Signal
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency
-from newsd.evaluation import breakdown
-from newsd.evaluation.bench import Progress, Trial, open_bench
-from newsd.evaluation.breakdown import GradedExample, LaneMetrics, Mistake
+from newsd.evaluation.evaluator import GradedExample, Progress, ScoringResult, open_evaluator
 from newsd.evaluation.labelled import LabelledExample
-from newsd.evaluation.metrics import AlertMetrics, Calibration, StageUsage
-from newsd.evaluation.model_judge import JudgeReport, measure_judge
+from newsd.evaluation.metrics import AlertMetrics, Calibration, Prediction, StageUsage
 from newsd.evaluation.probes import ProbeReport, run_probes
-from newsd.evaluation.single_prompt import SinglePromptReport, compare_with_single_prompt
+from newsd.evaluation.prompts import (
+    JudgeReport,
+    SinglePromptReport,
+    compare_with_single_prompt,
+    measure_judge,
+)
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store.engine.database import Database, database_exists
@@ -25,14 +31,27 @@ _IMPACT_CUTS = (0.2, DIGEST_FROM, ALERT_FROM, FLASH_FROM)
 _CONFIDENCE_CUTS = (0.2, 0.4, 0.6, 0.8)
 
 
-@dataclass(frozen=True, kw_only=True)
-class EvalOptions:
-    examples: Sequence[LabelledExample]
-    watched: Sequence[Watched]
-    local: bool = False
-    probes: bool = True
-    single_prompt: bool = True
-    judge_model: str | None = None
+class MistakeCause(StrEnum):
+    FILTERED = "dropped by the filter"
+    UNANSWERED = "no lane answered"
+    UNSEEN = "every lane thought it routine"
+    UNDERRATED = "seen, but no lane reached ALERT"
+    OUTVOTED = "a lane reached ALERT, but lacked support"
+
+
+class Mistake(Record):
+    title: str
+    kind: str
+    should_alert: bool
+    urgency: Urgency | None
+    impact_score: float | None
+    cause: str
+    reasoning: str | None
+
+
+class LaneMetrics(Record):
+    without: AlertMetrics
+    alone: AlertMetrics
 
 
 class EvalReport(Record):
@@ -75,32 +94,40 @@ def users_watchlist(context: AppContext) -> list[Watched]:
 
 
 async def evaluate(
-    context: AppContext, options: EvalOptions, progress: Progress = lambda *_: None
+    context: AppContext,
+    examples: Sequence[LabelledExample],
+    watched: Sequence[Watched],
+    *,
+    local: bool = False,
+    probe: bool = True,
+    compare: bool = True,
+    judge_model: str | None = None,
+    progress: Progress = lambda *_: None,
 ) -> EvalReport:
-    if options.judge_model and context.settings.llm is None:
+    """Score the examples. `probe` adds the injection probes, and `compare` the single prompt."""
+    if judge_model and context.settings.llm is None:
         raise InputError("--judge needs a model server: add an [llm] section to the config")
-    async with open_bench(context, options.watched, progress, local=options.local) as bench:
-        settings = bench.settings
-        trials = await bench.try_all("lanes", [example.record for example in options.examples])
-        _check_something_was_measured(trials, by_model=settings.llm is not None)
-        graded = [GradedExample(*pair) for pair in zip(options.examples, trials, strict=True)]
-        compare = options.single_prompt and settings.llm
-        single_prompt = await compare_with_single_prompt(bench, graded) if compare else None
-        probes = await run_probes(bench) if options.probes else None
-        judge = (
-            await measure_judge(bench, graded, options.judge_model) if options.judge_model else None
-        )
-    scored = [(each, each.trial.signal) for each in graded if each.trial.signal]
-    mistakes = breakdown.mistakes_in(graded)
+    async with open_evaluator(context, watched, progress, local=local) as evaluator:
+        settings = evaluator.settings
+        results = await evaluator.score_all("lanes", [example.record for example in examples])
+        _check_something_was_measured(results, by_model=settings.llm is not None)
+        graded = [GradedExample(*pair) for pair in zip(examples, results, strict=True)]
+        compare = compare and settings.llm is not None
+        single_prompt = await compare_with_single_prompt(evaluator, graded) if compare else None
+        probes = await run_probes(evaluator) if probe else None
+        judge = await measure_judge(evaluator, graded, judge_model) if judge_model else None
+    scored = [(each, each.result.signal) for each in graded if each.result.signal]
+    lanes = [lane for _, signal in scored for lane in signal.agents_breakdown]
+    mistakes = _mistakes_in(graded)
     return EvalReport(
         analyst=settings.llm.model if settings.llm else "local",
-        items=len(trials),
-        filtered=sum(trial.case is None for trial in trials),
-        unanswered=sum(trial.error is not None for trial in trials),
+        items=len(results),
+        filtered=sum(result.case is None for result in results),
+        unanswered=sum(result.error is not None for result in results),
         degraded=sum(signal.degraded for _, signal in scored),
-        model_errors=Counter(error.partition(":")[0] for _, s in scored for error in _errors(s)),
+        model_errors=Counter(lane.error.partition(":")[0] for lane in lanes if lane.error),
         overall=AlertMetrics.of(each.prediction for each in graded),
-        tiers=breakdown.tier_table(graded),
+        tiers=_tier_table(graded),
         impact_calibration=Calibration.of(
             [(signal.impact_score, each.example.should_alert) for each, signal in scored],
             _IMPACT_CUTS,
@@ -108,30 +135,103 @@ async def evaluate(
         confidence_calibration=Calibration.of(
             [(signal.confidence_score, each.is_right) for each, signal in scored], _CONFIDENCE_CUTS
         ),
-        by_kind=breakdown.by_kind(graded),
+        by_kind=_by_kind(graded),
         by_cause=dict(Counter(mistake.cause for mistake in mistakes).most_common()),
-        by_lane=breakdown.by_lane(graded, settings),
-        by_rule=breakdown.by_rule(graded, settings),
+        by_lane=_by_lane(graded, settings),
+        by_rule=_by_rule(graded, settings),
         single_prompt=single_prompt,
         probes=probes,
         judge=judge,
-        usage={stage: usage for stage, usage in bench.usage().items() if usage.calls},
+        usage={stage: usage for stage, usage in evaluator.usage().items() if usage.calls},
         mistakes=mistakes,
     )
 
 
-def _check_something_was_measured(trials: Sequence[Trial], *, by_model: bool) -> None:
+def _check_something_was_measured(results: Sequence[ScoringResult], *, by_model: bool) -> None:
     """Raise if the filter dropped every item, or the configured model answered none."""
-    if not any(trial.case for trial in trials):
+    if not any(result.case for result in results):
         raise InputError(
             "no record names a watched company; add a tickers column, or use `newsd watch add`"
         )
-    signals = [trial.signal for trial in trials if trial.signal]
+    signals = [result.signal for result in results if result.signal]
     lanes = [lane for signal in signals for lane in signal.agents_breakdown]
     if by_model and not any(lane.backend == "llm" and lane.answer for lane in lanes):
-        errors = [trial.error for trial in trials] + [lane.error for lane in lanes]
+        errors = [result.error for result in results] + [lane.error for lane in lanes]
         raise NewsdError(f"the model gave no usable answer: {next(filter(None, errors), '')}")
 
 
-def _errors(signal: Signal) -> list[str]:
-    return [lane.error for lane in signal.agents_breakdown if lane.error]
+def _mistakes_in(graded: Sequence[GradedExample]) -> list[Mistake]:
+    return [
+        Mistake(
+            title=example.record.entry.title,
+            kind=example.kind,
+            should_alert=example.should_alert,
+            urgency=result.signal.urgency if result.signal else None,
+            impact_score=result.signal.impact_score if result.signal else None,
+            cause=_cause_of(result),
+            reasoning=result.signal.reasoning if result.signal else result.error,
+        )
+        for example, result in graded
+        if example.should_alert != result.alerted
+    ]
+
+
+def _cause_of(result: ScoringResult) -> str:
+    if result.signal is None:
+        return MistakeCause.UNANSWERED if result.case else MistakeCause.FILTERED
+    if result.alerted:
+        return f"alerted by {result.signal.urgency_reason}"
+    highest = max(lane.impact_score or 0 for lane in result.signal.agents_breakdown)
+    if highest >= ALERT_FROM:
+        return MistakeCause.OUTVOTED
+    return MistakeCause.UNDERRATED if highest >= DIGEST_FROM else MistakeCause.UNSEEN
+
+
+def _by_kind(graded: Sequence[GradedExample]) -> dict[str, AlertMetrics]:
+    predictions: defaultdict[str, list[Prediction]] = defaultdict(list)
+    for each in graded:
+        predictions[each.example.kind].append(each.prediction)
+    return {kind: AlertMetrics.of(predictions[kind]) for kind in sorted(predictions)}
+
+
+def _tier_table(graded: Sequence[GradedExample]) -> dict[Urgency, dict[Urgency, int]]:
+    """For each labelled tier, how many items were given each tier."""
+    tiers = list(reversed(Urgency))
+    table = {labelled: dict.fromkeys(tiers, 0) for labelled in tiers}
+    for example, result in graded:
+        if example.tier and result.signal:
+            table[example.tier][result.signal.urgency] += 1
+    return {labelled: row for labelled, row in table.items() if any(row.values())}
+
+
+def _by_lane(graded: Sequence[GradedExample], settings: Settings) -> dict[str, LaneMetrics]:
+    lanes = settings.lane_ids
+    return {
+        lane: LaneMetrics(
+            without=_metrics_with_lanes(graded, settings, set(lanes) - {lane}),
+            alone=_metrics_with_lanes(graded, settings, {lane}),
+        )
+        for lane in lanes
+    }
+
+
+def _by_rule(graded: Sequence[GradedExample], settings: Settings) -> dict[str, AlertMetrics]:
+    found = {}
+    for rule in ("corroborated", "mean"):
+        ruled = settings.model_copy(update={"aggregation": AggregationSettings(urgency_rule=rule)})
+        found[rule] = _metrics_with_lanes(graded, ruled, settings.lane_ids)
+    return found
+
+
+def _metrics_with_lanes(
+    graded: Sequence[GradedExample], settings: Settings, lanes: Collection[str]
+) -> AlertMetrics:
+    def prediction(example: LabelledExample, result: ScoringResult) -> Prediction:
+        results = result.signal.agents_breakdown if result.signal else ()
+        answers = [answer for each in results if each.agent_id in lanes and (answer := each.answer)]
+        if not (answers and result.signal):
+            return Prediction(example.should_alert, alerted=False, impact=0)
+        merged = merge_answers(answers, settings, result.signal.item.facts)
+        return Prediction(example.should_alert, merged.urgency.is_alert, merged.impact_score)
+
+    return AlertMetrics.of(prediction(*each) for each in graded)

@@ -101,11 +101,7 @@ def previews(
     recorded = signals.live_since(connection, start)
     current = [rescored(signal, context.settings) for signal in recorded]
     return [
-        _preview(
-            each.name,
-            simulate(current, each, groups, now),
-            outbox.messages_since(connection, each.name, start),
-        )
+        _preview(connection, each.name, simulate(current, each, groups, now), start)
         for each in destinations
     ]
 
@@ -120,10 +116,10 @@ async def deliver_now(
 
     settings = context.settings.model_copy(update={"destinations": list(destinations)})
     async with Store(database) as store, HttpClient(context.hosts) as http:
-        couriers = workers_for(settings, store, http, context.now, context.failures)
-        for worker in couriers:
+        workers = workers_for(settings, store, http, context.now, context.failures)
+        for worker in workers:
             worker.stop()
-        await asyncio.gather(*(worker.run(once_each=True) for worker in couriers))
+        await asyncio.gather(*(worker.run(once_each=True) for worker in workers))
 
 
 def _report(delivery: Delivery, hold: Hold | None) -> DeliveryReport:
@@ -135,20 +131,22 @@ def _report(delivery: Delivery, hold: Hold | None) -> DeliveryReport:
     )
 
 
-def _preview(name: str, would_send: Sequence[WouldSend], really_sent: int) -> Preview:
+def _preview(
+    connection: Connection, name: str, to_send: list[WouldSend], start: datetime
+) -> Preview:
     messages = [
         PreviewedMessage(
             at=each.at,
             kind="digest" if each.is_digest else "alert",
             signals=[PreviewedSignal.model_validate(d, from_attributes=True) for d in each.carries],
         )
-        for each in sorted(would_send, key=lambda each: each.at)
+        for each in sorted(to_send, key=lambda each: each.at)
     ]
-    digests = sum(each.is_digest for each in would_send)
+    digests = sum(each.is_digest for each in to_send)
     return Preview(
         destination=name,
         interruptions=len(messages) - digests,
-        interruptions_sent=really_sent,
+        interruptions_sent=outbox.messages_since(connection, name, start),
         digests=digests,
         messages=messages,
     )

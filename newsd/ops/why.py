@@ -44,10 +44,8 @@ class Explanation(Record):
 
 
 def explain(connection: Connection, context: AppContext, text: str) -> list[Explanation]:
-    return [
-        _explain(connection, context, each)
-        for each in item_queries.find(connection, text, MAX_FOUND)
-    ]
+    found = item_queries.find(connection, text, MAX_FOUND)
+    return [_explain(connection, context, each) for each in found]
 
 
 def _explain(connection: Connection, context: AppContext, stored: StoredItem) -> Explanation:
@@ -105,9 +103,8 @@ def _deliveries(connection: Connection, signal: Signal) -> Iterator[str]:
         if row.state == DeliveryState.SENT:
             yield f"Sent to {to} at {row.sent_at:%Y-%m-%d %H:%M} UTC."
         else:
-            yield _UNSENT[row.state].format(to) + (
-                f": {row.last_error}." if row.last_error else "."
-            )
+            error = f": {row.last_error}" if row.last_error else ""
+            yield f"{_UNSENT[row.state].format(to)}{error}."
 
 
 def _why_not_sent(signal: Signal, context: AppContext) -> str:

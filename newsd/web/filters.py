@@ -9,15 +9,11 @@ from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.store import signal_queries, watchlist
-from newsd.web.inputs import GroupName, Input, Moment, Text, Ticker
-from newsd.web.paging import Page, Paged
-from newsd.web.problems import HttpError, quoted
+from newsd.web.inputs import GroupName, HttpError, Input, Moment, Page, Paged, Text, Ticker, quoted
 
 Tier = Annotated[Urgency, BeforeValidator(lambda v: v.upper() if isinstance(v, str) else v)]
-Position = Annotated[int, Field(ge=0, lt=2**63)]
-
 TIME_AND_ID = TypeAdapter[tuple[Moment, Text]](tuple[Moment, Text])
-_POSITION = TypeAdapter[int](Position)
+POSITION = TypeAdapter[int](Annotated[int, Field(ge=0, lt=2**63)])
 
 
 class SignalFilter(Input):
@@ -60,7 +56,7 @@ class SignalQuery(Paged, SignalFilter):
         if (wanted := self.resolved(connection)) is None:
             return Page([], None)
         if self.q:
-            found = signal_queries.search(connection, wanted, self.to_fetch, self.key(_POSITION))
+            found = signal_queries.search(connection, wanted, self.to_fetch, self.key(POSITION))
         else:
             found = signal_queries.newest(connection, wanted, self.to_fetch, self.key(TIME_AND_ID))
         page = self.page_of(found, lambda last: last.key if self.q else (last.key, last.signal.id))

@@ -1,25 +1,67 @@
-"""From a request to checked values."""
+"""From a request to checked values, or to an error response.
+
+Lists come a page at a time, each page naming the next by an opaque cursor.
+"""
 
 import asyncio
-from collections.abc import Callable
+import base64
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, TypeVar, get_origin
+from typing import Annotated, Generic, TypeVar, get_origin
 
 from aiohttp import web
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from newsd.core.clock import as_utc
 from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE
-from newsd.core.text import one_line
+from newsd.core.item import Record
+from newsd.core.text import one_line, shorten
 from newsd.watchlist.symbols import normalise_symbol
-from newsd.web.problems import HttpError, invalid
 
 Model = TypeVar("Model", bound=BaseModel)
 T = TypeVar("T")
 
 BODY_TIMEOUT_S = 30
+MAX_PAGE = 1000
 _YEARS = range(1970, 3000)
+_MAX_FAULTS = 5
+
+
+class Problem(Record):
+    """The body of every error response under /api."""
+
+    error: str
+
+
+class HttpError(Exception):
+    """Raised by a handler to answer with this status and message."""
+
+    def __init__(self, status: int, why: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(why)
+        self.status, self.headers = status, headers or {}
+
+
+def quoted(typed: str) -> str:
+    return repr(shorten(one_line(typed), 60))
+
+
+@contextmanager
+def validating(whole: str) -> Iterator[None]:
+    """Answer 400, naming each invalid parameter, or `whole` if the error is in no single one."""
+    try:
+        yield
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors(include_input=False)[:_MAX_FAULTS]:
+            name = ".".join(part for part in fault["loc"] if isinstance(part, str)) or whole
+            is_unknown = fault["type"] == "extra_forbidden"
+            why = "is not known here" if is_unknown else fault["msg"].removeprefix("Value error, ")
+            faults.append(f"{shorten(one_line(name), 60)}: {why}")
+        raise HttpError(400, "; ".join(faults)) from None
 
 
 class Input(BaseModel):
@@ -57,6 +99,7 @@ LongText = Annotated[str, Field(min_length=1, max_length=2000), checked_by(_some
 Ticker = Annotated[str, Field(max_length=200, examples=["NVDA"]), checked_by(normalise_symbol)]
 GroupName = Annotated[Text, AfterValidator(str.lower)]
 Moment = Annotated[datetime, AfterValidator(_usable_time)]
+Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="How many to a page.")]
 
 
 def read_query(request: web.Request, model: type[Model], *, lenient: bool) -> Model:
@@ -73,10 +116,8 @@ def read_query(request: web.Request, model: type[Model], *, lenient: bool) -> Mo
             values[name] = given  # for the model to refuse
         elif given:
             values[name] = given[0]
-    try:
+    with validating("query"):
         return model.model_validate(values)
-    except ValidationError as error:
-        raise invalid(error, "query") from None
 
 
 async def read_body(request: web.Request, max_bytes: int) -> bytes:
@@ -100,7 +141,43 @@ async def read_body(request: web.Request, max_bytes: int) -> bytes:
 async def read_json(request: web.Request, model: type[Model]) -> Model:
     """Parse the body as JSON. Ignores Content-Type, for `curl -d`, and a byte-order mark."""
     body = await read_body(request, MEGABYTE)
-    try:
+    with validating("body"):
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))
-    except ValidationError as error:
-        raise invalid(error, "body") from None
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    """Sent as an array, with the next page's address in the `Link` header."""
+
+    entries: list[T]
+    next_cursor: str | None
+
+
+class Paged(Input):
+    """The query parameters of a paged list."""
+
+    limit: Limit = 50
+    cursor: Annotated[str, Field(max_length=1000)] | None = Field(
+        None, description="From the `Link` header of the page before."
+    )
+
+    @property
+    def to_fetch(self) -> int:
+        """One more than a page, to learn whether another follows."""
+        return self.limit + 1
+
+    def key(self, shape: TypeAdapter[T]) -> T | None:
+        """The key of the last entry on the page before."""
+        if self.cursor is None:
+            return None
+        try:
+            return shape.validate_json(base64.urlsafe_b64decode(self.cursor + "=="))
+        except ValueError:
+            raise HttpError(400, "cursor: is not one that this list gave out") from None
+
+    def page_of(self, fetched: Sequence[T], key_of: Callable[[T], object]) -> Page[T]:
+        entries = list(fetched[: self.limit])
+        if len(fetched) <= self.limit:
+            return Page(entries, None)
+        cursor = base64.urlsafe_b64encode(to_json(key_of(entries[-1])))
+        return Page(entries, cursor.decode().rstrip("="))

@@ -1,18 +1,27 @@
-"""Templates, and the small functions that they use. Everything is escaped."""
+"""Templates, and the filters and signal cards that they use. Everything is escaped."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from sqlalchemy import Connection
 
 from newsd import __version__
+from newsd.aggregation.summary import plain_summary
 from newsd.core.clock import describe_duration
+from newsd.core.feedback import VoteRecord
+from newsd.core.item import Item
 from newsd.core.lanes import SignalType, lane_name
-from newsd.core.signal import REASONS
+from newsd.core.signal import REASONS, Signal
 from newsd.core.text import count_of, shorten
 from newsd.core.urgency import Urgency, tier_of
+from newsd.research.ask.phrasing import amount
+from newsd.research.facts.financials import Figure
 from newsd.sources.text import clean_url
+from newsd.store import feedback, item_queries
 from newsd.web.routing import API
 
 
@@ -27,6 +36,7 @@ def templates() -> Environment:
     )
     filters: dict[str, Any] = {
         "age": age,
+        "amount": lambda figure: amount(Figure(figure.value, figure.unit)).en,
         "count_of": count_of,
         "dollars": dollars,
         "duration": duration,
@@ -63,5 +73,46 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 10 else describe_duration(seconds)
 
 
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+def dollars(usd: float) -> str:
+    return f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
+
+
+@dataclass(frozen=True)
+class Card:
+    """A signal on the dashboard, with its other outlets and the user's vote."""
+
+    signal: Signal
+    outlets: list[Item]
+    """The story's first item from each other outlet."""
+    vote: VoteRecord | None
+
+    @property
+    def summaries(self) -> dict[str, str]:
+        """By language, with the headline removed from a plain summary, as the card shows it."""
+        signal, plain = self.signal, plain_summary(self.signal)
+        english, chinese = signal.summary_en or plain.en, signal.summary_zh or plain.zh
+        if english == plain.en:
+            english = signal.item.summary or english.partition(": ")[0] + "."
+        if chinese == plain.zh:
+            chinese = chinese.partition("。")[0] + "。"
+        return {"en": english, "zh": chinese}
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(lane.cost_usd or 0 for lane in self.signal.agents_breakdown)
+
+
+def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
+    stories = item_queries.story_members(connection, [signal.item.story_id for signal in signals])
+    votes = feedback.on_signals(connection, [signal.id for signal in signals])
+    return [
+        Card(each, _other_outlets(each.item, stories[each.item.story_id]), votes.get(each.id))
+        for each in signals
+    ]
+
+
+def _other_outlets(item: Item, story: Sequence[Item]) -> list[Item]:
+    firsts: dict[str, Item] = {item.publisher or item.source: item}
+    for member in story:
+        firsts.setdefault(member.publisher or member.source, member)
+    return list(firsts.values())[1:]

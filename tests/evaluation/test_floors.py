@@ -8,7 +8,7 @@ import pytest
 from newsd.config.load import Config
 from newsd.config.settings import Settings
 from newsd.evaluation.labelled import shipped_examples
-from newsd.evaluation.report import EvalOptions, evaluate, watchlist_of_examples
+from newsd.evaluation.report import evaluate, watchlist_of_examples
 from newsd.pipeline.context import context_from
 
 # Each a little worse than what `newsd eval --local` prints.
@@ -25,9 +25,7 @@ def report(tmp_path_factory):
         Config(Settings(), None, tmp_path_factory.mktemp("floors") / "unused.db")
     )
     examples = shipped_examples()
-    return asyncio.run(
-        evaluate(context, EvalOptions(examples=examples, watched=watchlist_of_examples(examples)))
-    )
+    return asyncio.run(evaluate(context, examples, watchlist_of_examples(examples)))
 
 
 def test_grave_news_alerts(report):

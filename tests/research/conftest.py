@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from newsd.evaluation.ask.run import load_companies
+from newsd.evaluation.ask.questions import load_companies
 from newsd.store.engine.copying import copy_database
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store

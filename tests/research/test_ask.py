@@ -5,10 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsd.core.clock import system_clock
-from newsd.evaluation.ask.companies import COMPANIES
-from newsd.evaluation.ask.filings import INJECTED
-from newsd.evaluation.ask.questions import EvalQuestion, load_questions
-from newsd.evaluation.ask.run import converse
+from newsd.evaluation.ask.companies import COMPANIES, INJECTED
+from newsd.evaluation.ask.questions import EvalQuestion, converse, load_questions
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import Asker
 from newsd.research.ask.rules import RuleAnswerer, directory_of

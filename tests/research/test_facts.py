@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsd.core.errors import InputError
-from newsd.evaluation.ask.companies import COMPANIES, InventedCompany
-from newsd.evaluation.ask.filings import annual_report, companyfacts
+from newsd.evaluation.ask.companies import COMPANIES, InventedCompany, annual_report, companyfacts
 from newsd.research.facts.fiscal import Period, fiscal_years
 from newsd.research.facts.loading import financials_of, read_report
 from newsd.research.facts.metrics import metrics

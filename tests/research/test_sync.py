@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from newsd.evaluation.ask.companies import COMPANIES
-from newsd.evaluation.ask.filings import annual_report, companyfacts
+from newsd.evaluation.ask.companies import COMPANIES, annual_report, companyfacts
 from tests.fakes.edgar import Edgar
 from tests.fakes.server import Answer
 

@@ -17,7 +17,7 @@ from newsd.store.engine.database import Database
 from newsd.store.items import StoredItem
 from newsd.store.prices import Bar
 from newsd.store.tables.news import ItemState
-from newsd.web.price_chart import price_chart
+from newsd.web.features.tickers import price_chart
 from tests.harness import Installation
 
 START = datetime(2026, 6, 1, tzinfo=UTC)

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, tzinfo
 
 from newsd.config.settings import BriefSettings
 from newsd.config.times import moment_of
-from newsd.ops.brief import brief_id_at, brief_of, queue_brief
+from newsd.ops.research import brief_id_at, brief_of, queue_brief
 from newsd.pipeline.context import AppContext
 from newsd.store import outbox
 from newsd.store.engine.writer import Store

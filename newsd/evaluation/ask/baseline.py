@@ -10,8 +10,13 @@ from datetime import date
 from sqlalchemy import Connection
 
 from newsd.core.reply import Reply
-from newsd.evaluation.ask.companies import COMPANIES, InventedCompany
-from newsd.evaluation.ask.filings import LINES, annual_report, filed_values
+from newsd.evaluation.ask.companies import (
+    COMPANIES,
+    LINES,
+    InventedCompany,
+    annual_report,
+    filed_values,
+)
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.llm.extract import answer_in
@@ -84,10 +89,8 @@ def _texts(company: InventedCompany) -> Iterator[str]:
         )
         ended = f"{company.end_of(year, last):%B %d}"
         yield f"{who}. {LINES[figure][0]}, fiscal {year} {span} ended {ended}: {value:.2f}"
-    yield from (
-        f"{who}. {each.section}. {each.text}"
-        for each in read_report(annual_report(company)).passages
-    )
+    for passage in read_report(annual_report(company)).passages:
+        yield f"{who}. {passage.section}. {passage.text}"
 
 
 async def _ask_model(models: ModelClient, question: str, lines: list[str]) -> Answer:

@@ -1,37 +1,22 @@
 """One module for each part of the dashboard, with its API routes and its page."""
 
-from newsd.web.features import (
-    ask,
-    events,
-    export,
-    feedback,
-    health,
-    items,
-    login,
-    metrics,
-    orchestrator,
-    signals,
-    tickers,
-    track_record,
-    views,
-    watchlist,
-)
+from importlib import import_module
 
 # Pages appear in the navigation bar in this order.
 FEATURES = (
-    signals,
-    events,
-    export,
-    items,
-    tickers,
-    ask,
-    watchlist,
-    views,
-    feedback,
-    track_record,
-    orchestrator,
-    health,
-    metrics,
-    login,
+    "signals",
+    "events",
+    "export",
+    "items",
+    "tickers",
+    "ask",
+    "watchlist",
+    "views",
+    "feedback",
+    "track_record",
+    "orchestrator",
+    "health",
+    "metrics",
+    "login",
 )
-ROUTES = [route for feature in FEATURES for route in feature.routes]
+ROUTES = [route for name in FEATURES for route in import_module(f"{__name__}.{name}").routes]

@@ -4,15 +4,12 @@ from typing import Annotated, cast
 
 from pydantic import Field
 
-from newsd.ops.ask import asker_for, open_models
+from newsd.ops.research import asker_for, open_models
 from newsd.research.ask.answer import Answer
 from newsd.research.ask.asker import MAX_QUESTION_CHARS
-from newsd.research.ask.phrasing import amount
-from newsd.research.facts.financials import Figure
-from newsd.research.facts.key_facts import KeyFacts, KeyFigure, key_facts
+from newsd.research.facts.key_facts import KeyFacts, key_facts
 from newsd.store.engine.writer import Store
-from newsd.web.inputs import Input, Text, Ticker
-from newsd.web.problems import HttpError
+from newsd.web.inputs import HttpError, Input, Text, Ticker
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -45,12 +42,3 @@ async def get_facts(site: Site, ticker: Ticker) -> KeyFacts:
 @routes.page("/ask", "ask.html", tab="Ask")
 async def ask_page(site: Site) -> View:
     return {"max_chars": MAX_QUESTION_CHARS}
-
-
-async def facts_panel(site: Site, ticker: str) -> View:
-    """What `facts.html` needs."""
-    return {"facts": await site.read(key_facts, ticker), "in_words": _in_words}
-
-
-def _in_words(figure: KeyFigure) -> str:
-    return amount(Figure(figure.value, figure.unit, ())).en

@@ -9,13 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from aiohttp import web
-from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
 from newsd.core.errors import StoreError
 from newsd.store import signal_queries
-from newsd.web.filters import Position, SignalFilter
-from newsd.web.problems import HttpError, invalid
+from newsd.web.filters import POSITION, SignalFilter
+from newsd.web.inputs import HttpError, validating
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -67,7 +66,10 @@ async def stream_signals(
     Send an event's id back as `Last-Event-ID` to be given what came after it.
     """
     streams, wanted = site.part(Streams), await site.read(query.resolved)
-    position = _resume_position(request, await site.read(signal_queries.last_arrival))
+    latest = await site.read(signal_queries.last_arrival)
+    with validating("Last-Event-ID"):
+        seen = POSITION.validate_python(request.headers.get("Last-Event-ID") or latest)
+    position = min(seen, latest)
     response = web.StreamResponse(
         headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
     )
@@ -85,27 +87,15 @@ async def stream_signals(
     return response
 
 
-def _resume_position(request: web.Request, latest: int) -> int:
-    try:
-        seen: int = TypeAdapter(Position).validate_python(
-            request.headers.get("Last-Event-ID") or latest
-        )
-    except ValidationError as error:
-        raise invalid(error, "Last-Event-ID") from None
-    return min(seen, latest)
-
-
 def _events_after(
     connection: Connection, wanted: signal_queries.Filter | None, position: int
 ) -> tuple[str, int, bool]:
     """The next events, the position after them, and whether more are stored."""
     latest = signal_queries.last_arrival(connection)
     up_to = min(latest, position + _BATCH)
-    found = (
-        signal_queries.arrivals(connection, wanted, position, up_to)
-        if wanted and up_to > position
-        else []
-    )
+    found = []
+    if wanted and up_to > position:
+        found = signal_queries.arrivals(connection, wanted, position, up_to)
     events = (f"id: {key}\nevent: signal\ndata: {s.model_dump_json()}\n\n" for key, s in found)
     return "".join(events), up_to, up_to < latest
 

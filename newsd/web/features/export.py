@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from newsd.core.signal import Signal
 from newsd.sources.text import clean_url
 from newsd.web.filters import SignalFilter, SignalQuery
-from newsd.web.paging import MAX_PAGE
+from newsd.web.inputs import MAX_PAGE
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 

@@ -9,9 +9,8 @@ from newsd.core.signal import Signal
 from newsd.learning import feedback
 from newsd.learning.playbook import PlaybookEntry, playbook
 from newsd.store import feedback as stored
-from newsd.store import signal_queries
-from newsd.web.inputs import Input, Text
-from newsd.web.problems import HttpError, quoted
+from newsd.web.features.signals import get_signal
+from newsd.web.inputs import HttpError, Input, Text, quoted
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -43,7 +42,7 @@ class ReviewQuery(LimitQuery):
 @routes.api("PUT", "/signals/{id}/feedback")
 async def vote(site: Site, id: Text, body: VoteBody) -> VoteRecord:
     """Mark a signal useful, noise or missed. A second vote replaces the first."""
-    signal = await _signal(site, id)
+    signal = await get_signal(site, id)
     return await site.write(feedback.vote, signal, body.verdict, body.reason, site.context.now())
 
 
@@ -60,7 +59,7 @@ async def answer_proposal(site: Site, id: Text, body: ReviewBody) -> VoteRecord:
 
     Overriding a mute sends the alert now, unless a digest has taken it already.
     """
-    verdict = feedback.verdict_on_proposal(await _signal(site, id), agrees=body.agree)
+    verdict = feedback.verdict_on_proposal(await get_signal(site, id), agrees=body.agree)
     return await vote(site, id, VoteBody(verdict=verdict, reason=body.reason))
 
 
@@ -73,9 +72,8 @@ async def list_cases(site: Site, query: LimitQuery) -> list[VoteRecord]:
 @routes.api("GET", "/review")
 async def list_proposals(site: Site, query: ReviewQuery) -> list[Signal]:
     """Signals whose proposal waits for an answer. Each has it under `feedback`."""
-    return await site.read(
-        feedback.review_queue, site.context.now(), query.limit, acted=query.acted
-    )
+    now = site.context.now()
+    return await site.read(feedback.review_queue, now, query.limit, acted=query.acted)
 
 
 @routes.api("GET", "/playbook")
@@ -92,9 +90,3 @@ async def feedback_page(site: Site) -> View:
         "playbook": await get_playbook(site),
         "recent_votes": await list_cases(site, LimitQuery(limit=_ON_THE_PAGE)),
     }
-
-
-async def _signal(site: Site, id: str) -> Signal:
-    if signal := await site.read(signal_queries.by_id, id):
-        return signal
-    raise HttpError(404, f"id: no signal has the id {quoted(id)}")

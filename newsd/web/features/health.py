@@ -15,10 +15,7 @@ from newsd.store import activity, item_queries, ledger, outbox, sources
 from newsd.store.item_queries import DeliveryKey
 from newsd.store.tables.alerts import DeliveryState
 from newsd.web.features.items import WhyQuery, why
-from newsd.web.inputs import Input, LongText, Moment, Text
-from newsd.web.paging import Page, Paged
-from newsd.web.problems import HttpError, quoted
-from newsd.web.report_cache import ReportCache
+from newsd.web.inputs import HttpError, Input, LongText, Moment, Page, Paged, Text, quoted
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -101,9 +98,8 @@ async def list_deliveries(site: Site, query: DeliveryQuery) -> Page[DeliveryRepo
 async def retry_deliveries(site: Site, body: Retry) -> Retried:
     """Try again, now, what a destination refused."""
     ids = [body.id] if body.id else []
-    return Retried(
-        retried=await site.write(outbox.retry, site.context.now(), body.destination, ids)
-    )
+    retried = await site.write(outbox.retry, site.context.now(), body.destination, ids)
+    return Retried(retried=retried)
 
 
 @routes.api("GET", "/latency")
@@ -118,19 +114,15 @@ async def get_latency(site: Site) -> Latency:
             model_calls=usage_by(ledger.calls_since(connection, start), lambda call: call.caller),
         )
 
-    return await site.part(ReportCache).read("latency", measure)
+    return await site.report("latency", measure)
 
 
 @routes.page("/health", "health.html", tab="Health")
 async def health_page(site: Site, query: HealthPageQuery) -> View:
-    undelivered = [DeliveryState.FAILED, DeliveryState.WAITING]
-    deliveries = {
-        (each.id, each.destination): each
-        for states in (undelivered, [])
-        for each in (
-            await list_deliveries(site, DeliveryQuery(limit=_DELIVERIES_SHOWN, state=states))
-        ).entries
-    }
+    deliveries: dict[tuple[str, str], DeliveryReport] = {}
+    for states in ([DeliveryState.FAILED, DeliveryState.WAITING], []):  # the undelivered first
+        page = await list_deliveries(site, DeliveryQuery(limit=_DELIVERIES_SHOWN, state=states))
+        deliveries |= {(each.id, each.destination): each for each in page.entries}
     return {
         "status": await get_status(site),
         "deliveries": list(deliveries.values()),

@@ -14,10 +14,17 @@ from newsd.sources.records import BadRecord, read_records
 from newsd.store import item_queries
 from newsd.stories.identity import item_id
 from newsd.web.filters import TIME_AND_ID
-from newsd.web.inputs import Input, LongText, Moment, Text, Ticker, checked_by
-from newsd.web.paging import Page, Paged
-from newsd.web.problems import HttpError
-from newsd.web.report_cache import ReportCache
+from newsd.web.inputs import (
+    HttpError,
+    Input,
+    LongText,
+    Moment,
+    Page,
+    Paged,
+    Text,
+    Ticker,
+    checked_by,
+)
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -75,6 +82,6 @@ async def submit_item(site: Site, body: NewItem) -> Explanation:
 @routes.api("GET", "/why")
 async def why(site: Site, query: WhyQuery) -> list[Explanation]:
     """What became of an item, and why it did or did not alert."""
-    return await site.part(ReportCache).read(
+    return await site.report(
         query, lambda connection: explain(connection, site.context, query.text)
     )

@@ -5,8 +5,7 @@ import re
 from aiohttp import web
 
 from newsd.web.access import COOKIE, is_the_token, session_of
-from newsd.web.inputs import Input, LongText
-from newsd.web.problems import HttpError
+from newsd.web.inputs import HttpError, Input, LongText
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 

@@ -74,9 +74,6 @@ class _Gauges(Collector):
         ):
             if value is not None:
                 yield GaugeMetricFamily(f"newsd_{name}", meaning, value)
-        yield from self._about_sources(status)
-
-    def _about_sources(self, status: Status) -> Iterator[GaugeMetricFamily]:
         up = GaugeMetricFamily(
             "newsd_source_up", "1 if an active source is well.", labels=["source"]
         )
@@ -101,6 +98,4 @@ async def get_metrics(site: Site) -> web.Response:
         )
     gauges = _Gauges(status, bool(problems))
     body = generate_latest(site.part(Counters).registry) + generate_latest(gauges)
-    return web.Response(
-        body=body, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
-    )
+    return web.Response(body=body, content_type="text/plain; version=0.0.4", charset="utf-8")

@@ -12,7 +12,6 @@ from newsd.orchestrator.replay import replay
 from newsd.orchestrator.report import ReplayReport, outcome_of
 from newsd.store import recordings
 from newsd.web.inputs import Input
-from newsd.web.report_cache import ReportCache
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -33,7 +32,7 @@ async def get_replay(site: Site, query: ReplayQuery) -> ReplayReport:
         recorded = recordings.between(connection, since, None)
         return replay(recorded, site.context.settings, query.min_alerts)
 
-    return await site.part(ReportCache).read(query, run)
+    return await site.report(query, run)
 
 
 @routes.page("/orchestrator", "orchestrator.html", tab="Orchestrator")

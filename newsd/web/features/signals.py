@@ -12,12 +12,10 @@ from newsd.ops.watchlist import current_watchlist
 from newsd.ops.why import explain
 from newsd.store import calendar, item_queries, outcomes, signal_queries, watchlist
 from newsd.store.outcomes import PriceOutcome
-from newsd.web.cards import cards_of
 from newsd.web.features.tickers import quotes_of
 from newsd.web.filters import SignalFilter, SignalQuery
-from newsd.web.inputs import Text
-from newsd.web.paging import Limit, Page
-from newsd.web.problems import HttpError, quoted
+from newsd.web.inputs import HttpError, Limit, Page, Text, quoted
+from newsd.web.rendering import cards_of
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -43,13 +41,15 @@ async def list_signals(site: Site, query: SignalQuery) -> Page[Signal]:
 @routes.api("GET", "/signals/{id}")
 async def get_signal(site: Site, id: Text) -> Signal:
     """One signal."""
-    return await site.read(_signal, id)
+    if signal := await site.read(signal_queries.by_id, id):
+        return signal
+    raise HttpError(404, f"id: no signal has the id {quoted(id)}")
 
 
 @routes.api("GET", "/signals/{id}/story")
 async def get_story(site: Site, id: Text) -> list[Item]:
     """Every item that told this signal's story, the earliest first."""
-    return await site.read(lambda connection: _story(connection, _signal(connection, id)))
+    return await site.read(_story, await get_signal(site, id))
 
 
 @routes.api("GET", "/signals/{id}/outcomes")
@@ -94,8 +94,7 @@ async def feed_page(site: Site, query: FeedQuery) -> View:
 
 @routes.page("/signals/{id}", "signal.html")
 async def signal_page(site: Site, id: Text) -> View:
-    def view(connection: Connection) -> View:
-        signal = _signal(connection, id)
+    def view(connection: Connection, signal: Signal) -> View:
         fates = explain(connection, site.context, signal.id)
         return {
             "card": cards_of(connection, [signal])[0],
@@ -104,13 +103,7 @@ async def signal_page(site: Site, id: Text) -> View:
             "steps": [step for fate in fates[:1] for step in fate.steps],
         }
 
-    return await site.read(view)
-
-
-def _signal(connection: Connection, id: str) -> Signal:
-    if signal := signal_queries.by_id(connection, id):
-        return signal
-    raise HttpError(404, f"id: no signal has the id {quoted(id)}")
+    return await site.read(view, await get_signal(site, id))
 
 
 def _story(connection: Connection, signal: Signal) -> list[Item]:

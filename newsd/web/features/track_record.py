@@ -4,7 +4,6 @@ from pydantic import Field
 
 from newsd.learning.scorecard import Scorecard, read_scorecard
 from newsd.web.inputs import Input
-from newsd.web.report_cache import ReportCache
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -18,7 +17,7 @@ class ScorecardQuery(Input):
 @routes.api("GET", "/scorecard")
 async def get_scorecard(site: Site, query: ScorecardQuery) -> Scorecard:
     """How often prices moved after signals, beside the base rate, as `newsd scorecard --json`."""
-    return await site.part(ReportCache).read(
+    return await site.report(
         query, lambda connection: read_scorecard(connection, site.context.now(), query.days)
     )
 

@@ -16,8 +16,7 @@ from newsd.research.views.savings import SavingsPlan
 from newsd.research.views.sectors import MARKET, sector_patterns, subject_named
 from newsd.store import views as stored
 from newsd.store.views import ViewFields, ViewKind
-from newsd.web.inputs import Input, Text, checked_by
-from newsd.web.problems import HttpError
+from newsd.web.inputs import HttpError, Input, Text, checked_by
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -69,9 +68,8 @@ async def add_view(site: Site, body: NewView) -> stored.View:
 async def edit_view(site: Site, id: Text, body: ViewFields) -> stored.View:
     """Change the fields that are given. A null empties one."""
     await _require(site, id)
-    return await site.write(
-        memory.edit, id, body.model_dump(exclude_unset=True), site.context.now()
-    )
+    changes = body.model_dump(exclude_unset=True)
+    return await site.write(memory.edit, id, changes, site.context.now())
 
 
 @routes.api("DELETE", "/views/{id}", status=204)
@@ -103,9 +101,8 @@ async def get_savings(site: Site, query: SavingsQuery) -> SavingsPlan:
 @routes.api("GET", "/brief")
 async def get_brief(site: Site, query: BriefQuery) -> Brief:
     """The brief, as `newsd brief --local --json`."""
-    data = await site.read(
-        load_brief_data, site.context.supply_chain, site.context.now(), query.days
-    )
+    context = site.context
+    data = await site.read(load_brief_data, context.supply_chain, context.now(), query.days)
     return await site.in_thread(lambda: write_brief(data))
 
 

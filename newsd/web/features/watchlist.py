@@ -17,9 +17,7 @@ from newsd.watchlist.importing import Skipped, read_watchlist_file
 from newsd.watchlist.legal_names import display_name
 from newsd.watchlist.symbols import normalise_symbol
 from newsd.web.features.tickers import quotes_of
-from newsd.web.inputs import GroupName, Input, Text, Ticker
-from newsd.web.paging import MAX_PAGE, Limit, Page, Paged
-from newsd.web.problems import HttpError
+from newsd.web.inputs import MAX_PAGE, GroupName, HttpError, Input, Limit, Page, Paged, Text, Ticker
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -79,10 +77,10 @@ class WatchlistPageQuery(Input):
 async def list_watchlist(site: Site, query: WatchlistQuery) -> Page[WatchlistEntry]:
     """The watched companies, by ticker."""
     after = query.key(_TICKER) or ""
-    entries = [
-        each for each in await site.read(watchlist_entries, site.context) if each.ticker > after
-    ]
-    return query.page_of(entries, lambda last: last.ticker)
+    entries = await site.read(watchlist_entries, site.context)
+    return query.page_of(
+        [each for each in entries if each.ticker > after], lambda last: last.ticker
+    )
 
 
 @routes.api("POST", "/watchlist", status=201)

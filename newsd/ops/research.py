@@ -1,20 +1,56 @@
-"""Writing the brief, and queueing it for destinations."""
+"""Questions and the brief for this installation, with its model if one is configured."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from newsd.alerts.queueing import queue_text
-from newsd.ops.ask import open_models
+from newsd.llm.budget import Budget
+from newsd.llm.client import ModelClient, open_model_client
 from newsd.pipeline.context import AppContext
+from newsd.pipeline.shared_semaphore import open_shared_semaphore
+from newsd.research.ask.asker import Asker
+from newsd.research.ask.onnx_encoder import OnnxEncoder
 from newsd.research.brief import document
 from newsd.research.brief.data import load_brief_data
 from newsd.research.brief.document import Brief
 from newsd.research.brief.prose import with_prose
 from newsd.research.brief.sections import write_brief
 from newsd.store.engine.writer import Store
+from newsd.store.quotas import StoredQuota
+
+
+def asker_for(context: AppContext, store: Store, models: ModelClient | None) -> Asker:
+    ask, may_download = context.settings.ask, context.settings.network.allow_hosts is None
+    encoder = OnnxEncoder(ask.embeddings, may_download=may_download) if ask.embeddings else None
+    return Asker(
+        store,
+        context.now,
+        watched=context.tickers,
+        models=models,
+        settings=ask,
+        encoder=encoder,
+        chain=context.supply_chain,
+    )
+
+
+@asynccontextmanager
+async def open_models(
+    context: AppContext, store: Store, *, local: bool
+) -> AsyncIterator[ModelClient | None]:
+    llm = context.settings.llm
+    if llm is None or local:
+        yield None
+        return
+    budget = Budget(llm, StoredQuota(store), context.now)
+    async with (
+        open_shared_semaphore(context.settings, store) as semaphore,
+        open_model_client(llm, context.hosts, context.redact, budget, semaphore) as models,
+    ):
+        yield models
 
 
 async def brief_of(context: AppContext, store: Store, days: float, *, local: bool = False) -> Brief:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mappin
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from newsd.agents.case import Case
 from newsd.agents.evidence import ItemContext
@@ -14,7 +14,8 @@ from newsd.config.settings import OrchestratorSettings, SummarySettings
 from newsd.core.quota import MemoryQuota
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
-from newsd.evaluation.metrics import StageUsage
+from newsd.evaluation.labelled import LabelledExample
+from newsd.evaluation.metrics import Prediction, StageUsage
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient, open_model_client
 from newsd.llm.errors import ModelError
@@ -40,7 +41,7 @@ Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
-class Trial:
+class ScoringResult:
     case: Case | None
     """None when the filter dropped the item."""
     signal: Signal | None = None
@@ -51,8 +52,25 @@ class Trial:
         return self.signal is not None and self.signal.urgency.is_alert
 
 
-@dataclass(frozen=True, kw_only=True)
-class Prompt:
+class GradedExample(NamedTuple):
+    """A labelled example with the result of scoring it."""
+
+    example: LabelledExample
+    result: ScoringResult
+
+    @property
+    def prediction(self) -> Prediction:
+        """An item with no signal counts as not alerted, with an impact of 0."""
+        impact = self.result.signal.impact_score if self.result.signal else 0
+        return Prediction(self.example.should_alert, self.result.alerted, impact)
+
+    @property
+    def is_right(self) -> bool:
+        return self.example.should_alert == self.result.alerted
+
+
+@dataclass(frozen=True)
+class EvalPrompt:
     """A question of the evaluation's own, as opposed to a lane's."""
 
     name: str
@@ -61,7 +79,7 @@ class Prompt:
     model: str | None = None
 
 
-class Bench:
+class Evaluator:
     """Puts records or prompts through a few at a time, and counts what each stage paid."""
 
     def __init__(
@@ -82,11 +100,11 @@ class Bench:
         """By stage."""
         return {stage: StageUsage.of(kept.replies) for stage, kept in self._ledgers.items()}
 
-    async def try_all(self, stage: str, records: Sequence[NewsRecord]) -> list[Trial]:
-        return await self._each(stage, records, lambda record: self._try(stage, record))
+    async def score_all(self, stage: str, records: Sequence[NewsRecord]) -> list[ScoringResult]:
+        return await self._each(stage, records, lambda record: self._score(stage, record))
 
     async def ask_all(
-        self, prompt: Prompt, materials: Sequence[str], read: Callable[[Reply], R]
+        self, prompt: EvalPrompt, materials: Sequence[str], read: Callable[[Reply], R]
     ) -> list[R | ModelError]:
         models = self._models
         assert models is not None
@@ -107,7 +125,7 @@ class Bench:
 
         return await self._each(prompt.name, materials, ask)
 
-    async def _try(self, stage: str, record: NewsRecord) -> Trial:
+    async def _score(self, stage: str, record: NewsRecord) -> ScoringResult:
         arrival = Arrival(
             id=analyze_item_id("", record),
             entry=record.entry,
@@ -119,7 +137,7 @@ class Bench:
         # A triage of its own, so that no item is a repeat of another or part of its burst.
         _, case = Triage((), self._relevance, stories=False).admit(arrival, self._relevance)
         if case is None:
-            return Trial(None)
+            return ScoringResult(None)
         work = ItemContext(
             case=case,
             timing=Timing.OFFLINE,
@@ -128,9 +146,9 @@ class Bench:
         )
         plan = plan_for(case.item, self.settings.lane_ids, self.settings.orchestrator, None)
         try:
-            return Trial(case, await self._scorer.score(work, plan))
+            return ScoringResult(case, await self._scorer.score(work, plan))
         except NoAnswerError as error:
-            return Trial(case, error=str(error))
+            return ScoringResult(case, error=str(error))
 
     async def _each(
         self, stage: str, inputs: Sequence[T], work: Callable[[T], Awaitable[R]]
@@ -149,9 +167,9 @@ class Bench:
 
 
 @asynccontextmanager
-async def open_bench(
+async def open_evaluator(
     context: AppContext, watched: Iterable[Watched], progress: Progress, *, local: bool
-) -> AsyncIterator[Bench]:
+) -> AsyncIterator[Evaluator]:
     """With `local`, the local analyst answers the lanes, though a model can still be asked."""
     llm = context.settings.llm
     # Picks and summaries change no score, and a web search would know how old news turned out.
@@ -169,4 +187,4 @@ async def open_bench(
             budget = Budget(llm, quota, context.now)
             client = open_model_client(llm, context.hosts, context.redact, budget)
             models = await stack.enter_async_context(client)
-        yield Bench(context, watched, scorer, models, progress)
+        yield Evaluator(context, watched, scorer, models, progress)
