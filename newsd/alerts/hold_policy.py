@@ -1,17 +1,23 @@
-"""Decides when an alert may be sent, and which go together. It delays, and never drops."""
+"""Decides when alerts and digests go, and which alerts go together. It delays, and never drops."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from newsd.alerts import phrases
 from newsd.config.destinations import DestinationSettings
+from newsd.config.times import MarketTime, moment_of
+from newsd.core.market import trading_day
 from newsd.core.urgency import Urgency
 from newsd.store.outbox import Delivery
 
 LONGEST_FLASH_RUN = timedelta(minutes=10)
+# Longer than any closure of the exchange in living memory.
+_SEARCH_DAYS = 10
+_AFTER_BELL = {"open": phrases.BEFORE_THE_OPEN, "close": phrases.AFTER_THE_CLOSE}
 
 
 class HoldReason(StrEnum):
@@ -32,6 +38,17 @@ _LIFTED_AT_EXIT = (HoldReason.SUMMARY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 class Hold(NamedTuple):
     until: datetime
     why: HoldReason
+
+
+class Slot(NamedTuple):
+    """One scheduled time of a digest."""
+
+    at: datetime
+    name: phrases.Phrase
+
+    @property
+    def id(self) -> str:
+        return f"digest_{self.at:%Y%m%dT%H%MZ}"
 
 
 @dataclass(frozen=True)
@@ -123,3 +140,25 @@ def look_back_of(destination: DestinationSettings) -> timedelta:
 def in_reading_order(alerts: Sequence[Delivery]) -> list[Delivery]:
     """Most urgent first, then newest first."""
     return sorted(alerts, key=lambda a: (a.urgency.rank, a.queued_at, a.id), reverse=True)
+
+
+def slots_around(destination: DestinationSettings, now: datetime) -> tuple[Slot, Slot]:
+    """The latest digest time that has come, and the next. The destination must have digests."""
+    days = (now.date() + timedelta(days=n) for n in range(-_SEARCH_DAYS, _SEARCH_DAYS))
+    slots = [
+        slot
+        for day in days
+        for when in destination.digests
+        if (slot := _slot_on(day, when, destination))
+    ]
+    return max(s for s in slots if s.at <= now), min(s for s in slots if s.at > now)
+
+
+def _slot_on(day: date, when: time | MarketTime, destination: DestinationSettings) -> Slot | None:
+    if isinstance(when, time):
+        return Slot(moment_of(day, when, destination.zone), phrases.DIGEST)
+    hours = trading_day(day)
+    if hours is None:
+        return None
+    at = (hours.opens if when.bell == "open" else hours.closes) + when.offset
+    return Slot(at, phrases.DIGEST if hours.opens < at < hours.closes else _AFTER_BELL[when.bell])

@@ -11,6 +11,7 @@ FIRST_RETRY_S = 1
 LONGEST_RETRY_S = 300
 MOST_REJECTIONS = 10
 _GONE = 410
+_LONGEST_THROTTLE = timedelta(seconds=MAX_RETRY_AFTER_S)
 
 
 def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
@@ -18,9 +19,7 @@ def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
     waits = [0.0]
     if limits.rested_at and limits.rested_at <= now + rate.gap * rate.burst:
         waits.append((limits.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
-    if limits.throttled_until and limits.throttled_until <= now + timedelta(
-        seconds=MAX_RETRY_AFTER_S
-    ):
+    if limits.throttled_until and limits.throttled_until <= now + _LONGEST_THROTTLE:
         waits.append((limits.throttled_until - now).total_seconds())
     return max(waits)
 

@@ -7,8 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from newsd.aggregation.merge import merge_answers
-from newsd.alerts.digest import slots_around
-from newsd.alerts.hold_policy import HoldPolicy, look_back_of
+from newsd.alerts.hold_policy import HoldPolicy, look_back_of, slots_around
 from newsd.alerts.routing import Groups, route
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings

@@ -1,10 +1,15 @@
-"""Which destinations get a signal, and checks of their filters."""
+"""Decides which destinations get a signal, and queues it for them.
 
+Queueing is idempotent, and uses its caller's transaction.
+"""
+
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 
+from sqlalchemy import Connection
 from yarl import URL
 
 from newsd.config.destinations import DestinationSettings
@@ -15,6 +20,7 @@ from newsd.core.item import Item
 from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import Urgency
 from newsd.net.hosts import HostPolicy
+from newsd.store import outbox, watchlist
 from newsd.store.outbox import Delivery
 from newsd.store.tables.alerts import DeliveryKind, DeliveryState
 from newsd.watchlist.symbols import normalise_symbol
@@ -34,6 +40,39 @@ def timing_of(
         return Timing.LIVE
     missed = read_before_at is not None and published_at >= read_before_at.replace(microsecond=0)
     return Timing.LATE if missed and age <= MAX_OUTAGE else Timing.OLD
+
+
+def queue_alerts(
+    connection: Connection,
+    settings: Settings,
+    signal: Signal,
+    now: datetime,
+    adjustment: Adjustment | None = None,
+) -> None:
+    destinations = settings.destinations
+    groups = watchlist.groups(connection) if any(each.groups for each in destinations) else {}
+    owed = (route(signal, destination, groups, now, adjustment) for destination in destinations)
+    outbox.queue(connection, list(filter(None, owed)))
+
+
+def queue_text(
+    connection: Connection, destination: str, text_id: str, title: str, text: str, now: datetime
+) -> bool:
+    """Plain text of any length, sent quietly in as many parts as it takes. False if queued before.
+
+    A webhook gets `{"type": "text", "id": …, "title": …, "text": …}`.
+    """
+    delivery = Delivery(
+        id=text_id,
+        destination=destination,
+        kind=DeliveryKind.TEXT,
+        title=title,
+        body=json.dumps({"title": title, "text": text}),
+        urgency=Urgency.DIGEST,
+        queued_at=now,
+        next_try_at=now,
+    )
+    return bool(outbox.queue(connection, [delivery]))
 
 
 def route(

@@ -12,8 +12,14 @@ from newsd.core.errors import InputError
 from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.core.text import one_line
-from newsd.learning.feedback import review_queue, signal_meant, verdict_on_proposal, vote
-from newsd.learning.playbook import PlaybookEntry, playbook
+from newsd.learning.feedback import (
+    PlaybookEntry,
+    playbook,
+    review_queue,
+    signal_meant,
+    verdict_on_proposal,
+    vote,
+)
 from newsd.store import feedback
 
 app = typer.Typer(no_args_is_help=True, help="Tell newsd which signals were worth it.")

@@ -10,7 +10,6 @@ from newsd.core.errors import InputError, NewsdError
 from newsd.core.text import count_of, one_line, shorten
 from newsd.ops.why import explain
 from newsd.pipeline.dead_letter import requeue
-from newsd.store import item_queries
 from newsd.store import items as stored_items
 from newsd.store import signals as stored_signals
 
@@ -84,7 +83,7 @@ def retry(
 ) -> None:
     """Put items that were set aside back in the inbox."""
     with open_database(start(config)) as database:
-        found = database.read(item_queries.set_aside, text)
+        found = database.read(stored_items.set_aside, text)
         if text is not None and not found:
             typed = shorten(one_line(text), 60)
             raise InputError(f"no item like {typed!r} is set aside; see: newsd retry --list")

@@ -151,23 +151,17 @@ def _scores(before: PeriodStats, recent: PeriodStats) -> Iterator[DriftCheck]:
 
 
 def _set_aside(before: PeriodStats, recent: PeriodStats) -> Iterator[DriftCheck]:
-    if recent.set_aside:
-        yield _share(
-            _Measure("errors", "set aside"),
-            before.set_aside,
-            before.set_aside + before.size,
-            recent.set_aside,
-            recent.set_aside + recent.size,
-        )
+    measure, old, new = _Measure("errors", "set aside"), before.set_aside, recent.set_aside
+    if new:
+        yield _share(measure, old, old + before.size, new, new + recent.size)
 
 
 def _share(measure: _Measure, old: int, old_of: int, new: int, new_of: int) -> DriftCheck:
     was, now, pooled = old / old_of, new / new_of, (old + new) / (old_of + new_of)
     error = math.sqrt(pooled * (1 - pooled) * (1 / old_of + 1 / new_of))
     effect = 2 * abs(math.asin(math.sqrt(now)) - math.asin(math.sqrt(was)))
-    changed = effect >= _MIN_SHARE_EFFECT and abs(now - was) >= max(
-        _MIN_Z * error, _MIN_CASES / min(old_of, new_of)
-    )
+    by_chance = max(_MIN_Z * error, _MIN_CASES / min(old_of, new_of))
+    changed = effect >= _MIN_SHARE_EFFECT and abs(now - was) >= by_chance
     return DriftCheck(
         area=measure.area,
         measure=measure.name,

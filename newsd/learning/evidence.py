@@ -30,11 +30,8 @@ class Precedent(NamedTuple):
     @property
     def is_stated(self) -> bool:
         """Whether it has a reason, is an override or says "missed", and so is no misclick."""
-        return (
-            bool(self.record.reason)
-            or self.record.overrides
-            or self.record.verdict is Verdict.MISSED
-        )
+        vote = self.record
+        return bool(vote.reason) or vote.overrides or vote.verdict is Verdict.MISSED
 
 
 Votes = Sequence[Precedent]
@@ -81,9 +78,8 @@ def weigh_votes(own: Votes, elsewhere: Votes = ()) -> VoteEvidence:
     if supporting and not any(vote.is_stated for vote in objections):
         support += _support_from_other_tickers(elsewhere)
     doubt = _CONTRARY_WEIGHT * _total_weight(objections) + _total_weight(misclicks)
-    return VoteEvidence(
-        support / (support + doubt + 1), supporting, objections + misclicks, objections
-    )
+    confidence = support / (support + doubt + 1)
+    return VoteEvidence(confidence, supporting, objections + misclicks, objections)
 
 
 def evidence_for_mute(news: News, ticker: str, own: Votes, recent: Votes) -> VoteEvidence:

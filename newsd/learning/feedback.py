@@ -1,18 +1,23 @@
-"""Taking votes, and consulting them. Each call runs inside its caller's transaction."""
+"""Takes votes, consults them and sums them up, always inside the caller's transaction."""
 
+from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from functools import partial
 
 from sqlalchemy import Connection
 
 from newsd.config.settings import FeedbackSettings
 from newsd.core.errors import InputError
-from newsd.core.feedback import Verdict, VoteRecord
+from newsd.core.feedback import Adjustment, Verdict, VoteRecord
+from newsd.core.item import Record
+from newsd.core.lanes import SignalType
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import one_line, shorten
-from newsd.learning.precedents import PrecedentScorer, action_for
+from newsd.learning.evidence import ACTS_ABOVE, weigh_votes
+from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer, action_for
 from newsd.learning.similarity import News
 from newsd.store import feedback as stored
-from newsd.store import item_queries, outbox, signals
+from newsd.store import items, outbox, signals
 from newsd.store.tables.alerts import DeliveryState
 
 MAX_REASON_CHARS = 300
@@ -21,7 +26,26 @@ REVIEW_FOR = timedelta(days=30)
 _CASES_A_SIDE = 200
 _RECENT_CASES = 500
 _MOST_CANDIDATES = 50
-_SIDES = ((Verdict.NOISE,), (Verdict.USEFUL, Verdict.MISSED))
+_LESSONS: dict[Adjustment, str] = {"muted": "mute", "raised": "raise"}
+_MOST_REASONS = 3
+
+
+class PlaybookEntry(Record):
+    """The votes on one ticker and kind of news, and what newsd does because of them."""
+
+    ticker: str
+    signal_type: SignalType
+    useful: int
+    noise: int
+    missed: int
+    overrides: int
+    leaning: Adjustment | None
+    confidence: float
+    """From the votes alone. A single signal may get less, for its wording or its score."""
+    automatic: bool
+    lesson: str
+    reasons: tuple[str, ...]
+    last_vote_at: datetime
 
 
 def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) -> Signal:
@@ -33,17 +57,13 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
     if not oldest_voted_news_at:
         return signal
     tickers = News.of_signal(signal).tickers
-    if action == "raised" and not any(
-        stored.on_ticker(connection, t, [Verdict.MISSED], 1) for t in tickers
-    ):
+    votes_on = partial(stored.on_ticker, connection)
+    if action == "raised" and not any(votes_on(ticker, [Verdict.MISSED], 1) for ticker in tickers):
         return signal
     # Each side has a look-up of its own, so that neither can crowd the other out.
     by_ticker = [
-        [
-            case
-            for side in _SIDES
-            for case in stored.on_ticker(connection, ticker, side, _CASES_A_SIDE)
-        ]
+        votes_on(ticker, [Verdict.NOISE], _CASES_A_SIDE)
+        + votes_on(ticker, [Verdict.USEFUL, Verdict.MISSED], _CASES_A_SIDE)
         for ticker in tickers
     ]
     scorer = PrecedentScorer(settings, signal.created_at, oldest_voted_news_at)
@@ -98,7 +118,7 @@ def verdict_on_proposal(signal: Signal, *, agrees: bool) -> Verdict:
 def signal_meant(connection: Connection, text: str) -> Signal:
     """From an id, a link or a piece of the title. A repeat stands for its story's signal."""
     text = one_line(text)
-    found = item_queries.find(connection, text, _MOST_CANDIDATES) if text else []
+    found = items.find(connection, text, _MOST_CANDIDATES) if text else []
     found = [each for each in found if each.item.title.lower() == text.lower()] or found
     scored = (signals.for_item(connection, each.shares_signal_of or each.item.id) for each in found)
     candidates = list({signal.id: signal for signal in scored if signal}.values())
@@ -117,3 +137,49 @@ def review_queue(
     connection: Connection, now: datetime, limit: int | None, *, acted: bool = False
 ) -> list[Signal]:
     return stored.unanswered(connection, now - REVIEW_FOR, limit, acted=acted)
+
+
+def playbook(
+    connection: Connection, settings: FeedbackSettings, now: datetime
+) -> list[PlaybookEntry]:
+    """What has been learned, for each ticker and kind of news."""
+    groups: defaultdict[tuple[str, SignalType], list[VoteRecord]] = defaultdict(list)
+    for vote in stored.newest(connection):
+        for ticker in vote.tickers:
+            groups[ticker, vote.signal_type].append(vote)
+    scorer = PrecedentScorer(settings, now, stored.oldest_voted_news_at(connection) or now)
+    return [_playbook_entry(scorer, *key, records) for key, records in sorted(groups.items())]
+
+
+def _playbook_entry(
+    scorer: PrecedentScorer, ticker: str, kind: SignalType, records: list[VoteRecord]
+) -> PlaybookEntry:
+    confidence, action = max(
+        (weigh_votes(scorer.precedents(a, records)).confidence, a) for a in _LESSONS
+    )
+    is_sure, votes = confidence > ACTS_ABOVE, Counter(vote.verdict for vote in records)
+    automatic = is_sure and scorer.settings.enabled and scorer.now >= scorer.trial_ends_at
+    if automatic:
+        lesson = _LESSONS[action]
+    elif is_sure:
+        when = f"from {scorer.trial_ends_at:%Y-%m-%d}" if scorer.settings.enabled else "if enabled"
+        lesson = f"{_LESSONS[action]} {when}"
+    elif confidence >= WORTH_A_REVIEW:
+        lesson = f"propose to {_LESSONS[action]}"
+    else:
+        lesson = "send as scored"
+    reasons = tuple(dict.fromkeys(vote.reason for vote in records if vote.reason))
+    return PlaybookEntry(
+        ticker=ticker,
+        signal_type=kind,
+        useful=votes[Verdict.USEFUL],
+        noise=votes[Verdict.NOISE],
+        missed=votes[Verdict.MISSED],
+        overrides=sum(vote.overrides for vote in records),
+        leaning=action if confidence else None,
+        confidence=round(confidence, 3),
+        automatic=automatic,
+        lesson=lesson,
+        reasons=reasons[:_MOST_REASONS],
+        last_vote_at=records[0].voted_at,
+    )

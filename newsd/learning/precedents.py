@@ -1,8 +1,10 @@
 """Decides whether earlier votes justify muting or raising a signal. Pure."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from math import tanh
 
 from newsd.config.settings import FeedbackSettings
 from newsd.core.feedback import Adjustment, Proposal, Vote, VoteRecord
@@ -17,7 +19,6 @@ from newsd.learning.evidence import (
     similar_votes,
     weigh_votes,
 )
-from newsd.learning.preferences import chance_of_agreeing
 from newsd.learning.similarity import News, shared_wording
 
 WITH_NO_PRECEDENT = 0.4
@@ -27,6 +28,8 @@ _SAME_NEWS_WORDS = 0.5
 _LANES_DISAGREE_BY = 0.15
 WORTH_A_REVIEW = 0.4
 _MOST_CITED = 4
+_FIT_PASSES = 5
+_FIT_STEP = 0.2
 
 
 def action_for(signal: Signal) -> Adjustment | None:
@@ -69,19 +72,15 @@ class PrecedentScorer:
         own = [self.precedents(action, records) for records in by_ticker]
         # A mute must suit every company named, while one is reason enough to raise.
         if action == "muted":
-            each = (
-                evidence_for_mute(news, *pair, votes)
-                for pair in zip(news.tickers, own, strict=True)
-            )
-            evidence = min(
-                each, key=lambda found: ACTS_ABOVE if found.is_loose else found.confidence
-            )
+            pairs = zip(news.tickers, own, strict=True)
+            each = (evidence_for_mute(news, ticker, records, votes) for ticker, records in pairs)
+            evidence = min(each, key=lambda e: ACTS_ABOVE if e.is_loose else e.confidence)
         else:
             each = (weigh_votes(similar_votes(news, records)) for records in own)
             evidence = max(each, key=lambda found: found.confidence)
             if not evidence.supporting:
                 return None
-        model = chance_of_agreeing(news, votes)
+        model = _chance_of_agreeing(news, votes)
         disagreement = self._disagreement(signal, action, evidence, votes)
         confidence, doubt = _capped(model, evidence, disagreement)
         is_weak_guess = not evidence.supporting and model <= ACTS_ABOVE
@@ -106,9 +105,8 @@ class PrecedentScorer:
     ) -> str | None:
         news = News.of_signal(signal)
         sign, beyond = (1, "above") if action == "muted" else (-1, "below")
-        if all(
-            sign * (news.impact - v.news.impact) > _LANES_DISAGREE_BY for v in evidence.supporting
-        ):
+        gaps = (sign * (news.impact - vote.news.impact) for vote in evidence.supporting)
+        if all(gap > _LANES_DISAGREE_BY for gap in gaps):
             return f"the lanes score it far {beyond} the cases"
         fresh = (vote for vote in evidence.objections if self.freshness(vote.record) >= 0.5)
         if any(shared_wording(news, vote.news) >= _SAME_NEWS_WORDS for vote in fresh):
@@ -144,3 +142,28 @@ def _capped(
 def _cited(votes: Sequence[Precedent]) -> tuple[Vote, ...]:
     fields = set(Vote.model_fields)
     return tuple(Vote(**vote.record.model_dump(include=fields)) for vote in votes[:_MOST_CITED])
+
+
+def _chance_of_agreeing(news: News, votes: Sequence[Precedent]) -> float:
+    """The probability that the user would agree, by logistic regression on all their votes.
+
+    It is fitted on each call, in milliseconds. It generalises across tickers and can be confident
+    with no precedent, which is why `_capped` limits it.
+    """
+    # Oldest first, so that the latest votes count most.
+    in_order = sorted((vote for vote in votes if vote.side), key=lambda vote: vote.record.voted_at)
+    examples = [(_features(vote.news), vote) for vote in in_order]
+    weights: defaultdict[str, float] = defaultdict(float)
+    for features, vote in examples * _FIT_PASSES:
+        step = _FIT_STEP * vote.weight * ((vote.side > 0) - _chance(weights, features))
+        for feature in features:
+            weights[feature] += step
+    return _chance(weights, _features(news))
+
+
+def _features(news: News) -> list[str]:
+    return [*sorted(news.traits), f"kind:{news.kind}", f"kind:{news.kind}:{news.tickers[0]}"]
+
+
+def _chance(weights: defaultdict[str, float], features: Sequence[str]) -> float:
+    return (1 + tanh(sum(map(weights.__getitem__, features)) / 2)) / 2

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from newsd.alerts.queueing import queue_text
+from newsd.alerts.routing import queue_text
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient, open_model_client
 from newsd.pipeline.context import AppContext
@@ -15,10 +15,9 @@ from newsd.pipeline.shared_semaphore import open_shared_semaphore
 from newsd.research.ask.asker import Asker
 from newsd.research.ask.onnx_encoder import OnnxEncoder
 from newsd.research.brief import document
-from newsd.research.brief.data import load_brief_data
 from newsd.research.brief.document import Brief
 from newsd.research.brief.prose import with_prose
-from newsd.research.brief.sections import write_brief
+from newsd.research.brief.sections import load_brief_data, write_brief
 from newsd.store.engine.writer import Store
 from newsd.store.quotas import StoredQuota
 

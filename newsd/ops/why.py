@@ -10,7 +10,7 @@ from newsd.core.item import Item, Record
 from newsd.core.lanes import lane_name
 from newsd.core.signal import REASONS, Signal, Timing
 from newsd.pipeline.context import AppContext
-from newsd.store import item_queries, signals
+from newsd.store import items, signals
 from newsd.store.items import StoredItem
 from newsd.store.tables.alerts import OUTBOX, DeliveryState
 from newsd.store.tables.news import ItemState
@@ -44,7 +44,7 @@ class Explanation(Record):
 
 
 def explain(connection: Connection, context: AppContext, text: str) -> list[Explanation]:
-    found = item_queries.find(connection, text, MAX_FOUND)
+    found = items.find(connection, text, MAX_FOUND)
     return [_explain(connection, context, each) for each in found]
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from newsd.alerts.queueing import queue_alerts
+from newsd.alerts.routing import queue_alerts
 from newsd.core.signal import Pick, Signal
 from newsd.learning.feedback import consult
 from newsd.pipeline.context import AppContext

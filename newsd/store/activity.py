@@ -1,15 +1,19 @@
 """How much the pipeline has done lately, and how fast."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, tuple_
 
 from newsd.core.signal import Timing
 from newsd.core.urgency import Urgency
-from newsd.store.tables.alerts import OUTBOX
+from newsd.store.tables.alerts import OUTBOX, DeliveryState
 from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
 
 _SAMPLE = 2000
+
+DeliveryKey = tuple[datetime, str, str]
+"""When it was queued, its id and its destination."""
 
 
 def oldest_waiting_at(connection: Connection) -> datetime | None:
@@ -48,6 +52,19 @@ def waits_since(connection: Connection, start: datetime) -> dict[str, list[float
         "scored": [_seconds(seen, created) for _, seen, created in scored],
         "delivered": [_seconds(queued, left) for queued, left in sent],
     }
+
+
+def delivery_keys(
+    connection: Connection, states: Sequence[DeliveryState], limit: int, before: DeliveryKey | None
+) -> list[DeliveryKey]:
+    """The newest first."""
+    key = OUTBOX.c.queued_at, OUTBOX.c.id, OUTBOX.c.destination
+    query = select(*key).order_by(*(column.desc() for column in key)).limit(limit)
+    if states:
+        query = query.where(OUTBOX.c.state.in_(states))
+    if before:
+        query = query.where(OUTBOX.c.queued_at <= before[0], tuple_(*key) < before)
+    return [(queued_at, id_, name) for queued_at, id_, name in connection.execute(query)]
 
 
 def _seconds(start: datetime, end: datetime) -> float:

@@ -70,15 +70,13 @@ def _recording(row: Sequence[Any], costs: _Costs) -> Recording:
     _, body, pick, title, source_kind, facts = row
     signal = from_json(body)
     results = signal["agents_breakdown"]
-    return Recording.model_validate(
-        {
-            **signal,
-            "title": title,
-            "source_kind": source_kind,
-            "facts": facts,
-            "orchestrator": from_json(pick),
-            "lanes": [result["agent_id"] for result in results],
-            "answers": [result for result in results if result["impact_score"] is not None],
-            "bills": costs,
-        }
-    )
+    signal |= {
+        "title": title,
+        "source_kind": source_kind,
+        "facts": facts,
+        "orchestrator": from_json(pick),
+        "lanes": [result["agent_id"] for result in results],
+        "answers": [result for result in results if result["impact_score"] is not None],
+        "bills": costs,
+    }
+    return Recording.model_validate(signal)

@@ -125,9 +125,6 @@ def between(connection: Connection, after: datetime, until: datetime) -> Iterato
 
 
 def count_set_aside(connection: Connection, after: datetime, until: datetime) -> int:
-    query = select(func.count()).where(
-        ITEMS.c.state == ItemState.SET_ASIDE,
-        ITEMS.c.first_seen_at > after,
-        ITEMS.c.first_seen_at <= until,
-    )
+    in_period = ITEMS.c.first_seen_at > after, ITEMS.c.first_seen_at <= until
+    query = select(func.count()).where(ITEMS.c.state == ItemState.SET_ASIDE, *in_period)
     return connection.scalar(query) or 0

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, or_, select
 
 from newsd.core.entry import Listing
 from newsd.core.item import Record
 from newsd.store.engine.sql import in_chunks, upsert
-from newsd.store.records import define_table, rows_among
+from newsd.store.records import define_table, read_all, rows_among
 
 
 class Watch(Record):
@@ -64,6 +64,17 @@ def replace_listings(connection: Connection, listings: Sequence[Listing]) -> Non
 def listings_of(connection: Connection, tickers: Sequence[str]) -> dict[str, Listing]:
     rows = rows_among(connection, select(LISTINGS), LISTINGS.c.ticker, tickers)
     return {row["ticker"]: Listing.model_validate(row) for row in rows}
+
+
+def listings_like(connection: Connection, text: str, limit: int) -> list[Listing]:
+    condition = or_(
+        LISTINGS.c.ticker == text.upper(),
+        LISTINGS.c.name.istartswith(text, autoescape=True),
+        LISTINGS.c.name.icontains(f" {text}", autoescape=True),
+    )
+    exact_first = (LISTINGS.c.ticker == text.upper()).desc()
+    query = select(LISTINGS).where(condition).order_by(exact_first, LISTINGS.c.name).limit(limit)
+    return read_all(connection, Listing, query)
 
 
 def _merge(old: Watch, new: Watch) -> Watch:

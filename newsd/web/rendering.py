@@ -21,7 +21,7 @@ from newsd.core.urgency import Urgency, tier_of
 from newsd.research.ask.phrasing import amount
 from newsd.research.facts.financials import Figure
 from newsd.sources.text import clean_url
-from newsd.store import feedback, item_queries
+from newsd.store import feedback, items
 from newsd.web.routing import API
 
 
@@ -103,7 +103,7 @@ class Card:
 
 
 def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
-    stories = item_queries.story_members(connection, [signal.item.story_id for signal in signals])
+    stories = items.story_members(connection, [signal.item.story_id for signal in signals])
     votes = feedback.on_signals(connection, [signal.id for signal in signals])
     return [
         Card(each, _other_outlets(each.item, stories[each.item.story_id]), votes.get(each.id))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.compose import alert_message
 from newsd.alerts.message import prose, split_to_fit, truncate_to_fit
-from newsd.alerts.queueing import queue_text
+from newsd.alerts.routing import queue_text
 from newsd.config.destinations import DestinationSettings
 from newsd.core.signal import Summary
 from newsd.net.response import Response

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsd.alerts.digest import slots_around
+from newsd.alerts.hold_policy import slots_around
 from newsd.alerts.preview import simulate
 from newsd.alerts.routing import route
 from newsd.config.destinations import AlertSettings, DestinationSettings

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from newsd.agents.local.coverage import Coverage
 from newsd.alerts.delivery.factory import workers_for
-from newsd.alerts.queueing import queue_alerts
+from newsd.alerts.routing import queue_alerts
 from newsd.config.load import Config
 from newsd.config.settings import Settings
 from newsd.daemon.monitor import HealthMonitor

@@ -1,6 +1,6 @@
 import pytest
 
-from newsd.learning.price_plan import CHARTS_PER_ROUND, PricePlan
+from newsd.learning.price_job import CHARTS_PER_ROUND, PricePlan
 from newsd.store import outcomes, prices
 from newsd.store.engine.database import Database
 from newsd.store.prices import PriceRequest

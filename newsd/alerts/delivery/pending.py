@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from newsd.alerts.digest import Slot, digest_message, slots_around
-from newsd.alerts.hold_policy import HoldPolicy, look_back_of
+from newsd.alerts.compose import digest_message
+from newsd.alerts.hold_policy import HoldPolicy, Slot, look_back_of, slots_around
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.urgency import Urgency

@@ -97,11 +97,9 @@ def _markdown_parts(block: Block) -> Iterator[str]:
     if block.text:
         yield _escape_markdown(block.text)
     if block.rows:
-        head, *body = (
-            " | ".join(map(_escape_markdown, row)) for row in (block.columns, *block.rows)
-        )
-        rule = " | ".join(["---"] * len(block.columns))
-        yield "\n".join(f"| {line} |" for line in (head, rule, *body))
+        head, *body = (map(_escape_markdown, row) for row in (block.columns, *block.rows))
+        rule = ["---"] * len(block.columns)
+        yield "\n".join(f"| {' | '.join(cells)} |" for cells in (head, rule, *body))
     if block.points:
         yield "\n".join(
             f"- {_escape_markdown(point.text)}"
@@ -111,9 +109,10 @@ def _markdown_parts(block: Block) -> Iterator[str]:
 
 
 def _html_parts(block: Block) -> Iterator[str]:
-    yield from (
-        _tag(name, text) for name, text in (("h3", block.heading), ("p", block.text)) if text
-    )
+    if block.heading:
+        yield _tag("h3", block.heading)
+    if block.text:
+        yield _tag("p", block.text)
     if block.rows:
         rows = [("th", block.columns), *(("td", row) for row in block.rows)]
         yield "<table>"
@@ -122,12 +121,8 @@ def _html_parts(block: Block) -> Iterator[str]:
     if block.points:
         yield "<ul>"
         for point in block.points:
-            url = _safe_url(point)
-            link = (
-                f' <a href="{escape(url)}" rel="noreferrer">{escape(point.label)}</a>'
-                if url
-                else ""
-            )
+            url, label = _safe_url(point), escape(point.label)
+            link = f' <a href="{escape(url)}" rel="noreferrer">{label}</a>' if url else ""
             yield f"<li>{escape(one_line(point.text))}{link}</li>"
         yield "</ul>"
 

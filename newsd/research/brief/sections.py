@@ -1,23 +1,79 @@
-"""The seven sections. Every figure comes from a calculator."""
+"""Writes a brief's seven sections. Every figure comes from a calculator."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from sqlalchemy import Connection
+
+from newsd.core.entry import CalendarEvent
+from newsd.core.feedback import Verdict
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, one_line, shorten
-from newsd.research.brief.data import LOOK_AHEAD, BriefData
+from newsd.core.urgency import Urgency
 from newsd.research.brief.document import Block, Brief, BriefSection, Point
 from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
-from newsd.research.brief.review import things_to_review
 from newsd.research.views import formatting
 from newsd.research.views.formatting import count, describe, money, percent
+from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Portfolio, PortfolioShare, Position
-from newsd.research.views.sectors import MARKET
-from newsd.store.views import ViewKind
+from newsd.research.views.sectors import CASH, MARKET, sector_of
+from newsd.store import calendar, feedback, signal_queries
+from newsd.store.views import View, ViewKind
+from newsd.watchlist.supply_chain import SupplyChain
 
+LOOK_AHEAD = timedelta(days=14)
+_MOST_SIGNALS_READ = 2000
 _MOST_SIGNALS = 12
 _MOST_ON_A_THESIS = 3
 _MOST_CHAINS = 5
 _TITLE_CHARS = 200
+_STALE_VIEW = timedelta(days=180)
+_STALE_PRICE = timedelta(days=7)
+_LARGE_PERCENT = {"conservative": 15, "aggressive": 40}
+_USUALLY_LARGE_PERCENT = 25
+_BAD_YEAR_PERCENT = -30
+
+
+@dataclass(frozen=True)
+class BriefData:
+    """Everything that a brief is written from, read at one moment."""
+
+    investor: Investor
+    chain: SupplyChain
+    start: datetime
+    end: datetime
+    signals: list[Signal]
+    """Each story's strongest, from DIGEST up, but for those that the user called noise."""
+    events: list[CalendarEvent]
+    proposals: int
+    muted: int
+
+
+def load_brief_data(
+    connection: Connection, chain: SupplyChain, now: datetime, days: float
+) -> BriefData:
+    start = now - timedelta(days=days)
+    found: list[Signal] = []
+    # Two queries, so that many DIGEST signals cannot push an alert past the limit.
+    for tiers in ((Urgency.FLASH, Urgency.ALERT), (Urgency.DIGEST,)):
+        recent = signal_queries.Filter(urgencies=tiers, since=start, until=now)
+        found += (s for _, s in signal_queries.newest(connection, recent, _MOST_SIGNALS_READ))
+    votes = feedback.on_signals(connection, [signal.id for signal in found])
+    wanted = (s for s in found if s.id not in votes or votes[s.id].verdict is not Verdict.NOISE)
+    weakest_first = sorted(wanted, key=lambda s: (s.urgency.rank, s.impact_score, s.id))
+    done = feedback.unanswered(connection, start, None, acted=True)
+    ahead = calendar.between(connection, now, now + LOOK_AHEAD)
+    return BriefData(
+        investor=Investor.load(connection, now),
+        chain=chain,
+        start=start,
+        end=now,
+        signals=list({signal.item.story_id: signal for signal in weakest_first}.values())[::-1],
+        events=[event for event in ahead if event.impact == "high"],
+        proposals=len(feedback.unanswered(connection, start, None, acted=False)),
+        muted=sum(bool(each.feedback and each.feedback.action == "muted") for each in done),
+    )
 
 
 def write_brief(data: BriefData) -> Brief:
@@ -123,14 +179,10 @@ def _signals(data: BriefData) -> Iterator[Block]:
     portfolio = data.investor.portfolio
     weighted = [(weight_touched(signal, portfolio), signal) for signal in data.signals]
     weighted.sort(key=lambda pair: -pair[0] * pair[1].impact_score)
-    points = [
-        _signal_point(
-            signal, f"impact {signal.impact_score:.2f} on {percent(weight)} of the portfolio"
-        )
-        if weight
-        else _signal_point(signal, f"impact {signal.impact_score:.2f}, not held")
-        for weight, signal in weighted[:_MOST_SIGNALS]
-    ]
+    points = []
+    for weight, signal in weighted[:_MOST_SIGNALS]:
+        held = f" on {percent(weight)} of the portfolio" if weight else ", not held"
+        points.append(_signal_point(signal, f"impact {signal.impact_score:.2f}{held}"))
     more = len(weighted) - len(points)
     method = f"By impact times the share held; a holding reached indirectly counts {INDIRECT:.0%}."
     text = method + (f" {more} more are in newsd signals." if more else "")
@@ -156,7 +208,7 @@ def _calendar(data: BriefData) -> Iterator[Block]:
 
 
 def _review(data: BriefData) -> Iterator[Block]:
-    things = list(things_to_review(data))
+    things = list(_things_to_review(data))
     yield _points(things) if things else Block(text="Nothing.")
 
 
@@ -186,3 +238,58 @@ def _points(lines: Iterable[str], heading: str = "") -> Block:
 
 def _sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:].rstrip('.')}."
+
+
+def _things_to_review(data: BriefData) -> Iterator[str]:
+    """Each line states a fact, and none says what to trade."""
+    investor = data.investor
+    for goal in investor.of_kind(ViewKind.GOAL):
+        yield from _about_goal(goal, investor)
+    yield from _about_risk(investor)
+    for thesis in investor.of_kind(ViewKind.THESIS):
+        if alerts := sum(s.urgency.is_alert for s in bearing_on(thesis, data.signals)):
+            yield f"Thesis {thesis.id} was touched by {count_of(alerts, 'alert')}."
+        share = investor.portfolio.share(thesis.subject).percent if thesis.subject else 0
+        if thesis.stance == "bearish" and share:
+            yield f"Thesis {thesis.id} is bearish on {percent(share)} of the portfolio."
+    for view in investor.views:
+        if view.noted_at and data.end - view.noted_at > _STALE_VIEW:
+            yield f"The {view.kind} with id {view.id} dates from {view.noted_at:%Y-%m-%d}."
+    held, today = investor.portfolio.positions, investor.today
+    if stale := [p.name for p in held if p.priced_on and today - p.priced_on > _STALE_PRICE]:
+        yield f"Prices are over {_STALE_PRICE.days} days old for {', '.join(stale)}."
+    if data.muted:
+        yield f"{count_of(data.muted, 'alert')} muted: newsd feedback review --acted"
+    if data.proposals:
+        yield f"{count_of(data.proposals, 'proposal')} to answer: newsd feedback review"
+
+
+def _about_goal(goal: View, investor: Investor) -> Iterator[str]:
+    name, gap = f"Goal {goal.id} ({describe(goal).en})", investor.weight_gap(goal)
+    plan, saving = investor.savings_plan(goal), investor.assumptions.saving
+    if goal.year and goal.year <= investor.today.year:
+        yield f"{name} is due."
+    if gap and gap.points:
+        yield f"{name} is {gap.points:.1f} points away."
+    elif goal.subject and goal.percent is None:
+        yield f"{name} has no figure to measure against: newsd views edit {goal.id} --percent N"
+    elif goal.amount and not goal.year:
+        yield f"{name} has no date: newsd views edit {goal.id} --year N"
+    elif plan and saving and plan.monthly > saving:
+        short = money(plan.monthly - saving, goal.currency or investor.portfolio.currency)
+        yield f"{name} takes {short} a month more than you save."
+
+
+def _about_risk(investor: Investor) -> Iterator[str]:
+    portfolio, risk = investor.portfolio, next(iter(investor.of_kind(ViewKind.RISK)), None)
+    large = _LARGE_PERCENT.get(risk.stance or "" if risk else "", _USUALLY_LARGE_PERCENT)
+    for name in portfolio.values:
+        share = portfolio.share(name).percent
+        if share > large and sector_of(name) not in (CASH, "funds"):
+            yield f"{name} alone is {percent(share)} of the portfolio."
+    loss = -portfolio.shock(MARKET, _BAD_YEAR_PERCENT).change_percent
+    if risk and risk.percent is not None and loss > risk.percent:
+        yield (
+            f"A {-_BAD_YEAR_PERCENT}% fall in the market would cost {percent(loss)}, "
+            f"and you said you could bear {percent(risk.percent)}."
+        )

@@ -41,10 +41,8 @@ def _rows(taxonomies: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
 
 def _fact(concept: str, unit: str, row: Any) -> Fact | None:
     try:
-        start, end, filed = (
-            date.fromisoformat(day)
-            for day in (row.get("start") or row["end"], row["end"], row["filed"])
-        )
+        days = row.get("start") or row["end"], row["end"], row["filed"]
+        start, end, filed = map(date.fromisoformat, days)
         value, year = float(row["val"]), row.get("fy")
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         return None

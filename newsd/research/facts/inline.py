@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ _FILING_DEADLINE = timedelta(days=90)
 _NO_NARROWER = "OperatingSegmentsMember"
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _SPELLED = {"no": 0, "none": 0, "nil": 0} | {word: n for n, word in enumerate(_UNITS.split())}
+_YEARS = {str(year): year for year in PLAUSIBLE_YEARS}
+_DIGITS = re.compile(r"(?=\.?\d)\d{0,20}(\.\d*)?")
 
 MAX_NESTING = 100
 
@@ -135,9 +138,7 @@ def read_inline(text: str, origin: FilingOrigin) -> FiledReport:
     form = cover_text.get("DocumentType") or "filing"
     filed = origin.filed or signed_on(parsed.paragraphs, period_end)
     filed = filed or period_end + _FILING_DEADLINE
-    year = {str(year): year for year in PLAUSIBLE_YEARS}.get(
-        cover_text.get("DocumentFiscalYearFocus", "")
-    )
+    year = _YEARS.get(cover_text.get("DocumentFiscalYearFocus", ""))
     filing = form, year, cover_text.get("DocumentFiscalPeriodFocus")
 
     units = {tag.attributes.get("id"): _unit(tag) for tag in parsed.tags if tag.kind == "unit"}
@@ -152,21 +153,13 @@ def read_inline(text: str, origin: FilingOrigin) -> FiledReport:
             taxonomy, _, name = one_line(tag.attributes.get("name", "")).rpartition(":")
             key = concept_name(taxonomy, name), context.segment, unit, context.start, context.end
             facts[key] = Fact(*key, filed, origin.accession, value, *filing)
+    passage = partial(Passage, form=form, period_end=period_end, filed=filed, url=origin.url)
+    sections = passages_by_section(parsed.paragraphs)
     return FiledReport(
         cik=read_cik(cover_text.get("EntityCentralIndexKey")),
         name=cover_text.get("EntityRegistrantName", ""),
         facts=list(facts.values()),
-        passages=[
-            Passage(
-                form=form,
-                period_end=period_end,
-                filed=filed,
-                url=origin.url,
-                section=section,
-                text=passage,
-            )
-            for section, passage in passages_by_section(parsed.paragraphs)
-        ],
+        passages=[passage(section=section, text=prose) for section, prose in sections],
         unreadable=unreadable,
     )
 
@@ -215,9 +208,7 @@ def _value(tag: Tag) -> float | None:
     elif "commadecimal" in style:
         shown = shown.replace(".", "").replace(",", ".")
     digits, scale = re.sub(r"[,\s']", "", shown), tag.attributes.get("scale") or "0"
-    if not re.fullmatch(r"(?=\.?\d)\d{0,20}(\.\d*)?", digits) or not re.fullmatch(
-        r"-?\d\d?", scale
-    ):
+    if not _DIGITS.fullmatch(digits) or not re.fullmatch(r"-?\d\d?", scale):
         return None
     value = float(Decimal(digits).scaleb(int(scale)))
     return -value if tag.attributes.get("sign") == "-" else value

@@ -19,6 +19,7 @@ from newsd.store.engine.writer import Store
 from newsd.store.facts import Fact, Filer, Scale
 
 MAX_FILE_BYTES = 60 * MEGABYTE
+UNKNOWN_ORIGIN = FilingOrigin()
 _SCALE_METRICS = ("revenue", "net_income", "assets", "equity", "cash")
 
 
@@ -32,16 +33,14 @@ class LoadResult:
     unreadable: int
 
 
-def read_report(data: bytes, origin: FilingOrigin | None = None) -> FiledReport:
+def read_report(data: bytes, origin: FilingOrigin = UNKNOWN_ORIGIN) -> FiledReport:
     """A companyfacts file or an inline-XBRL filing, whichever the bytes are."""
     text = decode_text(data).lstrip()
     if not text:
         raise InputError("the file is empty")
     if text[0] not in "{[<":
         raise InputError("this is neither companyfacts JSON nor an inline-XBRL filing")
-    report = (
-        read_inline(text, origin or FilingOrigin()) if text[0] == "<" else read_companyfacts(text)
-    )
+    report = read_inline(text, origin) if text[0] == "<" else read_companyfacts(text)
     if not report.facts:
         raise InputError("it holds no readable facts")
     return report
@@ -105,9 +104,8 @@ def _reporting_currency(all_facts: Sequence[Fact]) -> str:
 
 def _scale(financials: Financials) -> Scale | None:
     wanted = {name: metrics()[name] for name in _SCALE_METRICS}
-    year = max(
-        filter(None, (financials.latest(each, None) for each in wanted.values())), default=None
-    )
+    years = (financials.latest(metric, None) for metric in wanted.values())
+    year = max(filter(None, years), default=None)
     if not year:
         return None
     figures = {name: financials.figure(metric, year) for name, metric in wanted.items()}

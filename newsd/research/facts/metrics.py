@@ -46,9 +46,8 @@ class Metric(Record):
     @property
     def is_at_a_date(self) -> bool:
         parts = [metrics()[name] for name in self.ratio or ()]
-        return self.kind is MetricKind.BALANCE or (
-            bool(parts) and all(p.is_at_a_date for p in parts)
-        )
+        is_ratio_of_balances = bool(parts) and all(part.is_at_a_date for part in parts)
+        return self.kind is MetricKind.BALANCE or is_ratio_of_balances
 
 
 @cache

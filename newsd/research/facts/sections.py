@@ -51,10 +51,9 @@ def sentences(text: str) -> list[str]:
 def signed_on(paragraphs: Sequence[str], period_end: date) -> date | None:
     """The day under the signatures, which is the day of filing or just before it."""
     starts = [n for n, text in enumerate(paragraphs) if re.fullmatch(r"(?i)signatures?", text)]
+    signatures = " ".join(paragraphs[starts[-1] :][:40] if starts else [])
     days = []
-    for month, day, year in _DATE.findall(
-        " ".join(paragraphs[starts[-1] :][:40] if starts else [])
-    ):
+    for month, day, year in _DATE.findall(signatures):
         with suppress(ValueError):
             days.append(date(int(year), _MONTHS.index(month), int(day)))
     return next((day for day in days if period_end < day < period_end + _SIGNED_WITHIN), None)

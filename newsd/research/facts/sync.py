@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 from datetime import date
+from operator import itemgetter
 
 import structlog
 
@@ -67,9 +68,7 @@ def _latest_reports(body: bytes) -> list[_ListedFiling]:
     """The last annual report, and the last quarterly one if it is newer."""
     with expecting("SEC's list of a company's filings"):
         recent = parse_json(body)["filings"]["recent"]
-        columns = (
-            recent[name] for name in ("form", "accessionNumber", "filingDate", "primaryDocument")
-        )
+        columns = itemgetter("form", "accessionNumber", "filingDate", "primaryDocument")(recent)
         reports = [
             _ListedFiling(form, str(accession), date.fromisoformat(filed), str(document))
             for form, accession, filed, document in zip(*columns, strict=True)

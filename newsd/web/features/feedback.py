@@ -7,7 +7,7 @@ from pydantic import Field
 from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
 from newsd.learning import feedback
-from newsd.learning.playbook import PlaybookEntry, playbook
+from newsd.learning.feedback import PlaybookEntry, playbook
 from newsd.store import feedback as stored
 from newsd.web.features.signals import get_signal
 from newsd.web.inputs import HttpError, Input, Text, quoted

@@ -11,8 +11,8 @@ from newsd.llm.usage import Usage, usage_by
 from newsd.ops.deliveries import DeliveryReport, recent_deliveries
 from newsd.ops.status import SourceStatus, Status, status_of
 from newsd.pipeline.context import AppContext
-from newsd.store import activity, item_queries, ledger, outbox, sources
-from newsd.store.item_queries import DeliveryKey
+from newsd.store import activity, ledger, outbox, sources
+from newsd.store.activity import DeliveryKey
 from newsd.store.tables.alerts import DeliveryState
 from newsd.web.features.items import WhyQuery, why
 from newsd.web.inputs import HttpError, Input, LongText, Moment, Page, Paged, Text, quoted
@@ -136,9 +136,7 @@ async def health_page(site: Site, query: HealthPageQuery) -> View:
 def _deliveries(
     connection: Connection, context: AppContext, query: DeliveryQuery
 ) -> Page[DeliveryReport]:
-    keys = item_queries.delivery_keys(
-        connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY)
-    )
+    keys = activity.delivery_keys(connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY))
     page = query.page_of(keys, lambda last: last)
     ids = [id_ for _, id_, _ in page.entries]
     found = recent_deliveries(connection, context, None, ids=ids) if ids else []

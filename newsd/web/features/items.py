@@ -11,7 +11,7 @@ from newsd.daemon.controls import POSTED
 from newsd.ops.why import Explanation, explain
 from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.records import BadRecord, read_records
-from newsd.store import item_queries
+from newsd.store import items
 from newsd.stories.identity import item_id
 from newsd.web.filters import TIME_AND_ID
 from newsd.web.inputs import (
@@ -57,7 +57,7 @@ class WhyQuery(Input):
 @routes.api("GET", "/items")
 async def list_items(site: Site, query: Paged) -> Page[Item]:
     """What passed the filter, the newest first."""
-    found = await site.read(item_queries.matched_items, query.to_fetch, query.key(TIME_AND_ID))
+    found = await site.read(items.matched_items, query.to_fetch, query.key(TIME_AND_ID))
     return query.page_of(found, lambda last: (last.published_at, last.id))
 
 

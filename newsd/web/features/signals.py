@@ -10,7 +10,7 @@ from newsd.core.signal import Signal
 from newsd.ops.status import status_of
 from newsd.ops.watchlist import current_watchlist
 from newsd.ops.why import explain
-from newsd.store import calendar, item_queries, outcomes, signal_queries, watchlist
+from newsd.store import calendar, items, outcomes, signal_queries, watchlist
 from newsd.store.outcomes import PriceOutcome
 from newsd.web.features.tickers import quotes_of
 from newsd.web.filters import SignalFilter, SignalQuery
@@ -107,4 +107,4 @@ async def signal_page(site: Site, id: Text) -> View:
 
 
 def _story(connection: Connection, signal: Signal) -> list[Item]:
-    return item_queries.story_members(connection, [signal.item.story_id])[signal.item.story_id]
+    return items.story_members(connection, [signal.item.story_id])[signal.item.story_id]

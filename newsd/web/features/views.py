@@ -6,9 +6,8 @@ from aiohttp import web
 from pydantic import Field
 
 from newsd.core.errors import InputError
-from newsd.research.brief.data import load_brief_data
 from newsd.research.brief.document import FORMATS, Brief
-from newsd.research.brief.sections import write_brief
+from newsd.research.brief.sections import load_brief_data, write_brief
 from newsd.research.views import formatting, memory
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Exposure, Shock

@@ -9,7 +9,7 @@ from newsd.core.errors import InputError
 from newsd.core.item import Record
 from newsd.ops.watchlist import WatchlistEntry, current_watchlist, watchlist_entries
 from newsd.pipeline.context import AppContext
-from newsd.store import item_queries, watchlist
+from newsd.store import watchlist
 from newsd.store.watchlist import Watch
 from newsd.text.normalize import normalize
 from newsd.watchlist.companies import known_companies
@@ -190,7 +190,7 @@ def _matches(connection: Connection, context: AppContext, text: str) -> list[Com
         if ticker == symbol
         or any(start in f" {normalize(name).casefold()}" for name in company.names)
     }
-    for listing in item_queries.listings_like(connection, text, MAX_MATCHES):
+    for listing in watchlist.listings_like(connection, text, MAX_MATCHES):
         if ticker := _as_symbol(listing.ticker):
             names.setdefault(ticker, display_name(listing.name))
     best = sorted(
