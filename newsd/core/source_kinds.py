@@ -69,5 +69,12 @@ def origin_of(item: Item) -> Origin:
 
 
 @cache
+def kinds_with(origin: Origin) -> tuple[str, ...]:
+    """The names of the built-in and plug-in kinds of this origin."""
+    names = (*BUILT_IN_KINDS, *_plugins().names)
+    return tuple(name for name in names if traits_of(name).origin is origin)
+
+
+@cache
 def _plugins() -> EntryPoints:
     return entry_points(group=PLUGIN_GROUP)

@@ -1,4 +1,4 @@
-"""Telling the log about a source's trouble when it starts and ends, not at every poll."""
+"""Logging a source's failure when it starts and when it ends, not at every poll."""
 
 import structlog
 
@@ -28,7 +28,7 @@ class SourceLog:
         self._expected.discard(state.name)
         self._latest[state.name] = state, health
         if all(each.trouble is SourceFault.UNREACHABLE for each, _ in self._latest.values()):
-            # A dead network gets one line, once every source has had its say.
+            # A dead network gets one line, once every source has been tried.
             if not self._expected and not self._told_offline:
                 then = "; newsd keeps trying" if self._keeps_trying else ""
                 message = f"No news source can be reached. Check the network{then}"

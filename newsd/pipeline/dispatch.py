@@ -23,7 +23,7 @@ _REST_AFTER_STORE_ERROR_S = 2
 
 
 def items_at_once(settings: Settings) -> int:
-    """Enough to keep the model busy, and few enough that urgent news soon finds a place."""
+    """How many to score at once: enough to keep the model busy, but not to delay urgent news."""
     return max(settings.llm.max_in_flight // 2, 2) if settings.llm else 32
 
 
@@ -40,6 +40,8 @@ class InboxRunner(Protocol):
 
 
 class Dispatcher:
+    """Runs `process` on up to `width` items at once, in this process."""
+
     def __init__(
         self,
         store: Store,

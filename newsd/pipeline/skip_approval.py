@@ -1,4 +1,4 @@
-"""Granting and withdrawing the orchestrator's licence to skip lanes."""
+"""Granting and withdrawing the skip approval, which users know as the orchestrator's licence."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _LICENSED_AGAIN = Phrase(
 
 @dataclass(frozen=True)
 class ApprovalResult:
-    """What a replay did about the licence."""
+    """What a replay did about the approval. The field names are in `replay --json`."""
 
     licensed: bool
     """Whether this replay recorded one."""
@@ -44,20 +44,22 @@ class ApprovalResult:
 
 
 class ApprovalCheck:
-    """Lets through a licence that fits the settings, and logs each change of standing."""
+    """Passes an approval only if it fits the settings, and logs each change of mode."""
 
     def __init__(self, settings: Settings) -> None:
-        self._terms = config_fingerprint(settings) if settings.orchestrator.mode == ACTIVE else None
-        self._last_said = ""
+        self._fingerprint = (
+            config_fingerprint(settings) if settings.orchestrator.mode == ACTIVE else None
+        )
+        self._last_logged = ""
 
     def admit(self, latest: SkipApproval | None) -> SkipApproval | None:
-        if self._terms is None:
+        if self._fingerprint is None:
             return None
-        why_not = why_unapproved(latest, self._terms)
-        standing = _in_shadow(why_not) if why_not else "The orchestrator is active, and skips lanes"
-        if standing != self._last_said:
-            (log.warning if why_not else log.info)(standing)
-            self._last_said = standing
+        why_not = why_unapproved(latest, self._fingerprint)
+        state = _in_shadow(why_not) if why_not else "The orchestrator is active, and skips lanes"
+        if state != self._last_logged:
+            (log.warning if why_not else log.info)(state)
+            self._last_logged = state
         return None if why_not else latest
 
 
@@ -72,29 +74,30 @@ def record_verdict(
     connection: Connection,
     context: AppContext,
     report: ReplayReport,
-    at_the_start: SkipApproval | None,
+    before_replay: SkipApproval | None,
 ) -> ApprovalResult:
-    """For a replay of the whole database under the settings as they are."""
+    """Grant or withdraw the approval, after a replay of the whole database on these settings."""
     if not report.passed:
         if _withdraw(connection, context, f"a replay failed ({report.verdict})"):
             return ApprovalResult(False, "The licence to skip lanes is withdrawn: every lane runs.")
         return ApprovalResult(False, "No licence to skip lanes was recorded: every lane runs.")
     needed, latest = max(report.min_alerts, 1), skip_approvals.latest(connection)
-    terms = config_fingerprint(context.settings)
+    fingerprint = config_fingerprint(context.settings)
     if report.current_alerts < needed:
-        earlier = "" if why_unapproved(latest, terms) else " The earlier licence stands."
+        earlier = "" if why_unapproved(latest, fingerprint) else " The earlier licence stands."
         return ApprovalResult(
             False,
             f"No licence to skip lanes was recorded: it needs {count_of(needed, 'tested alert')} "
             f"from the current prompts, models and pins, and has {report.current_alerts:,}."
             + earlier,
         )
-    if latest and latest.withdrawn_at and latest != at_the_start:
+    if latest and latest.withdrawn_at and latest != before_replay:
         return ApprovalResult(
             False, "No licence was recorded: an alert fell while this replay ran."
         )
     skip_approvals.grant(
-        connection, SkipApproval(granted_at=context.now(), terms=terms, lanes=report.current_lanes)
+        connection,
+        SkipApproval(granted_at=context.now(), terms=fingerprint, lanes=report.current_lanes),
     )
     notices.close_incident(
         connection, context.settings, _NOTICE_KEY, _LICENSED_AGAIN, context.now()
@@ -108,10 +111,10 @@ def record_verdict(
 
 
 def audit(connection: Connection, context: AppContext, signal: Signal) -> None:
-    """Withdraw the licence if this signal proves it wrong.
+    """Withdraw the approval if this signal proves it wrong.
 
     Call it in the transaction that stores the pick, so that no crash can come between the two.
-    It applies in shadow mode too, or a licence could outlive the evidence against it.
+    It applies in shadow mode too, or an approval could outlive the evidence against it.
     """
     why = _downgrade_in(signal, context.settings)
     if why and not why_unapproved(

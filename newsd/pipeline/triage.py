@@ -21,16 +21,18 @@ from newsd.watchlist.relevance import IndirectMatch, RelevanceIndex
 from newsd.watchlist.supply_chain import Tie
 from newsd.watchlist.watchlist import Watchlist
 
-# How long a wait the gravest news is worth. As rank counts from arrival, nothing starves.
+# How far the gravest news jumps the queue. As rank counts from arrival, nothing starves.
 HEAD_START_S = 1800
 CLOCK_SKEW = timedelta(minutes=10)
 # The local score from which another company's news is worth an analysis. Without a bar, watching
 # one giant would mean paying for every opinion piece about the others.
-WORTH_A_STEP = {Tie.SUPPLIER: 0.15, Tie.CUSTOMER: 0.30, Tie.COMPETITOR: 0.45}
+MIN_INDIRECT_IMPACT = {Tie.SUPPLIER: 0.15, Tie.CUSTOMER: 0.30, Tie.COMPETITOR: 0.45}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Arrival:
+    """A new entry, with its id and how it reached us."""
+
     id: str
     entry: Entry
     source: str
@@ -56,6 +58,8 @@ def passes_filter(entry: Entry, tickers: tuple[str, ...]) -> bool:
 
 
 class Triage:
+    """Filters each arrival and assigns its story. It remembers what it has admitted."""
+
     def __init__(
         self, history: Sequence[StoredItem], relevance: RelevanceIndex, *, stories: bool
     ) -> None:
@@ -79,12 +83,12 @@ class Triage:
             case = Case(item, Coverage(), relevance)
             if case.local_impact >= ALERT_FROM:
                 return self._place(case, arrival)
-        if not note and entry.match_text and (touch := _touch(item, relevance)):
-            reached = item.model_copy(update={"neighbours": touch.neighbours, "via": touch.via})
+        if not note and entry.match_text and (match := _indirect_match(item, relevance)):
+            reached = item.model_copy(update={"neighbours": match.neighbours, "via": match.via})
             case = Case(reached, Coverage(), relevance)
-            if touch.tie is None or case.local_impact >= WORTH_A_STEP[touch.tie]:
+            if match.tie is None or case.local_impact >= MIN_INDIRECT_IMPACT[match.tie]:
                 return self._place(case, arrival)
-            note = f"routine news of a {touch.tie} ({', '.join(touch.via)})"
+            note = f"routine news of a {match.tie} ({', '.join(match.via)})"
         state = ItemState.UNMATCHED
         return StoredItem(item=item, timing=arrival.timing, state=state, note=note), None
 
@@ -124,7 +128,7 @@ def untriaged(arrival: Arrival, why: str, relevance: RelevanceIndex) -> StoredIt
 
 
 def load_rules(relevance: RelevanceIndex, now: datetime) -> None:
-    """Rules and weights load on first use, so put one item through a triage that is thrown away."""
+    """Load the rules and weights now, by putting one item through a triage that is thrown away."""
     entry = Entry(title="Example Corp raises its dividend", tickers=("EXAMPLE",))
     sample = Arrival(
         id="", entry=entry, source="", source_kind="rss", seen_at=now, timing=Timing.OLD
@@ -132,7 +136,7 @@ def load_rules(relevance: RelevanceIndex, now: datetime) -> None:
     Triage((), relevance, stories=True).admit(sample, relevance)
 
 
-def _touch(item: Item, relevance: RelevanceIndex) -> IndirectMatch | None:
+def _indirect_match(item: Item, relevance: RelevanceIndex) -> IndirectMatch | None:
     is_official = origin_of(item) is Origin.AGENCY
     policy = relevance.through_policy(item.title, is_official=is_official)
     return policy or relevance.through_chain(item.title)

@@ -31,7 +31,7 @@ async def forward(store: Store, source: Source, batch: Batch) -> int:
         entries=batch.entries,
         read_before_at=batch.read_before_at,
     )
-    return await store.write(forwarded.leave, message.model_dump_json())
+    return await store.write(forwarded.add, message.model_dump_json())
 
 
 async def wait_until_ingested(store: Store, number: int, patience_s: float) -> None:

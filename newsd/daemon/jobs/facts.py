@@ -105,7 +105,7 @@ class FactsJob:
         )
 
     async def _may_run(self) -> bool:
-        """Only beside a healthy SEC source, and never at SEC if that source points elsewhere."""
+        """True beside a healthy SEC source, unless that points elsewhere and `[facts]` does not."""
         settings, source, now = self._context.settings, self._source, self._context.now()
         if not source or not settings.facts.enabled or now < self._failed_until.get("", now):
             return False

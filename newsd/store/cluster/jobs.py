@@ -58,7 +58,7 @@ def running_on(connection: Connection, worker_id: int) -> set[int]:
 
 
 def drop(connection: Connection, worker_id: int, job_ids: Collection[int]) -> None:
-    """An item that is still unfinished will be given another."""
+    """Delete these jobs. An item that is still unfinished will be given a new one."""
     connection.execute(
         delete(_JOBS).where(_IS_RUNNING, _JOBS.c.worker_id == worker_id, _JOBS.c.id.in_(job_ids))
     )

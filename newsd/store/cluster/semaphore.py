@@ -1,4 +1,4 @@
-"""The line in which every process waits to call the model. PostgreSQL only.
+"""A semaphore on model calls, shared by every process. PostgreSQL only.
 
 Times are the server's, so the workers' clocks need not agree.
 """
@@ -10,7 +10,7 @@ from sqlalchemy import Connection, text
 
 from newsd.store.engine.sql import lock
 
-# A permit that has ended stays for a minute, with `held_until` in the past, to count against it.
+# A finished call's row stays for a minute, with `held_until` in the past, for the rate limit.
 _END = text("""
     UPDATE model_turns SET held_until = '-infinity'
     WHERE held_until > '-infinity'
@@ -20,7 +20,7 @@ _FORGET = text("""
     DELETE FROM model_turns WHERE held_until = '-infinity'
         AND (started_at IS NULL OR started_at < clock_timestamp() - make_interval(secs => :keep_s))
 """)
-_STAND = text("""
+_ENQUEUE = text("""
     INSERT INTO model_turns (holder, ticket, can_wait, rank, started_at, held_until)
     SELECT :holder, ticket, can_wait, rank, CASE WHEN is_running THEN clock_timestamp() END,
         clock_timestamp() + make_interval(secs => :lease_s)
@@ -54,7 +54,7 @@ class Limits:
     in_flight: int
     per_window: int | None
     lease_s: float
-    """How long the turns of a process that has fallen silent are kept."""
+    """How long a process that has fallen silent keeps its permits."""
     window_s: float = 60
 
 
@@ -68,7 +68,7 @@ class Ticket:
 def sync(
     connection: Connection, holder: str, tickets: Mapping[int, Ticket], limits: Limits
 ) -> set[int]:
-    """Say all that this process holds or waits for, and learn which of that may run."""
+    """Store every ticket that this process holds or waits with, and return those that may run."""
     lock(connection, ["model turns"])
     values = {
         **vars(limits),
@@ -79,6 +79,6 @@ def sync(
         "ranks": [float(each.rank) for each in tickets.values()],
         "running": [each.is_running for each in tickets.values()],
     }
-    for statement in (_END, _FORGET, _STAND, _START):
+    for statement in (_END, _FORGET, _ENQUEUE, _START):
         connection.execute(statement, values)
     return set(connection.scalars(_STARTED, values))

@@ -60,7 +60,7 @@ def daemons(connection: Connection, location: DatabaseLocation) -> list[DaemonPr
 
 
 def session_name() -> str:
-    """How `daemons` knows whose a lock is."""
+    """The name that this process gives its session, from which `daemons` reads host and pid."""
     return f"newsd {os.getpid()} {socket.gethostname()}"
 
 
@@ -88,7 +88,7 @@ def _server_lock(url: PostgresUrl) -> Iterator[None]:
 
 @contextmanager
 def _file_lock(database: Path) -> Iterator[None]:
-    """The kernel lets go when the process ends, so a crash leaves nothing to clean up."""
+    """Lock a file beside the database. The kernel frees it at exit, even after a crash."""
     path = _lock_path(database)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

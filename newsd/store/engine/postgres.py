@@ -25,7 +25,7 @@ _SESSION = "SET TIME ZONE 'UTC'; SET idle_in_transaction_session_timeout = '60s'
 
 
 def conninfo(url: PostgresUrl, **overrides: str) -> str:
-    """It holds the password, so it goes to the driver and nowhere else."""
+    """The connection string. It holds the password, so give it to the driver alone."""
     try:
         given = conninfo_to_dict(url.address)
     except psycopg.Error as error:

@@ -57,7 +57,7 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _enter_wal_mode(connection: sqlite3.Connection) -> None:
-    """The switch ignores the busy time-out, so two first commands at once must take turns."""
+    """Switch to WAL, retrying while busy, as this statement ignores the busy time-out."""
     give_up_at = time.monotonic() + BUSY_TIMEOUT_S
     while True:
         try:
