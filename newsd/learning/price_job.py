@@ -39,8 +39,6 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 _INTRADAY_REACH = timedelta(days=59)
 _MEASURABLE_FOR = timedelta(days=50)
 _USUAL_DAYS_SPAN = timedelta(days=35)
-# Yahoo's refusals last from hours to days, and asking again prolongs them.
-QUIET_WHEN_BLOCKED = timedelta(hours=6)
 _QUIET_WHEN_FAILING = timedelta(minutes=30)
 _NO_SUCH_CHART = (400, 404, 422)
 
@@ -171,7 +169,7 @@ class PriceJob:
 
 
 def _quiet_after(error: FetchError) -> timedelta:
-    usual = QUIET_WHEN_BLOCKED if isinstance(error, BlockedError) else _QUIET_WHEN_FAILING
+    usual = prices.QUIET_WHEN_BLOCKED if isinstance(error, BlockedError) else _QUIET_WHEN_FAILING
     return max(usual, timedelta(seconds=error.retry_after_s or 0))
 
 

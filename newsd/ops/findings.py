@@ -10,7 +10,6 @@ from newsd.alerts import notices, phrases
 from newsd.alerts.phrases import Phrase
 from newsd.core.signal import Signal
 from newsd.core.source_state import SourceState
-from newsd.learning.price_job import QUIET_WHEN_BLOCKED
 from newsd.llm.errors import Cause
 from newsd.pipeline.context import AppContext
 from newsd.sources.health import health_of
@@ -100,7 +99,7 @@ def _about_prices(connection: Connection, context: AppContext) -> Finding:
     latest = prices.latest_request(connection) if context.settings.prices.enabled else None
     if latest is None or latest.quiet_until is None:
         return Finding("prices", False, phrases.PRICES_BACK if latest else None)
-    is_blocked = latest.quiet_until - latest.asked_at >= QUIET_WHEN_BLOCKED
+    is_blocked = latest.quiet_until - latest.asked_at >= prices.QUIET_WHEN_BLOCKED
     patience = timedelta() if is_blocked else PRICES_FAILING_FOR
     return Finding("prices", True, phrases.PRICES_FAILING.filled(why=latest.error), patience)
 

@@ -24,6 +24,7 @@ from sqlalchemy import (
 
 from newsd.core.item import Item
 from newsd.core.signal import Timing
+from newsd.core.source_kinds import Origin, kinds_with
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.records import read_all, rows_among
 from newsd.store.tables.news import ITEMS, SEEN_KEYS, ItemState
@@ -33,7 +34,7 @@ _MAX_SEARCH_WORDS = 30
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
 _OFFICIAL = (
     select(*ITEM_COLUMNS)
-    .where(ITEMS.c.source_kind == "official")
+    .where(ITEMS.c.source_kind.in_(bindparam("kinds")))
     .where(ITEMS.c.published_at.between(bindparam("start"), bindparam("end")))
     .order_by(ITEMS.c.published_at.desc())
     .limit(bindparam("limit"))
@@ -130,7 +131,15 @@ def official_between(
     connection: Connection, start: datetime, end: datetime, limit: int
 ) -> list[Item]:
     """Newest first, whether or not they passed the filter."""
-    return read_all(connection, Item, _OFFICIAL, start=start, end=end, limit=limit)
+    return read_all(
+        connection,
+        Item,
+        _OFFICIAL,
+        kinds=kinds_with(Origin.AGENCY),
+        start=start,
+        end=end,
+        limit=limit,
+    )
 
 
 def stored_from(row: RowMapping) -> StoredItem:

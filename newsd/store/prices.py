@@ -1,13 +1,16 @@
 """A year of daily prices, and each chart's last request, so that a restart does not ask again."""
 
 from collections.abc import Collection, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.records import define_table, read_all, read_first
+
+# Yahoo's refusals last from hours to days, and asking again prolongs them.
+QUIET_WHEN_BLOCKED = timedelta(hours=6)
 
 
 class Bar(Record):
