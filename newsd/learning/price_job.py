@@ -21,7 +21,7 @@ from newsd.net.limiter import RateLimiter
 from newsd.store import outcomes, prices
 from newsd.store.engine.writer import Store
 from newsd.store.outcomes import Horizon, PriceOutcome, Unmeasured
-from newsd.store.prices import QUIET_WHEN_BLOCKED, PriceRequest
+from newsd.store.prices import PriceRequest
 from newsd.watchlist.symbols import dashed_symbol, market_suffix
 
 T = TypeVar("T")
