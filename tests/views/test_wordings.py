@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.core.errors import InputError
-from newsd.research.ask.companies import CompanyDirectory
+from newsd.research.ask.companies import Directory
 from newsd.research.views.handler import InvestorHandler
 from newsd.research.views.intent import Intent, intent_of
 from newsd.research.views.numbers import with_digits
@@ -18,7 +18,7 @@ from newsd.watchlist.supply_chain import SupplyChain, built_in_links
 
 NOW = datetime(2026, 6, 9, 16, tzinfo=UTC)
 HELD = {"NVDA": (100, 200), "AMD": (50, 100), "AAPL": (100, 250)}
-DIRECTORY = CompanyDirectory(dict.fromkeys(HELD, ()))
+DIRECTORY = Directory(dict.fromkeys(HELD, ()))
 LINES = Path(__file__).with_name("wordings.txt").read_text("utf-8").splitlines()
 WORDINGS = [[part.strip() for part in line.split("|")] for line in LINES if line[:1] not in "#"]
 STATEMENTS = [message for message, expected in WORDINGS if expected]

@@ -24,7 +24,7 @@ from newsd.llm.question import Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.reasoning import TokenLedger
-from newsd.research.ask.words import QuestionText, translate_terms
+from newsd.research.ask.words import Words, translate_terms
 from newsd.research.facts.citations import Citation
 from newsd.research.facts.loading import read_report
 from newsd.store import full_text, passages
@@ -73,7 +73,7 @@ class Baseline:
         return Answer(answer=best[0], value=value, citations=citations, kind=kind)
 
     def _search(self, connection: Connection, question: str) -> list[str]:
-        words = QuestionText(question)
+        words = Words(question)
         words.took("stop_words")
         english, rest = translate_terms(" ".join(word[0] for word in words.remaining()))
         terms = [*english, *re.findall(r"\d+|q\d|[^\W\d]+", rest)]

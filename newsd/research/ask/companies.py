@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from newsd.research.ask.words import QuestionText, clean_question
+from newsd.research.ask.words import Words, clean_question
 from newsd.text.normalize import has_chinese, is_chinese
 from newsd.text.tokens import WORD, split_words
 from newsd.watchlist.companies import known_companies, known_company
@@ -39,7 +39,7 @@ class Mentions:
         return tuple(dict.fromkeys(ticker for _, ticker in sorted(self.places)))
 
 
-class CompanyDirectory:
+class Directory:
     """The user's own companies, whose names are matched generously, and the well-known ones."""
 
     def __init__(self, own: Mapping[str, Iterable[str]]) -> None:
@@ -62,12 +62,12 @@ class CompanyDirectory:
         ranked = sorted(names, key=lambda name: has_chinese(name) != in_chinese)
         return ranked[0] if ranked else ticker
 
-    def take_certain(self, words: QuestionText, found: Mentions) -> None:
+    def take_certain(self, words: Words, found: Mentions) -> None:
         """Cross out unambiguous names, before "General Dynamics" or NET can pass for a metric."""
         self._take_names(words, found, generously=False)
         self._take_symbols(words, found, generously=False)
 
-    def take_likely(self, words: QuestionText, found: Mentions) -> None:
+    def take_likely(self, words: Words, found: Mentions) -> None:
         """Cross out ambiguous names, among the words that no other rule has taken."""
         self._take_names(words, found, generously=True)
         self._take_symbols(words, found, generously=True)
@@ -105,7 +105,7 @@ class CompanyDirectory:
         }
         self._names = shortened | self._names | whole
 
-    def _take_names(self, words: QuestionText, found: Mentions, *, generously: bool) -> None:
+    def _take_names(self, words: Words, found: Mentions, *, generously: bool) -> None:
         tokens, index = list(WORD.finditer(words.rest)), 0
         while index < len(tokens):
             longest = _MAX_CHINESE_NAME_CHARS if is_chinese(tokens[index][0]) else _MAX_NAME_WORDS
@@ -117,7 +117,7 @@ class CompanyDirectory:
             index += 1
 
     def _take_name(
-        self, words: QuestionText, found: Mentions, start: int, end: int, generous: bool
+        self, words: Words, found: Mentions, start: int, end: int, generous: bool
     ) -> bool:
         if words.rest[start:end] != words.whole[start:end]:
             return False
@@ -148,7 +148,7 @@ class CompanyDirectory:
         words.cross_out(start, legal_form.end() if legal_form else end)
         return True
 
-    def _take_symbols(self, words: QuestionText, found: Mentions, *, generously: bool) -> None:
+    def _take_symbols(self, words: Words, found: Mentions, *, generously: bool) -> None:
         for match in _SYMBOL.finditer(words.typed):
             marked, code, suffix = match.groups("")
             symbol, end = f"{code}.{suffix[1:]}".upper(), match.end()

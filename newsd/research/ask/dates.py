@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from newsd.research.ask.words import QuestionText
+from newsd.research.ask.words import Words
 from newsd.text.lexicon import whole_words
 from newsd.text.numerals import ORDINALS, parse_numeral
 
@@ -33,7 +33,7 @@ _MONTHS = (
 )
 
 
-class DateMention(NamedTuple):
+class DateRef(NamedTuple):
     place: int
     day: date
     is_month: bool
@@ -58,24 +58,24 @@ def day_in(fields: Mapping[str, str]) -> date | None:
     return None
 
 
-def take_known_on(words: QuestionText) -> date | None:
+def take_known_on(words: Words) -> date | None:
     """The day in "as known on 1 March 2020"."""
     lead = r"(?:known|knew|available|filed) (?:on|by|at|as of|as at|before) "
     found = (match for said in _DAYS for match in words.take(f"{lead}(?:{said})"))
     return next((day_in(match.groupdict()) for match in found), None)
 
 
-def take_dates(words: QuestionText) -> list[DateMention]:
+def take_dates(words: Words) -> list[DateRef]:
     found = []
     for said in (*_DAYS, *_MONTHS):
         for match in whole_words(said).finditer(words.rest):
             if day := day_in(match.groupdict()):
                 words.cross_out(*match.span())
-                found.append(DateMention(match.start(), day, said in _MONTHS))
+                found.append(DateRef(match.start(), day, said in _MONTHS))
     return sorted(found)
 
 
-def take_years(words: QuestionText) -> Iterator[tuple[int, int]]:
+def take_years(words: Words) -> Iterator[tuple[int, int]]:
     """Cross out the years, and give the position and number of each."""
     for match in words.take(rf"({YEAR})[/-](\d\d)(?!\d)"):
         first, last = int(match[1]), int(match[1][:2] + match[2])

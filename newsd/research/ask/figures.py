@@ -6,9 +6,9 @@ from sqlalchemy import Connection
 
 from newsd.research.ask.answer import Answer, AnswerKind, Text, ask_back, not_known
 from newsd.research.ask.calculators import Calculation, across, over_periods
-from newsd.research.ask.companies import CompanyDirectory
+from newsd.research.ask.companies import Directory
 from newsd.research.ask.measures import Measure, measures_of
-from newsd.research.ask.period_mentions import SOME_QUARTER
+from newsd.research.ask.period_refs import SOME_QUARTER
 from newsd.research.ask.periods import periods_of
 from newsd.research.ask.phrasing import amount
 from newsd.research.ask.query import Operation, Query
@@ -22,7 +22,7 @@ _SHARES_ON_THE_COVER = "EntityCommonStockSharesOutstanding"
 
 
 def answer_with_figures(
-    connection: Connection, query: Query, directory: CompanyDirectory, in_chinese: bool
+    connection: Connection, query: Query, directory: Directory, in_chinese: bool
 ) -> Answer:
     require_company(query)
     if query.is_about_the_future:

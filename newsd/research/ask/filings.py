@@ -57,9 +57,9 @@ def with_nearest_text(
     """Add to a refusal the sentence that has the number, if one is only in the prose."""
     if not topic.terms or not passages.filings(connection, ticker):
         return refusal
-    stem_groups = _stem_groups(topic.terms)
+    groups = _stem_groups(topic.terms)
     for quote in search(connection, ticker, topic.terms, topic.year, counted=True):
-        if _coverage(stem_groups, quote.quote or "") == 1:
+        if _coverage(groups, quote.quote or "") == 1:
             lead = Text("The nearest text:", "最接近的原文：").said(in_chinese)
             text = f"{refusal.answer} {lead}\n“{quote.quote}” [1]"
             return refusal.model_copy(update={"answer": text, "citations": (quote,)})
@@ -84,15 +84,15 @@ def search(
     ends = _period_ends(connection, ticker, held, year)
     by_id = {each.id or 0: each for each in passages.of_filings(connection, ticker, ends)}
     synonyms = wording()["synonyms"]
-    stem_groups = _stem_groups(terms)
+    groups = _stem_groups(terms)
     searched = [*terms, *(synonyms[term] for term in terms if term in synonyms)]
 
     def coverage(passage: Passage) -> float:
-        return _coverage(stem_groups, f"{passage.section} {passage.text}")
+        return _coverage(groups, f"{passage.section} {passage.text}")
 
     by_words = [n for n in full_text.ranked_passages(connection, ticker, searched) if n in by_id]
     by_words = [n for n in by_words if coverage(by_id[n]) >= _MIN_COVERAGE]
-    by_words.sort(key=lambda n: (-coverage(by_id[n]), -_coverage(stem_groups, by_id[n].section)))
+    by_words.sort(key=lambda n: (-coverage(by_id[n]), -_coverage(groups, by_id[n].section)))
     rankings = [by_words]
     if embeddings and by_id and terms:
         texts = [passage.text for passage in by_id.values()]
@@ -104,7 +104,7 @@ def search(
         )
     quotes: dict[str, Citation] = {}
     for passage in (by_id[n] for n in fused(rankings)):
-        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, stem_groups, counted)):
+        if len(quotes) < MAX_QUOTES and (quote := _best_sentences(passage, groups, counted)):
             quotes.setdefault(quote[:80], cite_passage(ticker, passage, quote))
     return list(quotes.values())
 
@@ -136,27 +136,19 @@ def _stem_groups(terms: Sequence[str]) -> list[set[str]]:
     return [{stem(term), stem(synonyms.get(term, term))} for term in dict.fromkeys(terms)]
 
 
-def _coverage(stem_groups: Sequence[set[str]], text: str) -> float:
+def _coverage(groups: Sequence[set[str]], text: str) -> float:
     present = set(map(stem, split_words(text)))
-    return (
-        sum(not group.isdisjoint(present) for group in stem_groups) / len(stem_groups)
-        if stem_groups
-        else 0
-    )
+    return sum(not group.isdisjoint(present) for group in groups) / len(groups) if groups else 0
 
 
-def _best_sentences(passage: Passage, stem_groups: Sequence[set[str]], counted: bool) -> str:
+def _best_sentences(passage: Passage, groups: Sequence[set[str]], counted: bool) -> str:
     """The best sentence, and the next if there is room."""
     found = sentences(passage.text)
-    if any(
-        map(may_be_instruction, found)
-    ):  # the sentences around an injected one carry its payload
+    if any(map(may_be_instruction, found)):  # its neighbours may carry the payload
         return ""
     if counted:
-        found = [s for s in found if _coverage(stem_groups, " ".join(_COUNTED.findall(s)))] or [""]
-    topical = [
-        group for group in stem_groups if not _coverage([group], passage.section)
-    ] or stem_groups
+        found = [s for s in found if _coverage(groups, " ".join(_COUNTED.findall(s)))] or [""]
+    topical = [group for group in groups if not _coverage([group], passage.section)] or groups
     best = max(range(len(found)), key=lambda n: _coverage(topical, found[n]))
     both = " ".join(found[best : best + 2])
     fits = len(both) <= MAX_QUOTE_CHARS and both in passage.text

@@ -1,6 +1,6 @@
 """Completing a follow-up question from the one before it."""
 
-from newsd.research.ask.period_mentions import SOME_QUARTER, PeriodMention
+from newsd.research.ask.period_refs import SOME_QUARTER, PeriodRef
 from newsd.research.ask.query import Operation, Query
 
 _THE_FIGURE = {"metrics", "is_margin", "unexplained", "subject", "metric_words"}
@@ -42,7 +42,7 @@ def following(query: Query, before: Query) -> Query:
     return query.model_copy(update=changes)
 
 
-def _periods(query: Query, before: Query) -> tuple[PeriodMention, ...]:
+def _periods(query: Query, before: Query) -> tuple[PeriodRef, ...]:
     if not query.whens or not before.whens:
         return query.whens or before.whens
     last = before.whens[-1]
@@ -53,7 +53,7 @@ def _periods(query: Query, before: Query) -> tuple[PeriodMention, ...]:
     return (last, *whens) if is_second else whens
 
 
-def _completed(when: PeriodMention, last: PeriodMention, query: Query) -> PeriodMention:
+def _completed(when: PeriodRef, last: PeriodRef, query: Query) -> PeriodRef:
     if when.shift and not when.is_anchored:
         return last.but(shift=last.shift + when.shift) if len(query.whens) == 1 else when
     if not when.is_anchored:

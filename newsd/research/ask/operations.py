@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from newsd.research.ask.metric_mentions import MetricMention
+from newsd.research.ask.metric_refs import MetricRef
 from newsd.research.ask.query import Operation
-from newsd.research.ask.words import QuestionText, phrases
+from newsd.research.ask.words import Words, phrases
 from newsd.research.facts.metrics import MetricKind, metrics
 
 _BEFORE_THE_WHOLE = ("of", "to", "dollar", "占")
@@ -20,7 +20,7 @@ class RequestedOperation(NamedTuple):
 
 
 def take_operation(
-    words: QuestionText, figures: Sequence[MetricMention], *, has_step: bool
+    words: Words, figures: Sequence[MetricRef], *, has_step: bool
 ) -> RequestedOperation:
     names = list(dict.fromkeys(figure.metric for figure in figures))
     if len(names) > 1 and _is_defined_by(names[0], names[1:]):
@@ -55,7 +55,7 @@ def take_operation(
     return RequestedOperation(operation, tuple(names), is_margin)
 
 
-def _the_whole(figures: Sequence[MetricMention], shares: Sequence[re.Match[str]]) -> str:
+def _the_whole(figures: Sequence[MetricRef], shares: Sequence[re.Match[str]]) -> str:
     """What follows "share of" or "占"; but the first in "of revenue, what share was R&D?"."""
     leads = [share.end() for share in shares if share[0].endswith(_BEFORE_THE_WHOLE)]
     after = (each for each in figures if leads and each.span[0] >= min(leads))
@@ -70,12 +70,12 @@ def _is_defined_by(name: str, others: list[str]) -> bool:
     return not metric.concepts and set(others) == parts
 
 
-def _are_joined(words: QuestionText, figures: Sequence[MetricMention]) -> bool:
+def _are_joined(words: Words, figures: Sequence[MetricRef]) -> bool:
     between = words.whole[figures[0].span[1] : figures[1].span[0]] if len(figures) == 2 else ""
     return between.removesuffix("total ") in (" to ", " over ")
 
 
-def _comparison(words: QuestionText, *, has_step: bool) -> Operation | None:
+def _comparison(words: Words, *, has_step: bool) -> Operation | None:
     if words.has("compounded"):
         return Operation.COMPOUND_GROWTH
     in_percent, in_amount = words.has("in_percent"), words.has("in_amount")
@@ -89,7 +89,7 @@ def _comparison(words: QuestionText, *, has_step: bool) -> Operation | None:
     return Operation.GROWTH if has_step else None
 
 
-def _take_aggregate(words: QuestionText) -> Operation:
+def _take_aggregate(words: Words) -> Operation:
     if words.took("average"):
         return Operation.AVERAGE
     if words.took("combined"):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from newsd.research.ask.companies import CompanyDirectory, Mentions
+from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.dates import take_known_on
-from newsd.research.ask.metric_mentions import take_figures
+from newsd.research.ask.metric_refs import take_figures
 from newsd.research.ask.operations import take_operation
-from newsd.research.ask.period_mentions import PeriodMention, take_periods
+from newsd.research.ask.period_refs import PeriodRef, take_periods
 from newsd.research.ask.query import Operation, Query
 from newsd.research.ask.unparsed_terms import (
     conflicting_words,
@@ -16,15 +16,15 @@ from newsd.research.ask.unparsed_terms import (
     take_parts_of_the_company,
     unexplained,
 )
-from newsd.research.ask.words import QuestionText, wording
+from newsd.research.ask.words import Words, wording
 from newsd.research.facts.metrics import metrics
 from newsd.text.lexicon import whole_words
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)|fy ?\d\d"
 
 
-def parse_question(question: str, directory: CompanyDirectory) -> Query:
-    words, companies = QuestionText(question), Mentions()
+def parse_question(question: str, directory: Directory) -> Query:
+    words, companies = Words(question), Mentions()
     directory.take_certain(words, companies)
     subject = tuple(word[0] for word in words.remaining())
     known_on = take_known_on(words)
@@ -37,7 +37,7 @@ def parse_question(question: str, directory: CompanyDirectory) -> Query:
     is_about_the_future = words.took("future")
     whens = take_periods(words)
     if len(whens) == 1 and whens[0].year and words.says("since"):
-        whens += (PeriodMention(is_latest=True, quarters=1 if whens[0].part else 4),)
+        whens += (PeriodRef(is_latest=True, quarters=1 if whens[0].part else 4),)
     parts = take_parts_of_the_company(words, figures, is_dated=any(w.year or w.ends for w in whens))
     asked = take_operation(words, figures, has_step=bool(step))
     pick = words.took("higher") - words.took("lower")
@@ -95,9 +95,7 @@ def parse_question(question: str, directory: CompanyDirectory) -> Query:
     )
 
 
-def _step_within(
-    words: QuestionText, names: Sequence[str], whens: Sequence[PeriodMention]
-) -> int | None:
+def _step_within(words: Words, names: Sequence[str], whens: Sequence[PeriodRef]) -> int | None:
     """What a balance did during a quarter is counted from that quarter's start."""
     is_balance = bool(names) and all(metrics()[name].is_at_a_date for name in names)
     if not (is_balance and len(whens) == 1 and words.says("during")):
@@ -106,7 +104,7 @@ def _step_within(
     return part[1] - part[0] + 1 if part else whens[0].quarters or None
 
 
-def _of_growth_rates(words: QuestionText, operation: Operation) -> Operation | None:
+def _of_growth_rates(words: Words, operation: Operation) -> Operation | None:
     if operation is not Operation.GROWTH:
         return None
     if words.says("faster") and words.says("growth"):
@@ -114,14 +112,14 @@ def _of_growth_rates(words: QuestionText, operation: Operation) -> Operation | N
     return Operation.EACH if words.says("each_period") else None
 
 
-def _take_currency(words: QuestionText) -> str | None:
+def _take_currency(words: Words) -> str | None:
     named = [code for code, said in wording()["currencies"].items() if words.finds(said)]
     for code in set(named) - {"USD"}:  # "in dollars" also tells an amount from a rate
         words.take(wording()["currencies"][code])
     return named[0] if named else None
 
 
-def _is_paired(words: QuestionText, companies: Mentions, periods: int) -> bool:
+def _is_paired(words: Words, companies: Mentions, periods: int) -> bool:
     """Whether companies and years alternate, as in "Apple in 2024 and Marvell in 2026"."""
     marks = [(place, "company") for place, _ in companies.places]
     marks += [(year.start(), "year") for year in whole_words(_YEAR).finditer(words.whole)]

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from newsd.research.ask.answer import ask_back, not_known
-from newsd.research.ask.period_mentions import MAX_PERIODS, SOME_QUARTER, PeriodMention
+from newsd.research.ask.period_refs import MAX_PERIODS, SOME_QUARTER, PeriodRef
 from newsd.research.ask.query import Operation, Query
 from newsd.research.facts.financials import Financials
 from newsd.research.facts.fiscal import Period, month_of
@@ -17,7 +17,7 @@ _COMPARISONS = (Operation.GROWTH, Operation.CHANGE, Operation.COMPOUND_GROWTH)
 def periods_of(query: Query, books: Financials, metric: Metric) -> list[Period]:
     whens = query.whens
     if not whens and query.is_about_now and metric.is_at_a_date:
-        whens = (PeriodMention(is_latest=True),)
+        whens = (PeriodRef(is_latest=True),)
     is_of_each = query.pick or query.operation in (Operation.EACH, Operation.AVERAGE)
     if is_of_each and len(whens) == 1 and whens[0].part == SOME_QUARTER:
         whens = tuple(whens[0].but(part=(n, n)) for n in (1, 2, 3, 4))
@@ -53,13 +53,13 @@ def periods_of(query: Query, books: Financials, metric: Metric) -> list[Period]:
     return list(dict.fromkeys(periods))
 
 
-def _resolve(when: PeriodMention, books: Financials, metric: Metric) -> Period:
+def _resolve(when: PeriodRef, books: Financials, metric: Metric) -> Period:
     if when.ends:
         period = _ending(when, when.ends, books, metric)
     elif when.year and when.is_calendar:
         first, last = when.part or (1, 4)
         day = date(when.year + last // 4, last % 4 * 3 + 1, 1) - timedelta(days=1)
-        period = _ending(PeriodMention(quarters=last - first + 1), day, books, metric)
+        period = _ending(PeriodRef(quarters=last - first + 1), day, books, metric)
     elif when.year:
         period = _of_year(when, when.year, books)
     else:
@@ -73,7 +73,7 @@ def _resolve(when: PeriodMention, books: Financials, metric: Metric) -> Period:
     return period.shifted(when.shift)
 
 
-def _of_year(when: PeriodMention, year: int, books: Financials) -> Period:
+def _of_year(when: PeriodRef, year: int, books: Financials) -> Period:
     ends = books.calendar.ends
     if when.month:
         in_year = (n for n in ends if n // 4 == year and month_of(ends[n]).month == when.month)
@@ -87,7 +87,7 @@ def _of_year(when: PeriodMention, year: int, books: Financials) -> Period:
     return Period.of(year, *when.part or (1, 4))
 
 
-def _ending(when: PeriodMention, day: date, books: Financials, metric: Metric) -> Period:
+def _ending(when: PeriodRef, day: date, books: Financials, metric: Metric) -> Period:
     last = books.calendar.quarter_ending(day)
     if last is None and when.is_month:
         months = {n: month_of(end).replace(day=1) for n, end in books.calendar.ends.items()}
@@ -111,7 +111,7 @@ def _ending(when: PeriodMention, day: date, books: Financials, metric: Metric) -
     )
 
 
-def _latest(when: PeriodMention, books: Financials, metric: Metric) -> Period:
+def _latest(when: PeriodRef, books: Financials, metric: Metric) -> Period:
     """The latest period that was filed. The latest with this figure may be years old."""
     quarters = None if when.quarters == 4 and not when.is_trailing else 1
     filed = (books.latest(metrics()[name], quarters) for name in _ALWAYS_FILED)

@@ -4,7 +4,7 @@ from datetime import date
 from enum import StrEnum
 
 from newsd.core.item import Record
-from newsd.research.ask.period_mentions import PeriodMention
+from newsd.research.ask.period_refs import PeriodRef
 
 
 class Operation(StrEnum):
@@ -32,7 +32,7 @@ class Query(Record):
     """For a share or ratio, the numerator first."""
     is_margin: bool = False
     """The first metric is wanted as a share of the second, whatever is then done with that."""
-    whens: tuple[PeriodMention, ...] = ()
+    whens: tuple[PeriodRef, ...] = ()
     is_range: bool = False
     is_paired: bool = False
     """Each company has its own period."""

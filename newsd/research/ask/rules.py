@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from newsd.core.item import Record
 from newsd.research.ask.answer import Answer, UnanswerableError
-from newsd.research.ask.companies import CompanyDirectory
+from newsd.research.ask.companies import Directory
 from newsd.research.ask.embeddings import Embeddings
 from newsd.research.ask.figures import answer_with_figures, require_company
 from newsd.research.ask.filings import answer_from_filings, with_nearest_text
@@ -19,7 +19,7 @@ from newsd.research.ask.news import answer_from_signals
 from newsd.research.ask.parser import parse_question
 from newsd.research.ask.query import Query
 from newsd.research.ask.topic import SearchTopic, names_a_day, read_topic
-from newsd.research.ask.words import QuestionText
+from newsd.research.ask.words import Words
 from newsd.store import facts, watchlist
 from newsd.watchlist.symbols import dashed_symbol
 
@@ -40,7 +40,7 @@ class Attempt:
     """The wording was beyond the rules, or the question takes several steps."""
 
 
-def directory_of(connection: Connection, configured: Sequence[str]) -> CompanyDirectory:
+def directory_of(connection: Connection, configured: Sequence[str]) -> Directory:
     names: dict[str, list[str]] = {t: [filer.name] for t, filer in facts.filers(connection).items()}
     watches = watchlist.watches(connection)
     listings = watchlist.listings_of(
@@ -54,13 +54,13 @@ def directory_of(connection: Connection, configured: Sequence[str]) -> CompanyDi
 
 
 @lru_cache(maxsize=1)
-def _directory(names: tuple[tuple[str, tuple[str, ...]], ...]) -> CompanyDirectory:
-    return CompanyDirectory(dict(names))
+def _directory(names: tuple[tuple[str, tuple[str, ...]], ...]) -> Directory:
+    return Directory(dict(names))
 
 
 @dataclass(frozen=True)
 class RuleAnswerer:
-    directory: CompanyDirectory
+    directory: Directory
     today: date
     embeddings: Embeddings | None = None
 
@@ -96,12 +96,7 @@ class RuleAnswerer:
         if before.topic and not query.metrics and (not topic or not topic.terms):
             fresh = read_topic(question, self.directory, self.today, is_news=before.topic.is_news)
             topic = before.topic.model_copy(update=fresh.model_dump(exclude_defaults=True))
-        elif (
-            topic
-            and not before.topic
-            and not topic.is_news
-            and not QuestionText(question).says("prose")
-        ):
+        elif topic and not before.topic and not topic.is_news and not Words(question).says("prose"):
             topic = None if query.is_follow_up else topic  # "And iPhone?" after a figure
         elif topic and not before.topic and not topic.terms and not topic.is_news:  # "Why?"
             years = [when.year for when in before.query.whens if when.year]
@@ -113,7 +108,7 @@ class RuleAnswerer:
         return Subject(query=following(query, before.query))
 
     def _topic(self, question: str, query: Query) -> SearchTopic | None:
-        words = QuestionText(question)
+        words = Words(question)
         is_a_figure = bool(query.metrics and query.whens and not query.unexplained)
         is_news = words.says("signals") or (not query.metrics and names_a_day(question, self.today))
         if is_news and (not is_a_figure or words.says("alerts")):

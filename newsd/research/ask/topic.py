@@ -4,10 +4,10 @@ import calendar
 from datetime import date, timedelta
 
 from newsd.core.item import Record
-from newsd.research.ask.companies import CompanyDirectory, Mentions
+from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.dates import MONTH, day_in, take_dates
-from newsd.research.ask.period_mentions import take_periods
-from newsd.research.ask.words import QuestionText, translate_terms
+from newsd.research.ask.period_refs import take_periods
+from newsd.research.ask.words import Words, translate_terms
 from newsd.text.normalize import is_chinese
 
 _WEEKDAYS = [
@@ -32,10 +32,8 @@ class SearchTopic(Record):
     year: int | None = None
 
 
-def read_topic(
-    question: str, directory: CompanyDirectory, today: date, *, is_news: bool
-) -> SearchTopic:
-    words, companies = QuestionText(question), Mentions()
+def read_topic(question: str, directory: Directory, today: date, *, is_news: bool) -> SearchTopic:
+    words, companies = Words(question), Mentions()
     directory.take_certain(words, companies)
     days = _take_days(words, today) if is_news else None
     years = [when.year for when in take_periods(words) if when.year]
@@ -62,11 +60,11 @@ def read_topic(
 
 
 def names_a_day(question: str, today: date) -> bool:
-    words = QuestionText(question)
+    words = Words(question)
     return not take_dates(words) and _take_days(words, today) is not None
 
 
-def _take_days(words: QuestionText, today: date) -> tuple[date, date] | None:
+def _take_days(words: Words, today: date) -> tuple[date, date] | None:
     if named := take_dates(words):
         days = [each.day for each in named]
         return min(days).replace(day=1) if named[0].is_month else min(days), max(days)
@@ -91,7 +89,7 @@ def _take_days(words: QuestionText, today: date) -> tuple[date, date] | None:
     return None
 
 
-def _take_day_of_month(words: QuestionText, today: date) -> date | None:
+def _take_day_of_month(words: Words, today: date) -> date | None:
     """With no year, "9 June" is the last one there was."""
     for said in (
         rf"(?P<m>{MONTH})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?(?!\d)",

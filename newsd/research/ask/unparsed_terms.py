@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from newsd.research.ask.metric_mentions import MetricMention
-from newsd.research.ask.words import QuestionText, phrases
+from newsd.research.ask.metric_refs import MetricRef
+from newsd.research.ask.words import Words, phrases
 from newsd.research.facts.metrics import MetricKind, metrics
 from newsd.text.lexicon import whole_words
 from newsd.text.normalize import is_chinese
@@ -22,7 +22,7 @@ _ENDS_A_SENTENCE = re.compile(r"[.!:;] | - |[。,:;!](?! )")
 
 
 def take_parts_of_the_company(
-    words: QuestionText, figures: Sequence[MetricMention], *, is_dated: bool
+    words: Words, figures: Sequence[MetricRef], *, is_dated: bool
 ) -> list[str]:
     """Qualifiers made of ordinary words, which would be lost once those are crossed out."""
     taken = [match.span() for match in words.take_longest(phrases("parts"))]
@@ -37,7 +37,7 @@ def take_parts_of_the_company(
     return [words.typed[start:end] for start, end in taken]
 
 
-def unexplained(words: QuestionText, figures: Sequence[MetricMention], opens_at: int) -> list[str]:
+def unexplained(words: Words, figures: Sequence[MetricRef], opens_at: int) -> list[str]:
     """The unparsed words that may matter: names, qualifiers, objects and a metric's neighbours."""
     found: list[str] = []
     for word in words.remaining():
@@ -60,7 +60,7 @@ def is_qualifier(word: str) -> bool:
     return any(said.fullmatch(word.lower()) for said in phrases("qualifiers"))
 
 
-def conflicting_words(words: QuestionText, names: Sequence[str]) -> list[str]:
+def conflicting_words(words: Words, names: Sequence[str]) -> list[str]:
     """Plain words that do not go with the figure: cash that is spent, sales that are counted."""
     if len(names) != 1:
         return []
@@ -78,7 +78,7 @@ def _is_aside(question: str, end: int, opens_at: int) -> bool:
     return bool(_ENDS_A_SENTENCE.search(between) or (", " in between and not is_topic))
 
 
-def _is_name(words: QuestionText, start: int, end: int) -> bool:
+def _is_name(words: Words, start: int, end: int) -> bool:
     typed, before = words.typed[start:end], words.whole[:start].rstrip()
     opens_a_sentence = (not before or before[-1] in ".?!") and typed.istitle()
     if opens_a_sentence:
@@ -86,7 +86,7 @@ def _is_name(words: QuestionText, start: int, end: int) -> bool:
     return not typed.islower() or not typed.isalpha()
 
 
-def _is_tied(words: QuestionText, start: int, end: int, figures: Sequence[MetricMention]) -> bool:
+def _is_tied(words: Words, start: int, end: int, figures: Sequence[MetricRef]) -> bool:
     """Whether a word is beside a metric's name, or may be the object of a verb such as "make"."""
     for figure in figures:
         first, last = figure.span

@@ -63,7 +63,7 @@ def _respelt(word: str) -> str:
     return meant[0] if meant and abs(len(meant[0]) - len(word)) < 2 else word
 
 
-class QuestionText:
+class Words:
     def __init__(self, question: str) -> None:
         self.typed = re.sub(
             r"\b[a-z]{5,}\b", lambda word: _respelt(word[0]), clean_question(question)

@@ -13,7 +13,7 @@ from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError
 from newsd.llm.question import Ledger
 from newsd.research.ask.answer import Answer, AnswerKind, Text, UnanswerableError
-from newsd.research.ask.companies import CompanyDirectory
+from newsd.research.ask.companies import Directory
 from newsd.research.views import formatting, memory
 from newsd.research.views.changes import Change
 from newsd.research.views.intent import Intent, intent_of
@@ -47,7 +47,7 @@ _HOW_TO_STATE = Text(
 @dataclass(frozen=True)
 class InvestorHandler:
     store: Store
-    directory: CompanyDirectory
+    directory: Directory
     chain: SupplyChain
     now: datetime
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from newsd.core.text import one_line
-from newsd.research.ask.companies import CompanyDirectory, Mentions
-from newsd.research.ask.words import CROSSED_OUT, QuestionText
+from newsd.research.ask.companies import Directory, Mentions
+from newsd.research.ask.words import CROSSED_OUT, Words
 from newsd.research.views.numbers import with_digits
 from newsd.research.views.sectors import sector_patterns
 from newsd.research.views.wording import SUBJECT, pattern, phrase, wording
@@ -70,8 +70,8 @@ def expand_contractions(text: str) -> str:
     return text
 
 
-def read_sentence(typed: str, directory: CompanyDirectory) -> Sentence:
-    words = QuestionText(expand_contractions(typed))
+def read_sentence(typed: str, directory: Directory) -> Sentence:
+    words = Words(expand_contractions(typed))
     spans = _companies(words, directory)
     owners = {said: name for name, said in sector_patterns().items()}
     spans += [(*found.span(), owners[found.re]) for found in words.take_longest(owners)]
@@ -87,7 +87,7 @@ def read_sentence(typed: str, directory: CompanyDirectory) -> Sentence:
     return Sentence(typed, text.strip(" .!。"), tuple(name for *_, name in marked), currency)
 
 
-def _companies(words: QuestionText, directory: CompanyDirectory) -> list[tuple[int, int, str]]:
+def _companies(words: Words, directory: Directory) -> list[tuple[int, int, str]]:
     found, ordinary = Mentions(), wording()["not_tickers"].split()
     # Hidden from the directory, which would take the "ON" of "bullish ON chips" for a company.
     hidden = [
@@ -117,13 +117,13 @@ def _companies(words: QuestionText, directory: CompanyDirectory) -> list[tuple[i
     ]
 
 
-def _is_counted(words: QuestionText, start: int, end: int) -> bool:
+def _is_counted(words: Words, start: int, end: int) -> bool:
     """Whether a word in capitals follows a count, as the ticker does in "50 shares of NOW"."""
     counted = re.search(r"(shares of |股)$", words.whole[:start])
     return bool(counted) and words.typed[start:end].isupper()
 
 
-def _symbols(words: QuestionText) -> Iterator[tuple[int, int, str]]:
+def _symbols(words: Words) -> Iterator[tuple[int, int, str]]:
     """Those that the directory leaves: a known one in lower case, or any after a count or a $."""
     for found in _SYMBOL.finditer(words.typed):
         symbol, (start, end) = found[1], found.span()

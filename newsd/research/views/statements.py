@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from newsd.research.ask.companies import CompanyDirectory
+from newsd.research.ask.companies import Directory
 from newsd.research.views.changes import Change, Retraction, by_subject, view_of
 from newsd.research.views.goals import (
     goal_amount,
@@ -40,7 +40,7 @@ KIND_WORDS = {
 
 @dataclass(frozen=True)
 class StatementReader:
-    directory: CompanyDirectory
+    directory: Directory
     portfolio: Portfolio
     this_year: int
 

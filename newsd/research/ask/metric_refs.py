@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from newsd.research.ask.words import QuestionText, patterns, phrases
+from newsd.research.ask.words import Words, patterns, phrases
 from newsd.research.facts.metrics import metrics
 
 
-class MetricMention(NamedTuple):
+class MetricRef(NamedTuple):
     metric: str
     span: tuple[int, int]
     is_hinted: bool = False
 
 
-def take_figures(words: QuestionText) -> list[MetricMention]:
+def take_figures(words: Words) -> list[MetricRef]:
     found = _take(words, "said")
     # A turning phrase may itself hold a figure's name, as "before tax" and "year-end equity" do.
     for figure, (start, end) in [(f, span) for f in found for span in _turns(words, f.metric)]:
@@ -33,31 +33,31 @@ def take_figures(words: QuestionText) -> list[MetricMention]:
     elif len(found) == 1 and (words.has("share") or words.has("ratio")):
         cash = words.take_longest(patterns(metrics()["cash"].hinted))
         found = sorted(
-            [*found, *(MetricMention("cash", match.span()) for match in cash)], key=lambda f: f.span
+            [*found, *(MetricRef("cash", match.span()) for match in cash)], key=lambda f: f.span
         )
     return [_refined(words, figure) for figure in found]
 
 
-def _take(words: QuestionText, field: str) -> list[MetricMention]:
+def _take(words: Words, field: str) -> list[MetricRef]:
     owners = {
         said: name
         for name, metric in metrics().items()
         for said in patterns(getattr(metric, field))
     }
     return [
-        MetricMention(owners[match.re], match.span(), field == "hinted")
+        MetricRef(owners[match.re], match.span(), field == "hinted")
         for match in words.take_longest(owners)
     ]
 
 
-def _turns(words: QuestionText, metric: str) -> Iterator[tuple[int, int]]:
+def _turns(words: Words, metric: str) -> Iterator[tuple[int, int]]:
     for listed in metrics()[metric].becomes.values():
         yield from (
             match.span() for said in patterns(listed) for match in said.finditer(words.whole)
         )
 
 
-def _refined(words: QuestionText, figure: MetricMention) -> MetricMention:
+def _refined(words: Words, figure: MetricRef) -> MetricRef:
     metric, (start, end) = metrics()[figure.metric], figure.span
     if metric.is_expense:
         after = end + words.rest.startswith((" ", "的"), end)
@@ -66,5 +66,5 @@ def _refined(words: QuestionText, figure: MetricMention) -> MetricMention:
         words.cross_out(start, end)
     for turned, listed in metric.becomes.items():
         if words.take_longest(patterns(listed)) and turned != figure.metric:
-            return _refined(words, MetricMention(turned, (start, end)))
+            return _refined(words, MetricRef(turned, (start, end)))
     return figure._replace(span=(start, end))

@@ -4,16 +4,8 @@ from datetime import date
 from typing import Any
 
 from newsd.core.item import Record
-from newsd.research.ask.dates import (
-    COUNT,
-    MONTH,
-    YEAR,
-    DateMention,
-    number_of,
-    take_dates,
-    take_years,
-)
-from newsd.research.ask.words import QuestionText, patterns, wording
+from newsd.research.ask.dates import COUNT, MONTH, YEAR, DateRef, number_of, take_dates, take_years
+from newsd.research.ask.words import Words, patterns, wording
 
 MAX_PERIODS = 40
 SOME_QUARTER = (0, 0)
@@ -30,7 +22,7 @@ _QUARTERS = (
 _Part = tuple[int, int]
 
 
-class PeriodMention(Record):
+class PeriodRef(Record):
     year: int | None = None
     part: _Part | None = None
     """The first and last quarter of the year."""
@@ -55,11 +47,11 @@ class PeriodMention(Record):
     def is_anchored(self) -> bool:
         return bool(self.year or self.ends or self.is_latest)
 
-    def but(self, **changes: Any) -> "PeriodMention":
+    def but(self, **changes: Any) -> "PeriodRef":
         return self.model_copy(update=changes)
 
 
-def take_periods(words: QuestionText) -> tuple[PeriodMention, ...]:
+def take_periods(words: Words) -> tuple[PeriodRef, ...]:
     """Cross out the periods and give them in order. A range is given by its two ends."""
     _take(words, "asides")
     dates, is_trailing = take_dates(words), bool(_take(words, "trailing"))
@@ -72,12 +64,12 @@ def take_periods(words: QuestionText) -> tuple[PeriodMention, ...]:
         whens = [whens[0].but(part=part, shift=each.shift) for each in recent]
     whens = whens or recent
     if span and len(whens) < 2:
-        end = whens[0] if whens else PeriodMention(is_latest=True, quarters=4)
+        end = whens[0] if whens else PeriodRef(is_latest=True, quarters=4)
         whens = [end.but(shift=-4 * span), end]
     if is_trailing:
-        whens = [when.but(is_trailing=True) for when in whens or [PeriodMention(is_latest=True)]]
+        whens = [when.but(is_trailing=True) for when in whens or [PeriodRef(is_latest=True)]]
     if is_to_date:
-        whens = [_to_date(when) for when in whens or [PeriodMention(is_latest=True)]]
+        whens = [_to_date(when) for when in whens or [PeriodRef(is_latest=True)]]
     if _take(words, "opening"):
         whens[:1] = [when.but(is_opening=True) for when in whens[:1]]
     if _take(words, "calendar"):
@@ -85,15 +77,14 @@ def take_periods(words: QuestionText) -> tuple[PeriodMention, ...]:
     return tuple(whens + relative)
 
 
-def _take_named(words: QuestionText, dates: list[DateMention]) -> list[PeriodMention]:
+def _take_named(words: Words, dates: list[DateRef]) -> list[PeriodRef]:
     reports = words.take(rf"(?:{YEAR}|(?<=fy)\d\d) (?:form )?(?:10 ?k|20 ?f|annual report|filing)")
     parts, years = _take_parts(words), sorted(take_years(words))
     if not years and not dates:  # the report's year is the period only if no other is named
         years = [(m.start(), 2000 + int(m[0].split()[0][-2:])) for m in reports]
     months = words.take(rf"({MONTH}) quarter|quarter end(?:ed|ing) (?:in )?({MONTH})")
     latest = [
-        PeriodMention(is_latest=True, quarters=int(n) or None)
-        for n, _ in _take_each(words, "latest")
+        PeriodRef(is_latest=True, quarters=int(n) or None) for n, _ in _take_each(words, "latest")
     ]
     length = next((int(key) for key, _ in _take_each(words, "lengths")), None)
     if dates:
@@ -101,7 +92,7 @@ def _take_named(words: QuestionText, dates: list[DateMention]) -> list[PeriodMen
         return _by_dates(words, dates, length) + (_paired(parts, years) if years else [])
     if years and months:
         month = number_of(months[0][1] or months[0][2])
-        return [PeriodMention(year=year, month=month) for _, year in years]
+        return [PeriodRef(year=year, month=month) for _, year in years]
     if years:
         words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:late |early )?(?:{MONTH})(?: \d\d?)?")
         if not parts and length in (1, 2, 3):
@@ -111,14 +102,12 @@ def _take_named(words: QuestionText, dates: list[DateMention]) -> list[PeriodMen
     if parts and latest:  # "the third quarter of last year"
         return [latest[0].but(part=part) for _, part in parts]
     if months:
-        return [PeriodMention(part=SOME_QUARTER)]
+        return [PeriodRef(part=SOME_QUARTER)]
     return _paired(parts, []) or [w.but(quarters=w.quarters or length) for w in latest[:1]]
 
 
-def _by_dates(
-    words: QuestionText, dates: list[DateMention], length: int | None
-) -> list[PeriodMention]:
-    last = PeriodMention(ends=dates[-1].day, is_month=dates[-1].is_month, quarters=length)
+def _by_dates(words: Words, dates: list[DateRef], length: int | None) -> list[PeriodRef]:
+    last = PeriodRef(ends=dates[-1].day, is_month=dates[-1].is_month, quarters=length)
     is_one_period = len(dates) == 2 and not (words.says("growth") or words.says("change"))
     if is_one_period and words.says("from_to"):
         start = dates[0].day.replace(day=1) if dates[0].is_month else dates[0].day
@@ -126,11 +115,11 @@ def _by_dates(
     return [last.but(ends=each.day, is_month=each.is_month) for each in dates]
 
 
-def _take(words: QuestionText, name: str) -> list[int]:
+def _take(words: Words, name: str) -> list[int]:
     return [match.start() for match in words.take_longest(patterns(wording()["periods"][name]))]
 
 
-def _take_each(words: QuestionText, table: str) -> list[tuple[str, int]]:
+def _take_each(words: Words, table: str) -> list[tuple[str, int]]:
     """The key and the place of every phrase of a table that the question has."""
     return [
         (key, match.start())
@@ -139,11 +128,11 @@ def _take_each(words: QuestionText, table: str) -> list[tuple[str, int]]:
     ]
 
 
-def _to_date(when: PeriodMention) -> PeriodMention:
+def _to_date(when: PeriodRef) -> PeriodRef:
     return when.but(part=(1, when.part[1])) if when.part else when.but(quarters=0)
 
 
-def _take_recent_run(words: QuestionText) -> list[PeriodMention]:
+def _take_recent_run(words: Words) -> list[PeriodRef]:
     for match in words.take(
         rf"(?:last|past|latest|most recent) ({COUNT}) (?:fiscal )?(year|quarter)s"
         rf"|(?:过去|最近|近)的?({COUNT})个?(财?年|季度)"
@@ -151,11 +140,11 @@ def _take_recent_run(words: QuestionText) -> list[PeriodMention]:
         count, unit = filter(None, match.groups())
         size = 1 if unit in ("quarter", "季度") else 4
         back = reversed(range(min(number_of(count), MAX_PERIODS)))
-        return [PeriodMention(is_latest=True, quarters=size, shift=-size * n) for n in back]
+        return [PeriodRef(is_latest=True, quarters=size, shift=-size * n) for n in back]
     return []
 
 
-def _take_shifts(words: QuestionText) -> list[PeriodMention]:
+def _take_shifts(words: Words) -> list[PeriodRef]:
     """As in "the year before", or "three quarters later"."""
     counted = words.take(
         rf"(?<!\d)({COUNT}) (?:fiscal )?(year|quarter)s "
@@ -163,10 +152,10 @@ def _take_shifts(words: QuestionText) -> list[PeriodMention]:
     )
     shifts = [number_of(m[1]) * (4 if m[2] == "year" else 1) * (1 if m[3] else -1) for m in counted]
     shifts += [int(key) for key, _ in _take_each(words, "relative")]
-    return [PeriodMention(shift=shift) for shift in shifts]
+    return [PeriodRef(shift=shift) for shift in shifts]
 
 
-def _take_span(words: QuestionText) -> int | None:
+def _take_span(words: Words) -> int | None:
     """The years in "three-year growth to 2025"."""
     if not (words.says("compounded") or words.says("growth")):
         return None
@@ -176,7 +165,7 @@ def _take_span(words: QuestionText) -> int | None:
     return number_of(spans[0][1]) if spans else None
 
 
-def _take_parts(words: QuestionText) -> list[tuple[int, _Part]]:
+def _take_parts(words: Words) -> list[tuple[int, _Part]]:
     parts = [(at, (int(key[0]), int(key[-1]))) for key, at in _take_each(words, "parts")]
     for match in (match for said in _QUARTERS for match in words.take(said)):
         quarter = number_of(next(filter(None, match.groups())))
@@ -186,20 +175,18 @@ def _take_parts(words: QuestionText) -> list[tuple[int, _Part]]:
     return sorted(parts)
 
 
-def _paired(parts: list[tuple[int, _Part]], years: list[tuple[int, int]]) -> list[PeriodMention]:
+def _paired(parts: list[tuple[int, _Part]], years: list[tuple[int, int]]) -> list[PeriodRef]:
     if not parts or not years:
-        return [PeriodMention(year=year) for _, year in years] + [
-            PeriodMention(part=part) for _, part in parts
+        return [PeriodRef(year=year) for _, year in years] + [
+            PeriodRef(part=part) for _, part in parts
         ]
     if len(parts) == 1:
         is_one_of_the_year = len(years) == 2 and years[0][1] == years[1][1]
-        whole = [PeriodMention(year=years[0][1])] if is_one_of_the_year else []
-        return [PeriodMention(year=year, part=parts[0][1]) for _, year in years] + whole
+        whole = [PeriodRef(year=years[0][1])] if is_one_of_the_year else []
+        return [PeriodRef(year=year, part=parts[0][1]) for _, year in years] + whole
     if len(parts) == len(years):
         return [
-            PeriodMention(year=y, part=part) for (_, y), (_, part) in zip(years, parts, strict=True)
+            PeriodRef(year=y, part=part) for (_, y), (_, part) in zip(years, parts, strict=True)
         ]
     nearest = (min(years, key=lambda year: abs(year[0] - at))[1] for at, _ in parts)
-    return [
-        PeriodMention(year=year, part=part) for year, (_, part) in zip(nearest, parts, strict=True)
-    ]
+    return [PeriodRef(year=year, part=part) for year, (_, part) in zip(nearest, parts, strict=True)]
