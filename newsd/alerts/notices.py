@@ -25,7 +25,7 @@ from newsd.store.outbox import Delivery
 from newsd.store.tables.alerts import DeliveryKind
 
 MAX_NOTICE_CHARS = 450
-_Status = Literal["trouble", "recovered"]
+Status = Literal["trouble", "recovered"]
 _MARKS = {"trouble": "⚠️", "recovered": "✅"}
 
 
@@ -70,7 +70,7 @@ def recipients(settings: Settings, leave_out: Collection[str] = ()) -> list[Dest
 def notice_of(
     destination: DestinationSettings,
     about: Incident,
-    status: _Status,
+    status: Status,
     text: str | Phrase,
     now: datetime,
 ) -> Delivery:
@@ -98,7 +98,7 @@ def _queue(
     connection: Connection,
     destinations: Sequence[DestinationSettings],
     about: Incident,
-    status: _Status,
+    status: Status,
     text: str | Phrase,
     now: datetime,
 ) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Annotated
 
@@ -13,11 +13,13 @@ import typer
 from newsd.cli.console import LAST_LINES_S, non_blocking_console
 from newsd.cli.display import card, out, print_json, progress_bar, say
 from newsd.cli.logs import under_systemd
-from newsd.cli.options import ConfigOption, JsonOption, open_database, start, start_again
+from newsd.cli.options import ConfigOption, JsonOption, start, start_again
+from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
 from newsd.core.text import count_of
 from newsd.core.urgency import Urgency
 from newsd.daemon.controls import Controls
+from newsd.daemon.exit_notice import open_or_notify
 from newsd.daemon.factory import open_daemon
 from newsd.daemon.reload import Reloader
 from newsd.daemon.service import RunStats, Service, SignalListener
@@ -41,7 +43,7 @@ def run(
     with (
         non_blocking_console(patience_s=None if once else LAST_LINES_S),
         daemon_lock(context.database, as_worker=not once),
-        open_database(context) as database,
+        open_or_notify(context) as database,
     ):
         _greet(context, database)
         listener = _show_card if for_a_person else lambda _: None
@@ -123,8 +125,9 @@ def _greet(context: AppContext, database: Database) -> None:
     if context.config_path is None and not database.read(watchlist.watches):
         database.write(watchlist.add, [watchlist.Watch(ticker=t) for t in STARTER_WATCHLIST])
         log.info(f"Starting on {', '.join(STARTER_WATCHLIST)}. Change that with: newsd watch")
-    for warning in database.read(status_of, context).warnings:
-        log.warning(warning)
+    with suppress(StoreError), context.failures.contain("status"):
+        for warning in database.read(status_of, context).warnings:
+            log.warning(warning)
 
 
 def _show_card(signal: Signal) -> None:

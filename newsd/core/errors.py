@@ -17,6 +17,10 @@ class ConfigError(InputError):
     """The configuration is wrong."""
 
 
+class CannotOpenError(InputError):
+    """The database is damaged or out of use, and so cannot be opened."""
+
+
 class StoreError(NewsdError):
     """The database could not be read or written."""
 
@@ -31,6 +35,11 @@ class StoreDamagedError(StoreError):
 
 class RefusedValueError(StoreError):
     """The database is working, and will never accept these values."""
+
+
+def is_database_fault(error: BaseException | None) -> bool:
+    """Whether the same work could succeed once the database is mended."""
+    return isinstance(error, StoreError) and not isinstance(error, RefusedValueError)
 
 
 class FetchError(NewsdError):

@@ -1,5 +1,6 @@
 """Containing bugs in work that an alert can do without, and remembering them for the monitor."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,9 +29,18 @@ class Failures:
 
     def __init__(self, redact: Redactor) -> None:
         self._redact = redact
-        self._failed_at: dict[str, float] = {}
-        self.by_task: dict[str, str | None] = {}
+        self._errors: dict[str, tuple[str, float]] = {}
+        self._last_succeeded: dict[str, bool] = {}
+
+    @property
+    def by_task(self) -> dict[str, str | None]:
         """The error of each task that is failing, and None for each that has been seen to work."""
+        results: dict[str, str | None] = {}
+        for task, succeeded in list(self._last_succeeded.items()):
+            error, at = self._errors.get(task, (None, -math.inf))
+            is_over = succeeded and time.monotonic() - at >= RECOVERED_AFTER_S
+            results[task] = None if is_over else error
+        return results
 
     @contextmanager
     def contain(self, task: str) -> Iterator[None]:
@@ -50,10 +60,8 @@ class Failures:
         if text != self.by_task.get(task):
             is_bug = not isinstance(error, NewsdError)
             log.error("A task failed", task=task, error=text, exc_info=error if is_bug else None)
-        self.by_task[task], self._failed_at[task] = text, time.monotonic()
+        self._errors[task], self._last_succeeded[task] = (text, time.monotonic()), False
         return text
 
     def succeeded(self, task: str) -> None:
-        failed_at = self._failed_at.get(task)
-        if failed_at is None or time.monotonic() - failed_at >= RECOVERED_AFTER_S:
-            self.by_task[task] = None
+        self._last_succeeded[task] = True

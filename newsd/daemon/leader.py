@@ -1,6 +1,6 @@
 """The work that only one process may do for a database: ingest, dispatch, deliver, and the jobs."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 
 from sqlalchemy import Connection
@@ -15,7 +15,7 @@ from newsd.daemon.monitor import HealthMonitor
 from newsd.daemon.supervisor import Supervisor
 from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
-from newsd.ops.health import Wait
+from newsd.ops.health import ProgressCheck
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import InboxRunner
 from newsd.pipeline.watchlist_cache import WatchlistCache
@@ -53,7 +53,7 @@ class Leader:
         self._prices = PriceJob(
             settings.prices, store, http, now, lambda: watchlist_cache.watchlist.tickers
         )
-        self._clock, self._retries_are_due = ClockWatch(), False
+        self._clock, self._backoffs_cleared = ClockWatch(), False
 
     @property
     def delivered(self) -> int:
@@ -63,10 +63,10 @@ class Leader:
         for worker in self._workers:
             worker.wake()
 
-    def waits(self) -> Iterator[Wait]:
+    def progress_checks(self) -> Iterator[ProgressCheck]:
         patience_s = max(self._context.settings.web.stuck_after_s, _SHORTEST_STALL_S)
         for worker in self._workers:
-            yield Wait(f"{worker.name} has stood still", worker.steps, patience_s, True)
+            yield ProgressCheck(f"{worker.name} has stood still", worker.steps, patience_s, True)
 
     @asynccontextmanager
     async def running(self, supervisor: Supervisor) -> AsyncIterator[None]:
@@ -83,13 +83,15 @@ class Leader:
             yield
 
     @asynccontextmanager
-    async def running_once(self, supervisor: Supervisor) -> AsyncIterator[None]:
+    async def running_once(
+        self, supervisor: Supervisor, may_beat: Callable[[], bool]
+    ) -> AsyncIterator[None]:
         """For `run --once`. After the block, each due item and then each alert gets one try."""
         await supervisor.attempt("retention", self._apply_retention)
         await self._follow_clock()
         async with self._scoring_and_sending(supervisor, once=True):
             yield
-        jobs = {"heartbeat": self._monitor.beat}
+        jobs = {"heartbeat": self._monitor.beat} if may_beat() else {}
         for name, job in (("prices", self._prices), ("facts", self._facts)):
             if name in self._context.settings.model_fields_set:
                 jobs[name] = job.run_round
@@ -127,7 +129,7 @@ class Leader:
             inbox.make_all_due(connection)
             outbox.make_all_due(connection, self._context.now())
 
-        if self._clock.step_back() or not self._retries_are_due:
-            self._retries_are_due = False
+        if self._clock.step_back() or not self._backoffs_cleared:
+            self._backoffs_cleared = False
             await self._store.write(make_all_due)
-            self._retries_are_due = True
+            self._backoffs_cleared = True

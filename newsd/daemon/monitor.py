@@ -1,6 +1,5 @@
 """The health monitor: it decides whether this daemon is working, and tells whoever should know."""
 
-import asyncio
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -10,30 +9,26 @@ import structlog
 
 from newsd.alerts import notices
 from newsd.alerts.delivery.direct import DirectNotices
-from newsd.core.clock import system_clock
 from newsd.core.errors import FetchError, StoreError
 from newsd.daemon.supervisor import Supervisor
 from newsd.net.client import HttpClient
-from newsd.ops.findings import findings_in, record_findings
+from newsd.ops.findings import findings_in, record_findings, task_findings
 from newsd.ops.health import (
     REPORT_EVERY_S,
     Problem,
+    ProgressCheck,
     StallDetector,
-    Wait,
+    progress_checks_in,
+    save_report,
     task_results,
-    this_process,
-    waits_in,
 )
 from newsd.pipeline import dead_letter
 from newsd.pipeline.context import AppContext
-from newsd.store import health_reports
 from newsd.store.engine.writer import Store
-from newsd.store.health_reports import HealthReport
 
 log = structlog.get_logger()
 
 _HEARTBEAT_TIMEOUT_S = 10
-_RETRY_NOTICE_S = 5
 
 
 class HealthMonitor:
@@ -44,11 +39,12 @@ class HealthMonitor:
         context: AppContext,
         store: Store,
         http: HttpClient,
-        own_waits: Callable[[], Iterable[Wait]] = tuple,
+        own_checks: Callable[[], Iterable[ProgressCheck]] = tuple,
     ) -> None:
-        """`own_waits` gives those that only this process can see."""
+        """`own_checks` gives those that only this process can see."""
         self._context, self._store, self._http = context, store, http
-        self._own_waits, self._detector = own_waits, StallDetector()
+        self._own_checks, self._detector = own_checks, StallDetector()
+        self._checks: list[ProgressCheck] = []
         self._stalls: list[Problem] = []
         self._was_healthy = True
         self._heartbeat_error: str | None = None
@@ -58,36 +54,37 @@ class HealthMonitor:
         """Empty while the daemon is working. It never waits, so it answers during any outage."""
         if failure := self._store.health.failure(time.monotonic()):
             # Everything else stalls behind the database, and a restart would mend none of it.
-            return [Problem("the database is failing", self._context.redact(failure))]
+            damaged = "the database is damaged, and needs: newsd db restore"
+            summary = damaged if self._store.health.damage else "the database is failing"
+            return [Problem(summary, self._context.redact(failure))]
         return self._stalls
 
-    def start(self, supervisor: Supervisor, speaks: Callable[[], bool]) -> None:
-        """Keep `problems` fresh. People are told of them while `speaks` is true."""
+    def start(self, supervisor: Supervisor, should_notify: Callable[[], bool]) -> None:
+        """Keep `problems` fresh. People are told of them while `should_notify` is true."""
         settings = self._context.settings
         every_s = min(REPORT_EVERY_S, settings.web.stuck_after_s / 2)
         supervisor.auxiliary("health check", self._find_stalls, every_s=every_s)
         supervisor.auxiliary("health report", self.report, every_s=REPORT_EVERY_S)
         for destination in notices.recipients(settings):
-            tell = partial(self._tell, DirectNotices(settings, destination, self._http), speaks)
+            tell = partial(
+                self._tell, DirectNotices(settings, destination, self._http), should_notify
+            )
             supervisor.auxiliary(f"notices to {destination.name}", tell, every_s=0.5)
 
     async def report(self) -> None:
         """Store this daemon's health. It is also the write that tests a quiet database."""
-        report = HealthReport(
-            process=this_process(),
-            written_at=system_clock(),
-            problems=list(map(str, self.problems)),
-            tasks=self._context.failures.by_task,
-        )
-        await self._store.write(health_reports.save, report)
+        await self._store.write(save_report, self.problems, self._context.failures.by_task)
 
     async def check_incidents(self) -> None:
         """Open and close the incidents that go through the outbox."""
         context, store = self._context, self._store
+        # Failing tasks come first, as the rest of this check may be one of them.
+        tasks = await store.read(task_results, context, context.failures.by_task)
+        if findings := await store.read(task_findings, tasks):
+            await store.write(record_findings, context, findings)
         if ids := await store.read(dead_letter.unannounced):
             await store.write(dead_letter.announce, context, ids)
-        tasks = await store.read(task_results, context, dict(context.failures.by_task))
-        if findings := await store.read(findings_in, context, tasks):
+        if findings := await store.read(findings_in, context):
             await store.write(record_findings, context, findings)
 
     async def beat(self) -> None:
@@ -110,23 +107,20 @@ class HealthMonitor:
             self._heartbeat_error = str(error)
 
     async def _find_stalls(self) -> None:
-        waits = list(self._own_waits())
+        store = self._store
         with suppress(StoreError):
-            waits += await self._store.unless_blocked(self._store.read(waits_in, self._context))
-        self._stalls = self._detector.stalled(waits, time.monotonic())
+            self._checks = await store.unless_blocked(store.read(progress_checks_in, self._context))
+        self._stalls = self._detector.stalled(
+            [*self._own_checks(), *self._checks], time.monotonic()
+        )
         if (problems := self.problems) and self._was_healthy:
             log.error("newsd is not working", why="; ".join(map(str, problems)))
         elif not problems and not self._was_healthy:
             log.info("newsd is working again")
         self._was_healthy = not problems
 
-    async def _tell(self, direct: DirectNotices, speaks: Callable[[], bool]) -> None:
-        """A failing model, source or destination has an incident of its own, so is left out."""
-        problems = self.problems
-        ours = [each for each in problems if each.restart_may_help or each not in self._stalls]
-        if ours and not speaks():
-            return
-        try:
-            await direct.update(str(ours[0]) if ours else None, self._context.now())
-        except FetchError as error:
-            await asyncio.sleep(max(error.retry_after_s or 0, _RETRY_NOTICE_S))
+    async def _tell(self, sender: DirectNotices, should_notify: Callable[[], bool]) -> None:
+        """Send a change of health. A failing model, source or destination has its own notice."""
+        direct = [p for p in self.problems if p.restart_may_help or p not in self._stalls]
+        if not direct or should_notify():
+            await sender.update(str(direct[0]) if direct else None, self._context.now())

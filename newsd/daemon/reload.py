@@ -72,9 +72,9 @@ class Reloader:
             context = self._read_config()
             if context.database != self._in_force.database:
                 raise ConfigError("database: a change needs a restart")
-            if self._daemon and self._daemon.holds_news:
+            if self._daemon and self._daemon.is_in_an_outage:
                 raise NewsdError(
-                    "a reload would lose the news that is held until the database works"
+                    "a reload would lose the news held in memory; retry when the database works"
                 )
         except NewsdError as error:
             _refuse(error)

@@ -14,7 +14,7 @@ from newsd.core.source_state import SourceState
 from newsd.daemon.clock_watch import ClockWatch
 from newsd.daemon.source_log import SourceLog
 from newsd.daemon.supervisor import cancel_and_wait
-from newsd.ops.health import Wait
+from newsd.ops.health import ProgressCheck
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.poll import Poller
 from newsd.sources.health import first_poll_at, health_of
@@ -58,14 +58,16 @@ class Schedule:
             await cancel_and_wait(self._running)
             self._scheduler.shutdown(wait=False)
 
-    def waits(self) -> Iterator[Wait]:
+    def progress_checks(self) -> Iterator[ProgressCheck]:
         """A source that is not backing off must make progress within its interval."""
         due_s = [
             s.every_s + s.timeout_s for s in self._active.values() if s.name not in self._failing
         ]
         if due_s:
             patience_s = min(due_s) + self._context.settings.web.stuck_after_s
-            yield Wait("no poll has ended", self._poller.steps, patience_s, restart_may_help=True)
+            yield ProgressCheck(
+                "no poll has ended", self._poller.steps, patience_s, restart_may_help=True
+            )
 
     async def remind(self) -> None:
         for source in list(self._active.values()):

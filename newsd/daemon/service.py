@@ -1,6 +1,7 @@
 """One daemon process: its parts, put together, started and stopped in order."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -10,7 +11,7 @@ from functools import partial
 
 import structlog
 
-from newsd.core.errors import StoreError
+from newsd.core.errors import NewsdError, StoreError
 from newsd.core.market import load_calendar_in_child
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceFault, SourceState
@@ -23,7 +24,7 @@ from newsd.daemon.source_log import SourceLog
 from newsd.daemon.supervisor import Supervisor
 from newsd.daemon.systemd import Watchdog, notify
 from newsd.net.client import HttpClient
-from newsd.ops.health import Wait
+from newsd.ops.health import ProgressCheck
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import Dispatcher, InboxRunner, items_at_once
 from newsd.pipeline.ingest import BatchSink, Ingester
@@ -74,7 +75,7 @@ class Service:
         self._pipeline = Pipeline(context, store, self._watchlist_cache, scorer)
         self._ingester = self._new_ingester()
         self._buffer = OutageBuffer(context, store, self)
-        self._monitor = HealthMonitor(context, store, http, self._waits)
+        self._monitor = HealthMonitor(context, store, http, self._progress_checks)
         self._leader: Leader | None = None
         self._schedule: Schedule | None = None
         self._stop = asyncio.Event()
@@ -84,9 +85,10 @@ class Service:
         )
 
     @property
-    def holds_news(self) -> bool:
-        """Whether any fetched news is in memory only."""
-        return self._buffer.entries_held > 0
+    def is_in_an_outage(self) -> bool:
+        """Whether the database is taking no writes, or fetched news is still in memory only."""
+        waited_s = self._store.health.waited_s(time.monotonic())
+        return waited_s >= DOWN_AFTER_S or self._buffer.entries_held > 0
 
     def request_stop(self) -> None:
         self._stop.set()
@@ -109,13 +111,16 @@ class Service:
             supervisor.auxiliary("storing held news", self._buffer.flush, every_s=0.5)
             supervisor.auxiliary("calendar", self._load_calendar, every_s=86_400, after_s=86_400)
             await self._work(supervisor)
+        watchdog.set_timeout(extended=False)  # for the daemon that a reload starts
 
     async def run_once(self) -> None:
         """Finish what was left, poll each source, analyse, and try each waiting alert."""
         async with self._supervised() as supervisor:
             poller = await self._new_poller(self)
             with self._leading(poller, self._new_dispatcher()) as leader:
-                async with leader.running_once(supervisor):
+                async with leader.running_once(
+                    supervisor, lambda: not self.stats.every_source_failed
+                ):
                     await supervisor.unless_stopped(self._poll_each_once(poller))
 
     async def _work(self, supervisor: Supervisor) -> None:
@@ -129,12 +134,12 @@ class Service:
     async def _supervised(self) -> AsyncIterator[Supervisor]:
         try:
             async with Supervisor(self._context.failures, self._stop) as supervisor:
-                self._monitor.start(supervisor, speaks=lambda: self._schedule is not None)
+                self._monitor.start(supervisor, should_notify=lambda: self._schedule is not None)
                 await self._watchlist_cache.refresh()
                 await self._load_calendar(timedelta())
                 yield supervisor
         finally:
-            with suppress(StoreError):
+            with suppress(NewsdError):
                 restore_lost_file(self._context, self._store)
                 await self._store.unless_blocked(self._buffer.flush())
             if lost := self._buffer.entries_held:
@@ -187,13 +192,13 @@ class Service:
         """Load a year before it is needed, as doing so on demand would block the event loop."""
         await asyncio.to_thread(load_calendar_in_child, (self._context.now() + ahead).year)
 
-    def _waits(self) -> Iterator[Wait]:
-        if self.holds_news:
-            yield Wait(
+    def _progress_checks(self) -> Iterator[ProgressCheck]:
+        if self._buffer.entries_held:
+            yield ProgressCheck(
                 "no fetched news has been stored", self._buffer.flushed, 2 * DOWN_AFTER_S, False
             )
-        yield from self._schedule.waits() if self._schedule else ()
-        yield from self._leader.waits() if self._leader else ()
+        yield from self._schedule.progress_checks() if self._schedule else ()
+        yield from self._leader.progress_checks() if self._leader else ()
 
     async def _poll_each_once(self, poller: Poller) -> None:
         states, now = dict(await poller.states()), self._context.now

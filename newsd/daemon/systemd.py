@@ -36,9 +36,11 @@ class Watchdog:
         if status != self._status:
             self._status = status
             notify(f"STATUS={status and f'Not working: {status}'}")
-        extend = bool(problems) and not any(each.restart_may_help for each in problems)
-        if self._usec and extend != self._is_extended:
-            self._is_extended = extend
-            notify(f"WATCHDOG_USEC={_LONG_WATCHDOG_USEC if extend else self._usec}")
+        self.set_timeout(extended=bool(problems) and not any(p.restart_may_help for p in problems))
         if self._usec and not problems:
             notify("WATCHDOG=1")
+
+    def set_timeout(self, *, extended: bool) -> None:
+        if self._usec and extended != self._is_extended:
+            self._is_extended = extended
+            notify(f"WATCHDOG_USEC={_LONG_WATCHDOG_USEC if extended else self._usec}")

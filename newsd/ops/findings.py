@@ -40,10 +40,8 @@ class Finding(NamedTuple):
     """How long the trouble must last before anyone is told."""
 
 
-def findings_in(
-    connection: Connection, context: AppContext, tasks: Mapping[str, str | None]
-) -> list[Finding]:
-    """Every trouble, and every open incident that is over. `tasks` is as in `Failures`."""
+def findings_in(connection: Connection, context: AppContext) -> list[Finding]:
+    """Every trouble that the database shows, and every such incident that is over."""
     now, open_ = context.now(), incidents.all_open(connection)
     states = sources.states(connection)
     polled = [(source, states.get(source.name)) for source in context.sources]
@@ -53,7 +51,6 @@ def findings_in(
         *_about_the_model(connection, context, open_.get("budget"), now),
         *_about_destinations(connection, context),
         _about_prices(connection, context),
-        *(_about_task(task, error) for task, error in tasks.items()),
     ]
     configured = {s.name for s in context.sources} | {d.name for d in context.settings.destinations}
     found = {each.key for each in findings}
@@ -80,9 +77,16 @@ def record_findings(connection: Connection, context: AppContext, findings: list[
             notices.close_incident(connection, context.settings, key, words, now)
 
 
-def _about_task(task: str, error: str | None) -> Finding:
-    text = phrases.TASK_FAILING if error else phrases.TASK_BACK
-    return Finding(f"task:{task}", bool(error), text.filled(task=task, why=error))
+def task_findings(connection: Connection, tasks: Mapping[str, str | None]) -> list[Finding]:
+    """The same, for results as in `Failures.by_task`."""
+    open_, findings = incidents.all_open(connection), []
+    for task, error in tasks.items():
+        if error or f"task:{task}" in open_:
+            text = (phrases.TASK_FAILING if error else phrases.TASK_BACK).filled(
+                task=task, why=error
+            )
+            findings.append(Finding(f"task:{task}", bool(error), text))
+    return findings
 
 
 def _about_emptiness(source: Source, state: SourceState | None) -> Finding:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from newsd.core.clock import describe_duration
+from newsd.core.clock import describe_duration, system_clock
 from newsd.ops.findings import REFUSED_TRIES
 from newsd.pipeline.context import AppContext
 from newsd.store import activity, health_reports, outbox, signals, sources
@@ -36,7 +36,7 @@ class Problem(NamedTuple):
         return f"{self.summary} ({self.detail})" if self.detail else self.summary
 
 
-class Wait(NamedTuple):
+class ProgressCheck(NamedTuple):
     """Work that is waiting. It is a problem once `progress` has not changed for `patience_s`."""
 
     summary: str
@@ -46,33 +46,37 @@ class Wait(NamedTuple):
 
 
 class StallDetector:
-    """Times waits on the monotonic clock, so that a jump of the real one raises no alarm."""
+    """Times progress on the monotonic clock, so that a jump of the real one raises no alarm."""
 
     def __init__(self) -> None:
         self._since: dict[tuple[str, object], float] = {}
 
-    def stalled(self, waits: Iterable[Wait], now: float) -> list[Problem]:
-        """Give every present wait each time. One that is left out starts afresh."""
-        by_key = {(wait.summary, wait.progress): wait for wait in waits}
+    def stalled(self, checks: Iterable[ProgressCheck], now: float) -> list[Problem]:
+        """Give every check that applies, each time. One that is left out starts afresh."""
+        by_key = {(check.summary, check.progress): check for check in checks}
         self._since = {key: self._since.get(key, now) for key in by_key}
         return [
-            Problem(f"{wait.summary} for {describe_duration(waited_s)}", "", wait.restart_may_help)
-            for key, wait in by_key.items()
-            if (waited_s := now - self._since[key]) >= wait.patience_s
+            Problem(
+                f"{check.summary} for {describe_duration(waited_s)}", "", check.restart_may_help
+            )
+            for key, check in by_key.items()
+            if (waited_s := now - self._since[key]) >= check.patience_s
         ]
 
 
-def waits_in(connection: Connection, context: AppContext) -> list[Wait]:
-    """Those that the database shows: of the inbox, the sources and the destinations."""
-    waits, patience_s = [], context.settings.web.stuck_after_s
+def progress_checks_in(connection: Connection, context: AppContext) -> list[ProgressCheck]:
+    """The checks that the database can answer: of the inbox, the sources and the destinations."""
+    checks, patience_s = [], context.settings.web.stuck_after_s
     if oldest := activity.oldest_waiting_at(connection):
         progress = (oldest, activity.last_signal_at(connection))
         is_ours = signals.why_unanswered(connection) is None  # else it is the model that fails
-        waits.append(Wait("items wait, and none has been scored", progress, patience_s, is_ours))
+        checks.append(
+            ProgressCheck("items wait, and none has been scored", progress, patience_s, is_ours)
+        )
     states = sources.states(connection)
     active = [states.get(s.name) for s in context.sources if s.is_active(states.get(s.name))]
     if active and all(state and state.failures for state in active):
-        waits.append(Wait("no source has answered", None, patience_s, False))
+        checks.append(ProgressCheck("no source has answered", None, patience_s, False))
     refusing = {
         each.destination
         for each in outbox.backlog(connection)
@@ -80,12 +84,26 @@ def waits_in(connection: Connection, context: AppContext) -> list[Wait]:
     }
     if (names := {each.name for each in context.settings.destinations}) and names <= refusing:
         progress_of_any = tuple(outbox.last_sent_at(connection, name) for name in sorted(names))
-        waits.append(Wait("no destination has taken a message", progress_of_any, patience_s, False))
-    return waits
+        checks.append(
+            ProgressCheck("no destination has taken a message", progress_of_any, patience_s, False)
+        )
+    return checks
 
 
-def this_process() -> str:
+def _this_process() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def save_report(
+    connection: Connection, problems: Iterable[Problem], tasks: Mapping[str, str | None]
+) -> None:
+    report = HealthReport(
+        process=_this_process(),
+        written_at=system_clock(),
+        problems=list(map(str, problems)),
+        tasks=dict(tasks),
+    )
+    health_reports.save(connection, report)
 
 
 def reported_problems(connection: Connection, context: AppContext, now: datetime) -> Iterator[str]:
@@ -118,7 +136,7 @@ def _other_daemons(
 ) -> list[tuple[DaemonProcess, HealthReport | None]]:
     reports, found = health_reports.by_process(connection), []
     for daemon in daemons(connection, context.database):
-        if (name := f"{daemon.host}:{daemon.pid}") != this_process():
+        if (name := f"{daemon.host}:{daemon.pid}") != _this_process():
             report = reports.get(name)
             # In a container, an earlier daemon may have had the same process id.
             is_old = report and daemon.since and report.written_at < daemon.since

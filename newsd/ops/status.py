@@ -11,7 +11,7 @@ from newsd.core.item import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten
 from newsd.llm.errors import Cause
-from newsd.ops.findings import findings_in
+from newsd.ops.findings import findings_in, task_findings
 from newsd.ops.health import Problem, reported_problems, task_results
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.skip_approval import approval_warnings
@@ -121,8 +121,9 @@ def status_of(
 def _incident_warnings(connection: Connection, context: AppContext) -> Iterator[str]:
     """The findings that the rest of the status does not show already."""
     open_, now = incidents.all_open(connection), context.now()
-    tasks = task_results(connection, context, dict(context.failures.by_task))
-    for key, is_trouble, text, patience in findings_in(connection, context, tasks):
+    tasks = task_results(connection, context, context.failures.by_task)
+    findings = task_findings(connection, tasks) + findings_in(connection, context)
+    for key, is_trouble, text, patience in findings:
         has_lasted = now - (open_[key].since if key in open_ else now) >= patience
         is_shown = key == "model" or (has_lasted and key.startswith(("empty:", "prices", "task:")))
         if is_trouble and text and is_shown:

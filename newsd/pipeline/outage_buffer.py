@@ -7,7 +7,12 @@ from datetime import timedelta
 import structlog
 
 from newsd.core.entry import Entry
-from newsd.core.errors import RefusedValueError, StoreError, StoreUnavailableError
+from newsd.core.errors import (
+    RefusedValueError,
+    StoreError,
+    StoreUnavailableError,
+    is_database_fault,
+)
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.ingest import BatchSink
 from newsd.sources.kind import Batch, Source
@@ -72,9 +77,9 @@ class OutageBuffer:
         try:
             await self._sink.accept(held.source, held.batches[0])
         except Exception as error:
-            if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
+            if is_database_fault(error):
                 raise
-            self._context.failures.failed(f"storing news of {held.source.name}", error)
+            self._context.failures.failed("storing held news", error)
         held.batches.popleft()
         self.flushed += 1
 

@@ -14,7 +14,7 @@ import structlog
 
 from newsd.core.clock import describe_duration
 from newsd.core.entry import CalendarEvent, Entry
-from newsd.core.errors import FetchError, RefusedValueError, StoreError
+from newsd.core.errors import FetchError, StoreError, is_database_fault
 from newsd.core.source_state import SourceState
 from newsd.net.client import HttpClient
 from newsd.net.limiter import RateLimiter
@@ -85,7 +85,7 @@ class Poller:
         except FetchError as error:
             outcome.error = error
         except Exception as error:
-            if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
+            if is_database_fault(error):
                 raise
             log.exception("A source crashed", source=source.name)
             outcome.error = FetchError(f"newsd could not read it ({type(error).__name__})")

@@ -9,7 +9,10 @@ import structlog
 from sqlalchemy import Connection
 
 from newsd.agents.evidence import Background, ItemContext
-from newsd.core.errors import RefusedValueError, StoreError, StoreUnavailableError
+from newsd.core.errors import (
+    StoreUnavailableError,
+    is_database_fault,
+)
 from newsd.core.failures import describe_error
 from newsd.core.item import Item
 from newsd.core.market import load_calendar_for
@@ -169,7 +172,7 @@ class Pipeline:
             await self._store.write(inbox.postpone, stored.item.id, until, str(error))
             log.warning("Item stays in the inbox", item=stored.item.id, error=str(error))
             return Outcome(None, str(error))
-        if isinstance(error, StoreError) and not isinstance(error, RefusedValueError):
+        if is_database_fault(error):
             raise error
         return await self._dead_letter(stored, describe_error(error, self._context.redact), error)
 

@@ -1,12 +1,16 @@
 """Silence means no news: the user hears once of trouble, and once of its end."""
 
+import asyncio
 import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from newsd.alerts import notices
+from newsd.alerts.delivery.direct import DirectNotices
 from newsd.core.signal import LaneResult
+from newsd.daemon.supervisor import Supervisor
+from newsd.net.client import HttpClient
 from tests.fakes.channels import Ntfy
 from tests.fakes.feeds import rss, story
 from tests.fakes.records import an_answer
@@ -212,3 +216,31 @@ def test_alerts_stranded_by_a_renamed_destination_are_told(newsd, server, ntfy):
     for _ in range(2):
         newsd.run_once()
     assert ["Alerts for ops (1) cannot go" in text for text in said(ntfy)] == [True]
+
+
+async def test_an_outage_that_keeps_returning_is_one_more_notice_and_no_storm(room, server):
+    await room.open({"name": "ops", "url": server.serve("/hook", "")})
+    async with HttpClient(room.context.hosts) as http:
+        sender = DirectNotices(room.settings, room.settings.destinations[0], http)
+        for problem in ["the disk is full", None] * 5:
+            await sender.update(problem, room.now)
+    statuses = [post.json()["status"] for post in server.asked("/hook")]
+    assert statuses == ["trouble", "recovered", "trouble"]
+
+
+def test_one_pass_sends_no_heartbeat_when_every_source_failed(newsd, server, ntfy):
+    newsd.configure(alerts={"heartbeat_url": server.serve("/beat", "")})
+    newsd.run_once()
+    server.serve("/feed", Answer(status=500))
+    newsd.run_once(status=1)
+    assert len(server.asked("/beat")) == 1
+
+
+async def test_a_failure_of_the_check_itself_is_told(room, phone, monkeypatch):
+    await room.open(phone.settings())
+    monkeypatch.setattr("newsd.daemon.monitor.findings_in", lambda *_: 1 / 0)
+    supervisor = Supervisor(room.context.failures, asyncio.Event())
+    for _ in range(2):
+        await supervisor.attempt("incidents", room.monitor.check_incidents)
+    await room.deliver()
+    assert ["failing (incidents)" in text for text in said(phone)] == [True]

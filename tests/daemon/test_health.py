@@ -10,7 +10,7 @@ import pytest
 from newsd.core import market, nyse
 from newsd.core.errors import RefusedValueError, StoreError, StoreUnavailableError
 from newsd.daemon.systemd import Watchdog
-from newsd.ops.health import Problem, StallDetector, Wait
+from newsd.ops.health import Problem, ProgressCheck, StallDetector
 from newsd.store.engine.database import Database
 from newsd.store.engine.health import StoreHealth
 from tests.fakes.feeds import rss, story
@@ -23,7 +23,7 @@ def test_a_wait_is_a_problem_only_without_progress():
     detector = StallDetector()
 
     def stalled_at(now, progress):
-        return detector.stalled([Wait("nothing has moved", progress, 300, True)], now)
+        return detector.stalled([ProgressCheck("nothing has moved", progress, 300, True)], now)
 
     assert not stalled_at(0, "a") and not stalled_at(299, "a") and not stalled_at(301, "b")
     assert stalled_at(601, "b") == [Problem("nothing has moved for 5 min", "", True)]

@@ -108,3 +108,24 @@ def test_a_stop_just_after_the_file_is_replaced_keeps_both(world, newsd, host):
 
     assert len(world.alerts()) == 1
     assert list(newsd.folder.glob("newsd.db.replaced-*"))
+
+
+def test_a_file_written_again_is_locked_again(newsd, host):
+    for file in newsd.folder.glob("newsd.db*"):
+        file.unlink()
+    eventually(lambda: "has been written again" in host.log)
+    assert newsd.status()["daemon_pid"] == host.pid
+    assert "already running" in newsd.run_once(status=1).err
+
+
+def test_a_database_that_cannot_be_opened_is_told_once_over_restarts(world, newsd):
+    newsd.run_once()
+    whole = newsd.database.read_bytes()
+    newsd.database.write_bytes(b"ruined" * 1000)
+    for _ in range(2):
+        assert "not a database" in newsd("run", status=2).err
+    newsd.database.write_bytes(whole)
+    for _ in range(2):
+        newsd.run_once()
+
+    assert world.notices("database") == ["trouble", "recovered"]

@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from newsd.core.errors import StoreError, StoreUnavailableError
 from newsd.store import sources
-from newsd.store.engine import sqlite
+from newsd.store.engine import sqlite, writer
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
 
@@ -42,3 +42,17 @@ async def test_a_locked_database_costs_one_time_out_for_the_whole_batch(newsd, m
 
     assert [type(error) for error in errors] == [StoreUnavailableError] * 10
     assert tries.call_count == 1
+
+
+@pytest.mark.on_sqlite
+async def test_closing_does_not_wait_out_a_lock(newsd, monkeypatch):
+    monkeypatch.setattr(sqlite, "_BUSY_SLICE_S", 0.01)
+    monkeypatch.setattr(sqlite, "BUSY_TIMEOUT_S", 3600)
+    monkeypatch.setattr(writer, "DOWN_AFTER_S", 0)
+    with Database(newsd.database) as database, closing(sqlite3.connect(newsd.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        async with Store(database) as store:
+            writing = asyncio.ensure_future(store.write(sources.set_paused, "feed", True))
+            assert not (await asyncio.wait([writing], timeout=0.1))[0]
+        with pytest.raises(StoreUnavailableError, match="locked"):
+            await writing

@@ -9,6 +9,7 @@ import structlog
 from newsd.core.errors import StoreDamagedError
 from newsd.pipeline.context import AppContext
 from newsd.store.engine import sqlite
+from newsd.store.engine.lock import retake_file_lock
 from newsd.store.engine.writer import Store
 
 log = structlog.get_logger()
@@ -34,6 +35,7 @@ async def repair_database(context: AppContext, store: Store) -> None:
 def restore_lost_file(context: AppContext, store: Store) -> None:
     """Without it, the next start would know of no alert and send the recent ones again."""
     if store.database.has_lost_its_file:
+        retake_file_lock(Path(str(store.location)))
         replaced = Path(f"{store.location}.replaced-{context.now():%Y%m%d-%H%M%S}")
         store.database.restore_lost_file(replaced)
         kept = {"what_replaced_it": str(replaced)} if replaced.exists() else {}

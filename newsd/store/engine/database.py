@@ -15,9 +15,11 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalErr
 
 from newsd.config.paths import DatabaseLocation
 from newsd.core.errors import (
+    CannotOpenError,
     ConfigError,
     InputError,
     RefusedValueError,
+    StoreDamagedError,
     StoreError,
     StoreUnavailableError,
 )
@@ -47,6 +49,7 @@ class Database:
         """Create or migrate the database at `location`."""
         self.location = location
         self._engine = engine or _engine_for(location)
+        self.waits_for_locks = True
         self._file_id: sqlite.FileId | None = None
         try:
             if not self.read(is_current):
@@ -54,7 +57,8 @@ class Database:
                 self.write(migrate)
         except StoreError as error:
             self.close()
-            raise InputError(str(error)) from None
+            is_unusable = isinstance(error, StoreUnavailableError | StoreDamagedError)
+            raise (CannotOpenError if is_unusable else InputError)(str(error)) from None
         if engine is None and isinstance(location, Path):
             self._file_id = sqlite.file_id(location)
 
@@ -84,8 +88,7 @@ class Database:
     ) -> T:
         def transaction(connection: Connection) -> T:
             if not is_postgres(connection):
-                # Taking the lock up front waits for another writer; taking it later fails at once.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                sqlite.begin_writing(connection, keep_waiting=lambda: self.waits_for_locks)
             return work(connection, *args, **kwargs)
 
         self._require_file()

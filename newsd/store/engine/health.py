@@ -2,7 +2,7 @@
 
 import math
 
-from newsd.core.errors import RefusedValueError, StoreDamagedError, StoreError
+from newsd.core.errors import StoreDamagedError, is_database_fault
 
 SLOW_AFTER_S = 1
 DOWN_AFTER_S = 5
@@ -29,7 +29,7 @@ class StoreHealth:
 
     def note_error(self, error: Exception | None, now: float) -> bool:
         """Count the error if it is the database's fault, and say whether it was."""
-        if not isinstance(error, StoreError) or isinstance(error, RefusedValueError):
+        if not is_database_fault(error):
             return False
         if now - self._last_error_at > DOWN_AFTER_S:
             self._first_error_at = now

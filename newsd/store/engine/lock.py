@@ -4,7 +4,7 @@ import fcntl
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,6 +26,7 @@ _HOLDERS = text("""
         AND datname = current_database()
     GROUP BY pid, application_name, backend_start ORDER BY 2 DESC, 1
 """).bindparams(ours=NEWSD_LOCKS, ownership=OWNERSHIP[1])
+_HELD: dict[Path, ExitStack] = {}
 
 
 class DaemonProcess(Record):
@@ -42,7 +43,7 @@ def daemon_lock(
 ) -> AbstractContextManager[None]:
     """Keep every other daemon off. Workers on PostgreSQL hold an election instead."""
     if isinstance(location, Path):
-        return _file_lock(location)
+        return _held_file_lock(location)
     require_driver(location)
     return nullcontext() if as_worker else _server_lock(location)
 
@@ -84,6 +85,22 @@ def _server_lock(url: PostgresUrl) -> Iterator[None]:
             # The server ends a session in its own time, and the next command may start at once.
             with suppress(psycopg.Error):
                 session.execute("SELECT pg_advisory_unlock_all()")
+
+
+def retake_file_lock(database: Path) -> None:
+    """Lock again if the lock's file was deleted. Raises if another daemon has started since."""
+    holder = _holder_of_lock_file(database)
+    if database in _HELD and not (holder and holder.pid == os.getpid()):
+        _HELD[database].enter_context(_file_lock(database))
+
+
+@contextmanager
+def _held_file_lock(database: Path) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.enter_context(_file_lock(database))
+        _HELD[database] = stack
+        stack.callback(_HELD.pop, database)
+        yield
 
 
 @contextmanager

@@ -2,13 +2,17 @@
 
 import sqlite3
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import OperationalError
 
 from newsd.core.errors import StoreDamagedError, StoreError, StoreUnavailableError
 
 BUSY_TIMEOUT_S = 30
+# SQLite's own wait cannot be interrupted, so a long one is made of short ones.
+_BUSY_SLICE_S = 5
 FILE_IS_GONE = "its file was deleted or replaced while newsd had it open"
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _UNAVAILABLE = tuple(
@@ -22,7 +26,7 @@ def engine_for(path: Path) -> Engine:
     path.parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None},
+        connect_args={"timeout": min(_BUSY_SLICE_S, BUSY_TIMEOUT_S), "isolation_level": None},
         hide_parameters=True,
     )
     event.listen(engine, "connect", _configure)
@@ -45,9 +49,22 @@ def error_class(error: sqlite3.Error) -> type[StoreError]:
     return StoreUnavailableError if name.startswith(_UNAVAILABLE) else StoreError
 
 
+def begin_writing(connection: Connection, keep_waiting: Callable[[], bool]) -> None:
+    """Take the write lock up front, which waits for another writer. Later it would fail at once."""
+    give_up_at = time.monotonic() + BUSY_TIMEOUT_S
+    while True:
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return
+        except OperationalError as error:
+            is_busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            if not (is_busy and keep_waiting() and time.monotonic() < give_up_at):
+                raise
+
+
 def is_intact(connection: Connection) -> bool:
     """Reads the whole file, up to the first damage."""
-    return bool(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok")
+    return bool(connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok")
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

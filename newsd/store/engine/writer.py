@@ -41,7 +41,11 @@ class Store:
         for other in self._dedicated.values():
             await other.__aexit__()
         if self._flushing:
+            if self.health.waited_s(time.monotonic()) >= DOWN_AFTER_S:
+                # Nothing is committing, and the work behind these writes resumes at the next start.
+                self._queued, self.database.waits_for_locks = [], False
             await self._flushing
+            self.database.waits_for_locks = True
         self._writer.shutdown()
         self._readers.shutdown()
 
