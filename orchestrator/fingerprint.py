@@ -11,7 +11,7 @@ from newsd.store.skip_approvals import SkipApproval
 
 # Stands for the local analyst's rules and fitted models, and for the router. Give it any new value
 # when a change alters their scores or picks: approvals earned under the old ones then lapse.
-LOCAL_ANALYST_VERSION = "633b5227745fa687a945b71b43e29146cfb2d74460ebcec623807dd18a5a548f"
+LOCAL_ANALYST_VERSION = "2"
 
 
 def config_fingerprint(settings: Settings) -> dict[str, str]:
