@@ -114,7 +114,8 @@ def _segment(segments: Iterable[str], query: Query) -> str | None:
     """The one segment that the question names in full, leaving no word unexplained."""
 
     def key(words: Iterable[str]) -> str:
-        return "".join(stem(word) for word in words if stem(word) not in _SEGMENT_WORDS)
+        # A stem keeps the "e" of "phone" but not of "iphone", which filers write as "IPhone".
+        return "".join(s.removesuffix("e") for s in map(stem, words) if s not in _SEGMENT_WORDS)
 
     english, rest = translate_terms(" ".join(query.unexplained).lower())
     telling = [*english, *rest.split()]
