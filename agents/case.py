@@ -14,11 +14,11 @@ from newsd.core.text import shorten
 from newsd.core.urgency import tier_of
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.relevance import RelevanceIndex
-from newsd.watchlist.supply_chain import Tie, main_listing
+from newsd.watchlist.supply_chain import Relation, main_listing
 from newsd.watchlist.watchlist import Watchlist
 
 # On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
-_SHARE_FELT = {Tie.SUPPLIER: 0.8, Tie.CUSTOMER: 0.8, Tie.COMPETITOR: 0.65}
+_SHARE_FELT = {Relation.SUPPLIER: 0.8, Relation.CUSTOMER: 0.8, Relation.COMPETITOR: 0.65}
 _MAX_LINKS = 20
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from newsd.text.figures import COUNT, Figure
+from newsd.text.figures import COUNT, TextFigure
 from newsd.text.numerals import ORDINALS
 from newsd.text.tokens import split_terms
 
@@ -45,7 +45,7 @@ def _claims_in(text: str) -> Iterator[tuple[str, set[_Quantity]]]:
 
 def _quantities_in(evidence: str) -> Iterator[_Quantity]:
     for term in split_terms(evidence):
-        if isinstance(term, Figure):
+        if isinstance(term, TextFigure):
             yield _quantity(term)
             if term.is_money:
                 yield abs(term.value), COUNT
@@ -57,7 +57,7 @@ def _quantities_in(evidence: str) -> Iterator[_Quantity]:
             yield from map(_count, _DIGITS.findall(word))
 
 
-def _quantity(figure: Figure) -> _Quantity:
+def _quantity(figure: TextFigure) -> _Quantity:
     """Without its sign, since "fell 5%" restates "-5%"."""
     figure = figure.comparable()
     return abs(figure.value), figure.unit

@@ -1,1 +1,1 @@
-"""Fits the local analyst's weights. Not part of the installed package."""
+"""Fits the weights of the local analyst and of name matching. Not part of the installed package."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from newsd.agents.local.coverage import Coverage
 from newsd.agents.local.judgement import judge
-from newsd.agents.local.mentions import Role
+from newsd.agents.local.mentions import CompanyRole
 from newsd.agents.local.opinions import OPINIONS, JudgedItem, Opinion
 from newsd.core.item import Item
 from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, TickerLink
@@ -24,7 +24,7 @@ def assess(item: Item, coverage: Coverage, names: Mapping[str, str]) -> dict[str
 def _answer(lane: str, opinion: Opinion, judged: JudgedItem) -> LaneAnswer:
     if not opinion.has_view:
         return _unlinked_answer(lane, opinion)
-    one_step_away = judged.judgement.reading.role in (Role.PARTNER, Role.RIVAL)
+    one_step_away = judged.judgement.reading.role in (CompanyRole.PARTNER, CompanyRole.RIVAL)
     links = tuple(
         TickerLink(
             ticker=ticker,

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from newsd.agents.local import models
-from newsd.agents.local.reading import Reading, read
+from newsd.agents.local.reading import ParsedText, read
 from newsd.core.clock import NEW_YORK
 from newsd.core.item import Item, Record
 from newsd.core.lanes import SignalType
@@ -59,7 +59,7 @@ class Note(NamedTuple):
     is_preview: bool
 
     @classmethod
-    def of(cls, reading: Reading, published_at: datetime, heat: float) -> "Note":
+    def of(cls, reading: ParsedText, published_at: datetime, heat: float) -> "Note":
         event = reading.top.event if reading.top and not reading.top.frame else None
         return cls(
             at_s=published_at.timestamp(),

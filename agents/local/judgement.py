@@ -8,10 +8,10 @@ from enum import Enum, auto
 from newsd.agents.local import models
 from newsd.agents.local.body import is_first_hand, lead_sentences
 from newsd.agents.local.coverage import Coverage, Note, circumstances
-from newsd.agents.local.mentions import Role
+from newsd.agents.local.mentions import CompanyRole
 from newsd.agents.local.official import bank_statement, stated_event
 from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF
-from newsd.agents.local.reading import Reading, read
+from newsd.agents.local.reading import ParsedText, read
 from newsd.agents.local.rules import Event
 from newsd.core.item import Item
 from newsd.core.lanes import SignalType
@@ -32,7 +32,12 @@ _UNSURE_SHARE = 0.1
 """How much of its lead over the ALERT line a report keeps when it is not firm."""
 _DOUBTED_IMPACT = 0.48
 _SOCIAL_CAP = 0.45
-_ROLE_CAPS = {Role.COMMENTATOR: 0.20, Role.BYSTANDER: 0.25, Role.RIVAL: 0.45, Role.PARTNER: 0.50}
+_ROLE_CAPS = {
+    CompanyRole.COMMENTATOR: 0.20,
+    CompanyRole.BYSTANDER: 0.25,
+    CompanyRole.RIVAL: 0.45,
+    CompanyRole.PARTNER: 0.50,
+}
 _ONE_STEP_AWAY = 0.66
 _PUBLIC_AFFAIRS = ("AUTHORITY", "COUNTRY", "CENTRAL_BANK", "MARKET", "INDICATOR", "EXPORT")
 _FORMS_WITH_PROSE = ("8-K", "6-K")
@@ -64,7 +69,7 @@ class Judgement:
     event: Event
     impact: float
     basis: Basis
-    reading: Reading
+    reading: ParsedText
     caveat: str | None = None
     """Why the impact is less than the event's own."""
     gravity: float = 1.0
@@ -139,7 +144,7 @@ def _is_surprise(judgement: Judgement) -> bool:
     return event.type in _RESULTS_TYPES and event.direction != 0 and not judgement.caveat
 
 
-def _from_headline(title: Reading) -> Judgement:
+def _from_headline(title: ParsedText) -> Judgement:
     gravity = models.gravity(title)
     top = title.top
     frame = (top.frame if top else None) or title.findings.opening_frame
@@ -163,7 +168,7 @@ def _from_headline(title: Reading) -> Judgement:
     return Judgement(event, impact, Basis.HEADLINE, title, caveat, gravity)
 
 
-def _gravity_needed(title: Reading) -> float:
+def _gravity_needed(title: ParsedText) -> float:
     """How grave the wording must be to raise an alert by itself."""
     if _is_about_others(title):
         return _FIRM_FROM
@@ -173,12 +178,12 @@ def _gravity_needed(title: Reading) -> float:
     return _UNNAMED_FROM if title.omits_self else _GRAVE_FROM
 
 
-def _is_about_others(title: Reading) -> bool:
+def _is_about_others(title: ParsedText) -> bool:
     """Feeds file much under a company that is neither about it nor about the world it trades in."""
     return title.omits_self and (title.mentions(FIRM) or not title.mentions(*_PUBLIC_AFFAIRS))
 
 
-def _unnamed_event(title: Reading, impact: float) -> Event:
+def _unnamed_event(title: ParsedText, impact: float) -> Event:
     """Something grave that no rule describes, filed under the nearest type."""
     kind = models.likeliest_type(title)
     return Event(
@@ -196,7 +201,7 @@ def _from_sentences(sentences: list[str], item: Item, names: Mapping[str, str]) 
     for sentence in sentences:
         reading = read(sentence, item, names)
         top = reading.top
-        if not top or top.impact < ALERT_FROM or reading.role is not Role.SUBJECT:
+        if not top or top.impact < ALERT_FROM or reading.role is not CompanyRole.SUBJECT:
             continue
         # In a company's own release, the economy is background.
         if item.tickers and top.event.reach == "economy":
@@ -220,11 +225,13 @@ def _decision(item: Item, names: Mapping[str, str]) -> Judgement | None:
     return None
 
 
-def _for_role(judgement: Judgement, role: Role) -> Judgement:
+def _for_role(judgement: Judgement, role: CompanyRole) -> Judgement:
     event = judgement.event
-    if role is Role.SUBJECT or (event.reach == "economy" and role is not Role.COMMENTATOR):
+    if role is CompanyRole.SUBJECT or (
+        event.reach == "economy" and role is not CompanyRole.COMMENTATOR
+    ):
         return judgement
-    spreads = role is Role.PARTNER and event.reach == "chain"
+    spreads = role is CompanyRole.PARTNER and event.reach == "chain"
     return _capped(judgement, _ONE_STEP_AWAY if spreads else _ROLE_CAPS[role], role.value)
 
 

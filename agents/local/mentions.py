@@ -9,8 +9,8 @@ from newsd.agents.local.patterns import (
     LITTLE_KNOWN,
     REVISED_DOWN,
     SELF,
-    Passage,
     PatternIndex,
+    TaggedText,
 )
 from newsd.agents.local.revisions import is_revised_down
 from newsd.agents.local.vocabulary import vocabulary
@@ -36,7 +36,7 @@ _BEFORE_A_NAME = _BEFORE_A_TARGET | {
 }
 
 
-class Role(Enum):
+class CompanyRole(Enum):
     """The value says it in words; the order runs from the least involved."""
 
     COMMENTATOR = "it is commenting on or advising others"
@@ -47,7 +47,7 @@ class Role(Enum):
 
 
 _ROLE_PATTERNS = {
-    Role.COMMENTATOR: (
+    CompanyRole.COMMENTATOR: (
         "^ + SELF + upgrades|downgrades",
         "^ + SELF + SPEAKER",
         "^ + SELF + report|index|researchers + finds|shows|says|uncover|find",
@@ -59,14 +59,14 @@ _ROLE_PATTERNS = {
         "according + to + SELF",
         "RERATE|RATING at|by + SELF",
     ),
-    Role.BYSTANDER: (
+    CompanyRole.BYSTANDER: (
         "FORMER + SELF",
         "SELF + alum|alumnus|veteran|backed|seller|sellers|franchisee|dealer|reseller|landlord",
         "^ OUTSIDER + ARREST|charged|accused|sentenced|pose|poses|posing > SELF",
         "founded|started|backed + by SELF",
     ),
-    Role.RIVAL: ("SELF + RELATION", "RELATION + to|of + SELF"),
-    Role.PARTNER: ("^ + SELF + SUPPLIER", "SUPPLIER + to|of + SELF"),
+    CompanyRole.RIVAL: ("SELF + RELATION", "RELATION + to|of + SELF"),
+    CompanyRole.PARTNER: ("^ + SELF + SUPPLIER", "SUPPLIER + to|of + SELF"),
 }
 _BUYER_PATTERNS = (
     "^ + SELF acquire|acquires|buy|buys|purchase|bids|acquiring|buying",
@@ -89,7 +89,9 @@ def own_names(ticker: str, display_name: str | None) -> tuple[Name, ...]:
     return tuple(names)
 
 
-def read_passage(text: str, own: frozenset[Name], year: int, strangers: Sequence[str]) -> Passage:
+def read_passage(
+    text: str, own: frozenset[Name], year: int, strangers: Sequence[str]
+) -> TaggedText:
     """Class the words of `text`, with each company's name reduced to one blank word.
 
     `strangers` are the item's tickers that are not in the list of known companies.
@@ -121,7 +123,7 @@ def read_passage(text: str, own: frozenset[Name], year: int, strangers: Sequence
         tags[LITTLE_KNOWN] = [(0, 0)]
     if is_revised_down(text):
         tags[REVISED_DOWN] = [(0, 0)]
-    return Passage(words, tags)
+    return TaggedText(words, tags)
 
 
 def _guessed_names(
@@ -162,16 +164,16 @@ def _abbreviates(ticker: str, name: str) -> bool:
     return strays <= (len(rest) >= 3)
 
 
-def role_in(passage: Passage, own: frozenset[Name]) -> Role:
+def role_in(passage: TaggedText, own: frozenset[Name]) -> CompanyRole:
     """A company that is not named is taken to be the subject, unless another one plainly is."""
     if SELF not in passage.names:
         led_by_another = (0, 1) in passage.tags.get(FIRM, ())
-        return Role.PARTNER if own and led_by_another else Role.SUBJECT
+        return CompanyRole.PARTNER if own and led_by_another else CompanyRole.SUBJECT
     found = _roles().search(passage)
-    return found[0][0] if found and len(passage.tags[SELF]) == 1 else Role.SUBJECT
+    return found[0][0] if found and len(passage.tags[SELF]) == 1 else CompanyRole.SUBJECT
 
 
-def is_buyer(passage: Passage) -> bool:
+def is_buyer(passage: TaggedText) -> bool:
     return len(passage.tags.get(SELF, ())) == 1 and bool(_buying().search(passage))
 
 
@@ -181,7 +183,7 @@ def _buying() -> PatternIndex[None]:
 
 
 @cache
-def _roles() -> PatternIndex[Role]:
+def _roles() -> PatternIndex[CompanyRole]:
     return PatternIndex((text, role) for role, texts in _ROLE_PATTERNS.items() for text in texts)
 
 

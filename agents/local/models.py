@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import repeat
 from typing import Any
 
-from newsd.agents.local.reading import Reading
+from newsd.agents.local.reading import ParsedText
 from newsd.core.lanes import SignalType
 
 WORDING_FILE = "wording.json.gz"
@@ -20,19 +20,19 @@ UNITS = 1000
 """Weights are whole numbers of thousandths, so a sum is exact in any order."""
 
 
-def gravity(reading: Reading) -> float:
+def gravity(reading: ParsedText) -> float:
     """The chance, from its wording alone, that this reports an event worth an alert."""
     return logistic(_sum(_load(WORDING_FILE)["gravity"], reading.wording_features()))
 
 
-def likeliest_type(reading: Reading) -> SignalType:
+def likeliest_type(reading: ParsedText) -> SignalType:
     features = reading.wording_features()
     weights = _load(WORDING_FILE)["types"]
     return SignalType(max(weights, key=lambda name: _sum(weights[name], features)))
 
 
 @lru_cache(maxsize=256)  # asked at intake and again at assessment
-def heat(reading: Reading, tickers: tuple[str, ...]) -> float:
+def heat(reading: ParsedText, tickers: tuple[str, ...]) -> float:
     """The chance, from the headline alone, of an unusually large price move that trading day."""
     return logistic(_sum(_load(MOVE_FILE)["text"], reading.move_features(tickers)))
 

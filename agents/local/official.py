@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from newsd.agents.local.reading import Reading
+from newsd.agents.local.reading import ParsedText
 from newsd.agents.local.rules import Event
 from newsd.core.item import Facts, Item
 from newsd.core.lanes import SignalType
@@ -100,7 +100,7 @@ REMINDER = Event(
 )
 
 
-def stated_event(item: Item, title: Reading) -> Event | None:
+def stated_event(item: Item, title: ParsedText) -> Event | None:
     """The event that the item's facts establish, whatever its prose says."""
     facts = item.facts
     if facts.reminder:
@@ -123,7 +123,7 @@ def bank_statement(item: Item) -> Event | None:
     return _event("official statement", row) if row else None
 
 
-def _filing(form: str, facts: Facts, title: Reading) -> Event:
+def _filing(form: str, facts: Facts, title: ParsedText) -> Event:
     base = form.upper().removesuffix("/A")
     known = [number for number in facts.form_items if number in _8K_ITEMS]
     if known and base.startswith("8-K"):
@@ -139,7 +139,7 @@ def _filing(form: str, facts: Facts, title: Reading) -> Event:
     return _event(f"form {form[:16]}", (name, kind, impact))
 
 
-def _insider_trade(figures: Figures, title: Reading) -> tuple[str, float]:
+def _insider_trade(figures: Figures, title: ParsedText) -> tuple[str, float]:
     """Insiders sell for many reasons and buy for one, so a purchase counts for more."""
     value_usd = abs(figures["value_usd"])
     if figures.get("planned", title.mentions("PLANNED")):
@@ -162,7 +162,7 @@ def _rate_decision(figures: Figures) -> Event | None:
     return _event("official statement", (name, SignalType.MACRO_EVENT, impact))
 
 
-def _release(figures: Figures, title: Reading) -> Event:
+def _release(figures: Figures, title: ParsedText) -> Event:
     expected = figures.get("forecast", figures.get("previous"))
     is_key = title.mentions("KEY_INDICATOR", "RATE")
     if expected is None:
@@ -177,7 +177,7 @@ def _release(figures: Figures, title: Reading) -> Event:
     return _event("data release", (f"{side} {against}", SignalType.MACRO_EVENT, impact))
 
 
-def _notable_gap(expected: float, actual: float, title: Reading) -> float:
+def _notable_gap(expected: float, actual: float, title: ParsedText) -> float:
     """How far from expectations a figure must be to surprise, in its own unit."""
     size = max(abs(expected), abs(actual))
     if size >= 1_000:  # a count of jobs

@@ -41,7 +41,7 @@ _WIDTHS = {",": 2.0, "and": 1.5, **dict.fromkeys(_QUALIFIERS.split(), 0.3)}
 T = TypeVar("T")
 
 
-class Passage:
+class TaggedText:
     """A headline or a sentence, with its words classed."""
 
     def __init__(self, words: Sequence[str], tags: dict[str, list[Span]]) -> None:
@@ -86,7 +86,7 @@ class Pattern:
         self._parts = [_orders(part) for part in source.split(" & ")]
         self.needs = [step.names for orders in self._parts for step in orders[0]]
 
-    def matches(self, passage: Passage) -> Iterator[Match]:
+    def matches(self, passage: TaggedText) -> Iterator[Match]:
         context: tuple[Span, ...] = ()
         for orders in self._parts[1:]:
             found = next((run for steps in orders for run in _runs(steps, passage, ())), None)
@@ -118,7 +118,7 @@ class PatternIndex(Generic[T]):
             bit += 1
             self._entry_at[bit] = number
 
-    def search(self, passage: Passage) -> list[tuple[T, Match]]:
+    def search(self, passage: TaggedText) -> list[tuple[T, Match]]:
         """The first match of each pattern that has one, in the order given."""
         met = 0
         for name in passage.names:
@@ -135,7 +135,7 @@ class PatternIndex(Generic[T]):
 
 
 def _runs(
-    steps: Sequence[_Step], passage: Passage, so_far: tuple[Span, ...]
+    steps: Sequence[_Step], passage: TaggedText, so_far: tuple[Span, ...]
 ) -> Iterator[tuple[Span, ...]]:
     step = steps[len(so_far)]
     spans = [span for name in step.names & passage.names for span in passage.tags[name]]

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from newsd.agents.local.mentions import Name, Role, is_buyer, own_names, read_passage, role_in
-from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF, START, Passage
+from newsd.agents.local.mentions import (
+    CompanyRole,
+    Name,
+    is_buyer,
+    own_names,
+    read_passage,
+    role_in,
+)
+from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF, START, TaggedText
 from newsd.agents.local.rules import Finding, Findings, apply_rules
 from newsd.core.item import Item
 from newsd.text.prompt_injection import without_instructions
@@ -16,10 +23,10 @@ _MAX_CHARS, _MAX_SCANNED_CHARS = 320, 1_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Reading:
-    passage: Passage
+class ParsedText:
+    passage: TaggedText
     findings: Findings
-    role: Role
+    role: CompanyRole
     omits_self: bool
     """The item's company has a known name, and this does not use it."""
 
@@ -61,7 +68,7 @@ class Reading:
         ]
 
 
-def read(text: str, item: Item, names: Mapping[str, str]) -> Reading:
+def read(text: str, item: Item, names: Mapping[str, str]) -> ParsedText:
     """Read the item's title, or a sentence of it, with the item's companies in mind."""
     own = frozenset(name for t in item.tickers for name in own_names(t, names.get(t)))
     strangers = tuple(ticker for ticker in item.tickers if not known_company(ticker))
@@ -72,7 +79,7 @@ def read(text: str, item: Item, names: Mapping[str, str]) -> Reading:
 @lru_cache(maxsize=256)
 def read_text(
     text: str, own: frozenset[Name], year: int, strangers: tuple[str, ...] = ()
-) -> Reading:
+) -> ParsedText:
     passage = read_passage(without_instructions(text)[:_MAX_CHARS], own, year, strangers)
     omits_self = bool(own) and SELF not in passage.names
-    return Reading(passage, apply_rules(passage), role_in(passage, own), omits_self)
+    return ParsedText(passage, apply_rules(passage), role_in(passage, own), omits_self)

@@ -3,7 +3,7 @@
 import re
 from statistics import fmean
 
-from newsd.text.figures import COUNT, PERCENT, Figure, find_figures
+from newsd.text.figures import COUNT, PERCENT, TextFigure, find_figures
 from newsd.text.normalize import normalize
 
 _EARLIER = re.compile(
@@ -38,7 +38,7 @@ def is_revised_down(text: str) -> bool:
     return _middle(new[-2:], like=new[-1]) < _middle(old[:2], like=old[0]) * bound
 
 
-def _amounts(text: str) -> list[Figure]:
+def _amounts(text: str) -> list[TextFigure]:
     """Sums, rates and large counts, leaving out a margin of error such as "+/- $300M"."""
     return [
         figure.comparable()
@@ -48,12 +48,12 @@ def _amounts(text: str) -> list[Figure]:
     ]
 
 
-def _are_alike(one: Figure, other: Figure) -> bool:
+def _are_alike(one: TextFigure, other: TextFigure) -> bool:
     """Whether they have one unit. A sum may leave out a currency that the other has given."""
     units = {one.unit, other.unit}
     return len(units) == 1 or (COUNT in units and PERCENT not in units)
 
 
-def _middle(amounts: list[Figure], like: Figure) -> float:
+def _middle(amounts: list[TextFigure], like: TextFigure) -> float:
     """The mean size. Signs are dropped, as a dash before a figure is often just punctuation."""
     return fmean(abs(figure.value) for figure in amounts if figure.unit == like.unit)

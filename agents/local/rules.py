@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import ConfigDict
 
-from newsd.agents.local.patterns import Match, Passage, PatternIndex, alternatives
+from newsd.agents.local.patterns import Match, PatternIndex, TaggedText, alternatives
 from newsd.agents.local.vocabulary import Span, read_tables
 from newsd.core.item import Record
 from newsd.core.lanes import Score, SignalType
@@ -66,7 +66,7 @@ class Findings:
     """The strictest frame around the first clause, for a passage in which no event is found."""
 
 
-def apply_rules(passage: Passage) -> Findings:
+def apply_rules(passage: TaggedText) -> Findings:
     frames = [
         (frame, match)
         for frame, match in _frames().search(passage)
@@ -93,14 +93,14 @@ def apply_rules(passage: Passage) -> Findings:
     )
 
 
-def _is_ruled_out(event: Event, match: Match, passage: Passage) -> bool:
+def _is_ruled_out(event: Event, match: Match, passage: TaggedText) -> bool:
     others = alternatives(event.not_of) & passage.names
     return not alternatives(event.unless).isdisjoint(passage.names) or any(
         passage.tags[name][0][0] < match.core[-1][1] for name in others
     )
 
 
-def _covers(frame: Frame, at: Match, event: Event, match: Match, passage: Passage) -> bool:
+def _covers(frame: Frame, at: Match, event: Event, match: Match, passage: TaggedText) -> bool:
     if (frame.spares and event.tentative) or (frame.kinds and event.type not in frame.kinds):
         return False
     # The "not" of "did not meet its goal" is part of the event.

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from newsd.text.figures import BASIS_POINTS, COUNT, PERCENT, Figure
+from newsd.text.figures import BASIS_POINTS, COUNT, PERCENT, TextFigure
 from newsd.text.normalize import normalize
 from newsd.text.tokens import split_terms
 
@@ -47,7 +47,7 @@ def analyst_words(text: str, year: int = 0) -> list[str]:
             text = pattern.sub(replacement, text)
     words = []
     for term, following in pairwise((*split_terms(text), "")):
-        if isinstance(term, Figure):
+        if isinstance(term, TextFigure):
             words.append(_size(term, year))
         elif term in "-|.":
             if term != "." or (isinstance(following, str) and _CAPITALISED.match(following)):
@@ -57,7 +57,7 @@ def analyst_words(text: str, year: int = 0) -> list[str]:
     return words
 
 
-def _size(figure: Figure, year: int) -> str:
+def _size(figure: TextFigure, year: int) -> str:
     value = abs(figure.value)
     if figure.is_bare_word and not value:
         return figure.text  # "zero" is in phrases of its own, such as "near zero"

@@ -14,7 +14,7 @@ from newsd.store.feedback import note_proposal
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 from newsd.stories.index import Change
-from newsd.stories.sharing import as_later_word
+from newsd.stories.sharing import mark_repeat_or_update
 
 
 def publish(
@@ -33,7 +33,7 @@ def publish(
     item = stored.item
     lock(connection, [item.story_id])
     change = Change.model_validate(stored.change) if stored.change else None
-    signal = as_later_word(signal, stories.tiers_told(connection, item.story_id), change)
+    signal = mark_repeat_or_update(signal, stories.tiers_told(connection, item.story_id), change)
     if with_extras:
         signal = consult(connection, context.settings.feedback, signal)
     if not signals.add(connection, signal):

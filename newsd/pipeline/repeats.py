@@ -8,7 +8,7 @@ from newsd.store import inbox, items, signals, stories
 from newsd.store.engine.sql import lock
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
-from newsd.stories.sharing import spares
+from newsd.stories.sharing import can_reuse
 
 
 def store_items(connection: Connection, new: Sequence[StoredItem]) -> None:
@@ -31,7 +31,7 @@ def resolve_repeats(connection: Connection, lead_id: str) -> None:
     written = [signal for id_ in analysed if (signal := signals.for_item(connection, id_))]
     written.sort(key=lambda signal: -signal.urgency.rank)
     for follower in followers:
-        fit = (each for each in written if spares(each, follower.timing, follower.local_impact))
+        fit = (each for each in written if can_reuse(each, follower.timing, follower.local_impact))
         if signal := next(fit, None):
             stories.attach(connection, follower.id, signal.item.id)
         elif not pending:

@@ -18,7 +18,7 @@ from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 from newsd.stories.index import LOOKBACK, StoryIndex
 from newsd.watchlist.relevance import IndirectMatch, RelevanceIndex
-from newsd.watchlist.supply_chain import Tie
+from newsd.watchlist.supply_chain import Relation
 from newsd.watchlist.watchlist import Watchlist
 
 # How far the gravest news jumps the queue. As rank counts from arrival, nothing starves.
@@ -26,7 +26,7 @@ HEAD_START_S = 1800
 CLOCK_SKEW = timedelta(minutes=10)
 # The local score from which another company's news is worth an analysis. Without a bar, watching
 # one giant would mean paying for every opinion piece about the others.
-MIN_INDIRECT_IMPACT = {Tie.SUPPLIER: 0.15, Tie.CUSTOMER: 0.30, Tie.COMPETITOR: 0.45}
+MIN_INDIRECT_IMPACT = {Relation.SUPPLIER: 0.15, Relation.CUSTOMER: 0.30, Relation.COMPETITOR: 0.45}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

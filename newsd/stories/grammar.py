@@ -5,7 +5,7 @@ from itertools import dropwhile, pairwise, zip_longest
 
 from newsd.stories.lexicon import Role, Sense
 from newsd.stories.units import Unit
-from newsd.text.figures import Figure
+from newsd.text.figures import TextFigure
 from newsd.text.lexicon import word_set
 from newsd.text.stemming import stem
 from newsd.watchlist.context import common_words
@@ -158,7 +158,7 @@ def is_a_prospect(clause: Sequence[Unit]) -> bool:
     )
 
 
-def baselines(clause: Sequence[Unit]) -> Iterator[Figure]:
+def baselines(clause: Sequence[Unit]) -> Iterator[TextFigure]:
     """The figures given only for comparison, as in "3.1% vs 2.9%" and "to $75 from $73"."""
     for before, unit in pairwise(clause):
         if unit.figure and before.text.lower() in _COMPARING:

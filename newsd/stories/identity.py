@@ -64,12 +64,12 @@ def is_same(entry: Entry, cue: Cue, held: Item) -> bool:
         return False  # a standing page, such as "latest figures", with something new on it
     if entry.title == held.title:
         return True
-    likeness = SequenceMatcher(None, entry.title.casefold(), held.title.casefold()).ratio()
+    similarity = SequenceMatcher(None, entry.title.casefold(), held.title.casefold()).ratio()
     if cue is Cue.GUID_AND_LINK:
         same_text = bool(entry.summary and entry.summary == held.summary)
-        is_an_edit = likeness >= _REWRITTEN_FROM or same_text
+        is_an_edit = similarity >= _REWRITTEN_FROM or same_text
     else:
-        is_an_edit = likeness >= _CORRECTED_FROM and entry.published_at == held.published_at
+        is_an_edit = similarity >= _CORRECTED_FROM and entry.published_at == held.published_at
     return is_an_edit and not changes_the_facts(entry.title, held)
 
 

@@ -10,7 +10,7 @@ from newsd.core.item import Item, Record
 from newsd.stories.changes import Change, change_in
 from newsd.stories.lexicon import lexicon
 from newsd.stories.report import Authority, StoryItem, stands_alone
-from newsd.stories.sameness import MAX_GAP, likeness
+from newsd.stories.sameness import MAX_GAP, match_score
 
 __all__ = ["LOOKBACK", "Change", "Placement", "StoryIndex"]
 
@@ -90,7 +90,7 @@ class StoryIndex:
         sharing = Counter(chain.from_iterable(reversed(self._by_key.get(key, ())) for key in keys))
         best, best_score = None, 0.0
         for held, _ in sharing.most_common(_COMPARED):
-            score = likeness(report, held.report)
+            score = match_score(report, held.report)
             if score > best_score and _may_join(report, held.story):
                 best, best_score = held, score
         return best

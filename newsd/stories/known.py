@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from newsd.stories.reading import Claim
 from newsd.stories.report import StoryItem
-from newsd.text.figures import Figure
+from newsd.text.figures import TextFigure
 
 _SUMMARIES_READ = 3
 
@@ -27,5 +27,5 @@ class Known:
     def implies(self, claim: Claim) -> bool:
         return any(told.way == claim.way and claim.bears_on(told) for told in self.claims)
 
-    def has(self, figure: Figure) -> bool:
+    def has(self, figure: TextFigure) -> bool:
         return any(map(figure.agrees_with, self.figures))

@@ -8,7 +8,7 @@ from newsd.stories import grammar
 from newsd.stories.grammar import AGAINST_FORECAST
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.units import Companies, Unit, units_of
-from newsd.text.figures import Figure
+from newsd.text.figures import TextFigure
 
 PAST_TENSE = {
     "rise": "rose",
@@ -69,8 +69,8 @@ class Reading:
     """The families of the topics that are the news, and not the reason given for it."""
     setbacks: set[str] = field(default_factory=set)
     details: dict[str, set[str]] = field(default_factory=dict)
-    figures: list[Figure] = field(default_factory=list)
-    baselines: list[Figure] = field(default_factory=list)
+    figures: list[TextFigure] = field(default_factory=list)
+    baselines: list[TextFigure] = field(default_factory=list)
     """Those of the figures that are forecasts or earlier values."""
     claims: set[Claim] = field(default_factory=set)
     roles: dict[str, tuple[set[str], set[str]]] = field(default_factory=dict)

@@ -25,7 +25,7 @@ _OVERLAP_WITH_A_CUE = 0.3
 _MIN_SHARED_WEIGHT = 2.0
 
 
-def likeness(new: StoryItem, old: StoryItem) -> float:
+def match_score(new: StoryItem, old: StoryItem) -> float:
     """Zero if the items are about different events; otherwise higher the surer the match."""
     gap = abs(new.published_at - old.published_at)
     if gap > MAX_GAP or _are_separate_releases(new, old, gap):

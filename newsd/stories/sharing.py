@@ -7,7 +7,7 @@ from newsd.core.urgency import ALERT_FROM, Urgency
 from newsd.stories.index import Change
 
 
-def spares(signal: Signal, timing: Timing, local_impact: float) -> bool:
+def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:
     """Whether a repeat with this timing and local score can do without an analysis of its own."""
     if timing.may_alert and (signal.degraded or not signal.timing.may_alert):
         return False
@@ -17,7 +17,7 @@ def spares(signal: Signal, timing: Timing, local_impact: float) -> bool:
     return not (by_rules and top_impact < ALERT_FROM <= local_impact)
 
 
-def as_later_word(signal: Signal, told: Sequence[Urgency], change: Change | None) -> Signal:
+def mark_repeat_or_update(signal: Signal, told: Sequence[Urgency], change: Change | None) -> Signal:
     """The signal, marked as news or as none, given the tiers at which its story was told."""
     if not told or not signal.timing.may_alert:
         return signal

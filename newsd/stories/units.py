@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from newsd.stories.lexicon import Lexicon, Phrase, Role, Sense, lexicon
 from newsd.stories.tokens import lookup_key, spelling, story_terms, story_words
-from newsd.text.figures import Figure
+from newsd.text.figures import TextFigure
 from newsd.text.normalize import CHINESE_RANGE, is_chinese
 from newsd.text.stemming import stem
 from newsd.text.tokens import CLAUSE_MARKS
@@ -35,7 +35,7 @@ class Unit:
     key: str
     kind: str
     text: str
-    figure: Figure | None = None
+    figure: TextFigure | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,14 +131,16 @@ def _company(
     return start, None
 
 
-def _unlisted(term: str | Figure, word: str, capitals_tell: bool, before: Sequence[Unit]) -> Unit:
+def _unlisted(
+    term: str | TextFigure, word: str, capitals_tell: bool, before: Sequence[Unit]
+) -> Unit:
     token = spelling(term)
     if isinstance(term, str) and is_chinese(word):
         return Unit(Role.WORD, word, "", token)
-    if isinstance(term, Figure) or not word.isalpha():
+    if isinstance(term, TextFigure) or not word.isalpha():
         if year := _YEAR.fullmatch(word):
             return Unit(Role.DETAIL, year[1] or f"20{year[2]}", "year", token)
-        if isinstance(term, Figure):
+        if isinstance(term, TextFigure):
             figure = term.comparable()
             return Unit(Role.FIGURE, f"{figure.value:.2g}{figure.unit}", "", token, figure)
         return Unit(Role.NAME, word, "", token)

@@ -52,7 +52,7 @@ _MAX_RANGE_RATIO = 4
 _MAX_ROUNDING = 0.016
 
 
-class Figure(NamedTuple):
+class TextFigure(NamedTuple):
     value: float
     unit: str
     step: float
@@ -70,7 +70,7 @@ class Figure(NamedTuple):
         """Whether it is a small count in words, such as "one", which is often just prose."""
         return self.unit == COUNT and self.value < 100 and self.text[0].isalpha()
 
-    def comparable(self) -> "Figure":
+    def comparable(self) -> "TextFigure":
         """The figure with basis points as percent, and all that ¥ or 元 may mean as one unit."""
         if self.unit == BASIS_POINTS:
             value = float(Decimal(str(self.value)) / 100)
@@ -78,7 +78,7 @@ class Figure(NamedTuple):
         is_yen_or_yuan = self.unit in ("JPY", "CNY", LOCAL_CURRENCY)
         return self._replace(unit=YEN_OR_YUAN) if is_yen_or_yuan else self
 
-    def agrees_with(self, other: "Figure") -> bool:
+    def agrees_with(self, other: "TextFigure") -> bool:
         """Whether two `comparable` figures have one unit and differ only by rounding."""
         if self.unit != other.unit:
             return False
@@ -88,13 +88,13 @@ class Figure(NamedTuple):
         return abs(self.value - other.value) <= allowed + 1e-9 * abs(self.value)
 
 
-def find_figures(text: str, *, typed: bool = False) -> list[Figure]:
+def find_figures(text: str, *, typed: bool = False) -> list[TextFigure]:
     """The figures in normalised text, in order. Digits in a name (Q3, H100, 5G) are not one.
 
     The ends of a range share a unit and scale: "$4 to $5 billion". Text that a user `typed` is
     read with slang ("5 grand") and without ranges, as "100 - 150 dollars" may be a count and price.
     """
-    figures: list[Figure] = []
+    figures: list[TextFigure] = []
     before = None
     # Faster than a search that ignores case. Only ASCII is lowered, so positions stay the same.
     lower = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
@@ -114,7 +114,7 @@ def find_figures(text: str, *, typed: bool = False) -> list[Figure]:
     return [figure._replace(text=text[figure.start : figure.end]) for figure in figures]
 
 
-def _read(found: re.Match[str], unit: str = "", multiplier: Decimal | int = 1) -> Figure:
+def _read(found: re.Match[str], unit: str = "", multiplier: Decimal | int = 1) -> TextFigure:
     """The figure that was matched. `unit` and `multiplier` come from the other end of a range."""
     prefix, suffix = (_unit_key(found[part]) for part in ("prefix", "suffix"))
     unit = _PREFIXES.get(prefix) or _ANY_SUFFIX.get(suffix) or unit
@@ -124,7 +124,9 @@ def _read(found: re.Match[str], unit: str = "", multiplier: Decimal | int = 1) -
     elif suffix in _CENTS and not prefix:
         value /= 100
     sign = -1 if found["minus"] or found["inner_minus"] else 1
-    return Figure(sign * float(value), unit, _step(value, found["digits"]), found[0], *found.span())
+    return TextFigure(
+        sign * float(value), unit, _step(value, found["digits"]), found[0], *found.span()
+    )
 
 
 def _unit_key(written: str | None) -> str:
@@ -144,7 +146,9 @@ def _step(value: Decimal, digits: str | None) -> float:
     return 10.0 ** min(last_digit, max(value.adjusted(), 0) // 3 * 3)
 
 
-def _read_range(first: re.Match[str], second: re.Match[str]) -> tuple[Figure, Figure] | None:
+def _read_range(
+    first: re.Match[str], second: re.Match[str]
+) -> tuple[TextFigure, TextFigure] | None:
     """Both ends, each with what only the other states. None if they are not one range."""
     one, other = _read(first), _read(second)
     if not (first["digits"] and second["digits"] and other.value) or first["suffix"]:

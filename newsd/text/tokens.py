@@ -6,7 +6,7 @@ phrases serves both languages.
 
 import re
 
-from newsd.text.figures import Figure, find_figures
+from newsd.text.figures import TextFigure, find_figures
 from newsd.text.normalize import CHINESE_RANGE, expand_negations, normalize
 
 ALPHANUMERIC = rf"[^\W_{CHINESE_RANGE}]+"
@@ -30,7 +30,7 @@ def split_tokens(text: str) -> list[str]:
     return _TOKEN.findall(f"{_prepared(text)} ")
 
 
-def split_terms(text: str) -> list[str | Figure]:
+def split_terms(text: str) -> list[str | TextFigure]:
     """Words, whole figures and the marks between clauses, for reading what a sentence says.
 
     "U.S." is "US", "AT&T" is one word, "won't" is "will not", and possessives are dropped.
@@ -38,7 +38,7 @@ def split_terms(text: str) -> list[str | Figure]:
     text = _CLITIC.sub("", expand_negations(_prepared(text)))
     if "." in text:
         text = _ABBREVIATION.sub(r"\1", _INITIALS.sub(r"\1\2", text))
-    terms: list[str | Figure] = []
+    terms: list[str | TextFigure] = []
     position = 0
     for figure in find_figures(text):
         terms += (*_TERM.findall(text, position, figure.start), figure)

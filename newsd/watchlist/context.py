@@ -1,6 +1,6 @@
 """How much the neighbours of a word look like the neighbours of a company's name.
 
-The weights come from `python -m newsd.watchlist.fit`. They were learnt around names that can
+The weights come from `python -m fitting.matching`. They were learnt around names that can
 mean nothing else, so they apply to any ambiguous name, in the table or not.
 """
 

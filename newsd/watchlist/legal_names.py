@@ -7,7 +7,7 @@ from itertools import takewhile
 from newsd.core.text import one_line
 from newsd.text.lexicon import word_set
 from newsd.watchlist.tokens import MINOR_WORDS, name_key, name_parts
-from newsd.watchlist.vocabulary import UsualMeaning, vocabulary
+from newsd.watchlist.vocabulary import Meaning, vocabulary
 
 LEGAL_FORMS = word_set(
     "inc incorporated corp corporation co cos ltd limited plc llc lp ag sa nv se ab asa spa"
@@ -72,7 +72,7 @@ def display_name(name: str) -> str:
     return " ".join([_recase(first), *later])
 
 
-def shorter_names(core: str) -> Iterator[tuple[str, UsualMeaning, UsualMeaning]]:
+def shorter_names(core: str) -> Iterator[tuple[str, Meaning, Meaning]]:
     """What headlines cut a name down to, with its class if coined and if made of plain words."""
     for short, coined, ordinary in _shortenings(core):
         parts = name_parts(short)
@@ -83,21 +83,21 @@ def shorter_names(core: str) -> Iterator[tuple[str, UsualMeaning, UsualMeaning]]
             yield short, coined, ordinary
 
 
-def _shortenings(core: str) -> Iterator[tuple[str, UsualMeaning, UsualMeaning]]:
+def _shortenings(core: str) -> Iterator[tuple[str, Meaning, Meaning]]:
     if not core.isascii():
-        yield _CHINESE_FORMS.sub("", core, count=1), UsualMeaning.ONLY_COMPANY, UsualMeaning.EITHER
+        yield _CHINESE_FORMS.sub("", core, count=1), Meaning.ONLY_COMPANY, Meaning.EITHER
     words = re.sub(r"(?i),|\.com\b", "", core).split()
     if not words or not _FUND_WORDS.isdisjoint(map(_bare, words)):
         return  # a fund's name starts with its sponsor's
     if clipped := _CLIPPED.get(words[-1].lower()):
-        yield " ".join([*words[:-1], clipped]), UsualMeaning.COMPANY, UsualMeaning.EITHER
+        yield " ".join([*words[:-1], clipped]), Meaning.COMPANY, Meaning.EITHER
     # Dropping "Holdings" loses nothing, but dropping "Therapeutics" may leave a namesake.
     while len(words) > 1 and _bare(words[-1]) in _GROUP_WORDS | LEGAL_FORMS:
         words.pop()
     yield (
         " ".join(words),
-        UsualMeaning.COMPANY,
-        UsualMeaning.COMPANY if words[1:] else UsualMeaning.EITHER,
+        Meaning.COMPANY,
+        Meaning.COMPANY if words[1:] else Meaning.EITHER,
     )
     for length in reversed(range(1, len(words))):
         kept, dropped = words[:length], words[length:]
@@ -106,13 +106,13 @@ def _shortenings(core: str) -> Iterator[tuple[str, UsualMeaning, UsualMeaning]]:
         if vocabulary().trades.issuperset(set(map(_bare, dropped)) - _FILLERS):
             yield (
                 " ".join(kept),
-                UsualMeaning.COMPANY,
-                UsualMeaning.EITHER if kept[1:] else UsualMeaning.WORD,
+                Meaning.COMPANY,
+                Meaning.EITHER if kept[1:] else Meaning.WORD,
             )
         elif length > 1:
-            yield " ".join(kept), UsualMeaning.EITHER, UsualMeaning.WORD  # Cracker Barrel
+            yield " ".join(kept), Meaning.EITHER, Meaning.WORD  # Cracker Barrel
         elif len(kept[0]) > 4 and _is_coined(kept[0]):
-            yield kept[0], UsualMeaning.WORD, UsualMeaning.WORD  # Kratos, but it may be a surname
+            yield kept[0], Meaning.WORD, Meaning.WORD  # Kratos, but it may be a surname
 
 
 def _is_coined(word: str) -> bool:

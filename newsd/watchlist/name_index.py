@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.tokens import JOINERS, RESPELT, name_parts
-from newsd.watchlist.vocabulary import NameSense, UsualMeaning, vocabulary
+from newsd.watchlist.vocabulary import Meaning, NameSense, vocabulary
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,8 +41,8 @@ class NameIndex:
     def add(
         self,
         spelling: str,
-        usually: UsualMeaning,
-        if_ordinary: UsualMeaning,
+        usually: Meaning,
+        if_ordinary: Meaning,
         *,
         industry: str = "",
         owner: str = "",
@@ -85,14 +85,14 @@ def table_index() -> NameIndex:
     index = NameIndex()
     for company in known_companies().values():
         for name in company.names:
-            if_ordinary = UsualMeaning.COMPANY if " " in name else UsualMeaning.EITHER
+            if_ordinary = Meaning.COMPANY if " " in name else Meaning.EITHER
             index.add(
                 name,
-                UsualMeaning.ONLY_COMPANY,
+                Meaning.ONLY_COMPANY,
                 if_ordinary,
                 industry=company.industry,
                 owner=company.name,
             )
     for phrase in vocabulary().lookalikes:
-        index.add(phrase, UsualMeaning.ONLY_COMPANY, UsualMeaning.ONLY_COMPANY)
+        index.add(phrase, Meaning.ONLY_COMPANY, Meaning.ONLY_COMPANY)
     return index

@@ -8,10 +8,10 @@ from newsd.watchlist.context import context_odds, follows_companies
 from newsd.watchlist.legal_names import LEGAL_FORMS
 from newsd.watchlist.name_index import Name
 from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, TokenizedText
-from newsd.watchlist.vocabulary import UsualMeaning, vocabulary
+from newsd.watchlist.vocabulary import Meaning, vocabulary
 
 # Evidence adds up as log-odds, and a name counts when the total is above zero.
-_PRIOR = {UsualMeaning.COMPANY: 4.5, UsualMeaning.EITHER: 0.5, UsualMeaning.WORD: -1.5}
+_PRIOR = {Meaning.COMPANY: 4.5, Meaning.EITHER: 0.5, Meaning.WORD: -1.5}
 _MAX_CONTEXT = 4.0
 _CAPITAL_IN_MID_SENTENCE = 5.0
 _NO_CAPITAL = -7.0
@@ -43,7 +43,7 @@ def means_company(
     sense, words = name.sense, text.words
     if _is_amount(text, start):
         return False
-    if sense.usually is UsualMeaning.ONLY_COMPANY:
+    if sense.usually is Meaning.ONLY_COMPANY:
         return True
     if _is_plain_word(name, text, start, end):
         return False
@@ -52,11 +52,11 @@ def means_company(
     if _is_other_sense(name, text, start, end):
         return False
     if is_chinese(words[start - 1]) or is_chinese(words[end]):
-        return sense.usually is not UsualMeaning.INDEX
+        return sense.usually is not Meaning.INDEX
 
     cues = vocabulary().industries.get(name.industry, frozenset())
     on_topic = not cues.isdisjoint(text.distinct_words)
-    if sense.usually is UsualMeaning.INDEX:
+    if sense.usually is Meaning.INDEX:
         return _is_company_not_index(text, start, end, on_topic=on_topic)
     context = context_odds(words, start, end)
     odds = _PRIOR[sense.usually] + min(max(context, -_MAX_CONTEXT), _MAX_CONTEXT)
@@ -74,11 +74,11 @@ def _is_plain_word(name: Name, text: TokenizedText, start: int, end: int) -> boo
     """Whether it is in lower case from a writer who uses capitals, which settles most cheaply."""
     if not text.has_capitals or not text.tokens[start].islower() or name.spelling[0].islower():
         return False
-    return name.sense.usually is not UsualMeaning.COMPANY and text.words[end] not in _SHARES
+    return name.sense.usually is not Meaning.COMPANY and text.words[end] not in _SHARES
 
 
 def _is_peer(name: Name, other: Name) -> bool:
-    is_plain = other.sense.usually in (UsualMeaning.ONLY_COMPANY, UsualMeaning.COMPANY)
+    is_plain = other.sense.usually in (Meaning.ONLY_COMPANY, Meaning.COMPANY)
     return is_plain and other.industry == name.industry and other.owner != name.owner
 
 
@@ -107,7 +107,7 @@ def _is_other_sense(name: Name, text: TokenizedText, start: int, end: int) -> bo
     return (
         (after in name.sense.not_before and not _is_subject(text, start, end))
         or (before in name.sense.not_after and not _is_marked_as_name(text, start, end))
-        or (is_surname and name.sense.usually is not UsualMeaning.COMPANY)
+        or (is_surname and name.sense.usually is not Meaning.COMPANY)
         or (not name.owner and _is_tagged_as_another(name, text, end))
     )
 
@@ -167,7 +167,7 @@ def _case_odds(name: Name, text: TokenizedText, start: int, end: int) -> float:
         return _NO_CAPITAL  # "Ups and Downs"
     odds = _SPELT_AS_TICKER if token in name.tickers else 0.0
     # Where the other sense is a proper name too, as with Amazon or Ford, a capital says nothing.
-    is_telling = name.is_ordinary or name.sense.usually is not UsualMeaning.COMPANY
+    is_telling = name.is_ordinary or name.sense.usually is not Meaning.COMPANY
     if is_telling and case is LetterCase.SENTENCE and not text.starts_sentence(start):
         has_capital_neighbour = _is_proper(text, start - 1) or _is_proper(text, end)
         odds += 0.0 if has_capital_neighbour else _CAPITAL_IN_MID_SENTENCE
@@ -179,7 +179,7 @@ def _grammar_odds(name: Name, text: TokenizedText, start: int, end: int) -> floa
     if before in vocabulary().introducers:
         return _INTRODUCED
     is_after_name = text.tokens[start - 1].istitle() and before not in vocabulary().words
-    if is_after_name and name.is_ordinary and name.sense.usually is not UsualMeaning.COMPANY:
+    if is_after_name and name.is_ordinary and name.sense.usually is not Meaning.COMPANY:
         return _ENDS_ANOTHER_NAME
     has_object = after.isalnum() and after not in _SHARES and after not in MINOR_WORDS
     may_be_verb = name.is_ordinary and end == start + 1 and text.case is not LetterCase.SENTENCE

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.industries import industries_under_policy
-from newsd.watchlist.supply_chain import SupplyChain, Tie
+from newsd.watchlist.supply_chain import Relation, SupplyChain
 from newsd.watchlist.watchlist import Watched, Watchlist
 
 
@@ -16,7 +16,7 @@ class IndirectMatch:
     """The watched tickers reached."""
     via: tuple[str, ...] = ()
     """The companies named. None for policy news about an industry."""
-    tie: Tie | None = None
+    tie: Relation | None = None
     """The closest that any of those is to a watched company."""
 
 
@@ -24,7 +24,7 @@ class RelevanceIndex:
     def __init__(self, watchlist: Watchlist, chain: SupplyChain, *, follow_chain: bool) -> None:
         self.watchlist, self.chain = watchlist, chain
         self._by_industry: defaultdict[str, list[str]] = defaultdict(list)
-        self._ties_to_watched: defaultdict[str, dict[str, Tie]] = defaultdict(dict)
+        self._ties_to_watched: defaultdict[str, dict[str, Relation]] = defaultdict(dict)
         for ticker in watchlist.tickers:
             if company := known_company(ticker):
                 self._by_industry[company.industry].append(ticker)
@@ -40,9 +40,9 @@ class RelevanceIndex:
     def through_chain(self, title: str) -> IndirectMatch | None:
         """The watched companies tied to one in the headline, not the body, which strays."""
         via = tuple(self._one_step_away.match(title))
-        ties: list[Mapping[str, Tie]] = [self._ties_to_watched[ticker] for ticker in via]
+        ties: list[Mapping[str, Relation]] = [self._ties_to_watched[ticker] for ticker in via]
         if not ties:
             return None
         reached = dict.fromkeys(ticker for each in ties for ticker in each)
-        closest = min((tie for each in ties for tie in each.values()), key=list(Tie).index)
+        closest = min((tie for each in ties for tie in each.values()), key=list(Relation).index)
         return IndirectMatch(tuple(reached), via, closest)

@@ -13,7 +13,7 @@ from newsd.watchlist.companies import known_company
 from newsd.watchlist.symbols import normalise_symbol
 
 
-class Tie(StrEnum):
+class Relation(StrEnum):
     """What the other company is to this one. The closest comes first."""
 
     SUPPLIER = "supplier"
@@ -22,28 +22,28 @@ class Tie(StrEnum):
 
 
 _SEEN_FROM_THE_OTHER_END = {
-    Tie.SUPPLIER: Tie.CUSTOMER,
-    Tie.CUSTOMER: Tie.SUPPLIER,
-    Tie.COMPETITOR: Tie.COMPETITOR,
+    Relation.SUPPLIER: Relation.CUSTOMER,
+    Relation.CUSTOMER: Relation.SUPPLIER,
+    Relation.COMPETITOR: Relation.COMPETITOR,
 }
-_Link = tuple[str, Tie, str]
+_Link = tuple[str, Relation, str]
 
 
 class SupplyChain:
     def __init__(self, links: Iterable[_Link] = ()) -> None:
-        self._ties: defaultdict[str, dict[str, Tie]] = defaultdict(dict)
+        self._ties: defaultdict[str, dict[str, Relation]] = defaultdict(dict)
         for ticker, tie, other in links:
             self._join(main_listing(ticker), tie, main_listing(other))
             self._join(main_listing(other), _SEEN_FROM_THE_OTHER_END[tie], main_listing(ticker))
 
-    def ties_of(self, ticker: str) -> Mapping[str, Tie]:
+    def ties_of(self, ticker: str) -> Mapping[str, Relation]:
         """The companies one step away, by their main listing."""
         return self._ties.get(main_listing(ticker), {})
 
-    def _join(self, ticker: str, tie: Tie, other: str) -> None:
+    def _join(self, ticker: str, tie: Relation, other: str) -> None:
         if ticker != other:
             known = self._ties[ticker].get(other, tie)
-            self._ties[ticker][other] = min(tie, known, key=list(Tie).index)
+            self._ties[ticker][other] = min(tie, known, key=list(Relation).index)
 
 
 def main_listing(ticker: str) -> str:
@@ -54,9 +54,9 @@ def main_listing(ticker: str) -> str:
 def load_supply_chain(settings: SupplyChainSettings) -> SupplyChain:
     """The built-in links and the user's. Raises `InputError` for a ticker that is none."""
     added = {
-        Tie.SUPPLIER: settings.suppliers,
-        Tie.CUSTOMER: settings.customers,
-        Tie.COMPETITOR: settings.competitors,
+        Relation.SUPPLIER: settings.suppliers,
+        Relation.CUSTOMER: settings.customers,
+        Relation.COMPETITOR: settings.competitors,
     }
     own = [
         (normalise_symbol(ticker), tie, normalise_symbol(other))
@@ -74,6 +74,8 @@ def built_in_links() -> tuple[_Link, ...]:
 
 def _links_in(table: Mapping[str, Any]) -> Iterator[_Link]:
     for customer, suppliers in table["suppliers"].items():
-        yield from ((customer, Tie.SUPPLIER, supplier) for supplier in suppliers.split())
+        yield from ((customer, Relation.SUPPLIER, supplier) for supplier in suppliers.split())
     for group in table["competitors"]:
-        yield from ((one, Tie.COMPETITOR, other) for one, other in combinations(group.split(), 2))
+        yield from (
+            (one, Relation.COMPETITOR, other) for one, other in combinations(group.split(), 2)
+        )

@@ -11,7 +11,7 @@ from newsd.watchlist.context import common_words
 from newsd.watchlist.tokens import MINOR_WORDS, name_key
 
 
-class UsualMeaning(Enum):
+class Meaning(Enum):
     """What a name means in the news when nothing around it says."""
 
     ONLY_COMPANY = "only company"  # Nvidia
@@ -23,7 +23,7 @@ class UsualMeaning(Enum):
 
 @dataclass(frozen=True)
 class NameSense:
-    usually: UsualMeaning
+    usually: Meaning
     not_after: frozenset[str] = frozenset()
     not_before: frozenset[str] = frozenset()
     other_topics: frozenset[str] = frozenset()
@@ -66,7 +66,7 @@ def vocabulary() -> MatchingVocabulary:
         industries={industry: word_set(cues) for industry, cues in lists["industries"].items()},
         senses={
             name_key(row["name"]): NameSense(
-                UsualMeaning(row["usually"]),
+                Meaning(row["usually"]),
                 word_set(row["not_after"]),
                 word_set(row["not_before"]),
                 word_set(row["other_topics"]),

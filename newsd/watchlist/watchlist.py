@@ -15,7 +15,7 @@ from newsd.watchlist.name_index import Name, table_index
 from newsd.watchlist.name_rules import means_company
 from newsd.watchlist.symbol_rules import SymbolIndex
 from newsd.watchlist.tokens import TokenizedText
-from newsd.watchlist.vocabulary import UsualMeaning
+from newsd.watchlist.vocabulary import Meaning
 
 _MAX_NAME_CHARS = 150
 
@@ -90,14 +90,14 @@ class Watchlist:
         for name in company.names if company else ():
             self._names.watch(name, [ticker])
         for alias in entry.aliases:
-            self._names.add(alias, UsualMeaning.ONLY_COMPANY, UsualMeaning.COMPANY)
+            self._names.add(alias, Meaning.ONLY_COMPANY, Meaning.COMPANY)
             self._names.watch(alias, [ticker])
         for name in given:
             core = without_legal_form(name)
             if " " in core:
-                self._names.add(core, UsualMeaning.ONLY_COMPANY, UsualMeaning.COMPANY)
+                self._names.add(core, Meaning.ONLY_COMPANY, Meaning.COMPANY)
             elif len(core) > 1:
-                self._names.add(core, UsualMeaning.COMPANY, UsualMeaning.EITHER)
+                self._names.add(core, Meaning.COMPANY, Meaning.EITHER)
             self._names.watch(core, [ticker])
 
     def _add_short_names(self) -> None:

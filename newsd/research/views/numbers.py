@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from newsd.text.figures import COUNT, LOCAL_CURRENCY, PERCENT, YEN_OR_YUAN, Figure, find_figures
+from newsd.text.figures import COUNT, LOCAL_CURRENCY, PERCENT, YEN_OR_YUAN, TextFigure, find_figures
 from newsd.text.numerals import CHINESE_NUMERAL, parse_numeral
 
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
@@ -26,7 +26,7 @@ def with_digits(text: str) -> tuple[str, str | None]:
     return _with_percentages(text), "CNY" if named == YEN_OR_YUAN else named
 
 
-def _rewritten(figure: Figure) -> str:
+def _rewritten(figure: TextFigure) -> str:
     if figure.unit == COUNT and re.fullmatch(r"-?[\d.]+", figure.text):
         return figure.text  # part of a date, perhaps
     figure = figure.comparable()

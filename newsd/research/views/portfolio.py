@@ -12,7 +12,7 @@ from newsd.core.item import Record
 from newsd.research.views.sectors import CASH, covers, sector_of
 from newsd.store import prices
 from newsd.store.views import View, ViewKind
-from newsd.watchlist.supply_chain import SupplyChain, Tie, main_listing
+from newsd.watchlist.supply_chain import Relation, SupplyChain, main_listing
 
 USUAL_CURRENCY = "USD"
 MAX_RISE_PERCENT = 100_000
@@ -101,7 +101,8 @@ class Portfolio:
         return self._share(subject, [each.name for each in self.held(subject)])
 
     def chain_share(self, ticker: str, chain: SupplyChain) -> PortfolioShare:
-        tied = {other for other, tie in chain.ties_of(ticker).items() if tie is not Tie.COMPETITOR}
+        ties = chain.ties_of(ticker)
+        tied = {other for other in ties if ties[other] is not Relation.COMPETITOR}
         tied.add(main_listing(ticker))
         return self._share(ticker, [name for name in self.values if main_listing(name) in tied])
 

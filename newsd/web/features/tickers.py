@@ -18,7 +18,7 @@ from newsd.pipeline.context import AppContext
 from newsd.research.facts.key_facts import key_facts
 from newsd.store import prices, signal_queries
 from newsd.store.prices import Bar, DayMove
-from newsd.watchlist.supply_chain import Tie
+from newsd.watchlist.supply_chain import Relation
 from newsd.web.inputs import Input, Ticker
 from newsd.web.rendering import cards_of
 from newsd.web.routing import Routes, View
@@ -43,7 +43,7 @@ class Quote(Record):
 class Partner(Record):
     ticker: str
     name: str | None
-    tie: Tie
+    tie: Relation
     watched: bool
 
 

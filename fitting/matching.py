@@ -1,4 +1,4 @@
-"""Refit the word list and the context weights: `python -m newsd.watchlist.fit DATASETS`.
+"""Refit name matching's word list and context weights: `python -m fitting.matching DATASETS`.
 
 No labels are needed. A company name that is no English word is a positive example, an ordinary
 word is a negative one, and a logistic regression learns to tell their surroundings apart.
@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from newsd import watchlist
 from newsd.text.tokens import split_tokens
 from newsd.watchlist.companies import known_companies
 from newsd.watchlist.context import WEIGHTS_FILE, WORDS_FILE, features
@@ -41,7 +42,7 @@ def main(datasets: Path) -> None:
     plain = {word for word in common if lower[word] > 3 * capitalised[word]} - MINOR_WORDS
     weights = _regress(list(_examples(headlines, common, plain)))
 
-    folder = Path(__file__).parent
+    folder = Path(watchlist.__file__).parent
     (folder / WORDS_FILE).write_text("\n".join(sorted(common)) + "\n", encoding="utf-8")
     rows = [f"{name}\t{weight:.1f}\n" for name, weight in sorted(weights.items())]
     (folder / WEIGHTS_FILE).write_text("".join(rows), encoding="utf-8")
