@@ -16,8 +16,8 @@ from pathlib import Path
 from newsd import watchlist
 from newsd.text.tokens import split_tokens
 from newsd.watchlist.companies import known_companies
-from newsd.watchlist.context import WEIGHTS_FILE, WORDS_FILE, features
 from newsd.watchlist.tokens import MARGIN, MINOR_WORDS, LetterCase, TokenizedText
+from newsd.watchlist.vocabulary import WEIGHTS_FILE, WORDS_FILE, features
 
 CORPORA = {"impact-sp500": "headline", "topic-tweets": "text", "sentiment-tweets": "text"}
 # Caps keep Boeing and "stock" from speaking for every company and every word.

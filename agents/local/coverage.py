@@ -130,17 +130,12 @@ def circumstances(note: Note, coverage: Coverage, published_at: datetime) -> lis
 
 
 def _coverage_before(note: Note, notes: list[Note], published_at: datetime) -> Coverage:
-    close_s, close_before_s = _last_two_closes(published_at)
+    local = published_at.astimezone(NEW_YORK)
+    closes_s = _closes_up_to(local.date() - timedelta(days=local.time() < _CLOSE))
     end = bisect_right(notes, note.at_s, key=_AT)
+    starts_s = note.at_s - _HOUR_S, note.at_s - _DAY_S, note.at_s - 7 * _DAY_S, *closes_s
     hour, day, week, close, close_before = (
-        bisect_left(notes, since_s, hi=end, key=_AT)
-        for since_s in (
-            note.at_s - _HOUR_S,
-            note.at_s - _DAY_S,
-            note.at_s - 7 * _DAY_S,
-            close_s,
-            close_before_s,
-        )
+        bisect_left(notes, start_s, hi=end, key=_AT) for start_s in starts_s
     )
     fresh = notes[max(close, end - _MAX_NOTES_READ) : end]
     settled = notes[max(close_before, close - _MAX_NOTES_READ) : close]
@@ -157,11 +152,6 @@ def _coverage_before(note: Note, notes: list[Note], published_at: datetime) -> C
         previews=sum(earlier.is_preview for earlier in settled + fresh),
         repeats=sum(earlier.event == note.event for earlier in settled + fresh if note.event),
     )
-
-
-def _last_two_closes(moment: datetime) -> tuple[float, float]:
-    local = moment.astimezone(NEW_YORK)
-    return _closes_up_to(local.date() - timedelta(days=local.time() < _CLOSE))
 
 
 @lru_cache(maxsize=64)

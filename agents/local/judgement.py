@@ -1,17 +1,16 @@
 """Weighs rules, wording, stated facts and coverage into one view, which the lanes then divide."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from newsd.agents.local import models
-from newsd.agents.local.body import is_first_hand, lead_sentences
 from newsd.agents.local.coverage import Coverage, Note, circumstances
-from newsd.agents.local.mentions import CompanyRole
 from newsd.agents.local.official import bank_statement, stated_event
 from newsd.agents.local.patterns import FIRM, LITTLE_KNOWN, SELF
-from newsd.agents.local.reading import ParsedText, read
+from newsd.agents.local.reading import CompanyRole, ParsedText, read
 from newsd.agents.local.rules import Event
 from newsd.core.item import Item
 from newsd.core.lanes import SignalType
@@ -54,6 +53,24 @@ _REACH_BY_TYPE = {
     SignalType.SUPPLY_CHAIN: "chain",
 }
 
+# A company or an agency may bury the news under a bland title. A reporter leads with it.
+_FIRST_HAND = (Origin.FILING, Origin.COMPANY, Origin.AGENCY)
+_FIRST_HAND_CHARS, _FIRST_HAND_SENTENCES = 2_500, 16
+_REPORTED_CHARS, _REPORTED_SENTENCES = 500, 2
+
+_BOILERPLATE = re.compile(
+    r"(?i:forward[- ]looking|safe harbou?r|cautionary (?:note|statement)|risk factors"
+    r"|risks (?:and uncertainties|include)|actual results|important safety information"
+    r"|non-gaap financial measures|voting for the|前瞻性陈述)"
+    r"|\bAbout (?!\d)[A-Z]"
+)
+_SENTENCE_END = re.compile(
+    r"(?<![A-Z]\.[A-Z]\.)(?<!Inc\.)(?<!Corp\.)(?<!Co\.)(?<!Mr\.)(?<!Ms\.)(?<!Dr\.)(?<! [A-Z]\.)"
+    r"(?<=[.!?])[\"”]?\s+(?=[A-Z\"“])|\n|。|•|\)\s?(?:--|—|–)\s|/\s--\s"
+)
+# An 8-K's captions name every event that an item could cover.
+_CAPTION = re.compile(r"Item \d\.\d\d\b")
+
 
 class Basis(Enum):
     """Where the event was found."""
@@ -85,16 +102,15 @@ def judge(item: Item, coverage: Coverage, names: Mapping[str, str]) -> Judgement
         judgement = Judgement(stated, stated.impact, Basis.FACTS, title)
         if not (item.facts.form or "").upper().startswith(_FORMS_WITH_PROSE):
             return judgement
-        return _weightier(
-            judgement, _from_sentences([item.title, *lead_sentences(item)], item, names)
-        )
+        sentences = [item.title, *_lead_sentences(item)]
+        return _weightier(judgement, _from_sentences(sentences, item, names))
     if statement := bank_statement(item):
         decision = _decision(item, names)
         return decision or Judgement(statement, statement.impact, Basis.FACTS, title)
 
     judgement = _from_headline(title)
     if item.summary and judgement.impact < ALERT_FROM and not title.findings.opening_frame:
-        judgement = _weightier(judgement, _from_sentences(lead_sentences(item), item, names))
+        judgement = _weightier(judgement, _from_sentences(_lead_sentences(item), item, names))
     judgement = _for_role(judgement, title.role)
     if origin_of(item) is Origin.SOCIAL:
         return _capped(judgement, _SOCIAL_CAP, "unverified social posts")
@@ -157,9 +173,8 @@ def _from_headline(title: ParsedText) -> Judgement:
     needed = _gravity_needed(title)
     if gravity >= needed and not explained:
         impact = ALERT_FROM + 0.15 * (gravity - _GRAVE_FROM) / (1 - _GRAVE_FROM)
-        return Judgement(
-            _unnamed_event(title, impact), impact, Basis.WORDING, title, gravity=gravity
-        )
+        event = _unnamed_event(title, impact)
+        return Judgement(event, impact, Basis.WORDING, title, gravity=gravity)
     event = top.event if top else _NOTHING
     impact = top.impact if top else event.impact
     if not (top or explained):
@@ -216,7 +231,7 @@ def _from_sentences(sentences: list[str], item: Item, names: Mapping[str, str]) 
 
 def _decision(item: Item, names: Mapping[str, str]) -> Judgement | None:
     """What a central bank's statement says that it decided."""
-    for sentence in lead_sentences(item):
+    for sentence in _lead_sentences(item):
         reading = read(sentence, item, names)
         if reading.mentions("decided", "voted"):
             for found in reading.findings.events:
@@ -227,9 +242,8 @@ def _decision(item: Item, names: Mapping[str, str]) -> Judgement | None:
 
 def _for_role(judgement: Judgement, role: CompanyRole) -> Judgement:
     event = judgement.event
-    if role is CompanyRole.SUBJECT or (
-        event.reach == "economy" and role is not CompanyRole.COMMENTATOR
-    ):
+    touches_all = event.reach == "economy" and role is not CompanyRole.COMMENTATOR
+    if role is CompanyRole.SUBJECT or touches_all:
         return judgement
     spreads = role is CompanyRole.PARTNER and event.reach == "chain"
     return _capped(judgement, _ONE_STEP_AWAY if spreads else _ROLE_CAPS[role], role.value)
@@ -241,3 +255,21 @@ def _capped(judgement: Judgement, cap: float, caveat: str) -> Judgement:
 
 def _weightier(first: Judgement, second: Judgement | None) -> Judgement:
     return second if second and second.impact > first.impact else first
+
+
+def is_first_hand(item: Item) -> bool:
+    return origin_of(item) in _FIRST_HAND or item.facts.market_wide
+
+
+def _lead_sentences(item: Item) -> list[str]:
+    """The few sentences of a summary that may hold news which its headline lacks."""
+    first_hand = is_first_hand(item)
+    text = item.summary[: _FIRST_HAND_CHARS if first_hand else _REPORTED_CHARS]
+    if boilerplate := _BOILERPLATE.search(text):
+        text = text[: boilerplate.start()]
+    sentences = [
+        sentence
+        for sentence in map(str.strip, _SENTENCE_END.split(text))
+        if sentence and sentence != item.title and not _CAPTION.search(sentence)
+    ]
+    return sentences[: _FIRST_HAND_SENTENCES if first_hand else _REPORTED_SENTENCES]

@@ -16,8 +16,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from newsd.agents.local.vocabulary import Span, vocabulary
-from newsd.agents.local.words import SIZES, analyst_words
+from newsd.agents.local.vocabulary import SIZES, Span, analyst_words, vocabulary
 
 START = "^"
 SELF = "SELF"
@@ -134,6 +133,15 @@ class PatternIndex(Generic[T]):
         return found
 
 
+def matches_any(sources: tuple[str, ...], passage: TaggedText) -> bool:
+    return bool(_index_of(sources).search(passage))
+
+
+@cache
+def _index_of(sources: tuple[str, ...]) -> PatternIndex[None]:
+    return PatternIndex((source, None) for source in sources)
+
+
 def _runs(
     steps: Sequence[_Step], passage: TaggedText, so_far: tuple[Span, ...]
 ) -> Iterator[tuple[Span, ...]]:
@@ -169,9 +177,8 @@ def _orders(part: str) -> list[list[_Step]]:
 def alternatives(source: str) -> frozenset[str]:
     """The names in `A|b|C`. One that could never match is a mistake in a table, and is refused."""
     names = frozenset(filter(None, source.split("|")))
-    for name in (
-        names - vocabulary().classes - SIZES - {START, SELF, FIRM, LITTLE_KNOWN, REVISED_DOWN}
-    ):
+    words = names - vocabulary().classes - SIZES - {START, SELF, FIRM, LITTLE_KNOWN, REVISED_DOWN}
+    for name in words:
         if analyst_words(name) != [name.lower()]:
             raise ValueError(f"{name!r} in {source!r} is neither a word class nor a single word")
     return names

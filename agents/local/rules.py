@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import ConfigDict
 
-from newsd.agents.local.patterns import Match, PatternIndex, TaggedText, alternatives
+from newsd.agents.local.patterns import Match, PatternIndex, TaggedText, alternatives, matches_any
 from newsd.agents.local.vocabulary import Span, read_tables
 from newsd.core.item import Record
 from newsd.core.lanes import Score, SignalType
@@ -70,7 +70,7 @@ def apply_rules(passage: TaggedText) -> Findings:
     frames = [
         (frame, match)
         for frame, match in _frames().search(passage)
-        if not (frame.unless and _exceptions(frame.unless).search(passage))
+        if not (frame.unless and matches_any(frame.unless, passage))
     ]
     frames.sort(key=lambda found: found[0].cap)
     best: dict[str, Finding] = {}
@@ -126,8 +126,3 @@ def _events() -> PatternIndex[Event]:
 def _frames() -> PatternIndex[Frame]:
     frames = (Frame(name=name, **table) for name, table in read_tables("frames.toml").items())
     return PatternIndex((source, frame) for frame in frames for source in frame.when)
-
-
-@cache
-def _exceptions(sources: tuple[str, ...]) -> PatternIndex[None]:
-    return PatternIndex((source, None) for source in sources)

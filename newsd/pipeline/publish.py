@@ -13,7 +13,7 @@ from newsd.store.engine.sql import lock
 from newsd.store.feedback import note_proposal
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
-from newsd.stories.index import Change
+from newsd.stories.changes import Change
 from newsd.stories.sharing import mark_repeat_or_update
 
 

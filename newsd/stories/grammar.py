@@ -8,7 +8,7 @@ from newsd.stories.units import Unit
 from newsd.text.figures import TextFigure
 from newsd.text.lexicon import word_set
 from newsd.text.stemming import stem
-from newsd.watchlist.context import common_words
+from newsd.watchlist.vocabulary import common_words
 
 AGAINST_FORECAST = frozenset({"beat", "miss", "match"})
 
@@ -32,16 +32,7 @@ _RULED_OUT_BY = {
     "strike": {"deal"},
     "results": {"study", "phase 1", "phase 2", "phase 3"},
     "departure": {"interest_rates"},
-    "launch": {
-        "buyback",
-        "split",
-        "probe",
-        "offering",
-        "jobs",
-        "tariff",
-        "restriction",
-        "takeover",
-    },
+    "launch": word_set("buyback split probe offering jobs tariff restriction takeover"),
     "fine": {"tariff"},
 }
 # Beside the first of the pair, the key means the second: "cuts staff", "suspends guidance".

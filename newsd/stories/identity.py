@@ -15,7 +15,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from newsd.core.entry import Entry
 from newsd.core.item import Item
-from newsd.stories.edits import changes_the_facts
+from newsd.stories.changes import reversal_in_title
+from newsd.stories.lexicon import lexicon
+from newsd.stories.reading import Reading
+from newsd.stories.report import Known, StoryItem
 
 _TRACKING = re.compile(
     r"utm_.*|at_.*|mc_.*|ns_.*|guce_.*|\.tsrc|fbclid|gclid|mod|ref|src|source|cmpid|ncid|feedref"
@@ -25,6 +28,7 @@ _TRACKING = re.compile(
 # How alike two titles must be to count as one headline, edited.
 _REWRITTEN_FROM = 0.5
 _CORRECTED_FROM = 0.9
+_MISSPELT_FROM = 0.8  # of two words
 
 
 class Cue(StrEnum):
@@ -70,7 +74,7 @@ def is_same(entry: Entry, cue: Cue, held: Item) -> bool:
         is_an_edit = similarity >= _REWRITTEN_FROM or same_text
     else:
         is_an_edit = similarity >= _CORRECTED_FROM and entry.published_at == held.published_at
-    return is_an_edit and not changes_the_facts(entry.title, held)
+    return is_an_edit and not _changes_the_facts(entry.title, held)
 
 
 def _cues(entry: Entry, source: str, kind: str) -> Fingerprints:
@@ -108,3 +112,37 @@ def _canonical_link(url: str | None) -> str | None:
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(repr([str(part) for part in parts]).encode()).hexdigest()[:20]
+
+
+def _changes_the_facts(title: str, held: Item) -> bool:
+    """Whether an edited title changes the facts. Most edits are polish, so doubt means no."""
+    if _mends_spelling(title, held.title):
+        return False
+    old, new = StoryItem(held, {}), StoryItem(held.model_copy(update={"title": title}), {})
+    known = Known([old])
+    return (
+        reversal_in_title(new, known, old, unexplained=()) is not None
+        or _replaces_a_figure(new.title, old.title)
+        or "tentative" in old.title.markers - new.title.markers
+        or any(lexicon().topics[key].grave for key in new.title.topics - known.keys)
+    )
+
+
+def _mends_spelling(new: str, old: str) -> bool:
+    ours, theirs = new.casefold().split(), old.casefold().split()
+    return len(ours) == len(theirs) and all(
+        one == other or _is_misspelt(one, other) for one, other in zip(ours, theirs, strict=True)
+    )
+
+
+def _is_misspelt(one: str, other: str) -> bool:
+    # The first letter must stand, as a prefix turns "likely" into its opposite.
+    are_words = one.isalpha() and other.isalpha() and one[0] == other[0]
+    return are_words and SequenceMatcher(None, one, other).ratio() >= _MISSPELT_FROM
+
+
+def _replaces_a_figure(new: Reading, old: Reading) -> bool:
+    def units_only_in(one: Reading, other: Reading) -> set[str]:
+        return {each.unit for each in one.figures if not any(map(each.agrees_with, other.figures))}
+
+    return bool(units_only_in(new, old) & units_only_in(old, new))

@@ -1,7 +1,7 @@
-"""One item as the story index holds it."""
+"""One item as the story index holds it, and what a story's items have told so far."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import IntEnum
 from functools import cached_property
@@ -10,13 +10,16 @@ from itertools import takewhile
 from newsd.core.item import Item
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.stories.lexicon import Role
-from newsd.stories.reading import Reading, read
+from newsd.stories.reading import Claim, Reading, read
 from newsd.stories.units import companies_named
+from newsd.text.figures import TextFigure
 
 _MAX_TITLE_CHARS = 400
 _MAX_LEAD_CHARS = 300
 _MAX_COMPANIES = 8
 _NOT_WORDING = re.compile(r"[^\w$€£¥%.+-]+|[.-](?![\d$€£¥])")
+
+_SUMMARIES_READ = 3
 
 
 class Authority(IntEnum):
@@ -81,3 +84,25 @@ def _subjects(title: Reading) -> frozenset[str]:
             rest = takewhile(lambda each: each.role is Role.NAME, title.units[start + 1 :])
             return frozenset({unit.key, *(each.key for each in rest)})
     return frozenset()
+
+
+class Known:
+    """All that a story's analysed items have said, oldest first."""
+
+    def __init__(self, told: Sequence[StoryItem]) -> None:
+        self.told = told
+        self.titles = [report.title for report in told]
+        leads = [report.lead for report in told[-_SUMMARIES_READ:] if report.summary]
+        self.readings = self.titles + leads
+        self.keys = {key for reading in self.readings for key in reading.weights}
+        self.claims = {claim for reading in self.readings for claim in reading.claims}
+        self.figures = [figure for reading in self.readings for figure in reading.figures]
+
+    def details(self, kind: str) -> set[str]:
+        return {key for title in self.titles for key in title.details.get(kind, ())}
+
+    def implies(self, claim: Claim) -> bool:
+        return any(told.way == claim.way and claim.bears_on(told) for told in self.claims)
+
+    def has(self, figure: TextFigure) -> bool:
+        return any(map(figure.agrees_with, self.figures))

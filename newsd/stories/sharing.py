@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import ALERT_FROM, Urgency
-from newsd.stories.index import Change
+from newsd.stories.changes import Change
 
 
 def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:

@@ -12,10 +12,9 @@ from newsd.text.normalize import CHINESE_RANGE, is_chinese
 from newsd.text.stemming import stem
 from newsd.text.tokens import CLAUSE_MARKS
 from newsd.watchlist.companies import known_company
-from newsd.watchlist.context import common_words
 from newsd.watchlist.legal_names import without_legal_form
 from newsd.watchlist.tokens import MINOR_WORDS
-from newsd.watchlist.vocabulary import vocabulary
+from newsd.watchlist.vocabulary import common_words, vocabulary
 
 _YEAR = re.compile(r"(?:fy)?(20[0-4]\d)|fy(\d\d)")
 _NEVER_CAPITALISED = MINOR_WORDS | {"not", "be", "it", "de", "da", "plc"}
@@ -88,8 +87,7 @@ def units_of(text: str, companies: Companies) -> list[Unit]:
                 end, senses = name_end, (company,)
         if senses:
             spelt = " ".join(tokens[start:end])
-            for role, key, kind in senses:
-                units.append(Unit(role, key, kind, spelt))
+            units += [Unit(*sense, spelt) for sense in senses]
         else:
             opens = start == 0 or words[start - 1] in CLAUSE_MARKS
             units.append(_unlisted(terms[start], words[start], capitals_tell and not opens, units))

@@ -124,9 +124,8 @@ def _read(found: re.Match[str], unit: str = "", multiplier: Decimal | int = 1) -
     elif suffix in _CENTS and not prefix:
         value /= 100
     sign = -1 if found["minus"] or found["inner_minus"] else 1
-    return TextFigure(
-        sign * float(value), unit, _step(value, found["digits"]), found[0], *found.span()
-    )
+    step = _step(value, found["digits"])
+    return TextFigure(sign * float(value), unit, step, found[0], *found.span())
 
 
 def _unit_key(written: str | None) -> str:

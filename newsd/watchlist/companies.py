@@ -4,7 +4,6 @@ import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from types import MappingProxyType
 
 from newsd.text.lexicon import read_data
 
@@ -33,4 +32,4 @@ def known_companies() -> Mapping[str, Company]:
         listings = tuple(row["tickers"].split())
         for ticker in listings:
             companies[ticker] = Company(ticker, names[0], cik, row["industry"], names, listings)
-    return MappingProxyType(companies)
+    return companies

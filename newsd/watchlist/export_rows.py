@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line, shorten
+from newsd.text.lexicon import word_set
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.vocabulary import vocabulary
 
@@ -35,10 +36,8 @@ _HEADINGS = {
 }
 _HEADINGS_OF = {field: headings.split("|") for field, headings in _HEADINGS.items()}
 _SYMBOL_HEADINGS = frozenset(_HEADINGS_OF["symbol"])
-_DOUBTFUL_HEADINGS = frozenset(["sym", "epic", "instrument", "stock", "stocks", "code"])
-_OTHER_HEADINGS = frozenset(
-    ["date", "amount", "price", "value", "sector", "account", "isin", "note", "notes", "balance"]
-)
+_DOUBTFUL_HEADINGS = word_set("sym epic instrument stock stocks code")
+_OTHER_HEADINGS = word_set("date amount price value sector account isin note notes balance")
 _CONTRACT_MARKERS = ("DES", "SYM")
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,'’ ]*[%)]?")
 
@@ -183,17 +182,12 @@ def _headerless_rows(grid: list[Cells]) -> list[ExportRow]:
     first = next((cells for cells in grid if sum(map(bool, cells)) > 1), [])
     has_numbers = [any(map(_NUMBER.fullmatch, cells)) for cells in grid]
     known = _OTHER_HEADINGS.union(*_HEADINGS_OF.values())
-    is_header = (
-        any(
-            _heading(cell) in known and not cell.isupper() and not known_company(cell.upper())
-            for cell in first
-        )
-        or sum(_heading(cell) in known for cell in first) > 1
-    )
+    headings = [cell for cell in first if _heading(cell) in known]
+    not_tickers = [cell for cell in headings if not (cell.isupper() or known_company(cell.upper()))]
     is_ledger = sum(has_numbers) > len(grid) / 2 and all(
         re.match(r"\d+[-/.]\d+[-/.]\d", cells[0]) for cells in grid[1:] or grid
     )
-    if is_header or is_ledger:
+    if not_tickers or len(headings) > 1 or is_ledger:
         found = shorten(", ".join(filter(None, first)), 80)
         raise InputError(
             f"no symbol column: the first row has {found}. "

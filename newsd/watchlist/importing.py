@@ -11,7 +11,7 @@ from newsd.core.text import shorten
 from newsd.watchlist.companies import known_companies, known_company
 from newsd.watchlist.export_rows import ExportRow, read_sheet
 from newsd.watchlist.legal_names import display_name
-from newsd.watchlist.name_index import table_index
+from newsd.watchlist.names import table_index
 from newsd.watchlist.symbols import listed_symbol, market_suffix, normalise_symbol
 
 MAX_FILE_BYTES = 2 * MEGABYTE
@@ -72,15 +72,14 @@ def read_watchlist_file(data: bytes) -> Imported:
     lots: defaultdict[str, list[ExportRow]] = defaultdict(list)
     skipped = []
     for row in sheet.rows:
-        if not row.symbol:
-            if row.name:
-                skipped.append(Skipped(shorten(row.name, 60), "it has no symbol"))
-        else:
+        if row.symbol:
             try:
                 lots[_ticker_of(row, has_quantities)].append(row)
             except InputError as error:
                 reason = re.sub(r"^.* is not a ticker[^:]*: ", "", str(error))
                 skipped.append(Skipped(shorten(row.symbol, 60), reason))
+        elif row.name:
+            skipped.append(Skipped(shorten(row.name, 60), "it has no symbol"))
 
     holdings = []
     for ticker, rows in lots.items():

@@ -94,21 +94,13 @@ def _shortenings(core: str) -> Iterator[tuple[str, Meaning, Meaning]]:
     # Dropping "Holdings" loses nothing, but dropping "Therapeutics" may leave a namesake.
     while len(words) > 1 and _bare(words[-1]) in _GROUP_WORDS | LEGAL_FORMS:
         words.pop()
-    yield (
-        " ".join(words),
-        Meaning.COMPANY,
-        Meaning.COMPANY if words[1:] else Meaning.EITHER,
-    )
+    yield " ".join(words), Meaning.COMPANY, Meaning.COMPANY if words[1:] else Meaning.EITHER
     for length in reversed(range(1, len(words))):
         kept, dropped = words[:length], words[length:]
         if _bare(kept[-1]) in _FILLERS:
             continue
         if vocabulary().trades.issuperset(set(map(_bare, dropped)) - _FILLERS):
-            yield (
-                " ".join(kept),
-                Meaning.COMPANY,
-                Meaning.EITHER if kept[1:] else Meaning.WORD,
-            )
+            yield " ".join(kept), Meaning.COMPANY, Meaning.EITHER if kept[1:] else Meaning.WORD
         elif length > 1:
             yield " ".join(kept), Meaning.EITHER, Meaning.WORD  # Cracker Barrel
         elif len(kept[0]) > 4 and _is_coined(kept[0]):

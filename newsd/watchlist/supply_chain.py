@@ -1,11 +1,10 @@
 """Who supplies, buys from and competes with whom."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import cache
 from itertools import combinations
-from typing import Any
 
 from newsd.config.settings import SupplyChainSettings
 from newsd.text.lexicon import load_lexicon
@@ -69,13 +68,10 @@ def load_supply_chain(settings: SupplyChainSettings) -> SupplyChain:
 
 @cache
 def built_in_links() -> tuple[_Link, ...]:
-    return tuple(_links_in(load_lexicon("newsd.watchlist", "supply_chain.toml")))
-
-
-def _links_in(table: Mapping[str, Any]) -> Iterator[_Link]:
+    table = load_lexicon("newsd.watchlist", "supply_chain.toml")
+    links: list[_Link] = []
     for customer, suppliers in table["suppliers"].items():
-        yield from ((customer, Relation.SUPPLIER, supplier) for supplier in suppliers.split())
-    for group in table["competitors"]:
-        yield from (
-            (one, Relation.COMPETITOR, other) for one, other in combinations(group.split(), 2)
-        )
+        links += [(customer, Relation.SUPPLIER, supplier) for supplier in suppliers.split()]
+    for group in map(str.split, table["competitors"]):
+        links += [(one, Relation.COMPETITOR, other) for one, other in combinations(group, 2)]
+    return tuple(links)

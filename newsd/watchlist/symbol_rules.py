@@ -8,16 +8,10 @@ from newsd.text.lexicon import word_set
 from newsd.text.normalize import is_chinese
 from newsd.text.tokens import split_tokens
 from newsd.watchlist.companies import known_companies
-from newsd.watchlist.context import context_odds
-from newsd.watchlist.name_rules import HINT
-from newsd.watchlist.symbols import (
-    SUFFIX_OF_EXCHANGE,
-    dashed_symbol,
-    listed_symbol,
-    market_suffix,
-)
+from newsd.watchlist.names import HINT
+from newsd.watchlist.symbols import SUFFIX_OF_EXCHANGE, dashed_symbol, listed_symbol, market_suffix
 from newsd.watchlist.tokens import EDGE, MINOR_WORDS, LetterCase, TokenizedText
-from newsd.watchlist.vocabulary import vocabulary
+from newsd.watchlist.vocabulary import context_odds, vocabulary
 
 
 class SymbolKind(Enum):
@@ -83,9 +77,8 @@ class SymbolIndex:
             return ticker if is_plain or (is_stock and token.islower()) else None
         if _is_on_unknown_exchange(text, start):
             return None
-        if kind is SymbolKind.DISTINCT or (
-            kind is SymbolKind.SAYABLE and text.case is not LetterCase.UPPER
-        ):
+        is_safe = kind is SymbolKind.SAYABLE and text.case is not LetterCase.UPPER
+        if is_safe or kind is SymbolKind.DISTINCT:
             return ticker
         return ticker if self._stands_out(text, start, kind, ticker in hints) else None
 
@@ -139,9 +132,8 @@ class SymbolIndex:
         kind = self._kinds.get(symbol)
         if kind is SymbolKind.ABBREVIATION and _is_spelt_out(text, start):
             return None
-        if kind in (SymbolKind.LETTER, SymbolKind.ABBREVIATION) and not _follows_name(
-            text, start - 1
-        ):
+        needs_name = kind in (SymbolKind.LETTER, SymbolKind.ABBREVIATION)
+        if needs_name and not _follows_name(text, start - 1):
             return None
         return self._lookup(symbol), start + 2
 

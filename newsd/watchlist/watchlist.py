@@ -11,13 +11,13 @@ from newsd.watchlist.legal_names import (
     shorter_names,
     without_legal_form,
 )
-from newsd.watchlist.name_index import Name, table_index
-from newsd.watchlist.name_rules import means_company
+from newsd.watchlist.names import Name, means_company, table_index
 from newsd.watchlist.symbol_rules import SymbolIndex
 from newsd.watchlist.tokens import TokenizedText
 from newsd.watchlist.vocabulary import Meaning
 
 _MAX_NAME_CHARS = 150
+_Mention = str | tuple[Name, int, int]  # a listing, or a name with its start and end
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,9 @@ class Watchlist:
 
     def match_registrant(self, cik: int, name: str) -> list[str]:
         """The watched tickers of an SEC filer, by its CIK or else by its whole name."""
-        return list(
-            self._by_cik.get(cik)
-            or self._by_registrant.get(registrant_key(name[:_MAX_NAME_CHARS]), [])
-        )
+        if by_cik := self._by_cik.get(cik):
+            return list(by_cik)
+        return list(self._by_registrant.get(registrant_key(name[:_MAX_NAME_CHARS]), []))
 
     def _add(self, entry: Watched) -> None:
         ticker, company = entry.ticker, _company_of(entry.ticker)
@@ -115,7 +114,7 @@ class Watchlist:
             self._names.watch(short, [ticker])
 
     def _scan(self, text: TokenizedText, hints: Collection[str]) -> list[str]:
-        mentions: list[str | tuple[Name, int, int]] = []
+        mentions: list[_Mention] = []
         starts, resume = self._starts, 0
         for start in [index for index, word in enumerate(text.words) if word in starts]:
             if start < resume:
@@ -135,10 +134,7 @@ class Watchlist:
         return self._resolve(mentions, text, hints)
 
     def _resolve(
-        self,
-        mentions: list[str | tuple[Name, int, int]],
-        text: TokenizedText,
-        hints: Collection[str],
+        self, mentions: list[_Mention], text: TokenizedText, hints: Collection[str]
     ) -> list[str]:
         named = {mention[0] for mention in mentions if not isinstance(mention, str)}
         found: list[str] = []
@@ -147,14 +143,8 @@ class Watchlist:
                 found += self._by_listing[mention]
                 continue
             name, start, end = mention
-            if name.tickers and means_company(
-                name,
-                text,
-                start,
-                end,
-                hinted=any(ticker in hints for ticker in name.tickers),
-                others=named,
-            ):
+            hinted = any(ticker in hints for ticker in name.tickers)
+            if name.tickers and means_company(name, text, start, end, hinted=hinted, others=named):
                 found += name.tickers
         return found
 

@@ -1,6 +1,6 @@
 """The table of lanes, and the prompts made from it."""
 
-from newsd.agents.local.opinions import OPINIONS
+from newsd.agents.local.analyst import OPINIONS
 from newsd.agents.prompts import instructions_for, version_of
 from newsd.core.lanes import LANES, Lane, LaneTopic, lane_of
 from newsd.core.market import MarketSession

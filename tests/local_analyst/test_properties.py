@@ -9,7 +9,7 @@ from newsd.agents.local.coverage import Coverage, CoverageTracker
 from newsd.agents.local.judgement import judge
 from newsd.agents.local.patterns import PatternIndex
 from newsd.agents.local.reading import read
-from newsd.agents.local.words import analyst_words
+from newsd.agents.local.vocabulary import analyst_words
 from newsd.core.lanes import MAX_REASONING_CHARS
 from newsd.core.urgency import ALERT_FROM
 from newsd.text.prompt_injection import without_instructions

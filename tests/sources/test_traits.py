@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from newsd.agents.local.body import is_first_hand
+from newsd.agents.local.judgement import is_first_hand
 from newsd.core import source_kinds
 from newsd.core.source_kinds import Origin, Traits, traits_of
 from newsd.orchestrator.plan import required_lanes

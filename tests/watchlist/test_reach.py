@@ -3,7 +3,7 @@
 import pytest
 
 from newsd.watchlist.companies import known_companies
-from newsd.watchlist.industries import industries_under_policy
+from newsd.watchlist.relevance import industries_under_policy
 from newsd.watchlist.supply_chain import built_in_links
 
 QUAKE = "TSMC halts production at all Taiwan fabs after major earthquake"

@@ -1,14 +1,30 @@
-"""Whether a name found in a text means the company: Target, or a price target."""
+"""Finds companies' names in a text, and tells Target from a price target."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate
 
 from newsd.text.lexicon import word_set
 from newsd.text.normalize import is_chinese
-from newsd.watchlist.context import context_odds, follows_companies
+from newsd.watchlist.companies import Company, known_companies
 from newsd.watchlist.legal_names import LEGAL_FORMS
-from newsd.watchlist.name_index import Name
-from newsd.watchlist.tokens import MINOR_WORDS, LetterCase, TokenizedText
-from newsd.watchlist.vocabulary import Meaning, vocabulary
+from newsd.watchlist.tokens import (
+    JOINERS,
+    MINOR_WORDS,
+    RESPELT,
+    LetterCase,
+    TokenizedText,
+    name_key,
+    name_parts,
+)
+from newsd.watchlist.vocabulary import (
+    Meaning,
+    NameSense,
+    context_odds,
+    follows_companies,
+    vocabulary,
+)
 
 # Evidence adds up as log-odds, and a name counts when the total is above zero.
 _PRIOR = {Meaning.COMPANY: 4.5, Meaning.EITHER: 0.5, Meaning.WORD: -1.5}
@@ -25,7 +41,6 @@ _INFINITIVE = -4.0  # "Judge Moves To Block Merger"
 HINT = 2.0
 _PLAINLY_A_SUBJECT = 2.0
 
-
 _OWN_FORMS = LEGAL_FORMS - {"limited", "se", "sa", "spa", "ab"}  # those that are not also words
 _SHARES = frozenset(["stock", "shares"])
 # "Buy Dow stock" is about the company, and "the safest Dow stock" about the index.
@@ -34,6 +49,83 @@ _UNCAPITALISED = MINOR_WORDS - {"on"} | {"'s"}
 _PARTICLES = word_set("up down in out on back higher ahead")
 _DETERMINERS = word_set("a the these this those some on")
 _PRICE_TARGET = ["price", "target"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Name:
+    spelling: str
+    sense: NameSense
+    industry: str = ""
+    owner: str = ""  # the display name of the table's company, if this name is in the table
+    tickers: tuple[str, ...] = ()  # those watched; other names only hide the shorter ones in them
+    is_ordinary: bool = False  # made of English words alone
+
+
+class NameIndex:
+    """A trie flattened into two hash tables, so a look-up costs the same however many names."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, Name] = {}
+        self._prefixes: set[str] = set()
+
+    def copy(self) -> "NameIndex":
+        other = NameIndex()
+        other._names, other._prefixes = self._names.copy(), self._prefixes.copy()
+        return other
+
+    def first_words(self) -> set[str]:
+        return self._names.keys() | self._prefixes
+
+    def get(self, spelling: str) -> Name | None:
+        return self._names.get(name_key(spelling))
+
+    def add(
+        self, spelling: str, usually: Meaning, if_ordinary: Meaning, company: Company | None = None
+    ) -> None:
+        """Learn a name, unless it is known. Its entry in senses.tsv overrides the two guesses."""
+        parts = name_parts(spelling)
+        key = "".join(parts)
+        self._prefixes.update(accumulate(parts[:-1]))
+        if spelling.isupper():  # filings drop the apostrophe from "Pilgrim's Pride"
+            self._prefixes.update(stem[:-1] for stem in accumulate(parts) if stem.endswith("s"))
+        if key and key not in self._names:
+            known = vocabulary()
+            is_ordinary = known.words.issuperset(parts)
+            sense = known.senses.get(key) or NameSense(if_ordinary if is_ordinary else usually)
+            industry, owner = (company.industry, company.name) if company else ("", "")
+            self._names[key] = Name(spelling, sense, industry, owner, (), is_ordinary)
+
+    def watch(self, spelling: str, tickers: Iterable[str]) -> None:
+        key = name_key(spelling)
+        if name := self._names.get(key):
+            self._names[key] = replace(name, tickers=tuple(sorted({*name.tickers, *tickers})))
+
+    def longest(self, words: Sequence[str], start: int) -> tuple[Name | None, int]:
+        """The name at `start`, if any, and the index after it."""
+        key, position = words[start], start + 1
+        found, end = self._names.get(key), position
+        while key in self._prefixes:
+            if words[position] in JOINERS:
+                position += 1
+            word = words[position]
+            key += RESPELT.get(word, word)
+            position += 1
+            if key in self._names:
+                found, end = self._names[key], position
+        return found, end
+
+
+@cache
+def table_index() -> NameIndex:
+    """The built-in names, none of them watched. Copy it before changing it."""
+    index = NameIndex()
+    for company in known_companies().values():
+        for name in company.names:
+            if_ordinary = Meaning.COMPANY if " " in name else Meaning.EITHER
+            index.add(name, Meaning.ONLY_COMPANY, if_ordinary, company)
+    for phrase in vocabulary().lookalikes:
+        index.add(phrase, Meaning.ONLY_COMPANY, Meaning.ONLY_COMPANY)
+    return index
 
 
 def means_company(
@@ -157,11 +249,8 @@ def _case_odds(name: Name, text: TokenizedText, start: int, end: int) -> float:
     token, case = text.tokens[start], text.case
     if case in (LetterCase.LOWER, LetterCase.UPPER):
         return 0.0
-    written = text.tokens[start:end]
-    if any(
-        word.islower() and word not in _UNCAPITALISED and word not in name.spelling
-        for word in written
-    ):
+    lower_case = [word for word in text.tokens[start:end] if word.islower()]
+    if any(word not in _UNCAPITALISED and word not in name.spelling for word in lower_case):
         return _NO_CAPITAL
     if name.spelling.isupper() and name.owner and not token.isupper():
         return _NO_CAPITAL  # "Ups and Downs"
@@ -193,9 +282,8 @@ def _is_proper(text: TokenizedText, index: int) -> bool:
 def _is_in_longer_name(text: TokenizedText, start: int, end: int) -> bool:
     """Whether the name begins another company's, as in "Delta Apparel"."""
     following = text.words[end]
-    if not following.isalpha() or (
-        text.tokens[end] == following and text.case is not LetterCase.LOWER
-    ):
+    lacks_capital = text.tokens[end] == following and text.case is not LetterCase.LOWER
+    if lacks_capital or not following.isalpha():
         return False
     if following in vocabulary().trades:
         return text.words[end + 1] != "with"  # "Target Partners With Shopify"
