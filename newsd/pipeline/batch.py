@@ -121,6 +121,7 @@ class _Run:
     ) -> None:
         self._context, self._store, self._pipeline = context, store, pipeline
         self._triage, self._relevance, self._copies_left = triage, relevance, copies
+        self._rank = 0.0
         self._started: dict[str, tuple[Item, _Scoring | None]] = {}
         self._last_in_line: dict[str, _Scoring] = {}
         self._waiting: deque[BadRecord | tuple[str, bool]] = deque()
@@ -134,7 +135,11 @@ class _Run:
             seen = arrival.id in self._started or arrival.id in admitted
             if not seen:
                 stored, case = self._triage.admit(arrival, self._relevance)
-                admitted[arrival.id] = replace(stored, claimed_until=now + CLAIM, stored_at=now)
+                # Ranked in the file's order, in which repeats must be resolved to be emitted.
+                rank = self._rank = max(self._rank + 1e-6, now.timestamp())
+                admitted[arrival.id] = replace(
+                    stored, rank=rank, claimed_until=now + CLAIM, stored_at=now
+                )
                 if case:
                     self._pipeline.cases.put(case)
             self._waiting.append((arrival.id, seen))

@@ -114,6 +114,15 @@ def test_in_analyze_a_duplicate_carries_its_storys_signal(newsd, model, flags):
     assert (copy["title"], len(model.calls)) == (COPY, 12)
 
 
+def test_in_analyze_repeats_that_each_need_a_score_all_get_one(newsd, monkeypatch):
+    monkeypatch.setattr("newsd.pipeline.repeats.can_reuse", lambda *_: False)
+    times = ("14:00", "14:20", "14:10")
+    lines = newsd.analyze(*({"title": FIRST, "published_at": f"2026-06-09T{t}Z"} for t in times))
+
+    assert len({line["story_id"] for line in lines}) == 1
+    assert len({line["signal"]["id"] for line in lines}) == 3
+
+
 def test_a_story_goes_on_from_one_analyze_to_the_next(newsd):
     [first], [copy] = newsd.analyze(FIRST), newsd.analyze(COPY)
     assert (copy["duplicate"], copy["story_id"]) == (True, first["story_id"])

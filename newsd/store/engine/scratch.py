@@ -28,9 +28,22 @@ class _ScratchStore(Store):
 
 @contextmanager
 def scratch_store() -> Iterator[Store]:
-    # With no name, SQLite keeps it in its cache, and spills to a file that it has already deleted.
-    engine = create_engine(
-        "sqlite://", creator=lambda: sqlite3.connect("", isolation_level=None), poolclass=StaticPool
-    )
+    engine = create_engine("sqlite://", creator=_connect, poolclass=StaticPool)
     with Database(Path("(temporary)"), engine) as database:
+        database.write(_stop_indexing)
         yield _ScratchStore(database)
+
+
+def _connect() -> sqlite3.Connection:
+    """With no name, SQLite keeps a database in its cache, and spills to an already deleted file."""
+    connection = sqlite3.connect("", isolation_level=None)
+    # The cache is small, as each commit walks all of its dirty pages.
+    connection.executescript("PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -500")
+    return connection
+
+
+def _stop_indexing(connection: Connection) -> None:
+    """Drop the full-text triggers, as nobody will search and they would slow every commit."""
+    triggers = connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'trigger'")
+    for name in triggers.scalars().all():
+        connection.exec_driver_sql(f"DROP TRIGGER {name}")
