@@ -13,7 +13,7 @@ from newsd.llm.client import ModelClient, open_model_client
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.shared_semaphore import open_shared_semaphore
 from newsd.research.ask.asker import Asker
-from newsd.research.ask.onnx_encoder import OnnxEncoder
+from newsd.research.ask.embeddings import OnnxEncoder
 from newsd.research.brief import document
 from newsd.research.brief.document import Brief
 from newsd.research.brief.prose import with_prose

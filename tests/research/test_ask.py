@@ -8,9 +8,8 @@ from newsd.core.clock import system_clock
 from newsd.evaluation.ask.companies import COMPANIES, INJECTED
 from newsd.evaluation.ask.questions import EvalQuestion, converse, load_questions
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.ask.asker import Asker
-from newsd.research.ask.rules import RuleAnswerer, directory_of
-from newsd.research.ask.verification import supported_sentences
+from newsd.research.ask.asker import Asker, RuleAnswerer, directory_of
+from newsd.research.ask.reasoning import supported_sentences
 from newsd.store import signal_queries
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store

@@ -9,7 +9,7 @@ from newsd.core.errors import InputError
 from newsd.research.ask.companies import Directory
 from newsd.research.views.handler import InvestorHandler
 from newsd.research.views.intent import Intent, intent_of
-from newsd.research.views.numbers import with_digits
+from newsd.research.views.sentence import with_digits
 from newsd.store import views
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store

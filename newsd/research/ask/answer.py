@@ -1,5 +1,6 @@
 """What a question gets back."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -35,6 +36,12 @@ class Text(NamedTuple):
 
     def said(self, in_chinese: bool) -> str:
         return self.zh if in_chinese else self.en
+
+
+def joined(texts: Iterable[Text | None], between: str = " ", zh: str = "") -> Text:
+    """Join the texts that are given. In Chinese the joint is `zh`, or `between` without spaces."""
+    parts, zh = list(filter(None, texts)), zh or between.strip(" ")
+    return Text(between.join(part.en for part in parts), zh.join(part.zh for part in parts))
 
 
 class UnanswerableError(Exception):

@@ -78,12 +78,8 @@ class Directory:
             for name in company.names:
                 key = _key(name)
                 is_longer_form = key.startswith(main) and ticker not in self._own
-                if (
-                    main.startswith(key)
-                    or is_longer_form
-                    or key in _FORMER_NAMES
-                    or not name.isascii()
-                ):
+                is_other_name = key in _FORMER_NAMES or not name.isascii()
+                if main.startswith(key) or is_longer_form or is_other_name:
                     self._names[key] = [ticker]
                 else:
                     self._products[key] = ticker
@@ -99,10 +95,7 @@ class Directory:
                     starts[_key("".join(parts[:length]))].append(ticker)
         generic = vocabulary().places | vocabulary().trades
         shortened = {key: t for key, t in starts.items() if len(key) > 2 and key not in generic}
-        self._loose = {key for key in shortened if key in vocabulary().words} - {
-            *self._names,
-            *whole,
-        }
+        self._loose = (shortened.keys() & vocabulary().words) - {*self._names, *whole}
         self._names = shortened | self._names | whole
 
     def _take_names(self, words: Words, found: Mentions, *, generously: bool) -> None:
@@ -157,12 +150,10 @@ class Directory:
             ticker = self._symbols.get(symbol)
             if not ticker or words.rest[match.start() : end] != words.whole[match.start() : end]:
                 continue
-            is_word = len(code) < 3 or code.lower() in vocabulary().words
-            stands_out = not code.islower() and code.isupper() and not words.typed.isupper()
+            is_doubtful = found.places and (len(code) < 3 or code.lower() in vocabulary().words)
+            stands_out = code.isupper() and not words.typed.isupper()
             if generously:
-                is_meant = code.isupper() or (
-                    ticker in self._own and not (is_word and found.places)
-                )
+                is_meant = code.isupper() or (ticker in self._own and not is_doubtful)
             else:
                 is_meant = ticker in self._own and len(code) > 1 and (stands_out or "." in symbol)
             if marked or is_meant:

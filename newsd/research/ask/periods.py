@@ -1,132 +1,274 @@
-"""From the periods that a question names to a company's own quarters."""
+"""The dates and periods that a question names, before any company's calendar is consulted."""
 
+import calendar
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
+from typing import Any, NamedTuple
 
-from newsd.research.ask.answer import ask_back, not_known
-from newsd.research.ask.period_refs import MAX_PERIODS, SOME_QUARTER, PeriodRef
-from newsd.research.ask.query import Operation, Query
-from newsd.research.facts.financials import Financials
-from newsd.research.facts.fiscal import Period, month_of
-from newsd.research.facts.metrics import Metric, MetricKind, metrics
+from newsd.core.item import Record
+from newsd.research.ask.words import Words, patterns, wording
+from newsd.text.lexicon import whole_words
+from newsd.text.numerals import ORDINALS, parse_numeral
 
-# Every report has one of these, so they show how far the filings reach.
-_ALWAYS_FILED = ("revenue", "net_income", "assets")
-_COMPARISONS = (Operation.GROWTH, Operation.CHANGE, Operation.COMPOUND_GROWTH)
+_MONTH_NAMES = [name.lower() for name in calendar.month_name[1:]]
+MONTH = "|".join([*_MONTH_NAMES, "sept", *(name[:3] for name in _MONTH_NAMES)])
+YEAR = r"(?<![\d.$])(?:19|20)\d\d(?!\d)"
+COUNT = r"\d\d?|two|three|four|five|six|seven|eight|nine|ten|[两二三四五六七八九十]"
 
+_NUMERALS = "〇一二三四五六七八九"
+_POSITIONS = ORDINALS | {"首": 1, "opening": 1, "final": 4, "closing": 4, "last": 4, "最后一": 4}
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_DAYS = (
+    rf"(?P<y>{YEAR})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)",
+    rf"(?P<m>\d\d?)/(?P<d>\d\d?)/(?P<y>{YEAR})",
+    r"(?P<d>\d\d?)[./](?P<m>\d\d?)[./](?P<y>(?:19|20)\d\d)",
+    rf"(?P<m>{MONTH})\.? {_DAY},? ?(?P<y>{YEAR})",
+    rf"(?<!\d){_DAY} (?:of )?(?P<m>{MONTH})\.?,? (?P<y>{YEAR})",
+    rf"(?P<y>{YEAR}) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?) ?[日号]",
+)
+_MONTHS = (
+    rf"(?P<y>{YEAR}) ?年 ?(?P<m>\d\d?|十[一二]?|[{_NUMERALS[1:]}]) ?月份?",
+    rf"(?P<m>{MONTH})\.?,?(?: quarter)?(?: of| in)? (?P<y>{YEAR})",
+    rf"(?P<y>{YEAR}) (?P<m>{MONTH})(?= quarter)",
+)
+MAX_PERIODS = 40
+SOME_QUARTER = (0, 0)
 
-def periods_of(query: Query, books: Financials, metric: Metric) -> list[Period]:
-    whens = query.whens
-    if not whens and query.is_about_now and metric.is_at_a_date:
-        whens = (PeriodRef(is_latest=True),)
-    is_of_each = query.pick or query.operation in (Operation.EACH, Operation.AVERAGE)
-    if is_of_each and len(whens) == 1 and whens[0].part == SOME_QUARTER:
-        whens = tuple(whens[0].but(part=(n, n)) for n in (1, 2, 3, 4))
-    anchors = [when for when in whens if when.is_anchored]
-    if any(when.part == SOME_QUARTER for when in whens):
-        raise ask_back("Which quarter do you mean?", "请问是哪个季度？")
-    if not anchors or any(when.part and not when.is_anchored for when in whens):
-        raise ask_back(
-            "Which fiscal year or quarter do you mean? You can also say “the latest year”.",
-            "请问是哪个财年或季度？也可以说“最近一个财年”。",
-        )
-    periods = [_resolve(when, books, metric) for when in anchors]
-    relative = [periods[0].shifted(when.shift) for when in whens if not when.is_anchored]
-    is_shifted = relative and query.is_relative_only
-    periods = relative if is_shifted else periods + relative
-    is_run = len(anchors) == 1 - anchors[0].shift // periods[0].quarters > 1
-    is_end_to_end = query.operation in _COMPARISONS and not query.of_growth_rates
-    if is_run and anchors[0].is_latest and is_end_to_end:  # growth over three years has four ends
-        periods.insert(0, periods[0].shifted(-periods[0].quarters))
-    if query.is_range and len(periods) == 2:
-        first, last = sorted(periods)
-        step = 1 if first.quarters == 1 and query.operation not in _COMPARISONS else 4
-        between = [first.shifted(n) for n in range(0, last.last - first.last, step)]
-        if len(between) >= MAX_PERIODS:
-            raise not_known(f"that is over {MAX_PERIODS} periods.", f"超过了{MAX_PERIODS}个期间。")
-        periods = [*between, last]
-    is_lone = len(periods) == len(query.tickers) == len(query.metrics) == 1
-    is_of_its_year = is_lone and query.operation is Operation.SHARE and not query.unexplained
-    if is_of_its_year and metric.kind is MetricKind.FLOW and periods[0].quarters < 4:
-        periods.append(Period.of(periods[0].year, 1, 4))  # "What share of 2024's came in Q1?"
-    if metric.is_at_a_date:  # a year and its last quarter have one balance sheet
-        return list({period.last: period for period in periods}.values())
-    return list(dict.fromkeys(periods))
+_QUARTERS = (
+    r"f?q ?([1-4])(?!\d)|f?q([1-4])(?=\d\d)|f?(?<!\d)([1-4])q",
+    r"(first|second|third|fourth|1st|2nd|3rd|4th|final|opening|closing)"
+    r" (?:fiscal )?(?:quarter|qtr)",
+    r"(last) (?:fiscal )?quarter(?= of)|quarter ([1-4]|one|two|three|four)(?!\d)",
+    r"(first|second|third)(?= (?:and|to|vs|versus|or) (?:the )?¤)",
+    r"(?:第 ?([一二三四1-4]) ?个?|(最后一|首)个?|"
+    r"((?<![上下近新前后])[一二三四]|(?<!\d)[1-4]))财?季度?",
+)
+_Part = tuple[int, int]
 
 
-def _resolve(when: PeriodRef, books: Financials, metric: Metric) -> Period:
-    if when.ends:
-        period = _ending(when, when.ends, books, metric)
-    elif when.year and when.is_calendar:
-        first, last = when.part or (1, 4)
-        day = date(when.year + last // 4, last % 4 * 3 + 1, 1) - timedelta(days=1)
-        period = _ending(PeriodRef(quarters=last - first + 1), day, books, metric)
-    elif when.year:
-        period = _of_year(when, when.year, books)
-    else:
-        period = _latest(when, books, metric)
-    if when.is_trailing:
-        period = Period.ending(period.last, 4)
-    if when.is_opening and metric.is_at_a_date:
-        period = period.shifted(-period.quarters)
-    elif when.is_opening:
-        raise ask_back("Which quarter or year do you mean?", "请问是哪个季度或财年？")
-    return period.shifted(when.shift)
+class DateRef(NamedTuple):
+    place: int
+    day: date
+    is_month: bool
+    """Only the month was given, and `day` is its last."""
 
 
-def _of_year(when: PeriodRef, year: int, books: Financials) -> Period:
-    ends = books.calendar.ends
-    if when.month:
-        in_year = (n for n in ends if n // 4 == year and month_of(ends[n]).month == when.month)
-        last = next(in_year, None)
-        if last is None:
-            raise ask_back("Which fiscal quarter do you mean?", "请问是哪个财季？")
-        return Period(last, last)
-    if when.is_named_by_end and not when.part:
-        ending = (n // 4 for n in ends if n % 4 == 3 and month_of(ends[n]).year == year)
-        year = next(ending, year)
-    return Period.of(year, *when.part or (1, 4))
+def _number_of(word: str) -> int:
+    """The number that a month's name, an ordinal or a numeral stands for."""
+    short_names = [name[:3] for name in _MONTH_NAMES]
+    if word[:3] in short_names:
+        return short_names.index(word[:3]) + 1
+    return _POSITIONS.get(word) or int(parse_numeral(word))
 
 
-def _ending(when: PeriodRef, day: date, books: Financials, metric: Metric) -> Period:
-    last = books.calendar.quarter_ending(day)
-    if last is None and when.is_month:
-        months = {n: month_of(end).replace(day=1) for n, end in books.calendar.ends.items()}
-        in_month = (n for n, end in books.calendar.ends.items() if f"{end:%Y%m}" == f"{day:%Y%m}")
-        last = next((n for n in months if months[n] == day.replace(day=1)), next(in_month, None))
-    if last is None:
-        named = f"{day:%Y-%m}" if when.is_month else day
-        raise not_known(
-            f"no period on file for {books.filer.ticker} ends at {named}.",
-            f"已载入的{books.filer.ticker}财报中没有截至{named}的期间。",
-        )
-    if when.quarters == 0:
-        return Period(last - last % 4, last)
-    if when.quarters or when.is_trailing or metric.is_at_a_date:
-        return Period.ending(last, when.quarters or (4 if last % 4 == 3 else 1))
-    if last % 4 == 3 and not when.is_month:
-        return Period.ending(last, 4)
-    raise ask_back(
-        "Do you mean the quarter or the year that ended then? Single months are not filed.",
-        "请问是截至该日的季度还是全年？财报中没有单月数据。",
+def day_in(fields: Mapping[str, str]) -> date | None:
+    """The date in these fields, or the month's last if there is no day. None if it is invalid."""
+    year, month = int(fields["y"]), _number_of(fields["m"])
+    with suppress(ValueError):
+        if fields.get("d"):
+            return date(year, month, int(fields["d"]))
+        return (date(year, month, 1) + timedelta(31)).replace(day=1) - timedelta(1)
+    return None
+
+
+def take_known_on(words: Words) -> date | None:
+    """The day in "as known on 1 March 2020"."""
+    lead = r"(?:known|knew|available|filed) (?:on|by|at|as of|as at|before) "
+    found = (match for said in _DAYS for match in words.take(f"{lead}(?:{said})"))
+    return next((day_in(match.groupdict()) for match in found), None)
+
+
+def take_dates(words: Words) -> list[DateRef]:
+    found = []
+    for said in (*_DAYS, *_MONTHS):
+        for match in whole_words(said).finditer(words.rest):
+            if day := day_in(match.groupdict()):
+                words.cross_out(*match.span())
+                found.append(DateRef(match.start(), day, said in _MONTHS))
+    return sorted(found)
+
+
+def _take_years(words: Words) -> Iterator[tuple[int, int]]:
+    """Cross out the years, and give the position and number of each."""
+    for match in words.take(rf"({YEAR})[/-](\d\d)(?!\d)"):
+        first, last = int(match[1]), int(match[1][:2] + match[2])
+        if last != first + 1:  # "2023/24" is one year, but "2020-24" is a range
+            yield match.start(), first
+        yield match.end(), last
+    yield from ((match.start(), int(match[0])) for match in words.take(YEAR))
+    for match in words.take(f"[二一][〇零九][{_NUMERALS}零]{{2}}"):
+        yield match.start(), int(parse_numeral(match[0].replace("〇", "零")))
+    for match in words.take(
+        r"(?:fiscal(?: year)?|fye?|cy(?=\d))[ -]?(\d\d)(?![\d%])|(?<!\d)(\d\d) ?财?年(?!前)"
+        r"|(?:(?<=¤)|(?<=¤[ /-]))(\d\d)(?![\d%]| ?[a-z]\b)"
+    ):
+        year = int(next(filter(None, match.groups())))
+        yield match.start(), year + (2000 if year < 80 else 1900)
+
+
+class PeriodRef(Record):
+    year: int | None = None
+    part: _Part | None = None
+    """The first and last quarter of the year."""
+    month: int | None = None
+    """In place of `part`: the month in which the quarter ends."""
+    is_calendar: bool = False
+    is_named_by_end: bool = False
+    """As in "the year that ended in 2025", which a retailer may call 2024."""
+    ends: date | None = None
+    """A period named by its last day, or by its last month if `is_month`."""
+    is_month: bool = False
+    is_latest: bool = False
+    quarters: int | None = None
+    """The length of a period named by its end, or of the latest. 0 is the year to date."""
+    is_trailing: bool = False
+    is_opening: bool = False
+    """The balance as the period began."""
+    shift: int = 0
+    """Quarters to move by, for "the year before"."""
+
+    @property
+    def is_anchored(self) -> bool:
+        return bool(self.year or self.ends or self.is_latest)
+
+    def but(self, **changes: Any) -> "PeriodRef":
+        return self.model_copy(update=changes)
+
+
+def take_periods(words: Words) -> tuple[PeriodRef, ...]:
+    """Cross out the periods and give them in order. A range is given by its two ends."""
+    _take(words, "asides")
+    dates, is_trailing = take_dates(words), bool(_take(words, "trailing"))
+    is_to_date = bool(_take(words, "to_date"))
+    recent, span = _take_recent_run(words), _take_span(words)
+    relative = _take_shifts(words)
+    whens = _take_named(words, dates)
+    if recent and len(whens) == 1 and whens[0].year:  # "the last two quarters of 2024"
+        part = (whens[0].part or (4, 4)) if recent[0].quarters == 1 else None
+        whens = [whens[0].but(part=part, shift=each.shift) for each in recent]
+    whens = whens or recent
+    if span and len(whens) < 2:
+        end = whens[0] if whens else PeriodRef(is_latest=True, quarters=4)
+        whens = [end.but(shift=-4 * span), end]
+    if is_trailing:
+        whens = [when.but(is_trailing=True) for when in whens or [PeriodRef(is_latest=True)]]
+    if is_to_date:
+        whens = [_to_date(when) for when in whens or [PeriodRef(is_latest=True)]]
+    if _take(words, "opening"):
+        whens[:1] = [when.but(is_opening=True) for when in whens[:1]]
+    if _take(words, "calendar"):
+        whens = [when.but(is_calendar=True) for when in whens]
+    return tuple(whens + relative)
+
+
+def _take_named(words: Words, dates: list[DateRef]) -> list[PeriodRef]:
+    reports = words.take(rf"(?:{YEAR}|(?<=fy)\d\d) (?:form )?(?:10 ?k|20 ?f|annual report|filing)")
+    parts, years = _take_parts(words), sorted(_take_years(words))
+    if not years and not dates:  # the report's year is the period only if no other is named
+        years = [(m.start(), 2000 + int(m[0].split()[0][-2:])) for m in reports]
+    months = words.take(rf"({MONTH}) quarter|quarter end(?:ed|ing) (?:in )?({MONTH})")
+    latest = [int(key) or None for key, _ in _take_each(words, "latest")]
+    length = next((int(key) for key, _ in _take_each(words, "lengths")), None)
+    if dates:
+        length = parts[0][1][1] - parts[0][1][0] + 1 if parts else length
+        return _by_dates(words, dates, length) + (_paired(parts, years) if years else [])
+    if years and months:
+        month = _number_of(months[0][1] or months[0][2])
+        return [PeriodRef(year=year, month=month) for _, year in years]
+    if years:
+        words.take(rf"end(?:ed|ing|s) (?:in |on )?(?:late |early )?(?:{MONTH})(?: \d\d?)?")
+        if not parts and length in (1, 2, 3):
+            parts = [(0, SOME_QUARTER if length == 1 else (1, length))]
+        by_end = words.says("named_by_end")
+        return [when.but(is_named_by_end=by_end) for when in _paired(parts, years)]
+    if parts and latest:  # "the third quarter of last year"
+        return [PeriodRef(is_latest=True, quarters=latest[0], part=part) for _, part in parts]
+    if months:
+        return [PeriodRef(part=SOME_QUARTER)]
+    newest = [PeriodRef(is_latest=True, quarters=n or length) for n in latest[:1]]
+    return _paired(parts, []) or newest
+
+
+def _by_dates(words: Words, dates: list[DateRef], length: int | None) -> list[PeriodRef]:
+    last = PeriodRef(ends=dates[-1].day, is_month=dates[-1].is_month, quarters=length)
+    is_one_period = len(dates) == 2 and not (words.says("growth") or words.says("change"))
+    if is_one_period and words.says("from_to"):
+        start = dates[0].day.replace(day=1) if dates[0].is_month else dates[0].day
+        return [last.but(quarters=max(round((dates[1].day - start).days / 91.3), 1))]
+    return [last.but(ends=each.day, is_month=each.is_month) for each in dates]
+
+
+def _take(words: Words, name: str) -> list[int]:
+    return [match.start() for match in words.take_longest(patterns(wording()["periods"][name]))]
+
+
+def _take_each(words: Words, table: str) -> list[tuple[str, int]]:
+    """The key and the place of every phrase of a table that the question has."""
+    return [
+        (key, match.start())
+        for key, listed in wording()["periods"][table].items()
+        for match in words.take_longest(patterns(listed))
+    ]
+
+
+def _to_date(when: PeriodRef) -> PeriodRef:
+    return when.but(part=(1, when.part[1])) if when.part else when.but(quarters=0)
+
+
+def _take_recent_run(words: Words) -> list[PeriodRef]:
+    for match in words.take(
+        rf"(?:last|past|latest|most recent) ({COUNT}) (?:fiscal )?(year|quarter)s"
+        rf"|(?:过去|最近|近)的?({COUNT})个?(财?年|季度)"
+    ):
+        count, unit = filter(None, match.groups())
+        size = 1 if unit in ("quarter", "季度") else 4
+        back = reversed(range(min(_number_of(count), MAX_PERIODS)))
+        return [PeriodRef(is_latest=True, quarters=size, shift=-size * n) for n in back]
+    return []
+
+
+def _take_shifts(words: Words) -> list[PeriodRef]:
+    """As in "the year before", or "three quarters later"."""
+    counted = words.take(
+        rf"(?<!\d)({COUNT}) (?:fiscal )?(year|quarter)s "
+        "(?:(after|later|following)|before|earlier|prior|preceding)"
     )
+    lengths = {"year": 4, "quarter": 1}
+    shifts = [_number_of(m[1]) * lengths[m[2]] * (1 if m[3] else -1) for m in counted]
+    shifts += [int(key) for key, _ in _take_each(words, "relative")]
+    return [PeriodRef(shift=shift) for shift in shifts]
 
 
-def _latest(when: PeriodRef, books: Financials, metric: Metric) -> Period:
-    """The latest period that was filed. The latest with this figure may be years old."""
-    quarters = None if when.quarters == 4 and not when.is_trailing else 1
-    filed = (books.latest(metrics()[name], quarters) for name in _ALWAYS_FILED)
-    own = books.latest(metric, quarters)
-    newest = max(filter(None, (*filed, own)), default=None) or books.latest(metric, None)
-    if not newest:
-        ticker = books.filer.ticker
-        raise not_known(f"no such period is on file for {ticker}.", f"没有{ticker}该期间的财报。")
-    if when.part:
-        return Period.of(newest.year, *when.part)
-    if when.quarters == 0:
-        return Period(newest.last - newest.last % 4, newest.last)
-    if when.quarters is None and not when.is_trailing:
-        # Some figures are given only once a year.
-        recent = own or books.latest(metric, None)
-        newest = recent if recent and newest.last - recent.last < 4 else newest
-        return Period.ending(newest.last, 4 if newest.last % 4 == 3 else 1)
-    return newest
+def _take_span(words: Words) -> int | None:
+    """The years in "three-year growth to 2025"."""
+    if not (words.says("compounded") or words.says("growth")):
+        return None
+    spans = words.take(
+        rf"(?<!\d)({COUNT})(?:[ -](?:fiscal )?years?(?! (?:before|earlier))|年(?=[复的间]))"
+    )
+    return _number_of(spans[0][1]) if spans else None
+
+
+def _take_parts(words: Words) -> list[tuple[int, _Part]]:
+    parts = [(at, (int(key[0]), int(key[-1]))) for key, at in _take_each(words, "parts")]
+    for match in (match for said in _QUARTERS for match in words.take(said)):
+        quarter = _number_of(next(filter(None, match.groups())))
+        parts.append((match.start(), (quarter, quarter)))
+    if parts:
+        parts += [(at, (1, 4)) for at in _take(words, "whole_year")]
+    return sorted(parts)
+
+
+def _paired(parts: list[tuple[int, _Part]], years: list[tuple[int, int]]) -> list[PeriodRef]:
+    if not parts:
+        return [PeriodRef(year=year) for _, year in years]
+    if not years:
+        return [PeriodRef(part=part) for _, part in parts]
+    if len(parts) == 1:
+        is_one_of_the_year = len(years) == 2 and years[0][1] == years[1][1]
+        whole = [PeriodRef(year=years[0][1])] if is_one_of_the_year else []
+        return [PeriodRef(year=year, part=parts[0][1]) for _, year in years] + whole
+    if len(parts) != len(years):  # then each part takes the year that is nearest to it
+        years = [min(years, key=lambda year: abs(year[0] - at)) for at, _ in parts]
+    return [PeriodRef(year=y, part=part) for (_, y), (_, part) in zip(years, parts, strict=True)]

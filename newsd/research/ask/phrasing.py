@@ -1,8 +1,6 @@
 """Amounts and periods in words, in English and Chinese."""
 
-from collections.abc import Iterable
-
-from newsd.research.ask.answer import Text
+from newsd.research.ask.answer import Text, joined
 from newsd.research.facts.financials import Figure
 from newsd.research.facts.fiscal import FiscalCalendar, Period
 
@@ -42,9 +40,8 @@ def amount(figure: Figure) -> Text:
     if not currency.isupper():
         return Text(sign + en, sign + zh)
     symbol = "$" if currency == "USD" else f"{currency} "
-    return Text(
-        sign + symbol + en, sign + zh + _CURRENCIES_IN_CHINESE.get(currency, f" {currency}")
-    )
+    suffix = _CURRENCIES_IN_CHINESE.get(currency, f" {currency}")
+    return Text(sign + symbol + en, sign + zh + suffix)
 
 
 def gap(figure: Figure) -> Text:
@@ -84,11 +81,6 @@ def dated(period: Period, calendar: FiscalCalendar, *, at_end: bool) -> Text:
         return Text(f"at the end of {name.en}{en}", f"{name.zh}末{zh}")
     en, zh = (f" (ended {end})", f"（截至{end}）") if is_dated else ("", "")
     return Text(f"in {name.en}{en}", f"{name.zh}{zh}")
-
-
-def joined(texts: Iterable[Text], en: str = " ", zh: str = "") -> Text:
-    listed = list(texts)
-    return Text(en.join(text.en for text in listed), zh.join(text.zh for text in listed))
 
 
 def _digits(number: float) -> str:

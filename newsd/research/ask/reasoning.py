@@ -1,28 +1,31 @@
 """Has a model reword a question, plan look-ups and write prose. It never supplies a figure."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
+from newsd.aggregation.figures import unsupported_figures
 from newsd.core.reply import Reply
 from newsd.core.text import one_line, shorten
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
-from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_object
+from newsd.llm.question import UNTRUSTED_TEXT_RULE, NullLedger, Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.ask.verification import supported_sentences
 from newsd.research.facts.citations import Citation
 from newsd.research.facts.metrics import metrics
 from newsd.text.prompt_injection import may_be_instruction
 
-CALLER = "ask"
 MAX_LOOK_UPS = 4
 _MAX_TEXT_CHARS = 1500
 _ACTIONS = ("restate", "look_up", "answer", "not_known")
 _SCHEMA = closed_object(action={"type": "string", "enum": _ACTIONS}, text={"type": "string"})
 
-LookUp = Callable[[str], Awaitable[Answer]]
+T = TypeVar("T")
+_SENTENCE = re.compile(r".+?(?:[.!?](?:\s*\[\d+\])*(?:\s+|$)|[。！？](?:\[\d+\])*|$)", re.DOTALL)
+_REFERENCE = re.compile(r"\[(\d{1,3})\]")
 
 
 def _instructions() -> str:
@@ -47,17 +50,34 @@ numbered evidence alone. Copy figures exactly and cite like [1]. Give no advice.
 Reply with one JSON object and nothing else: {{"action": "<action>", "text": "<text>"}}"""
 
 
-@dataclass
-class TokenLedger:
-    """Counts the tokens spent on one question. It saves no replies, as an answer never resumes."""
+class TokenLedger(NullLedger):
+    """Counts the tokens spent on one question. It reuses no reply, as an answer never resumes."""
 
-    tokens: int = 0
+    @property
+    def tokens(self) -> int:
+        return sum((each.input_tokens or 0) + (each.output_tokens or 0) for each in self.replies)
 
-    def saved(self, caller: str) -> list[Reply]:
-        return []
 
-    async def save(self, caller: str, reply: Reply) -> None:
-        self.tokens += (reply.input_tokens or 0) + (reply.output_tokens or 0)
+@dataclass(frozen=True)
+class AskModel:
+    """The model that helps with one question."""
+
+    client: ModelClient
+    name: str | None
+    ledger: TokenLedger = field(default_factory=TokenLedger)
+
+    async def ask(
+        self, instructions: str, material: str, schema: dict[str, Any], read: Callable[[Reply], T]
+    ) -> T:
+        question = Question(
+            caller="ask",
+            model=self.name,
+            instructions=instructions,
+            material=material,
+            schema=schema,
+            priority=Priority(can_wait=True, rank=0),
+        )
+        return (await self.client.ask(question, self.ledger, read))[0]
 
 
 @dataclass
@@ -79,13 +99,11 @@ class _Evidence:
 
 
 async def reason(
-    models: ModelClient,
-    model: str | None,
-    ledger: TokenLedger,
+    model: AskModel,
     question: str,
     tickers: Sequence[str],
     first: Answer,
-    look_up: LookUp,
+    look_up: Callable[[str], Awaitable[Answer]],
     max_look_ups: int,
 ) -> Answer:
     """Improve on `first`, the rules' answer, which stands if the model has nothing supported."""
@@ -99,20 +117,9 @@ async def reason(
         }
         asked = {"question": question, "tickers": tickers}
         material = f"<evidence>\n{as_data(shown)}\n</evidence>\n<item>\n{as_data(asked)}\n</item>"
-        prompt = Question(
-            caller=CALLER,
-            model=model,
-            instructions=_instructions(),
-            material=material,
-            schema=_SCHEMA,
-            priority=Priority(can_wait=True, rank=0),
-        )
-        (action, text), _, _ = await models.ask(prompt, ledger, _read_step)
-        if (
-            action == "answer"
-            and evidence.texts
-            and (prose := supported_sentences(text, evidence.texts))
-        ):
+        action, text = await model.ask(_instructions(), material, _SCHEMA, _read_step)
+        is_answered = action == "answer" and evidence.texts
+        if is_answered and (prose := supported_sentences(text, evidence.texts)):
             return Answer(answer=prose, citations=tuple(evidence.citations), kind=AnswerKind.TEXT)
         if action not in ("restate", "look_up") or not left:
             break
@@ -129,3 +136,16 @@ def _read_step(reply: Reply) -> tuple[str, str]:
     if step["action"] not in _ACTIONS or not isinstance(step.get("text") or "", str):
         raise ModelError(Cause.BAD_ANSWER, "the answer names no known action")
     return step["action"], shorten(one_line(step.get("text") or ""), _MAX_TEXT_CHARS)
+
+
+def supported_sentences(draft: str, evidence: list[str]) -> str:
+    """The draft without any sentence whose figure or reference the evidence lacks."""
+    everything = "\n".join(evidence)
+
+    def is_supported(sentence: str) -> bool:
+        cited = [int(number) for number in _REFERENCE.findall(sentence)]
+        if not all(1 <= number <= len(evidence) for number in cited):
+            return False
+        return not unsupported_figures(_REFERENCE.sub("", sentence), everything)
+
+    return "".join(filter(is_supported, _SENTENCE.findall(draft))).strip()

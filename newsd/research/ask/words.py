@@ -36,6 +36,10 @@ def phrases(name: str) -> tuple[re.Pattern[str], ...]:
     return patterns(wording()["phrases"][name])
 
 
+def matches(candidates: Iterable[re.Pattern[str]], text: str) -> list[re.Match[str]]:
+    return [match for each in candidates for match in each.finditer(text)]
+
+
 def clean_question(text: str) -> str:
     """Normalised, and without possessives, quotation marks or hyphens between words."""
     text = one_line(normalize(text.replace("—", "-"))).replace(CROSSED_OUT, " ")
@@ -56,7 +60,8 @@ def translate_terms(chinese: str) -> tuple[list[str], str]:
     return english, chinese
 
 
-def _respelt(word: str) -> str:
+def _respelt(found: re.Match[str]) -> str:
+    word = found[0]
     if {word, stem(word), word.removesuffix("s")} & vocabulary().words:
         return word
     meant = get_close_matches(word, wording()["often_mistyped"].split(), n=1, cutoff=0.82)
@@ -65,9 +70,7 @@ def _respelt(word: str) -> str:
 
 class Words:
     def __init__(self, question: str) -> None:
-        self.typed = re.sub(
-            r"\b[a-z]{5,}\b", lambda word: _respelt(word[0]), clean_question(question)
-        )
+        self.typed = re.sub(r"\b[a-z]{5,}\b", _respelt, clean_question(question))
         self.whole = self.rest = self.typed.lower()
 
     def cross_out(self, start: int, end: int) -> None:
@@ -81,7 +84,7 @@ class Words:
 
     def take_longest(self, candidates: Iterable[re.Pattern[str]]) -> list[re.Match[str]]:
         """Cross out every match and give them in order. Of two that overlap, the longer wins."""
-        found = [match for each in candidates for match in each.finditer(self.rest) if match[0]]
+        found = [match for match in matches(candidates, self.rest) if match[0]]
         taken = []
         for match in sorted(found, key=lambda match: -len(match[0])):
             if self.rest[match.start() : match.end()] == match[0]:

@@ -11,8 +11,7 @@ from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Question, as_data, closed_object
 from newsd.llm.semaphore import Priority
-from newsd.research.ask.reasoning import TokenLedger
-from newsd.research.ask.verification import supported_sentences
+from newsd.research.ask.reasoning import TokenLedger, supported_sentences
 from newsd.research.brief.document import Brief, plain
 
 log = structlog.get_logger()

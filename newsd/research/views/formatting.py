@@ -1,11 +1,8 @@
 """Views and results in words, in both languages. The only place where figures are rounded."""
 
-from collections.abc import Iterable
-
-from newsd.research.ask.answer import Text
-from newsd.research.views.investor import EACH_HOLDING, Investor, WeightGap
+from newsd.research.ask.answer import Text, joined
+from newsd.research.views.investor import EACH_HOLDING, Investor, SavingsPlan, WeightGap
 from newsd.research.views.portfolio import Shock
-from newsd.research.views.savings import SavingsPlan
 from newsd.research.views.sectors import label
 from newsd.store.views import View, ViewKind
 
@@ -44,11 +41,6 @@ def count(shares: float) -> str:
     return f"{shares:,.4f}".rstrip("0").rstrip(".")
 
 
-def joined(texts: Iterable[Text | None], between: str = " ") -> Text:
-    parts = list(filter(None, texts))
-    return Text(between.join(p.en for p in parts), between.strip(" ").join(p.zh for p in parts))
-
-
 def kind_of(view: View) -> Text:
     return Text("risk stance" if view.kind is ViewKind.RISK else view.kind, _CHINESE[view.kind])
 
@@ -58,6 +50,8 @@ def describe(view: View) -> Text:
 
 
 def progress(investor: Investor, goal: View) -> Text | None:
+    if goal.kind is not ViewKind.GOAL:
+        return None
     if gap := investor.weight_gap(goal):
         return _weight_gap(gap, investor.portfolio.currency)
     if plan := investor.savings_plan(goal):
@@ -66,17 +60,8 @@ def progress(investor: Investor, goal: View) -> Text | None:
 
 
 def plan_in_words(plan: SavingsPlan, currency: str) -> Text:
-    goal, then, saved, grown, gap, monthly = (
-        money(amount, currency)
-        for amount in (
-            plan.goal,
-            plan.goal_then,
-            plan.saved,
-            plan.saved_then,
-            plan.gap,
-            plan.monthly,
-        )
-    )
+    sums = (plan.goal, plan.goal_then, plan.saved, plan.saved_then, plan.gap, plan.monthly)
+    goal, then, saved, grown, gap, monthly = (money(each, currency) for each in sums)
     years, inflation, growth = f"{plan.years:g}", plan.inflation_percent, plan.return_percent
     return Text(
         f"{goal} in today's money is {then} in {years} years, at {inflation:g}% inflation. "
@@ -118,10 +103,8 @@ def _weight_gap(gap: WeightGap, currency: str) -> Text:
     if not gap.points:
         return joined([standing, Text("The goal is met.", "已达到目标。")])
     points, value = f"{gap.points:.1f}", money(gap.value or 0, currency)
-    short = Text(
-        f"The gap is {points} points, or {value}.", f"相差 {points} 个百分点，即 {value}。"
-    )
-    return joined([standing, short])
+    en, zh = f"The gap is {points} points, or {value}.", f"相差 {points} 个百分点，即 {value}。"
+    return joined([standing, Text(en, zh)])
 
 
 def _holding(view: View) -> Text:
@@ -143,11 +126,9 @@ def _goal(view: View) -> Text:
         en, zh = Text("any one holding", "单只持仓") if is_each else label(view.subject)
         en, zh = f"{view.stance} exposure to {en}", f"{_CHINESE[view.stance]}{zh}的比重"
         if view.percent is not None:
-            bound = (
-                Text("at most", "不超过") if view.stance == "reduce" else Text("at least", "至少")
-            )
-            en += f" to {bound.en} {percent(view.percent)}"
-            zh += f"，{bound.zh} {percent(view.percent)}"
+            limit, is_cap = percent(view.percent), view.stance == "reduce"
+            en += f" to {'at most' if is_cap else 'at least'} {limit}"
+            zh += f"，{'不超过' if is_cap else '至少'} {limit}"
         return Text(en + when.en, when.zh + zh)
     if not view.amount:
         return Text(view.text, view.text)

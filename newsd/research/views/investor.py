@@ -2,18 +2,75 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from newsd.core.errors import InputError
 from newsd.core.item import Record
 from newsd.research.views.portfolio import Portfolio, portfolio_of
-from newsd.research.views.savings import MAX_YEARS, Assumptions, SavingsPlan, plan
 from newsd.research.views.sectors import CASH
 from newsd.store import views as stored
 from newsd.store.views import View, ViewKind
 
+MAX_YEARS = 100
+ASSUMPTIONS = ("inflation", "return", "saving")
 EACH_HOLDING = "each"
 """The name of a goal that caps every single holding."""
+
+
+class Assumptions(NamedTuple):
+    inflation: float = 2.5
+    """Percent a year."""
+    growth: float = 5
+    """The portfolio's return, in percent a year before inflation."""
+    saving: float | None = None
+    """Put aside each month."""
+
+    def with_rates(self, inflation: float | None, growth: float | None) -> "Assumptions":
+        """These assumptions, with each rate that is given in place of its own."""
+        inflation = self.inflation if inflation is None else inflation
+        return Assumptions(inflation, self.growth if growth is None else growth, self.saving)
+
+
+class SavingsPlan(Record):
+    goal: float
+    years: float
+    saved: float
+    inflation_percent: float
+    return_percent: float
+    goal_then: float
+    """The goal after inflation."""
+    saved_then: float
+    gap: float
+    monthly: float
+    """A level sum, paid at the end of each month."""
+
+
+def plan(goal: float, years: float, saved: float, assumed: Assumptions) -> SavingsPlan:
+    """What must be put aside each month to reach a sum that is given in today's money."""
+    if not 1 / 12 <= years <= MAX_YEARS:
+        raise InputError(f"a goal must be between one month and {MAX_YEARS} years away")
+    if not (0 < goal <= 1e13 and 0 <= saved <= 1e15):
+        raise InputError("the goal must be a sum above 0, and the savings 0 or more")
+    if not all(-50 <= rate <= 100 for rate in (assumed.inflation, assumed.growth)):
+        raise InputError("inflation and return must be between -50 and 100 percent a year")
+    goal_then = goal * (1 + assumed.inflation / 100) ** years
+    growth = (1 + assumed.growth / 100) ** years
+    monthly_rate = (1 + assumed.growth / 100) ** (1 / 12) - 1
+    one_a_month = (growth - 1) / monthly_rate if abs(monthly_rate) > 1e-9 else 12 * years
+    gap = max(goal_then - saved * growth, 0)
+    return SavingsPlan(
+        goal=goal,
+        years=years,
+        saved=saved,
+        inflation_percent=assumed.inflation,
+        return_percent=assumed.growth,
+        goal_then=goal_then,
+        saved_then=saved * growth,
+        gap=gap,
+        monthly=gap / one_a_month,
+    )
 
 
 class WeightGap(Record):
@@ -40,7 +97,10 @@ class Investor:
 
     @property
     def assumptions(self) -> Assumptions:
-        return Assumptions.of(self.views)
+        stated = {view.name: view for view in self.of_kind(ViewKind.ASSUMPTION)}
+        rates = {name: view.percent for name, view in stated.items()}
+        usual = Assumptions(saving=stated["saving"].amount if "saving" in stated else None)
+        return usual.with_rates(rates.get("inflation"), rates.get("return"))
 
     def weight_gap(self, goal: View) -> WeightGap | None:
         subject, values = goal.subject, self.portfolio.values
@@ -71,11 +131,7 @@ class Investor:
         growth: float | None = None,
     ) -> SavingsPlan:
         """The plan for a sum. Assumptions that are not given come from the investor's views."""
-        usual = self.assumptions
-        assumed = Assumptions(
-            usual.inflation if inflation is None else inflation,
-            usual.growth if growth is None else growth,
-        )
+        assumed = self.assumptions.with_rates(inflation, growth)
         return plan(goal, years, self.portfolio.total if saved is None else saved, assumed)
 
     def saved_in(self, currency: str | None) -> float:

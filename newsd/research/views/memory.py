@@ -1,6 +1,7 @@
 """The only code that changes what is remembered. Each call runs inside its caller's transaction."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -9,13 +10,10 @@ from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line, shorten
-from newsd.research.views.changes import Change, Retraction
-from newsd.research.views.investor import Investor
-from newsd.research.views.portfolio import position_of
-from newsd.research.views.savings import ASSUMPTIONS
-from newsd.research.views.sectors import CASH, is_sector, sector_named
-from newsd.research.views.trade_arithmetic import after_trade
-from newsd.research.views.trades import Trade
+from newsd.research.views.investor import ASSUMPTIONS, Investor
+from newsd.research.views.portfolio import with_quotes
+from newsd.research.views.sectors import CASH, sector_named
+from newsd.research.views.trades import Trade, after_trade
 from newsd.store import views as stored
 from newsd.store.views import View, ViewFields, ViewKind
 from newsd.watchlist.symbols import normalise_symbol
@@ -35,6 +33,26 @@ _STANCES = {
 }
 
 
+@dataclass(frozen=True)
+class Retraction:
+    """A request to delete the views that match it."""
+
+    kind: ViewKind | None
+    subject: str | None = None
+    stance: str | None = None
+    name: str | None = None
+
+    def fits(self, view: View) -> bool:
+        wanted = (self.kind, self.subject, self.stance, self.name)
+        found = (view.kind, view.subject, view.stance, view.name)
+        if self.kind is None and view.kind is ViewKind.HOLDING:
+            return False
+        return all(want in (None, have) for want, have in zip(wanted, found, strict=True))
+
+
+Change = View | Trade | Retraction
+
+
 class MemoryUpdate(NamedTuple):
     saved: list[View]
     dropped: list[View]
@@ -43,9 +61,8 @@ class MemoryUpdate(NamedTuple):
 def remember(connection: Connection, changes: Sequence[Change], now: datetime) -> MemoryUpdate:
     update = MemoryUpdate([], [])
     for change in changes:
-        before = stored.every(connection)
         if isinstance(change, Retraction):
-            for view in filter(change.fits, before):
+            for view in filter(change.fits, stored.every(connection)):
                 stored.remove(connection, view)
                 update.dropped.append(view)
         elif isinstance(change, Trade):
@@ -114,9 +131,8 @@ def _record_trade(
 ) -> None:
     investor = Investor.load(connection, now)
     holdings, portfolio = {view.id: view for view in investor.views}, investor.portfolio
-    if trade.subject not in holdings and not is_sector(trade.subject):
-        unheld = View(kind=ViewKind.HOLDING, ticker=trade.subject)
-        portfolio = portfolio.with_positions([position_of(connection, unheld, now)])
+    if trade.subject not in holdings:
+        portfolio = with_quotes(connection, portfolio, [trade.subject], now)
     for position in after_trade(portfolio, trade):
         old = holdings.get(position.name)
         if not (position.shares or position.value):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
 from newsd.core.item import Record
-from newsd.research.views.sectors import CASH, covers, sector_of
+from newsd.research.views.sectors import CASH, covers, is_sector, sector_of
 from newsd.store import prices
 from newsd.store.views import View, ViewKind
 from newsd.watchlist.supply_chain import Relation, SupplyChain, main_listing
@@ -69,14 +69,6 @@ class Portfolio:
     positions: tuple[Position, ...]
     currency: str = USUAL_CURRENCY
 
-    @classmethod
-    def of(cls, positions: Iterable[Position]) -> "Portfolio":
-        """Build a portfolio in the currency of most holdings, since there are no exchange rates."""
-        positions = tuple(positions)
-        uses = Counter(each.currency for each in positions if each.currency and each.value)
-        ranked = sorted(uses, key=lambda name: (-uses[name], name != USUAL_CURRENCY, name))
-        return cls(positions, ranked[0] if ranked else USUAL_CURRENCY)
-
     @property
     def values(self) -> dict[str, float]:
         return {
@@ -93,6 +85,10 @@ class Portfolio:
     def left_out(self) -> list[str]:
         counted = self.values
         return [each.name for each in self.positions if each.name not in counted]
+
+    def position(self, name: str) -> Position:
+        """The position of exactly this name, which is empty if there is none."""
+        return next((each for each in self.positions if each.name == name), Position(name))
 
     def held(self, subject: str) -> list[Position]:
         return [each for each in self.positions if covers(subject, each.name)]
@@ -151,11 +147,22 @@ class Portfolio:
 
 
 def portfolio_of(connection: Connection, views: Iterable[View], now: datetime) -> Portfolio:
-    holdings = (view for view in views if view.kind is ViewKind.HOLDING)
-    return Portfolio.of(position_of(connection, view, now) for view in holdings)
+    """The portfolio in the currency of most holdings, since there are no exchange rates."""
+    positions = tuple(_position_of(connection, v, now) for v in views if v.kind is ViewKind.HOLDING)
+    uses = Counter(each.currency for each in positions if each.currency and each.value)
+    ranked = sorted(uses, key=lambda name: (-uses[name], name != USUAL_CURRENCY, name))
+    return Portfolio(positions, ranked[0] if ranked else USUAL_CURRENCY)
 
 
-def position_of(connection: Connection, holding: View, now: datetime) -> Position:
+def with_quotes(
+    connection: Connection, portfolio: Portfolio, unheld: Iterable[str], now: datetime
+) -> Portfolio:
+    """Add an empty position for each company, so that a trade in it has a price."""
+    empty = (View(kind=ViewKind.HOLDING, ticker=name) for name in unheld if not is_sector(name))
+    return portfolio.with_positions([_position_of(connection, view, now) for view in empty])
+
+
+def _position_of(connection: Connection, holding: View, now: datetime) -> Position:
     name, price, currency, day = holding.subject or CASH, holding.price, holding.currency, None
     if bar := prices.last_bar(connection, name, now):
         price, currency, day = bar.close, bar.currency, bar.day

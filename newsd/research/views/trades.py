@@ -1,11 +1,13 @@
-"""Reading purchases, sales, holdings and price moves out of a sentence."""
+"""Trades and price moves: reading them out of a sentence, and what a trade does to positions."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from newsd.research.views.sectors import CASH, MARKET, is_sector
+from newsd.research.ask.answer import UnanswerableError, ask_back, not_known
+from newsd.research.views.portfolio import Portfolio, Position
+from newsd.research.views.sectors import CASH, MARKET, is_sector, label
 from newsd.research.views.sentence import Sentence
 from newsd.research.views.wording import SUBJECT, pattern, phrase
 
@@ -79,9 +81,8 @@ def trades_in(sentence: Sentence, action: Action) -> list[Trade]:
     size = None
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
         # "half my NVDA and AMD" is half of each.
-        size = sizes.get(mark.start()) or (
-            size if size and (size["percent"] or "each" in size[0]) else None
-        )
+        is_shared = size and (size["percent"] or "each" in size[0])
+        size = sizes.get(mark.start()) or (size if is_shared else None)
         start, end = mark.start() if trades else 0, following.start() if following else len(text)
         price = next((float(p[p.lastindex or 0]) for p in prices if start <= p.start() < end), None)
         trade = _trade(sentence, action, sentence.subject(mark[0]), size)
@@ -98,9 +99,8 @@ def steps_in(sentence: Sentence) -> list[Trade | PriceMove]:
     """What a what-if supposes, in order."""
     steps: list[Trade | PriceMove] = []
     for clause in _clauses(sentence):
-        if (
-            not clause.subjects and steps and not clause.finds("portfolio, 组合")
-        ):  # "and it falls 10%"
+        refers_back = not clause.subjects and not clause.finds("portfolio, 组合")
+        if steps and refers_back:  # "and it falls 10%"
             steps += _moves(clause, [steps[-1].subject])
         elif (sale := clause.says("sell")) and not clause.finds(r"(sell|sells|sold) ?off, cut in"):
             steps += _sale(clause, sale.start())
@@ -113,12 +113,7 @@ def steps_in(sentence: Sentence) -> list[Trade | PriceMove]:
     return steps
 
 
-def _trade(
-    sentence: Sentence,
-    action: Action,
-    subject: str,
-    size: re.Match[str] | None,
-) -> Trade:
+def _trade(sentence: Sentence, action: Action, subject: str, size: re.Match[str] | None) -> Trade:
     if not size:
         return Trade(action, subject, percent=_multiple(sentence) or sentence.number("(#)%"))
     number = float(size["size"])
@@ -142,7 +137,7 @@ def _clauses(sentence: Sentence) -> Iterator[Sentence]:
 
 
 def _has_verb(clause: Sentence) -> bool:
-    return any(map(clause.says, ("sell", "buy", "falls", "rises", "holds")))
+    return bool(clause.says("sell", "buy", "falls", "rises", "holds"))
 
 
 def _sale(clause: Sentence, verb_at: int) -> list[Trade]:
@@ -173,3 +168,60 @@ def _moves(clause: Sentence, subjects: list[str]) -> Iterator[PriceMove]:
 
 def _multiple(clause: Sentence) -> float | None:
     return next((size for said, size in _MULTIPLES.items() if clause.finds(said)), None)
+
+
+def after_trade(portfolio: Portfolio, trade: Trade) -> list[Position]:
+    """The positions that it changes, as they would then be, in a what-if or a real trade alike."""
+    en, zh = label(trade.subject)
+    held = portfolio.held(trade.subject)
+    if trade.action != "sell" and is_sector(trade.subject) and trade.subject != CASH:
+        raise ask_back(f"Which company in {en}?", f"{zh}中的哪家公司？")
+    if not trade.has_size or (trade.action == "hold" and trade.percent is not None):
+        raise ask_back(f"How much {en}, in shares or money?", f"{zh} 多少股，或多少金额？")
+    if trade.action == "sell" or trade.percent is not None:
+        if not any(each.shares or each.value for each in held):
+            raise not_known(f"no holding in {en} is recorded.", f"没有 {zh} 的持仓记录。")
+        factor = _factor(portfolio, trade, held)
+        return [each.scaled(factor) for each in held]
+    return [_grown(portfolio.position(trade.subject), trade)]
+
+
+def no_price(subject: str) -> UnanswerableError:
+    en, zh = label(subject)
+    return not_known(f"there is no price for {en}.", f"没有 {zh} 的价格。")
+
+
+def _factor(portfolio: Portfolio, trade: Trade, held: list[Position]) -> float:
+    en, zh = label(trade.subject)
+    if trade.percent is not None and trade.action == "buy":
+        return 1 + trade.percent / 100
+    share = portfolio.share(trade.subject)
+    if trade.percent is not None:
+        part, whole = trade.percent, share.percent if trade.down_to else 100
+    elif trade.shares is not None:
+        part, whole = trade.shares, sum(each.shares or 0 for each in held)
+    else:
+        part, whole = trade.amount or 0, share.value
+    if not whole:
+        raise no_price(trade.subject)
+    if part > whole * (1 + 1e-9):
+        raise not_known(f"that is more {en} than you hold.", f"这超过了你持有的 {zh}。")
+    return part / whole if trade.down_to else max(1 - part / whole, 0)
+
+
+def _grown(before: Position, trade: Trade) -> Position:
+    price = before.price if before.priced_on else trade.price or before.price
+    shares, value = trade.shares, trade.amount
+    if price:
+        shares = (value or 0) / price if shares is None else shares
+        value = shares * price
+    if trade.action == "buy" and (before.shares or before.value):
+        had_shares = before.shares or (before.value / price if before.value and price else None)
+        if shares is not None and had_shares:
+            shares += had_shares
+            value = shares * price if price else None
+        elif value is not None and before.value:
+            value += before.value
+        else:
+            raise no_price(trade.subject)
+    return replace(before, shares=shares, price=price, value=value)

@@ -9,9 +9,8 @@ from newsd.core.errors import InputError
 from newsd.research.brief.document import FORMATS, Brief
 from newsd.research.brief.sections import load_brief_data, write_brief
 from newsd.research.views import formatting, memory
-from newsd.research.views.investor import Investor
+from newsd.research.views.investor import Investor, SavingsPlan
 from newsd.research.views.portfolio import Exposure, Shock
-from newsd.research.views.savings import SavingsPlan
 from newsd.research.views.sectors import MARKET, sector_patterns, subject_named
 from newsd.store import views as stored
 from newsd.store.views import ViewFields, ViewKind
