@@ -17,7 +17,7 @@ from newsd.agents.local.patterns import (
     matches_any,
 )
 from newsd.agents.local.revisions import is_revised_down
-from newsd.agents.local.rules import Finding, Findings, apply_rules
+from newsd.agents.local.rules import Findings, RuleMatch, apply_rules
 from newsd.agents.local.vocabulary import analyst_words, vocabulary
 from newsd.core.item import Item
 from newsd.text.lexicon import word_set
@@ -85,7 +85,7 @@ class ParsedText:
     """The item's company has a known name, and this does not use it."""
 
     @property
-    def top(self) -> Finding | None:
+    def top(self) -> RuleMatch | None:
         return self.findings.events[0] if self.findings.events else None
 
     @property

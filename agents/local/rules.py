@@ -47,7 +47,7 @@ class Frame(Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class RuleMatch:
     event: Event
     frame: Frame | None = None
 
@@ -58,7 +58,7 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Findings:
-    events: tuple[Finding, ...]
+    events: tuple[RuleMatch, ...]
     """The weightiest first."""
     frames: tuple[Frame, ...]
     """Every frame found, wherever it stands."""
@@ -73,11 +73,11 @@ def apply_rules(passage: TaggedText) -> Findings:
         if not (frame.unless and matches_any(frame.unless, passage))
     ]
     frames.sort(key=lambda found: found[0].cap)
-    best: dict[str, Finding] = {}
+    best: dict[str, RuleMatch] = {}
     for event, match in _events().search(passage):
         if not _is_ruled_out(event, match, passage):
             frame = next((f for f, at in frames if _covers(f, at, event, match, passage)), None)
-            finding = Finding(event, frame)
+            finding = RuleMatch(event, frame)
             if event.name not in best or finding.impact > best[event.name].impact:
                 best[event.name] = finding
     opening = (

@@ -20,7 +20,7 @@ COMMANDS = {
     "demo": ("demo:demo", "Run the real pipeline on invented news."),
     "init": ("installation:init", "Write a commented config, asking for what the flags leave out."),
     "run": ("run:run", "Watch the news, and serve the dashboard, until stopped."),
-    "worker": ("worker:worker", "Share the work with other machines, on PostgreSQL."),
+    "worker": ("run:worker", "Share the work with other machines, on PostgreSQL."),
     "analyze": ("analyze:analyze", "Score the headlines in a file."),
     "signals": ("listings:signals", "Show the newest signals, with each lane's opinion."),
     "items": ("listings:items", "List the newest items that passed the watchlist."),

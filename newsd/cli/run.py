@@ -1,4 +1,4 @@
-"""`newsd run`."""
+"""`newsd run` and `newsd worker`."""
 
 import asyncio
 import logging
@@ -14,7 +14,8 @@ from newsd.cli.console import LAST_LINES_S, non_blocking_console
 from newsd.cli.display import card, out, print_json, progress_bar, say
 from newsd.cli.logs import under_systemd
 from newsd.cli.options import ConfigOption, JsonOption, start, start_again
-from newsd.core.errors import StoreError
+from newsd.config.paths import PostgresUrl
+from newsd.core.errors import ConfigError, StoreError
 from newsd.core.signal import Signal
 from newsd.core.text import count_of
 from newsd.core.urgency import Urgency
@@ -133,3 +134,13 @@ def _greet(context: AppContext, database: Database) -> None:
 def _show_card(signal: Signal) -> None:
     if signal.timing.may_alert and signal.urgency is not Urgency.FYI:
         out.print(card(signal))
+
+
+def worker(config: ConfigOption = None) -> None:
+    """Share the work with other machines, on PostgreSQL. Like run, with no dashboard."""
+    context = start(config, logging.INFO)
+    if not isinstance(context.database, PostgresUrl):
+        raise ConfigError('workers need database = "postgresql://…"; on SQLite use: newsd run')
+
+    with non_blocking_console(patience_s=LAST_LINES_S), open_or_notify(context) as database:
+        asyncio.run(stay_up(context, database, dashboard=False))

@@ -1,7 +1,8 @@
 """Clocks and durations. Code that does I/O reads a clock, and passes the time to decisions."""
 
+import time
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -29,3 +30,18 @@ def describe_duration(seconds: float) -> str:
         if seconds < size * limit:
             return f"{max(seconds, 0) / size:.0f} {unit}"
     return f"{seconds / 86400:.0f} days"
+
+
+class ClockWatch:
+    """Notices that the clock was set back, which would lengthen every wait by as much."""
+
+    SMALLEST_STEP_S = 2
+
+    def __init__(self) -> None:
+        self._lead_s = time.time() - time.monotonic()
+
+    def step_back(self) -> timedelta | None:
+        """How far the system clock has gone back since the last call, if it has."""
+        before_s, self._lead_s = self._lead_s, time.time() - time.monotonic()
+        step_s = before_s - self._lead_s
+        return timedelta(seconds=step_s) if step_s >= self.SMALLEST_STEP_S else None

@@ -2,15 +2,16 @@
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from sqlalchemy import Connection
 
 from newsd.alerts.delivery.factory import workers_for
+from newsd.core.clock import ClockWatch
 from newsd.core.errors import StoreError
-from newsd.daemon.clock_watch import ClockWatch
 from newsd.daemon.jobs.brief import BriefJob
 from newsd.daemon.jobs.facts import FactsJob
-from newsd.daemon.jobs.retention import apply_retention
+from newsd.daemon.jobs.maintenance import apply_retention
 from newsd.daemon.monitor import HealthMonitor
 from newsd.daemon.supervisor import Supervisor
 from newsd.learning.price_job import PriceJob
@@ -44,12 +45,13 @@ class Leader:
     ) -> None:
         settings, now = context.settings, context.now
         self._context, self._store, self._monitor = context, store, monitor
-        self.dispatcher = dispatcher
-        self._workers = workers_for(settings, store, http, now, context.failures)
-        self._briefs, self._facts = (
-            BriefJob(context, store),
-            FactsJob(context, store, http, limiters),
+        self.dispatcher, self._apply_retention = (
+            dispatcher,
+            partial(apply_retention, context, store),
         )
+        self._workers = workers_for(settings, store, http, now, context.failures)
+        self._briefs = BriefJob(context, store)
+        self._facts = FactsJob(context, store, http, limiters)
         self._prices = PriceJob(
             settings.prices, store, http, now, lambda: watchlist_cache.watchlist.tickers
         )
@@ -118,9 +120,6 @@ class Leader:
         for worker in self._workers:
             worker.stop()
         await supervisor.drain(sending, DRAIN_ALERTS_S)
-
-    async def _apply_retention(self) -> None:
-        await apply_retention(self._store, self._context.settings.retention, self._context.now())
 
     async def _follow_clock(self) -> None:
         """End every back-off: at the start, and whenever the clock has been set back."""

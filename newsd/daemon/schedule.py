@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from newsd.core.clock import describe_duration, system_clock
+from newsd.core.clock import ClockWatch, describe_duration, system_clock
 from newsd.core.errors import StoreError
 from newsd.core.source_state import SourceState
-from newsd.daemon.clock_watch import ClockWatch
 from newsd.daemon.source_log import SourceLog
 from newsd.daemon.supervisor import cancel_and_wait
 from newsd.ops.health import ProgressCheck

@@ -16,7 +16,7 @@ from newsd.core.market import load_calendar_in_child
 from newsd.core.signal import Signal, Timing
 from newsd.core.source_state import SourceFault, SourceState
 from newsd.daemon.controls import Controls
-from newsd.daemon.jobs.repair import repair_database, restore_lost_file
+from newsd.daemon.jobs.maintenance import repair_database, restore_lost_file
 from newsd.daemon.leader import Leader
 from newsd.daemon.monitor import HealthMonitor
 from newsd.daemon.schedule import Schedule

@@ -1,20 +1,26 @@
-"""Dead letters: items set aside with an error, their notice, and their return to the inbox."""
+"""Dead letters: items that raise an error or crash the process, set aside until retried."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
 from newsd.alerts import notices, phrases
+from newsd.core.errors import StoreError
 from newsd.core.text import shorten
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import resolve_repeats
 from newsd.store import inbox, incidents, items, signals
 from newsd.store.engine.sql import lock
+from newsd.store.engine.writer import Store
 from newsd.store.incidents import Incident
 from newsd.store.items import StoredItem
 from newsd.store.tables.news import ItemState
 
+SUSPECT_FROM = 2
+MAX_CRASHES = 6
 _KEY = "set_aside:"
 # A bug that every item triggers must not bring a notice every few seconds.
 _MAX_NOTICES_AN_HOUR = 4
@@ -57,3 +63,33 @@ def announce(connection: Connection, context: AppContext, ids: Sequence[str]) ->
     notices.open_incident(connection, context.settings, _KEY + ids[0], text, now)
     for id_ in ids[1:]:
         incidents.save(connection, Incident(key=_KEY + id_, since=now))
+
+
+class CrashCounter:
+    """Finds the item that crashes the process. Any progress clears an item's count."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._one_suspect = asyncio.Lock()
+        # An attempt that ended in a database error is not a crash, so its retry adds no count.
+        self._counted: set[str] = set()
+
+    @asynccontextmanager
+    async def counting(self, stored: StoredItem) -> AsyncIterator[None]:
+        """Count an attempt on disk. Suspects go one at a time, so a crash counts against one.
+
+        As this is a write, nothing is bought while the database could not save the answer.
+        """
+        item_id, before = stored.item.id, stored.unended_tries
+        async with self._one_suspect if before >= SUSPECT_FROM else nullcontext():
+            tries = before if item_id in self._counted else before + 1
+            try:
+                await self._store.write(inbox.set_unended_tries, item_id, tries)
+                self._counted.add(item_id)
+                yield
+            except asyncio.CancelledError:
+                with suppress(StoreError):
+                    await self._store.write(inbox.set_unended_tries, item_id, before)
+                self._counted.discard(item_id)
+                raise
+            self._counted.discard(item_id)

@@ -21,8 +21,7 @@ from newsd.orchestrator.plan import LanePlan, plan_for
 from newsd.pipeline.background import background_of
 from newsd.pipeline.case_cache import CaseCache
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.crash_counter import MAX_CRASHES, CrashCounter
-from newsd.pipeline.dead_letter import dead_letter
+from newsd.pipeline.dead_letter import MAX_CRASHES, CrashCounter, dead_letter
 from newsd.pipeline.publish import publish, record_pick
 from newsd.pipeline.score import NoAnswerError, Picking, Scorer, is_important
 from newsd.pipeline.skip_approval import ApprovalCheck

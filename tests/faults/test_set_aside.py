@@ -1,7 +1,7 @@
 import signal
 from datetime import UTC, datetime, timedelta
 
-from newsd.pipeline.crash_counter import MAX_CRASHES
+from newsd.pipeline.dead_letter import MAX_CRASHES
 from tests.faults.host import KILLS, RAISES, UNSORTABLE
 from tests.faults.promises import check_promises
 from tests.harness import eventually

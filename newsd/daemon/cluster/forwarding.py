@@ -10,7 +10,7 @@ from newsd.core.item import Record
 from newsd.daemon.controls import POSTED, Controls
 from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.kind import Batch, Source
-from newsd.store.cluster import forwarded
+from newsd.store.cluster import jobs
 from newsd.store.engine.writer import Store
 
 _LOOK_AGAIN_S = 0.05
@@ -31,20 +31,20 @@ async def forward(store: Store, source: Source, batch: Batch) -> int:
         entries=batch.entries,
         read_before_at=batch.read_before_at,
     )
-    return await store.write(forwarded.add, message.model_dump_json())
+    return await store.write(jobs.add_forwarded, message.model_dump_json())
 
 
 async def wait_until_ingested(store: Store, number: int, patience_s: float) -> None:
     for _ in range(round(patience_s / _LOOK_AGAIN_S)):
         await asyncio.sleep(_LOOK_AGAIN_S)
-        if number not in await store.read(forwarded.waiting):
+        if number not in await store.read(jobs.forwarded):
             return
     raise StoreError("the item is saved, but no worker has taken it in yet")
 
 
 async def ingest_forwarded(leader: Controls) -> None:
     sources = {source.name: source for source in leader.context.sources}
-    for number, body in (await leader.store.read(forwarded.waiting)).items():
+    for number, body in (await leader.store.read(jobs.forwarded)).items():
         message = _Forwarded.model_validate_json(body)
         if message.source != POSTED and (source := sources.get(message.source)):
             batch = Batch(entries=message.entries, read_before_at=message.read_before_at)
@@ -52,4 +52,4 @@ async def ingest_forwarded(leader: Controls) -> None:
         else:
             for entry in message.entries:
                 await leader.submit(entry, BUILT_IN.get(message.kind, BUILT_IN["rss"]))
-        await leader.store.write(forwarded.remove, number)
+        await leader.store.write(jobs.remove_forwarded, number)

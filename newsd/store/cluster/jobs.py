@@ -1,4 +1,7 @@
-"""The inbox beside Procrastinate's queue, where a job's lock is its item's id. PostgreSQL only."""
+"""Work that passes between workers: Procrastinate's jobs, and entries forwarded to the leader.
+
+A job's lock is its item's id. PostgreSQL only.
+"""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -9,6 +12,7 @@ from sqlalchemy import (
     delete,
     exists,
     func,
+    insert,
     literal_column,
     select,
     table,
@@ -21,6 +25,7 @@ from newsd.store.tables.news import ItemState
 
 _JOBS = table("procrastinate_jobs", *map(column, ("id", "lock", "status", "worker_id")))
 _WORKERS = table("procrastinate_workers", column("id"), column("last_heartbeat"))
+_HANDOVERS = table("handovers", column("id"), column("body"))
 _IS_RUNNING = _JOBS.c.status == literal_column("'doing'")
 
 _END_FROZEN = text("""
@@ -62,3 +67,16 @@ def drop(connection: Connection, worker_id: int, job_ids: Collection[int]) -> No
     connection.execute(
         delete(_JOBS).where(_IS_RUNNING, _JOBS.c.worker_id == worker_id, _JOBS.c.id.in_(job_ids))
     )
+
+
+def add_forwarded(connection: Connection, body: str) -> int:
+    adding = insert(_HANDOVERS).values(body=body).returning(_HANDOVERS.c.id)
+    return int(connection.execute(adding).scalar_one())
+
+
+def forwarded(connection: Connection) -> dict[int, str]:
+    return {row.id: row.body for row in connection.execute(select(_HANDOVERS).order_by("id"))}
+
+
+def remove_forwarded(connection: Connection, row_id: int) -> None:
+    connection.execute(delete(_HANDOVERS).where(_HANDOVERS.c.id == row_id))

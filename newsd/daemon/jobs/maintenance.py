@@ -1,19 +1,22 @@
-"""Mending a SQLite database that cannot come back by itself."""
+"""Database upkeep: deleting what is old, and mending a file that cannot come back by itself."""
 
 import asyncio
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import structlog
 
 from newsd.core.errors import StoreDamagedError
 from newsd.pipeline.context import AppContext
+from newsd.store import retention
 from newsd.store.engine import sqlite
 from newsd.store.engine.lock import retake_file_lock
 from newsd.store.engine.writer import Store
 
 log = structlog.get_logger()
 
+KEEP_UNMATCHED = timedelta(days=7)
 # Long enough for every health signal to show it, so that whoever deleted the file finds out.
 _RESTORE_AFTER_S = 8
 _CHECK_DAMAGE_EVERY_S = 30
@@ -40,3 +43,14 @@ def restore_lost_file(context: AppContext, store: Store) -> None:
         store.database.restore_lost_file(replaced)
         kept = {"what_replaced_it": str(replaced)} if replaced.exists() else {}
         log.warning("The database's file was gone, and has been written again", **kept)
+
+
+async def apply_retention(context: AppContext, store: Store) -> None:
+    keep, now = context.settings.retention, context.now()
+    before = now - timedelta(days=keep.days)
+    alerts_before = now - timedelta(days=keep.alert_days)
+    while await store.write(retention.delete_unmatched, now - KEEP_UNMATCHED):
+        pass
+    while await store.write(retention.delete_finished, before, alerts_before):
+        pass
+    await store.write(retention.delete_quotas_and_messages, before)
