@@ -12,6 +12,7 @@ from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, TickerLink, lane_o
 from newsd.core.market import MarketSession, market_session
 from newsd.core.text import shorten
 from newsd.core.urgency import tier_of
+from newsd.store.items import StoredItem
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.supply_chain import Relation, main_listing
@@ -20,6 +21,8 @@ from newsd.watchlist.watchlist import Watchlist
 # On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
 _SHARE_FELT = {Relation.SUPPLIER: 0.8, Relation.CUSTOMER: 0.8, Relation.COMPETITOR: 0.65}
 _MAX_LINKS = 20
+
+MAX_CASES = 500
 
 
 @dataclass(frozen=True)
@@ -103,3 +106,22 @@ def _carried(answer: LaneAnswer, item: Item, share: float, route: str) -> LaneAn
     )
     has_view = answer.tickers_linked or lane_of(answer.agent_id).links_neighbours
     return with_neighbours(felt, item) if has_view else felt
+
+
+class CaseCache:
+    """Carries each new item's case from triage to scoring, so that it is analysed locally once."""
+
+    def __init__(self) -> None:
+        self._cases: dict[str, Case] = {}
+
+    def put(self, case: Case) -> None:
+        self._cases[case.item.id] = case
+        if len(self._cases) > MAX_CASES:
+            del self._cases[next(iter(self._cases))]
+
+    def take(self, stored: StoredItem, relevance: RelevanceIndex) -> Case:
+        """Triage's case, or one built from the database: after a restart, or on another worker."""
+        case = self._cases.pop(stored.item.id, None)
+        if case and case.item == stored.item and case.relevance is relevance:
+            return case
+        return Case(stored.item, Coverage.model_validate(stored.coverage), relevance)

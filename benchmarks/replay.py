@@ -31,7 +31,7 @@ from newsd.store.engine.database import Database
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.items import StoredItem
 from newsd.store.ledger import LEDGER
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 
 KINDS = ("yahoo", "rss", "sec", "press_release", "official")
 BIG_NEWS_SHARE = 0.15

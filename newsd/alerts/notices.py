@@ -21,8 +21,7 @@ from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 from newsd.store import incidents, outbox
 from newsd.store.incidents import Incident
-from newsd.store.outbox import Delivery
-from newsd.store.tables.alerts import DeliveryKind
+from newsd.store.outbox import Delivery, DeliveryKind
 
 MAX_NOTICE_CHARS = 450
 Status = Literal["trouble", "recovered"]

@@ -12,8 +12,7 @@ from newsd.alerts.routing import Groups, route
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.signal import Signal
-from newsd.store.outbox import Delivery
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import Delivery, DeliveryState
 
 
 class WouldSend(NamedTuple):

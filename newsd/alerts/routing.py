@@ -21,8 +21,7 @@ from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import Urgency
 from newsd.net.hosts import HostPolicy
 from newsd.store import outbox, watchlist
-from newsd.store.outbox import Delivery
-from newsd.store.tables.alerts import DeliveryKind, DeliveryState
+from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
 from newsd.watchlist.symbols import normalise_symbol
 
 MAX_OUTAGE = timedelta(days=3)

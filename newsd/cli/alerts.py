@@ -34,7 +34,7 @@ from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import outbox, snoozes
 from newsd.store.engine.lock import daemon_lock, daemons
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import DeliveryState
 
 app = typer.Typer(no_args_is_help=True, help="See, retry, test, preview and snooze alerts.")
 

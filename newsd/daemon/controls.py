@@ -1,4 +1,4 @@
-"""What a front end in the same process may ask of a running daemon."""
+"""The parts of a running daemon that its dashboard and its leader's tasks share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ POSTED = "api"
 class Controls:
     context: AppContext
     store: Store
-    """For writes, which join the daemon's one writer. Reads here would compete with alerts."""
+    """A page only writes through it, as its reads would compete with alerts."""
     watchlist_cache: WatchlistCache
     sink: BatchSink
     monitor: HealthMonitor

@@ -22,10 +22,8 @@ from newsd.store.incidents import Incident
 @contextmanager
 def open_or_notify(context: AppContext) -> Iterator[Database]:
     """Open the database for a daemon. Send a notice if it fails, and one when it next works."""
-    beside = (
-        context.database if isinstance(context.database, Path) else database_location(None, None)
-    )
-    marker = Path(f"{beside}.failing")
+    is_a_file = isinstance(context.database, Path)
+    marker = Path(f"{context.database if is_a_file else database_location(None, None)}.failing")
     try:
         with Database(context.database) as database:
             if marker.exists():

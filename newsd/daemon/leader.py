@@ -1,4 +1,4 @@
-"""The work that only one process may do for a database: ingest, dispatch, deliver, and the jobs."""
+"""The work that only one process may do for a database: dispatch, delivery and the jobs."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
@@ -9,20 +9,17 @@ from sqlalchemy import Connection
 from newsd.alerts.delivery.factory import workers_for
 from newsd.core.clock import ClockWatch
 from newsd.core.errors import StoreError
+from newsd.daemon.controls import Controls
 from newsd.daemon.jobs.brief import BriefJob
 from newsd.daemon.jobs.facts import FactsJob
 from newsd.daemon.jobs.maintenance import apply_retention
-from newsd.daemon.monitor import HealthMonitor
 from newsd.daemon.supervisor import Supervisor
 from newsd.learning.price_job import PriceJob
 from newsd.net.client import HttpClient
 from newsd.ops.health import ProgressCheck
-from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import InboxRunner
-from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.sources.poll import Limiters
 from newsd.store import inbox, outbox
-from newsd.store.engine.writer import Store
 
 # The unit's TimeoutStopSec must exceed their sum. What is cut off resumes at the next start.
 DRAIN_ITEMS_S = 10
@@ -34,26 +31,18 @@ class Leader:
     """Starts the leader's tasks, and stops them in order: items first, then their alerts."""
 
     def __init__(
-        self,
-        context: AppContext,
-        store: Store,
-        http: HttpClient,
-        watchlist_cache: WatchlistCache,
-        monitor: HealthMonitor,
-        limiters: Limiters,
-        dispatcher: InboxRunner,
+        self, daemon: Controls, http: HttpClient, limiters: Limiters, dispatcher: InboxRunner
     ) -> None:
+        context, store = daemon.context, daemon.store
         settings, now = context.settings, context.now
-        self._context, self._store, self._monitor = context, store, monitor
-        self.dispatcher, self._apply_retention = (
-            dispatcher,
-            partial(apply_retention, context, store),
-        )
+        self._context, self._store, self._monitor = context, store, daemon.monitor
+        self.dispatcher = dispatcher
+        self._apply_retention = partial(apply_retention, context, store)
         self._workers = workers_for(settings, store, http, now, context.failures)
         self._briefs = BriefJob(context, store)
         self._facts = FactsJob(context, store, http, limiters)
         self._prices = PriceJob(
-            settings.prices, store, http, now, lambda: watchlist_cache.watchlist.tickers
+            settings.prices, store, http, now, lambda: daemon.watchlist_cache.watchlist.tickers
         )
         self._clock, self._backoffs_cleared = ClockWatch(), False
 

@@ -12,16 +12,9 @@ from newsd.alerts.delivery.direct import DirectNotices
 from newsd.core.errors import FetchError, StoreError
 from newsd.daemon.supervisor import Supervisor
 from newsd.net.client import HttpClient
+from newsd.ops import health
 from newsd.ops.findings import findings_in, record_findings, task_findings
-from newsd.ops.health import (
-    REPORT_EVERY_S,
-    Problem,
-    ProgressCheck,
-    StallDetector,
-    progress_checks_in,
-    save_report,
-    task_results,
-)
+from newsd.ops.health import Problem, ProgressCheck
 from newsd.pipeline import dead_letter
 from newsd.pipeline.context import AppContext
 from newsd.store.engine.writer import Store
@@ -43,7 +36,7 @@ class HealthMonitor:
     ) -> None:
         """`own_checks` gives those that only this process can see."""
         self._context, self._store, self._http = context, store, http
-        self._own_checks, self._detector = own_checks, StallDetector()
+        self._own_checks, self._detector = own_checks, health.StallDetector()
         self._checks: list[ProgressCheck] = []
         self._stalls: list[Problem] = []
         self._was_healthy = True
@@ -62,24 +55,23 @@ class HealthMonitor:
     def start(self, supervisor: Supervisor, should_notify: Callable[[], bool]) -> None:
         """Keep `problems` fresh. People are told of them while `should_notify` is true."""
         settings = self._context.settings
-        every_s = min(REPORT_EVERY_S, settings.web.stuck_after_s / 2)
+        every_s = min(health.REPORT_EVERY_S, settings.web.stuck_after_s / 2)
         supervisor.auxiliary("health check", self._find_stalls, every_s=every_s)
-        supervisor.auxiliary("health report", self.report, every_s=REPORT_EVERY_S)
+        supervisor.auxiliary("health report", self.report, every_s=health.REPORT_EVERY_S)
         for destination in notices.recipients(settings):
-            tell = partial(
-                self._tell, DirectNotices(settings, destination, self._http), should_notify
-            )
+            sender = DirectNotices(settings, destination, self._http)
+            tell = partial(self._tell, sender, should_notify)
             supervisor.auxiliary(f"notices to {destination.name}", tell, every_s=0.5)
 
     async def report(self) -> None:
         """Store this daemon's health. It is also the write that tests a quiet database."""
-        await self._store.write(save_report, self.problems, self._context.failures.by_task)
+        await self._store.write(health.save_report, self.problems, self._context.failures.by_task)
 
     async def check_incidents(self) -> None:
         """Open and close the incidents that go through the outbox."""
         context, store = self._context, self._store
         # Failing tasks come first, as the rest of this check may be one of them.
-        tasks = await store.read(task_results, context, context.failures.by_task)
+        tasks = await store.read(health.task_results, context, context.failures.by_task)
         if findings := await store.read(task_findings, tasks):
             await store.write(record_findings, context, findings)
         if ids := await store.read(dead_letter.unannounced):
@@ -107,12 +99,11 @@ class HealthMonitor:
             self._heartbeat_error = str(error)
 
     async def _find_stalls(self) -> None:
-        store = self._store
         with suppress(StoreError):
-            self._checks = await store.unless_blocked(store.read(progress_checks_in, self._context))
-        self._stalls = self._detector.stalled(
-            [*self._own_checks(), *self._checks], time.monotonic()
-        )
+            reading = self._store.read(health.progress_checks_in, self._context)
+            self._checks = await self._store.unless_blocked(reading)
+        checks = [*self._own_checks(), *self._checks]
+        self._stalls = self._detector.stalled(checks, time.monotonic())
         if (problems := self.problems) and self._was_healthy:
             log.error("newsd is not working", why="; ".join(map(str, problems)))
         elif not problems and not self._was_healthy:

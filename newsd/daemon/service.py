@@ -159,15 +159,7 @@ class Service:
 
     @contextmanager
     def _leading(self, poller: Poller, dispatcher: InboxRunner) -> Iterator[Leader]:
-        self._leader = leader = Leader(
-            self._context,
-            self._store,
-            self._http,
-            self._watchlist_cache,
-            self._monitor,
-            poller.limiters,
-            dispatcher,
-        )
+        self._leader = leader = Leader(self.controls, self._http, poller.limiters, dispatcher)
         try:
             yield leader
         finally:
@@ -194,9 +186,8 @@ class Service:
 
     def _progress_checks(self) -> Iterator[ProgressCheck]:
         if self._buffer.entries_held:
-            yield ProgressCheck(
-                "no fetched news has been stored", self._buffer.flushed, 2 * DOWN_AFTER_S, False
-            )
+            summary = "no fetched news has been stored"
+            yield ProgressCheck(summary, self._buffer.flushed, 2 * DOWN_AFTER_S, False)
         yield from self._schedule.progress_checks() if self._schedule else ()
         yield from self._leader.progress_checks() if self._leader else ()
 

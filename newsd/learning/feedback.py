@@ -18,7 +18,7 @@ from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer, action_fo
 from newsd.learning.similarity import News
 from newsd.store import feedback as stored
 from newsd.store import items, outbox, signals
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import DeliveryState
 
 MAX_REASON_CHARS = 300
 REVIEW_FOR = timedelta(days=30)

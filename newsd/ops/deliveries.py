@@ -18,8 +18,7 @@ from newsd.pipeline.context import AppContext
 from newsd.store import outbox, signals, watchlist
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
-from newsd.store.outbox import Delivery
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import Delivery, DeliveryState
 
 
 class DeliveryReport(Record):

@@ -15,7 +15,7 @@ from newsd.pipeline.context import AppContext
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import incidents, outbox, prices, signals, sources
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import DeliveryState
 
 DEAD_AFTER_FAILURES = 5
 LONG_BAN = timedelta(minutes=30)

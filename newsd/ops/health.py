@@ -18,7 +18,7 @@ from newsd.pipeline.context import AppContext
 from newsd.store import activity, health_reports, outbox, signals, sources
 from newsd.store.engine.lock import DaemonProcess, daemons
 from newsd.store.health_reports import HealthReport
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import DeliveryState
 
 REPORT_EVERY_S = 3
 _OVERDUE = timedelta(seconds=10)
@@ -70,9 +70,8 @@ def progress_checks_in(connection: Connection, context: AppContext) -> list[Prog
     if oldest := activity.oldest_waiting_at(connection):
         progress = (oldest, activity.last_signal_at(connection))
         is_ours = signals.why_unanswered(connection) is None  # else it is the model that fails
-        checks.append(
-            ProgressCheck("items wait, and none has been scored", progress, patience_s, is_ours)
-        )
+        summary = "items wait, and none has been scored"
+        checks.append(ProgressCheck(summary, progress, patience_s, is_ours))
     states = sources.states(connection)
     active = [states.get(s.name) for s in context.sources if s.is_active(states.get(s.name))]
     if active and all(state and state.failures for state in active):
@@ -84,9 +83,8 @@ def progress_checks_in(connection: Connection, context: AppContext) -> list[Prog
     }
     if (names := {each.name for each in context.settings.destinations}) and names <= refusing:
         progress_of_any = tuple(outbox.last_sent_at(connection, name) for name in sorted(names))
-        checks.append(
-            ProgressCheck("no destination has taken a message", progress_of_any, patience_s, False)
-        )
+        summary = "no destination has taken a message"
+        checks.append(ProgressCheck(summary, progress_of_any, patience_s, False))
     return checks
 
 

@@ -22,9 +22,8 @@ from newsd.sources.kind import Source
 from newsd.store import inbox, incidents, ledger, outbox, signals, sources, watchlist
 from newsd.store.engine.lock import DaemonProcess, daemons
 from newsd.store.ledger import Spend
-from newsd.store.outbox import Backlog
-from newsd.store.tables.alerts import DeliveryState
-from newsd.store.tables.news import ItemState
+from newsd.store.outbox import Backlog, DeliveryState
+from newsd.store.tables import ItemState
 
 
 class SourceStatus(Record):

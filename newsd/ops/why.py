@@ -12,8 +12,8 @@ from newsd.core.signal import REASONS, Signal, Timing
 from newsd.pipeline.context import AppContext
 from newsd.store import items, signals
 from newsd.store.items import StoredItem
-from newsd.store.tables.alerts import OUTBOX, DeliveryState
-from newsd.store.tables.news import ItemState
+from newsd.store.outbox import OUTBOX, DeliveryState
+from newsd.store.tables import ItemState
 
 MAX_FOUND = 5
 

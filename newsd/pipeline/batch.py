@@ -26,7 +26,7 @@ from newsd.store.engine.database import Database, database_exists
 from newsd.store.engine.scratch import scratch_store
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from newsd.watchlist.relevance import RelevanceIndex
 
 SOURCE_NAME = "analyze"

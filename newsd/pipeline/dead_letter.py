@@ -17,7 +17,7 @@ from newsd.store.engine.sql import lock
 from newsd.store.engine.writer import Store
 from newsd.store.incidents import Incident
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 
 SUSPECT_FROM = 2
 MAX_CRASHES = 6

@@ -14,7 +14,7 @@ from newsd.core.signal import Signal
 from newsd.pipeline.process import Pipeline
 from newsd.store import inbox
 from newsd.store.engine.writer import Store
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 
 # Under load, items wait long for their summaries. This bounds the memory that they hold.
 MAX_UNFINISHED = 500

@@ -9,12 +9,11 @@ from typing import NamedTuple, Protocol
 import structlog
 from sqlalchemy import Connection
 
-from newsd.agents.case import Case
+from newsd.agents.case import MAX_CASES, Case, CaseCache
 from newsd.alerts.routing import timing_of
 from newsd.core.entry import Entry
 from newsd.core.errors import StoreUnavailableError
 from newsd.core.failures import describe_error
-from newsd.pipeline.case_cache import MAX_CASES, CaseCache
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import store_items
 from newsd.pipeline.triage import (
@@ -31,7 +30,7 @@ from newsd.sources.kind import Batch, Source
 from newsd.store import calendar, items, measurements, sources, watchlist
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from newsd.stories.identity import Fingerprints, fingerprints, is_same, item_id
 
 log = structlog.get_logger()
@@ -50,6 +49,12 @@ class _Admitted:
     items: dict[str, StoredItem] = field(default_factory=dict)
     keys: list[tuple[str, str]] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
+
+
+class _Sighting(NamedTuple):
+    entry: Entry
+    id: str
+    fingerprints: Fingerprints
 
 
 class _Known(NamedTuple):
@@ -94,24 +99,19 @@ class Ingester:
         if not batch.entries:
             await self._store.write(_save, _Admitted(source.name, batch))
         else:
-            marks = await asyncio.to_thread(
-                fingerprints, batch.entries, source.name, source.kind.name
-            )
+            found = await asyncio.to_thread(_identify, source, batch)
             async with self._lock:
                 await self._save_unsaved()
-                self._unsaved = await self._admit(source, batch, marks)
+                self._unsaved = await self._admit(source, batch, found)
                 await self._save_unsaved()
         if batch.listings:
             await self._watchlist_cache.refresh()
 
-    async def _admit(
-        self, source: Source, batch: Batch, marks: Sequence[Fingerprints]
-    ) -> _Admitted:
-        ids = [item_id(entry, source.name, source.kind.name) for entry in batch.entries]
-        known = await self._store.read(_look_up, ids, marks)
+    async def _admit(self, source: Source, batch: Batch, found: list[_Sighting]) -> _Admitted:
+        known = await self._store.read(_look_up, found)
         # Triage remembers what it admits, so one that is cut off part-way is thrown away.
         triage, self._triage = self._triage or await self._recall(), None
-        admitted = await asyncio.to_thread(self._sort, triage, source, batch, ids, marks, known)
+        admitted = await asyncio.to_thread(self._sort, triage, source, batch, found, known)
         self._triage = triage
         for case in admitted.cases:
             self._cases.put(case)
@@ -141,69 +141,59 @@ class Ingester:
         )
 
     def _sort(
-        self,
-        triage: Triage,
-        source: Source,
-        batch: Batch,
-        ids: Sequence[str],
-        marks: Sequence[Fingerprints],
-        known: _Known,
+        self, triage: Triage, source: Source, batch: Batch, found: list[_Sighting], known: _Known
     ) -> _Admitted:
         now, max_age_h = self._context.now(), self._context.settings.alerts.max_age_h
         relevance, admitted = self._watchlist_cache.relevance, _Admitted(source.name, batch)
-        found = zip(batch.entries, ids, marks, strict=True)
         # Oldest first, so that a story begins with its first report.
-        for entry, id_, cues in sorted(
-            found, key=lambda f: believable_time(f[0].published_at, now)
-        ):
-            if twin := _twin(entry, id_, cues, known):
-                # Dropped before, but the watchlist or this source's tags may catch it now.
-                was_dropped = twin.state is ItemState.UNMATCHED
-                if not (
-                    was_dropped and passes_filter(entry, tickers_of(entry, relevance.watchlist))
-                ):
+        for sighting in sorted(found, key=lambda f: believable_time(f.entry.published_at, now)):
+            entry, id_ = sighting.entry, sighting.id
+            if twin := _twin(sighting, known):
+                # One that was dropped is tried again, as the watchlist may catch it now.
+                if twin.state is not ItemState.UNMATCHED:
+                    continue
+                if not passes_filter(entry, tickers_of(entry, relevance.watchlist)):
                     continue
                 id_ = twin.item.id
             if id_ in admitted.items:
                 continue
             published_at = believable_time(entry.published_at, now)
-            arrival = Arrival(
-                id=id_,
-                entry=entry,
-                source=source.name,
-                source_kind=source.kind.name,
-                seen_at=now,
-                timing=timing_of(published_at, now, batch.read_before_at, max_age_h),
-            )
+            timing = timing_of(published_at, now, batch.read_before_at, max_age_h)
+            arrival = Arrival(id_, entry, source.name, source.kind.name, now, timing)
             try:
                 admitted.items[id_], case = triage.admit(arrival, relevance)
                 admitted.cases += [case] if case and len(admitted.cases) < MAX_CASES else []
             except Exception as error:
                 # Set it aside, or one entry would keep the rest of its feed out at every poll.
                 log.exception("Item set aside", item=id_)
-                admitted.items[id_] = untriaged(
-                    arrival, describe_error(error, self._context.redact), relevance
-                )
-            admitted.keys += [(mark, id_) for mark in cues.values()]
+                why = describe_error(error, self._context.redact)
+                admitted.items[id_] = untriaged(arrival, why, relevance)
+            admitted.keys += [(key, id_) for key in sighting.fingerprints.values()]
         return admitted
 
 
-def _twin(entry: Entry, id_: str, cues: Fingerprints, known: _Known) -> StoredItem | None:
+def _identify(source: Source, batch: Batch) -> list[_Sighting]:
+    name, kind = source.name, source.kind.name
+    pairs = zip(batch.entries, fingerprints(batch.entries, name, kind), strict=True)
+    return [_Sighting(entry, item_id(entry, name, kind), keys) for entry, keys in pairs]
+
+
+def _twin(sighting: _Sighting, known: _Known) -> StoredItem | None:
     """The stored item that this entry is another sight of."""
     alike = (
         stored
-        for cue, mark in cues.items()
-        for stored in known.by_fingerprint.get(mark, ())
-        if is_same(entry, cue, stored.item)
+        for cue, key in sighting.fingerprints.items()
+        for stored in known.by_fingerprint.get(key, ())
+        if is_same(sighting.entry, cue, stored.item)
     )
-    return known.by_id.get(id_) or next(alike, None)
+    return known.by_id.get(sighting.id) or next(alike, None)
 
 
-def _look_up(connection: Connection, ids: Sequence[str], marks: Sequence[Fingerprints]) -> _Known:
+def _look_up(connection: Connection, found: Sequence[_Sighting]) -> _Known:
     """Fingerprints are looked up only for entries whose id is new."""
-    by_id = items.by_id(connection, ids)
-    unknown = [cues for id_, cues in zip(ids, marks, strict=True) if id_ not in by_id]
-    return _Known(by_id, items.by_key(connection, [m for cues in unknown for m in cues.values()]))
+    by_id = items.by_id(connection, [each.id for each in found])
+    keys = [key for each in found if each.id not in by_id for key in each.fingerprints.values()]
+    return _Known(by_id, items.by_key(connection, keys))
 
 
 def _save(connection: Connection, admitted: _Admitted) -> None:

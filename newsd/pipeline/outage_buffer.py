@@ -8,7 +8,6 @@ import structlog
 
 from newsd.core.entry import Entry
 from newsd.core.errors import (
-    RefusedValueError,
     StoreError,
     StoreUnavailableError,
     is_database_fault,
@@ -54,10 +53,9 @@ class OutageBuffer:
             try:
                 await self._store.unless_blocked(self._sink.accept(source, batch))
                 return
-            except RefusedValueError:
-                raise
-            except StoreError:
-                pass
+            except StoreError as error:
+                if not is_database_fault(error):
+                    raise
         self._hold(source, batch)
 
     async def flush(self) -> None:

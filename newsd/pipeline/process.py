@@ -8,29 +8,25 @@ from datetime import timedelta
 import structlog
 from sqlalchemy import Connection
 
+from newsd.agents.case import CaseCache
 from newsd.agents.evidence import Background, ItemContext
-from newsd.core.errors import (
-    StoreUnavailableError,
-    is_database_fault,
-)
+from newsd.core.errors import StoreUnavailableError, is_database_fault
 from newsd.core.failures import describe_error
 from newsd.core.item import Item
 from newsd.core.market import load_calendar_for
 from newsd.core.signal import Pick, Signal, Summary
 from newsd.orchestrator.plan import LanePlan, plan_for
 from newsd.pipeline.background import background_of
-from newsd.pipeline.case_cache import CaseCache
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dead_letter import MAX_CRASHES, CrashCounter, dead_letter
-from newsd.pipeline.publish import publish, record_pick
+from newsd.pipeline.publish import StoredLedger, publish, record_pick
 from newsd.pipeline.score import NoAnswerError, Picking, Scorer, is_important
 from newsd.pipeline.skip_approval import ApprovalCheck
-from newsd.pipeline.stored_ledger import StoredLedger
 from newsd.pipeline.watchlist_cache import WatchlistCache
 from newsd.store import inbox, items, ledger, signals, skip_approvals, sources
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 
 log = structlog.get_logger()
 

@@ -1,18 +1,24 @@
-"""The transactions that store a signal with its alerts, and later its pick."""
+"""What `process` writes: each paid reply, the signal with its alerts, and later the pick."""
+
+from collections import defaultdict
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from newsd.alerts.routing import queue_alerts
+from newsd.core.clock import Clock
+from newsd.core.reply import Reply
 from newsd.core.signal import Pick, Signal
 from newsd.learning.feedback import consult
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import resolve_repeats
 from newsd.pipeline.skip_approval import audit
-from newsd.store import inbox, signals, stories
+from newsd.store import inbox, ledger, signals, stories
 from newsd.store.engine.sql import lock
+from newsd.store.engine.writer import Store
 from newsd.store.feedback import note_proposal
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from newsd.stories.changes import Change
 from newsd.stories.sharing import mark_repeat_or_update
 
@@ -51,3 +57,27 @@ def publish(
 def record_pick(connection: Connection, context: AppContext, signal: Signal, pick: Pick) -> None:
     signals.set_pick(connection, signal.id, pick)
     audit(connection, context, signal.with_pick(pick))
+
+
+@dataclass(frozen=True)
+class StoredLedger:
+    """Commits each reply as it arrives, so that none is bought twice."""
+
+    store: Store
+    stored: StoredItem
+    replies: defaultdict[str, list[Reply]]
+    now: Clock
+
+    def saved(self, caller: str) -> list[Reply]:
+        return self.replies[caller]
+
+    async def save(self, caller: str, reply: Reply) -> None:
+        self.replies[caller].append(reply)
+        item_id, number, now = self.stored.item.id, len(self.replies[caller]), self.now()
+
+        def save(connection: Connection) -> None:
+            ledger.save(connection, item_id, caller, number, reply, now)
+            if self.stored.unended_tries:  # progress clears the count of earlier crashes
+                inbox.set_unended_tries(connection, item_id, 1)
+
+        await self.store.write_with_retry(save)

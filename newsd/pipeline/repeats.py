@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from newsd.store import inbox, items, signals, stories
 from newsd.store.engine.sql import lock
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from newsd.stories.sharing import can_reuse
 
 

@@ -15,7 +15,7 @@ from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.urgency import ALERT_FROM
 from newsd.sources.central_banks import may_report_an_emergency
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from newsd.stories.index import LOOKBACK, StoryIndex
 from newsd.watchlist.relevance import IndirectMatch, RelevanceIndex
 from newsd.watchlist.supply_chain import Relation
@@ -29,7 +29,7 @@ CLOCK_SKEW = timedelta(minutes=10)
 MIN_INDIRECT_IMPACT = {Relation.SUPPLIER: 0.15, Relation.CUSTOMER: 0.30, Relation.COMPETITOR: 0.45}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Arrival:
     """A new entry, with its id and how it reached us."""
 

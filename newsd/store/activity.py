@@ -7,8 +7,8 @@ from sqlalchemy import Connection, func, select, tuple_
 
 from newsd.core.signal import Timing
 from newsd.core.urgency import Urgency
-from newsd.store.tables.alerts import OUTBOX, DeliveryState
-from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
+from newsd.store.outbox import OUTBOX, DeliveryState
+from newsd.store.tables import ITEMS, SIGNALS, ItemState
 
 _SAMPLE = 2000
 

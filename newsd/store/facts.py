@@ -10,7 +10,7 @@ from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
 from newsd.store.passages import PASSAGES
 from newsd.store.records import define_table, read_first
-from newsd.store.tables.news import ITEMS
+from newsd.store.tables import ITEMS
 
 
 class Fact(NamedTuple):

@@ -10,7 +10,7 @@ from newsd.core.signal import Signal
 from newsd.store.engine.sql import insert_missing
 from newsd.store.records import define_table, read_all, rows_among
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.news import SIGNALS
+from newsd.store.tables import SIGNALS
 
 # A vote copies what it needs of its signal, and so outlives it.
 VOTES = define_table(

@@ -11,7 +11,7 @@ from sqlalchemy.sql.functions import FunctionElement
 
 from newsd.store.engine.sql import is_postgres
 from newsd.store.passages import PASSAGES
-from newsd.store.tables.news import SIGNAL_TEXTS
+from newsd.store.tables import SIGNAL_TEXTS
 
 MAX_TERMS = 24
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, Select, bindparam, func, or_, select, update
 
-from newsd.store.tables.news import ITEMS, ItemState
+from newsd.store.tables import ITEMS, ItemState
 
 _UNFINISHED = (ItemState.INBOX, ItemState.FINISHING, ItemState.FOLLOWING)
 _MOVE = (

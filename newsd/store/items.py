@@ -8,38 +8,27 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    RowMapping,
-    Select,
-    and_,
-    bindparam,
-    delete,
-    or_,
-    select,
-    true,
-    tuple_,
-)
+import sqlalchemy as sa
+from sqlalchemy import Connection, select
 
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.core.source_kinds import Origin, kinds_with
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.records import read_all, rows_among
-from newsd.store.tables.news import ITEMS, SEEN_KEYS, ItemState
+from newsd.store.tables import ITEMS, SEEN_KEYS, ItemState
 
 _MAX_SEARCH_WORDS = 30
 
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
 _OFFICIAL = (
     select(*ITEM_COLUMNS)
-    .where(ITEMS.c.source_kind.in_(bindparam("kinds")))
-    .where(ITEMS.c.published_at.between(bindparam("start"), bindparam("end")))
+    .where(ITEMS.c.source_kind.in_(sa.bindparam("kinds")))
+    .where(ITEMS.c.published_at.between(sa.bindparam("start"), sa.bindparam("end")))
     .order_by(ITEMS.c.published_at.desc())
-    .limit(bindparam("limit"))
+    .limit(sa.bindparam("limit"))
 )
-_ONE = select(ITEMS).where(ITEMS.c.id == bindparam("item_id"))
+_ONE = select(ITEMS).where(ITEMS.c.id == sa.bindparam("item_id"))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,7 +60,7 @@ def add(connection: Connection, stored: Sequence[StoredItem]) -> None:
     """Store new items. One that was unmatched before is replaced, as it may match now."""
     for ids in in_chunks([each.item.id for each in stored]):
         connection.execute(
-            delete(ITEMS).where(ITEMS.c.id.in_(ids), ITEMS.c.state == ItemState.UNMATCHED)
+            sa.delete(ITEMS).where(ITEMS.c.id.in_(ids), ITEMS.c.state == ItemState.UNMATCHED)
         )
     insert_missing(connection, ITEMS, [_to_row(each) for each in stored])
 
@@ -142,7 +131,7 @@ def official_between(
     )
 
 
-def stored_from(row: RowMapping) -> StoredItem:
+def stored_from(row: sa.RowMapping) -> StoredItem:
     return StoredItem(
         item=Item.model_validate(row),
         timing=Timing(row["timing"]),
@@ -184,7 +173,7 @@ def matched_items(
     """The newest first."""
     query = select(*ITEM_COLUMNS).where(ITEMS.c.state != ItemState.UNMATCHED)
     if before:
-        key = tuple_(ITEMS.c.published_at, ITEMS.c.id)
+        key = sa.tuple_(ITEMS.c.published_at, ITEMS.c.id)
         query = query.where(ITEMS.c.published_at <= before[0], key < before)
     query = query.order_by(ITEMS.c.published_at.desc(), ITEMS.c.id.desc()).limit(limit)
     return read_all(connection, Item, query)
@@ -211,21 +200,25 @@ def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
     return _best_matches(connection, query, text)
 
 
-def _best_matches(connection: Connection, query: Select[Any], text: str | None) -> list[StoredItem]:
-    for condition in [true()] if text is None else _search_conditions(text):
+def _best_matches(
+    connection: Connection, query: sa.Select[Any], text: str | None
+) -> list[StoredItem]:
+    for condition in [sa.true()] if text is None else _search_conditions(text):
         if rows := connection.execute(query.where(condition)).mappings().all():
             return [stored_from(row) for row in rows]
     return []
 
 
-def _search_conditions(text: str) -> list[ColumnElement[bool]]:
-    conditions = [or_(ITEMS.c.id == text.removeprefix("sig_"), ITEMS.c.story_id == text)]
+def _search_conditions(text: str) -> list[sa.ColumnElement[bool]]:
+    conditions = [sa.or_(ITEMS.c.id == text.removeprefix("sig_"), ITEMS.c.story_id == text)]
     if page := _host_and_path(text):
         # A link as pasted seldom has the feed's scheme or tracking parameters.
         return [ITEMS.c.url == text, ITEMS.c.url.icontains(page, autoescape=True)]
     conditions.append(ITEMS.c.title.icontains(text, autoescape=True))
     if words := re.findall(r"\w+", text)[:_MAX_SEARCH_WORDS]:
-        conditions.append(and_(*(ITEMS.c.title.icontains(word, autoescape=True) for word in words)))
+        conditions.append(
+            sa.and_(*(ITEMS.c.title.icontains(word, autoescape=True) for word in words))
+        )
     return conditions
 
 

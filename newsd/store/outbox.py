@@ -3,29 +3,57 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, case, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Index,
+    RowMapping,
+    bindparam,
+    case,
+    func,
+    select,
+    update,
+)
 
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.store.engine.sql import in_chunks, insert_missing
+from newsd.store.records import define_table
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.alerts import OUTBOX, DeliveryKind, DeliveryState
-from newsd.store.tables.news import SIGNALS
+from newsd.store.tables import SIGNALS
+
+
+class DeliveryState(StrEnum):
+    WAITING = "waiting"
+    FOR_DIGEST = "for_digest"
+    """Goes inside a digest, and counts as sent when that is."""
+    SENT = "sent"
+    FAILED = "failed"
+
+
+class DeliveryKind(StrEnum):
+    SIGNAL = "signal"
+    NOTICE = "notice"
+    DIGEST = "digest"
+    TEXT = "text"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Delivery:
-    """A row of the outbox; `OutboxRow` explains the fields."""
+    """One thing to tell one destination, which is named here and addressed only in the config."""
 
     id: str
+    """For a signal, the signal's."""
     destination: str
     kind: DeliveryKind
     title: str
     queued_at: datetime
     next_try_at: datetime
     body: str | None = None
+    """What is to be said, as JSON. A signal has none: it is worded as it leaves."""
     state: DeliveryState = DeliveryState.WAITING
     urgency: Urgency = Urgency.ALERT
     tickers: tuple[str, ...] = ()
@@ -33,13 +61,17 @@ class Delivery:
     late: bool = False
     updates_story: bool = False
     reason: str | None = None
+    """`snoozed`, `muted` or `raised`, if it does not go as it was scored."""
     attempts: int = 0
     last_error: str | None = None
     rejected: bool = False
+    """The service objected to a message that held it, so it is now tried alone."""
     parts_sent: int = 0
     sent_at: datetime | None = None
     sent_in: str | None = None
+    """The digest that carries it, or the first alert of its message."""
     edit_reference: str | None = None
+    """The service's name for the message, while a summary is still to be added to it."""
     has_summary: bool = False
 
     @property
@@ -62,6 +94,17 @@ class Backlog:
     last_queued_at: datetime
 
 
+OUTBOX = define_table(
+    "outbox",
+    Delivery,
+    signal_id=str | None,
+    primary_key=["id", "destination"],
+    indexed=["signal_id", "queued_at", "sent_in", "edit_reference"],
+    deleted_with={"signal_id": "signals.id"},
+    not_stored=["has_summary"],
+)
+Index("ix_outbox_state_destination", OUTBOX.c.state, OUTBOX.c.destination)
+Index("ix_outbox_destination_sent_at", OUTBOX.c.destination, OUTBOX.c.sent_at)
 _STORED = [field.name for field in fields(Delivery) if field.name in OUTBOX.c]
 _ALL = select(OUTBOX, SIGNALS.c.summary_en.is_not(None).label("has_summary")).outerjoin(SIGNALS)
 _HERE = _ALL.where(OUTBOX.c.destination == bindparam("destination"))

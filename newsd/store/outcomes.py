@@ -12,7 +12,7 @@ from newsd.core.signal import Signal
 from newsd.store.engine.sql import insert_missing
 from newsd.store.records import define_table, read_all
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS
+from newsd.store.tables import ITEMS, SIGNAL_TICKERS, SIGNALS
 
 
 class Horizon(StrEnum):

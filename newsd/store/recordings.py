@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from newsd.core.recording import Recording
 from newsd.store.ledger import LEDGER
-from newsd.store.tables.news import ITEMS, SIGNALS
+from newsd.store.tables import ITEMS, SIGNALS
 
 _BATCH = 500
 _Costs = dict[str, dict[str, Any]]

@@ -34,7 +34,8 @@ def define_table(
     primary_key: Sequence[str],
     indexed: Sequence[str] = (),
     deleted_with: Mapping[str, str] | None = None,
-    **more_columns: type,
+    not_stored: Sequence[str] = (),
+    **more_columns: type | UnionType,
 ) -> sa.Table:
     """A table with a column for each of the record's fields. Changing one needs a migration.
 
@@ -46,6 +47,8 @@ def define_table(
         hints = get_type_hints(record)
     table = sa.Table(name, SQLModel.metadata)
     for field, hint in (more_columns | hints).items():
+        if field in not_stored:
+            continue
         options: tuple[Any, ...] = (
             get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
         )

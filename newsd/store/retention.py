@@ -6,9 +6,9 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
 from newsd.core.urgency import Urgency
 from newsd.store.feedback import VOTES
+from newsd.store.outbox import OUTBOX, DeliveryState
 from newsd.store.quotas import QUOTAS
-from newsd.store.tables.alerts import OUTBOX, DeliveryState
-from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
+from newsd.store.tables import ITEMS, SIGNALS, ItemState
 
 # Few enough that an alert queued behind the deletion is hardly delayed.
 BATCH = 200

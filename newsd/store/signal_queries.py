@@ -17,7 +17,7 @@ from newsd.core.urgency import Urgency
 from newsd.store.full_text import matching_signals
 from newsd.store.records import rows_among
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables.news import ITEMS, SIGNAL_TEXTS, SIGNAL_TICKERS, SIGNALS
+from newsd.store.tables import ITEMS, SIGNAL_TEXTS, SIGNAL_TICKERS, SIGNALS
 
 # Up to this many, it is quicker to fetch and sort them all than to walk back through time.
 FEW = 4000

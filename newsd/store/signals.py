@@ -12,7 +12,7 @@ from newsd.store.engine.sql import insert_missing
 from newsd.store.full_text import extend_signal, index_signal
 from newsd.store.items import ITEM_COLUMNS
 from newsd.store.records import read_all
-from newsd.store.tables.news import ITEMS, SIGNAL_TICKERS, SIGNALS, ItemState
+from newsd.store.tables import ITEMS, SIGNAL_TICKERS, SIGNALS, ItemState
 
 RECENT_WINDOW = timedelta(hours=24)
 RECENT_LIMIT = 5

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, or_, select, update
 
 from newsd.core.signal import Timing
 from newsd.core.urgency import Urgency
-from newsd.store.tables.news import ITEMS, SIGNALS, ItemState
+from newsd.store.tables import ITEMS, SIGNALS, ItemState
 
 _FOLLOWERS = (
     select(ITEMS.c.id, ITEMS.c.timing, ITEMS.c.local_impact, ITEMS.c.state, ITEMS.c.rank)

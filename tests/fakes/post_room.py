@@ -16,7 +16,7 @@ from newsd.store import items, outbox, signals
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from tests.fakes.records import NOON, a_signal, an_item
 
 IMPACTS = {"FLASH": 0.9, "ALERT": 0.7, "DIGEST": 0.4, "FYI": 0.1}

@@ -19,7 +19,7 @@ from newsd.pipeline.shared_semaphore import open_shared_semaphore
 from newsd.store import items, quotas, signal_queries
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from tests.fakes import postgres
 from tests.fakes.feeds import rss
 

@@ -16,7 +16,7 @@ from newsd.store import items, signal_queries, signals
 from newsd.store.engine.database import Database
 from newsd.store.items import StoredItem
 from newsd.store.prices import Bar
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 from newsd.web.features.tickers import price_chart
 from tests.harness import Installation
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 from itertools import takewhile
 
 import structlog
@@ -12,23 +12,18 @@ from sqlalchemy import Connection
 
 from newsd.alerts import pacing
 from newsd.alerts.channels.base import Channel, RejectedError
+from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.compose import MAX_ALERTS_IN_FULL, alert_message
 from newsd.alerts.delivery.pending import PendingDeliveries, load_pending, queue_digest
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import in_reading_order
 from newsd.alerts.message import Line, Message, most_that_fit, prose, split_to_fit, truncate_to_fit
 from newsd.alerts.notices import notice_message
-from newsd.config.destinations import DestinationSettings
-from newsd.config.settings import Settings
-from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
-from newsd.core.failures import Failures
 from newsd.core.signal import Signal
 from newsd.store import outbox, rate_limits
-from newsd.store.engine.writer import Store
-from newsd.store.outbox import Delivery
+from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
 from newsd.store.rate_limits import RateLimitState
-from newsd.store.tables.alerts import DeliveryKind, DeliveryState
 
 log = structlog.get_logger()
 
@@ -45,18 +40,11 @@ class _Outcome:
 
 
 class ChatDelivery(DeliveryWorker):
-    def __init__(
-        self,
-        settings: Settings,
-        destination: DestinationSettings,
-        store: Store,
-        now: Clock,
-        failures: Failures,
-        channel: Channel,
-    ) -> None:
-        super().__init__(settings, destination, store, now, failures)
-        self._channel = channel
-        self._next_digest_at: datetime | None = None
+    _next_digest_at: datetime | None = None
+
+    @cached_property
+    def _channel(self) -> Channel:
+        return channel_for(self._destination, self._http, self._settings.network.allow_hosts)
 
     async def step(self) -> float | None:
         now, destination = self._now(), self._destination

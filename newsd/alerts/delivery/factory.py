@@ -1,6 +1,5 @@
 """A delivery worker for each destination."""
 
-from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.delivery.chat import ChatDelivery
 from newsd.alerts.delivery.webhook import WebhookDelivery
 from newsd.alerts.delivery.worker import DeliveryWorker
@@ -15,10 +14,9 @@ def workers_for(
     settings: Settings, store: Store, http: HttpClient, now: Clock, failures: Failures
 ) -> list[DeliveryWorker]:
     """Build them. Only one process may run them for a database, or alerts would go twice."""
-    allow_hosts = settings.network.allow_hosts
     return [
-        ChatDelivery(settings, each, store, now, failures, channel_for(each, http, allow_hosts))
-        if each.is_person
-        else WebhookDelivery(settings, each, store, now, failures, http)
-        for each in settings.destinations
+        (ChatDelivery if to.is_person else WebhookDelivery)(
+            settings, to, store, http, now, failures
+        )
+        for to in settings.destinations
     ]

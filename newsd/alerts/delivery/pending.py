@@ -12,8 +12,7 @@ from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.urgency import Urgency
 from newsd.store import calendar, outbox, snoozes
-from newsd.store.outbox import Delivery
-from newsd.store.tables.alerts import DeliveryKind, DeliveryState
+from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
 
 MAX_PENDING = 500
 # After this, a digest that would hold only the calendar is not worth catching up on.

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from sqlalchemy import Connection
 
@@ -12,16 +13,10 @@ from newsd.alerts.channels.base import SendRate
 from newsd.alerts.delivery.pending import MAX_PENDING
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import HoldPolicy
-from newsd.config.destinations import DestinationSettings
-from newsd.config.settings import Settings
-from newsd.core.clock import Clock
 from newsd.core.errors import FetchError
-from newsd.core.failures import Failures
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
-from newsd.net.client import HttpClient
 from newsd.store import outbox, rate_limits
-from newsd.store.engine.writer import Store
 from newsd.store.outbox import Delivery
 from newsd.store.rate_limits import RateLimitState
 
@@ -30,18 +25,10 @@ _UNLIMITED = SendRate(timedelta())
 
 
 class WebhookDelivery(DeliveryWorker):
-    def __init__(
-        self,
-        settings: Settings,
-        destination: DestinationSettings,
-        store: Store,
-        now: Clock,
-        failures: Failures,
-        http: HttpClient,
-    ) -> None:
-        super().__init__(settings, destination, store, now, failures)
-        self._http = http
-        self._posting: dict[str, asyncio.Task[None]] = {}
+    @cached_property
+    def _posting(self) -> dict[str, asyncio.Task[None]]:
+        """The requests that are open, by delivery id."""
+        return {}
 
     async def run(self, *, once_each: bool = False) -> None:
         try:

@@ -15,6 +15,7 @@ from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError, StoreError
 from newsd.core.failures import Failures
+from newsd.net.client import HttpClient
 from newsd.store import outbox
 from newsd.store.engine.writer import Store
 from newsd.store.outbox import Delivery
@@ -36,12 +37,13 @@ class DeliveryWorker(ABC):
         settings: Settings,
         destination: DestinationSettings,
         store: Store,
+        http: HttpClient,
         now: Clock,
         failures: Failures,
     ) -> None:
         self.name, self._failures = f"delivery to {destination.name}", failures
         self._settings, self._destination = settings, destination
-        self._store, self._now = store, now
+        self._store, self._http, self._now = store, http, now
         self._wake = asyncio.Event()
         self._stopping = self._once_each = False
         self._tried: set[str] = set()

@@ -24,7 +24,7 @@ from newsd.pipeline.process import Pipeline
 from newsd.store.cluster import jobs
 from newsd.store.engine.postgres import conninfo
 from newsd.store.engine.writer import Store
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 
 log = structlog.get_logger()
 

@@ -6,29 +6,18 @@ A job's lock is its item's id. PostgreSQL only.
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import (
-    Connection,
-    column,
-    delete,
-    exists,
-    func,
-    insert,
-    literal_column,
-    select,
-    table,
-    text,
-    update,
-)
+import sqlalchemy as sa
+from sqlalchemy import Connection, select
 
 from newsd.store import inbox
-from newsd.store.tables.news import ItemState
+from newsd.store.tables import ItemState
 
-_JOBS = table("procrastinate_jobs", *map(column, ("id", "lock", "status", "worker_id")))
-_WORKERS = table("procrastinate_workers", column("id"), column("last_heartbeat"))
-_HANDOVERS = table("handovers", column("id"), column("body"))
-_IS_RUNNING = _JOBS.c.status == literal_column("'doing'")
+_JOBS = sa.table("procrastinate_jobs", *map(sa.column, ("id", "lock", "status", "worker_id")))
+_WORKERS = sa.table("procrastinate_workers", sa.column("id"), sa.column("last_heartbeat"))
+_HANDOVERS = sa.table("handovers", sa.column("id"), sa.column("body"))
+_IS_RUNNING = _JOBS.c.status == sa.literal_column("'doing'")
 
-_END_FROZEN = text("""
+_END_FROZEN = sa.text("""
     SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
     WHERE datname = current_database() AND usename = current_user
         AND application_name = current_setting('application_name')
@@ -48,13 +37,15 @@ def without_a_job(
 ) -> dict[str, float]:
     """The rank of each of the most pressing items that is not in the queue."""
     first = inbox.due_query(state, now, among_first).subquery()
-    query = select(first).where(~exists().where(_JOBS.c.lock == first.c.id)).order_by(first.c.rank)
+    query = (
+        select(first).where(~sa.exists().where(_JOBS.c.lock == first.c.id)).order_by(first.c.rank)
+    )
     return {row.id: row.rank for row in connection.execute(query)}
 
 
 def beat(connection: Connection, worker_id: int) -> None:
-    this_worker = update(_WORKERS).where(_WORKERS.c.id == worker_id)
-    connection.execute(this_worker.values(last_heartbeat=func.now()))
+    this_worker = sa.update(_WORKERS).where(_WORKERS.c.id == worker_id)
+    connection.execute(this_worker.values(last_heartbeat=sa.func.now()))
 
 
 def running_on(connection: Connection, worker_id: int) -> set[int]:
@@ -65,12 +56,12 @@ def running_on(connection: Connection, worker_id: int) -> set[int]:
 def drop(connection: Connection, worker_id: int, job_ids: Collection[int]) -> None:
     """Delete these jobs. An item that is still unfinished will be given a new one."""
     connection.execute(
-        delete(_JOBS).where(_IS_RUNNING, _JOBS.c.worker_id == worker_id, _JOBS.c.id.in_(job_ids))
+        sa.delete(_JOBS).where(_IS_RUNNING, _JOBS.c.worker_id == worker_id, _JOBS.c.id.in_(job_ids))
     )
 
 
 def add_forwarded(connection: Connection, body: str) -> int:
-    adding = insert(_HANDOVERS).values(body=body).returning(_HANDOVERS.c.id)
+    adding = sa.insert(_HANDOVERS).values(body=body).returning(_HANDOVERS.c.id)
     return int(connection.execute(adding).scalar_one())
 
 
@@ -79,4 +70,4 @@ def forwarded(connection: Connection) -> dict[int, str]:
 
 
 def remove_forwarded(connection: Connection, row_id: int) -> None:
-    connection.execute(delete(_HANDOVERS).where(_HANDOVERS.c.id == row_id))
+    connection.execute(sa.delete(_HANDOVERS).where(_HANDOVERS.c.id == row_id))

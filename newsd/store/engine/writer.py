@@ -100,18 +100,14 @@ class Store:
 
         For callers that must go on during an outage, which can hang a query for half a minute.
         """
-        if self.health.waited_s(time.monotonic()) < DOWN_AFTER_S:
-            running = asyncio.create_task(operation)
-            try:
-                while not (await asyncio.wait([running], timeout=SLOW_AFTER_S / 4))[0]:
-                    if self.health.waited_s(time.monotonic()) >= SLOW_AFTER_S:
-                        break
-                else:
+        running, limit_s = asyncio.create_task(operation), DOWN_AFTER_S
+        try:
+            while self.health.waited_s(time.monotonic()) < limit_s:
+                if (await asyncio.wait([running], timeout=SLOW_AFTER_S / 4))[0]:
                     return running.result()
-            finally:
-                running.cancel()
-        else:
-            operation.close()
+                limit_s = SLOW_AFTER_S  # it gets one short try, unless the outage is certain
+        finally:
+            running.cancel()
         raise StoreUnavailableError(f"database {self.location}: it is taking no writes")
 
     async def _flush(self) -> None:

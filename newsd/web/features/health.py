@@ -13,7 +13,7 @@ from newsd.ops.status import SourceStatus, Status, status_of
 from newsd.pipeline.context import AppContext
 from newsd.store import activity, ledger, outbox, sources
 from newsd.store.activity import DeliveryKey
-from newsd.store.tables.alerts import DeliveryState
+from newsd.store.outbox import DeliveryState
 from newsd.web.features.items import WhyQuery, why
 from newsd.web.inputs import HttpError, Input, LongText, Moment, Page, Paged, Text, quoted
 from newsd.web.routing import Routes, View

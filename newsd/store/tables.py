@@ -1,4 +1,4 @@
-"""Items and signals."""
+"""The tables of items and signals, which many modules query. Changing one needs a migration."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -6,8 +6,6 @@ from typing import Any
 
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
-
-from newsd.store.tables import table_of
 
 
 class ItemState(StrEnum):
@@ -111,8 +109,8 @@ class SignalTextRow(SQLModel, table=True):
     text: str
 
 
-ITEMS = table_of(ItemRow)
-SEEN_KEYS = table_of(SeenKeyRow)
-SIGNALS = table_of(SignalRow)
-SIGNAL_TICKERS = table_of(SignalTickerRow)
-SIGNAL_TEXTS = table_of(SignalTextRow)
+ITEMS = SQLModel.metadata.tables["items"]
+SEEN_KEYS = SQLModel.metadata.tables["seen_keys"]
+SIGNALS = SQLModel.metadata.tables["signals"]
+SIGNAL_TICKERS = SQLModel.metadata.tables["signal_tickers"]
+SIGNAL_TEXTS = SQLModel.metadata.tables["signal_texts"]
