@@ -32,7 +32,7 @@ def config_fingerprint(settings: Settings) -> dict[str, str]:
     return {name: _digest(part) for name, part in parts.items()}
 
 
-def fingerprint_of(settings: Settings) -> str:
+def prompts_and_models_digest(settings: Settings) -> str:
     """One digest of the prompts and models. Weights and rules are left out: replay redoes them."""
     return _digest(_prompts_and_models(settings))
 

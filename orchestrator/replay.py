@@ -8,7 +8,7 @@ from datetime import datetime
 
 from newsd.config.settings import Settings
 from newsd.core.recording import CallerCost, Recording
-from newsd.orchestrator.fingerprint import fingerprint_of
+from newsd.orchestrator.fingerprint import prompts_and_models_digest
 from newsd.orchestrator.picker import CALLER
 from newsd.orchestrator.pin_search import PinSearch
 from newsd.orchestrator.report import (
@@ -78,7 +78,7 @@ class _Counters:
 
 class _ReportBuilder:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._fingerprint = settings, fingerprint_of(settings)
+        self._settings, self._fingerprint = settings, prompts_and_models_digest(settings)
         self._total = _Counters()
         self._by_kind: defaultdict[str, _Counters] = defaultdict(_Counters)
         self._by_lane: defaultdict[str, _Counters] = defaultdict(_Counters)

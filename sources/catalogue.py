@@ -12,7 +12,7 @@ from newsd.config.explain import describe_place, explain, suggest
 from newsd.config.load import parse_settings
 from newsd.config.settings import Settings, SourceSettings
 from newsd.core.errors import ConfigError
-from newsd.core.source_kinds import BUILT_IN_KINDS, PLUGIN_GROUP, Origin
+from newsd.core.source_kinds import BUILT_IN_KINDS, PLUGIN_GROUP, Traits
 from newsd.sources.kind import Kind, Source
 
 BUILT_IN: dict[str, Kind] = {name: resolve_name(path) for name, path in BUILT_IN_KINDS.items()}
@@ -83,6 +83,7 @@ def _kind_named(name: str, place: str) -> Kind:
     if not isinstance(kind, Kind):
         raise ConfigError(f"{place}.kind: the plugin {name!r} does not point at a Kind")
     # Items carry the kind's name, so under another name its traits would never be found.
-    if kind.name != name and (kind.origin is not Origin.PRESS or kind.pins or kind.facts_in_text):
+    has_traits = any(getattr(kind, key) != usual for key, usual in vars(Traits()).items())
+    if kind.name != name and has_traits:
         raise ConfigError(f"{place}.kind: the plugin {name!r} must name its Kind {name!r} too")
     return kind

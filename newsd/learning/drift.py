@@ -63,13 +63,13 @@ class PeriodStats:
     """Counts and scores of the signals in one period."""
 
     def __init__(
-        self, start: datetime, end: datetime, signals: Iterable[Signal], set_aside: int = 0
+        self, start: datetime, end: datetime, scored: Iterable[Signal], set_aside: int = 0
     ) -> None:
         self.size, self.set_aside = 0, set_aside
         self.first_signal_at = end
         self.scores: defaultdict[str, list[float]] = defaultdict(list)
         self.traits: Counter[_Measure] = Counter()
-        for signal in signals:
+        for signal in scored:
             # Skip a first start's backlog, which is scored differently and is not typical.
             if signal.timing is not Timing.OLD:
                 self._count(signal)

@@ -23,8 +23,8 @@ from newsd.store.outbox import DeliveryState
 MAX_REASON_CHARS = 300
 REVIEW_FOR = timedelta(days=30)
 
-_CASES_A_SIDE = 200
-_RECENT_CASES = 500
+_VOTES_A_SIDE = 200
+_RECENT_VOTES = 500
 _MOST_CANDIDATES = 50
 _LESSONS: dict[Adjustment, str] = {"muted": "mute", "raised": "raise"}
 _MOST_REASONS = 3
@@ -62,12 +62,12 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
         return signal
     # Each side has a look-up of its own, so that neither can crowd the other out.
     by_ticker = [
-        votes_on(ticker, [Verdict.NOISE], _CASES_A_SIDE)
-        + votes_on(ticker, [Verdict.USEFUL, Verdict.MISSED], _CASES_A_SIDE)
+        votes_on(ticker, [Verdict.NOISE], _VOTES_A_SIDE)
+        + votes_on(ticker, [Verdict.USEFUL, Verdict.MISSED], _VOTES_A_SIDE)
         for ticker in tickers
     ]
     scorer = PrecedentScorer(settings, signal.created_at, oldest_voted_news_at)
-    proposal = scorer.propose(signal, action, by_ticker, stored.newest(connection, _RECENT_CASES))
+    proposal = scorer.propose(signal, action, by_ticker, stored.newest(connection, _RECENT_VOTES))
     return signal.model_copy(update={"feedback": proposal})
 
 

@@ -57,7 +57,7 @@ class PrecedentScorer:
 
     def precedents(self, action: Adjustment, records: Sequence[VoteRecord]) -> list[Precedent]:
         return [
-            Precedent(c, News.of_case(c), side_of(c, action), self.freshness(c)) for c in records
+            Precedent(c, News.of_vote(c), side_of(c, action), self.freshness(c)) for c in records
         ]
 
     def propose(

@@ -44,7 +44,7 @@ class News(NamedTuple):
         return _read(signal.item.title, tickers, signal.signal_type, signal.impact_score)
 
     @classmethod
-    def of_case(cls, case: VoteRecord) -> "News":
+    def of_vote(cls, case: VoteRecord) -> "News":
         return _read(case.title, case.tickers, case.signal_type, case.impact_score)
 
 

@@ -20,7 +20,7 @@ from newsd.llm.budget import Budget
 from newsd.llm.client import open_model_client
 from newsd.llm.errors import Cause
 from newsd.llm.semaphore import Limiter
-from newsd.orchestrator.fingerprint import fingerprint_of
+from newsd.orchestrator.fingerprint import prompts_and_models_digest
 from newsd.orchestrator.picker import Picker, pick_locally, run_picked
 from newsd.orchestrator.plan import LanePlan
 from newsd.pipeline.context import AppContext
@@ -55,7 +55,7 @@ class Scorer:
     def __init__(self, context: AppContext, models: ModelClients | None) -> None:
         self._context, self._settings, self._models = context, context.settings, models
         self._picks = context.settings.orchestrator.mode != "off"
-        self._fingerprint = fingerprint_of(context.settings)
+        self._fingerprint = prompts_and_models_digest(context.settings)
 
     @asynccontextmanager
     async def picking(

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
-from newsd.store.records import define_table
+from newsd.store.records import define_table, read_all
 
 _KEPT_FOR = timedelta(days=1)
 
@@ -33,5 +33,6 @@ def save(connection: Connection, report: HealthReport) -> None:
 
 
 def by_process(connection: Connection) -> dict[str, HealthReport]:
-    rows = connection.execute(select(HEALTH_REPORTS)).mappings()
-    return {row["process"]: HealthReport.model_validate(row) for row in rows}
+    return {
+        each.process: each for each in read_all(connection, HealthReport, select(HEALTH_REPORTS))
+    }

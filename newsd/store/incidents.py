@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, select
 
 from newsd.core.item import Record
 from newsd.store.engine.sql import upsert
-from newsd.store.records import define_table
+from newsd.store.records import define_table, read_all
 
 
 class Incident(Record):
@@ -20,8 +20,7 @@ INCIDENTS = define_table("troubles", Incident, primary_key=["key"])
 
 
 def all_open(connection: Connection) -> dict[str, Incident]:
-    rows = connection.execute(select(INCIDENTS)).mappings()
-    return {row["key"]: Incident.model_validate(row) for row in rows}
+    return {each.key: each for each in read_all(connection, Incident, select(INCIDENTS))}
 
 
 def save(connection: Connection, incident: Incident) -> None:

@@ -13,7 +13,7 @@ from newsd.config.settings import Settings
 from newsd.core.item import Facts
 from newsd.core.recording import CallerCost, Recording
 from newsd.core.signal import Pick
-from newsd.orchestrator.fingerprint import config_fingerprint, fingerprint_of
+from newsd.orchestrator.fingerprint import config_fingerprint, prompts_and_models_digest
 from newsd.orchestrator.replay import replay, upper_95
 from tests.fakes.records import NOON, an_answer
 
@@ -27,7 +27,12 @@ ROUTINE = (0.1, 0.1, 0.1, 0.1)
 
 def recording(impacts, kind="yahoo", picked=PINNED, error=None, confidence=0.8, **fields):
     return Recording(
-        **{"id": "sig", "created_at": NOON, "fingerprint": fingerprint_of(Settings()), **fields},
+        **{
+            "id": "sig",
+            "created_at": NOON,
+            "fingerprint": prompts_and_models_digest(Settings()),
+            **fields,
+        },
         title="Invented",
         source_kind=kind,
         orchestrator=Pick(mode="shadow", picked=picked, error=error),
@@ -206,4 +211,6 @@ def test_a_licence_rests_on_what_shapes_a_tier_and_on_nothing_else(change, part)
         if config_fingerprint(before)[name] != digest
     ]
     assert changed == ([part] if part else [])
-    assert (fingerprint_of(before) != fingerprint_of(after)) == (part in ("models", "prompts"))
+    assert (prompts_and_models_digest(before) != prompts_and_models_digest(after)) == (
+        part in ("models", "prompts")
+    )

@@ -92,7 +92,7 @@ def test_a_renamed_class_or_a_new_field_changes_no_id():
 def test_the_fingerprint_of_prompts_and_models(config, released, monkeypatch):
     """A deliberate change of a prompt changes these, and makes every user replay again."""
     monkeypatch.setattr(fingerprint, "LOCAL_ANALYST_VERSION", RELEASED_LOCAL_ANALYST)
-    assert fingerprint.fingerprint_of(Settings.model_validate(config)) == released
+    assert fingerprint.prompts_and_models_digest(Settings.model_validate(config)) == released
 
 
 def test_the_fingerprint_in_a_skip_approval():
