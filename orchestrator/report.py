@@ -8,8 +8,8 @@ from enum import StrEnum
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.aggregation.merge import merge_answers
 from newsd.config.settings import Settings
-from newsd.core.item import Record
 from newsd.core.lanes import lane_name
+from newsd.core.record import Record
 from newsd.core.recording import Recording
 from newsd.core.text import count_of
 from newsd.core.urgency import Urgency

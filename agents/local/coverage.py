@@ -9,8 +9,9 @@ from typing import NamedTuple
 from newsd.agents.local import models
 from newsd.agents.local.reading import ParsedText, read
 from newsd.core.clock import NEW_YORK
-from newsd.core.item import Item, Record
+from newsd.core.item import Item
 from newsd.core.lanes import SignalType
+from newsd.core.record import Record
 
 _HOUR_S = 3_600.0
 _DAY_S = 86_400.0

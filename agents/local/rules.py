@@ -8,8 +8,8 @@ from pydantic import ConfigDict
 
 from newsd.agents.local.patterns import Match, PatternIndex, TaggedText, alternatives, matches_any
 from newsd.agents.local.vocabulary import Span, read_tables
-from newsd.core.item import Record
 from newsd.core.lanes import Score, SignalType
+from newsd.core.record import Record
 
 _NEGATION_REACH = 3.0
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from newsd.core.item import Facts, Record
+from newsd.core.item import Facts
+from newsd.core.record import Record
 
 ECONOMY = "economy"
 

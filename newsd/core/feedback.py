@@ -4,8 +4,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
-from newsd.core.item import Record
 from newsd.core.lanes import SignalType
+from newsd.core.record import Record
 from newsd.core.text import shorten
 
 Adjustment = Literal["muted", "raised"]

@@ -2,13 +2,10 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-
-class Record(BaseModel):
-    """Base of the immutable values that are stored and shown as JSON."""
-
-    model_config = ConfigDict(frozen=True)
+from newsd.core.reading import Reading
+from newsd.core.record import Record
 
 
 class Facts(Record):
@@ -46,6 +43,9 @@ class Item(Record):
     """The suppliers, customers or competitors through which it reaches them."""
     story_id: str
     facts: Facts = Field(default=Facts(), exclude=True)
+    reading: Reading | None = Field(default=None, exclude=True)
+    """Of the company whose story it belongs to. None if it was dropped, or stored by a release
+    that kept no readings."""
 
     @property
     def named(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.urgency import Urgency
 
 SIGNALSCOPE = "signalscope"

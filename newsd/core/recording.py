@@ -4,8 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from newsd.core.item import Facts, Record
+from newsd.core.item import Facts
 from newsd.core.lanes import LaneAnswer
+from newsd.core.record import Record
 from newsd.core.signal import Pick, Signal
 
 _Quantity = Annotated[int, Field(ge=0, le=10**12)]

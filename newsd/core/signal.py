@@ -5,9 +5,10 @@ from enum import StrEnum
 from typing import Literal, Self
 
 from newsd.core.feedback import Proposal
-from newsd.core.item import Item, Record
+from newsd.core.item import Item
 from newsd.core.lanes import LaneAnswer, SignalType, TickerLink
 from newsd.core.market import MarketSession
+from newsd.core.record import Record
 from newsd.core.urgency import Urgency
 
 Backend = Literal["llm", "local"]

@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 
 
 class SourceFault(StrEnum):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, Self
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.reply import Reply
 from newsd.learning.rates import Rate
 

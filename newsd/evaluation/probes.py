@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Literal
 
 from newsd.core.entry import Entry
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.evaluation.evaluator import Evaluator, ScoringResult
 from newsd.learning.rates import Rate
 from newsd.sources.records import NewsRecord

@@ -6,8 +6,8 @@ from functools import partial
 from newsd.agents.prompts import ANSWER_SCHEMA, read_answer
 from newsd.aggregation.figures import unsupported_figures
 from newsd.aggregation.merge import merge_answers
-from newsd.core.item import Record
 from newsd.core.lanes import LANES, MAX_REASONING_CHARS, SignalType
+from newsd.core.record import Record
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal
 from newsd.evaluation.evaluator import EvalPrompt, Evaluator, GradedExample

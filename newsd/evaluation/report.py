@@ -10,7 +10,7 @@ from enum import StrEnum
 from newsd.aggregation.merge import merge_answers
 from newsd.config.settings import AggregationSettings, Settings
 from newsd.core.errors import InputError, NewsdError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency
 from newsd.evaluation.evaluator import GradedExample, Progress, ScoringResult, open_evaluator
 from newsd.evaluation.labelled import LabelledExample

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from newsd.core.item import Record
 from newsd.core.lanes import lane_name
+from newsd.core.record import Record
 from newsd.core.signal import Signal, Timing
 from newsd.store import signals
 

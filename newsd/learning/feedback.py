@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from newsd.config.settings import FeedbackSettings
 from newsd.core.errors import InputError
 from newsd.core.feedback import Adjustment, Verdict, VoteRecord
-from newsd.core.item import Record
 from newsd.core.lanes import SignalType
+from newsd.core.record import Record
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import one_line, shorten
 from newsd.learning.evidence import ACTS_ABOVE, weigh_votes

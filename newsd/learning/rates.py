@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Self
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 
 _Z_95 = 1.96
 

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from sqlalchemy import Connection
 
 from newsd.core.clock import NEW_YORK
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.signal import Signal
 from newsd.core.urgency import ALERT_FROM, Urgency
 from newsd.learning.moves import BENCHMARK

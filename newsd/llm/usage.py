@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.reply import Call, Reply
 
 Key = TypeVar("Key")

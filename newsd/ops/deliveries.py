@@ -11,7 +11,7 @@ from newsd.alerts.hold_policy import Hold
 from newsd.alerts.preview import WouldSend, rescored, simulate
 from newsd.config.destinations import DestinationSettings
 from newsd.core.errors import InputError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 from newsd.pipeline.context import AppContext

@@ -11,9 +11,10 @@ from newsd.alerts.channels.catalogue import send_test
 from newsd.config.destinations import DestinationSettings
 from newsd.config.llm import LlmSettings, TavilySettings
 from newsd.core.errors import BlockedError, FetchError, FormatError, UnreachableError
-from newsd.core.item import Item, Record
+from newsd.core.item import Item
 from newsd.core.lanes import SIGNALSCOPE
 from newsd.core.quota import MemoryQuota
+from newsd.core.record import Record
 from newsd.core.text import count_of
 from newsd.llm.client import ModelClient, open_model_client
 from newsd.llm.errors import Cause, ModelError

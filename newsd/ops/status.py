@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from newsd.alerts.routing import destination_warnings
 from newsd.core.clock import system_clock
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.source_state import SourceState
 from newsd.core.text import count_of, shorten
 from newsd.llm.errors import Cause

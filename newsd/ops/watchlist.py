@@ -6,7 +6,7 @@ from functools import lru_cache
 from pydantic import Field
 from sqlalchemy import Connection
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store.watchlist import Watch, watches

@@ -6,8 +6,9 @@ from typing import Literal
 from sqlalchemy import Connection, select
 
 from newsd.core.clock import describe_duration
-from newsd.core.item import Item, Record
+from newsd.core.item import Item
 from newsd.core.lanes import lane_name
+from newsd.core.record import Record
 from newsd.core.signal import REASONS, Signal, Timing
 from newsd.pipeline.context import AppContext
 from newsd.store import items, signals

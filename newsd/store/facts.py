@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store.engine.sql import upsert
 from newsd.store.passages import PASSAGES
 from newsd.store.records import define_table, read_first

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, select
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.signal import Signal
 from newsd.store.engine.sql import insert_missing
 from newsd.store.records import define_table, read_all

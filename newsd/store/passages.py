@@ -5,7 +5,7 @@ from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store.engine.sql import insert_missing
 from newsd.store.records import define_table, read_all, rows_among
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, delete, select
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.records import define_table, read_all, read_first
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select, update
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store.engine.sql import upsert
 from newsd.store.records import define_table, read_first
 

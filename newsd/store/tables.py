@@ -51,6 +51,7 @@ class ItemRow(SQLModel, table=True):
     shares_signal_of: str | None
     change: dict[str, Any] | None = Field(sa_type=JSON)
     facts: dict[str, Any] = Field(sa_type=JSON)
+    reading: dict[str, Any] | None = Field(sa_type=JSON)
     coverage: dict[str, Any] = Field(sa_type=JSON)
     timing: str
     state: str

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 from sqlalchemy import Connection, delete, select, update
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store import watchlist
 from newsd.store.engine.sql import upsert
 from newsd.store.records import define_table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, or_, select
 
 from newsd.core.entry import Listing
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store.engine.sql import in_chunks, upsert
 from newsd.store.records import define_table, read_all, rows_among
 

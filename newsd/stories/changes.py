@@ -7,7 +7,7 @@ Each check gives its reason in words, or None.
 
 from collections.abc import Sequence
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.stories.grammar import may_be_a_verb
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import PAST_TENSE, Claim, Reading, common_events, share_a_figure

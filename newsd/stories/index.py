@@ -7,7 +7,8 @@ from datetime import timedelta
 from functools import cached_property
 from itertools import chain
 
-from newsd.core.item import Item, Record
+from newsd.core.item import Item
+from newsd.core.record import Record
 from newsd.stories.changes import Change, change_in
 from newsd.stories.lexicon import Role, lexicon
 from newsd.stories.reading import Reading, common_events, share_a_figure

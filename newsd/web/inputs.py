@@ -18,7 +18,7 @@ from pydantic_core import to_json
 from newsd.core.clock import as_utc
 from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.text import one_line, shorten
 from newsd.watchlist.symbols import normalise_symbol
 

@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from newsd.core.entry import Entry
 from newsd.core.errors import FormatError
-from newsd.core.item import Facts, Record
+from newsd.core.item import Facts
+from newsd.core.record import Record
 from newsd.sources.feed import parse_feed
 
 # Forms hold spaces and hyphens and names hold brackets, so the title is anchored on the right.

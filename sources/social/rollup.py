@@ -17,8 +17,9 @@ from newsd.config.values import Amount, Count, Section
 from newsd.core.clock import describe_duration
 from newsd.core.entry import Entry, Measurement
 from newsd.core.errors import FetchError
-from newsd.core.item import Facts, Record
+from newsd.core.item import Facts
 from newsd.core.lanes import SENTIMENTPULSE
+from newsd.core.record import Record
 from newsd.core.source_kinds import Origin
 from newsd.core.text import count_of, shorten
 from newsd.net.response import Response

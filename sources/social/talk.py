@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from newsd.core.clock import NEW_YORK
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.sources.social.posts import Side
 
 HOUR_S = 3600

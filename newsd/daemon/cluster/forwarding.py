@@ -6,7 +6,7 @@ from datetime import datetime
 
 from newsd.core.entry import Entry
 from newsd.core.errors import StoreError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.daemon.controls import POSTED, Controls
 from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.kind import Batch, Source

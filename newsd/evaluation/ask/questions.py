@@ -13,7 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.evaluation.ask.baseline import Baseline
 from newsd.evaluation.ask.companies import COMPANIES, INJECTED, annual_report, companyfacts
 from newsd.ops.research import asker_for, open_models

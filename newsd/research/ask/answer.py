@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.research.facts.citations import Citation
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from newsd.config.settings import AskSettings
 from newsd.core.clock import Clock
 from newsd.core.errors import InputError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.text import one_line
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import ModelError

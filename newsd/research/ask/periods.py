@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.research.ask.words import Words, patterns, wording
 from newsd.text.lexicon import whole_words
 from newsd.text.numerals import ORDINALS, parse_numeral

@@ -4,7 +4,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.research.ask.periods import SOME_QUARTER, PeriodRef
 
 

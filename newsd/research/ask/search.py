@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta
 from sqlalchemy import Connection
 
 from newsd.aggregation.merge import top_answer
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.signal import REASONS, Signal
 from newsd.core.text import shorten
 from newsd.research.ask.answer import Answer, AnswerKind, Text, not_known

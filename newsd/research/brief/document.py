@@ -6,7 +6,7 @@ from datetime import datetime
 from html import escape
 from urllib.parse import quote
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.text import one_line
 
 

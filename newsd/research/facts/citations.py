@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.signal import Signal
 from newsd.store.facts import Fact, Filer
 from newsd.store.passages import Passage

@@ -4,7 +4,7 @@ from datetime import date
 
 from sqlalchemy import Connection
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.research.facts.citations import Citation, cite
 from newsd.research.facts.financials import Financials
 from newsd.research.facts.fiscal import Period

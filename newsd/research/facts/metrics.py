@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from pydantic import ConfigDict
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 
 
 class MetricKind(StrEnum):

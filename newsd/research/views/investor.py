@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.research.views.portfolio import Portfolio, portfolio_of
 from newsd.research.views.sectors import CASH
 from newsd.store import views as stored

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.research.views.sectors import CASH, covers, is_sector, sector_of
 from newsd.store import prices
 from newsd.store.views import View, ViewKind

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, text
 
 from newsd.config.paths import DatabaseLocation, PostgresUrl
 from newsd.core.errors import InputError, NewsdError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.store.engine.database import require_driver
 
 # PostgreSQL's advisory locks, which end with their session. Workers share the first.

@@ -6,7 +6,7 @@ from statistics import quantiles
 from pydantic import Field, TypeAdapter
 from sqlalchemy import Connection
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.llm.usage import Usage, usage_by
 from newsd.ops.deliveries import DeliveryReport, recent_deliveries
 from newsd.ops.status import SourceStatus, Status, status_of

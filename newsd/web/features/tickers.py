@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydantic import Field
 from sqlalchemy import Connection
 
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.ops.watchlist import current_watchlist

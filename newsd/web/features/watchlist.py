@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
-from newsd.core.item import Record
+from newsd.core.record import Record
 from newsd.ops.watchlist import WatchlistEntry, current_watchlist, watchlist_entries
 from newsd.pipeline.context import AppContext
 from newsd.store import watchlist

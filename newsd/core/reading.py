@@ -1,0 +1,96 @@
+"""What an item says, as read once on arrival. Stories, scores and messages all rest on it."""
+
+from enum import StrEnum
+
+from newsd.core.record import Record
+
+
+class Role(StrEnum):
+    """The company's part in the news."""
+
+    SUBJECT = "subject"
+    PARTY = "party"
+    """The other party to someone else's news."""
+    MENTIONED = "mentioned"
+    SPEAKER = "speaker"
+    """Its analyst or economist comments on something else."""
+
+
+class EventKind(StrEnum):
+    RESULTS = "results"
+    GUIDANCE = "guidance"
+    DEAL = "deal"
+    MANAGEMENT = "management"
+    ACTIVIST = "activist"
+    LEGAL = "legal"
+    REGULATORY = "regulatory"
+    TRIAL = "trial"
+    INCIDENT = "incident"
+    RESTRUCTURING = "restructuring"
+    CONTRACT = "contract"
+    PRODUCT = "product"
+    CAPITAL = "capital"
+    POLICY = "policy"
+    ECONOMY = "economy"
+    MOVE = "move"
+    RATING = "rating"
+    INSIDER = "insider"
+    OTHER = "other"
+
+
+class Frame(StrEnum):
+    """A report of a new fact, or one of the kinds of commentary."""
+
+    FACT = "fact"
+    PREVIEW = "preview"
+    OPINION = "opinion"
+    RECAP = "recap"
+    ROUNDUP = "roundup"
+    ADVERT = "advert"
+
+
+class Stage(StrEnum):
+    RUMOURED = "rumoured"
+    DONE = "done"
+    """Announced, agreed or done."""
+    UNDONE = "undone"
+    """Denied, blocked, abandoned or overturned."""
+
+
+class Figure(Record):
+    """A number that the item states, and what it measures."""
+
+    name: str
+    """Such as `eps`, `revenue`, `revenue_guidance`, `deal_value` or `share_move`."""
+    value: float
+    unit: str
+    high: float | None = None
+    """The top of a range that begins at `value`."""
+    period: str | None = None
+    expected: float | None = None
+    """The consensus, only if the same report gives it."""
+
+
+class Reading(Record):
+    """What an item says about one company, or about the market if `ticker` is None."""
+
+    ticker: str | None = None
+    role: Role = Role.SUBJECT
+    kind: EventKind = EventKind.OTHER
+    frame: Frame = Frame.FACT
+    stage: Stage = Stage.DONE
+    weight: float = 0.0
+    """How much it matters, on the lanes' scale of impact."""
+    is_certain: bool = False
+    """The kind and the frame are sure enough to tell the user, and to overrule the lanes."""
+    event: str | None = None
+    """What happened, in words that may be shown, such as "Chief executive leaves"."""
+    period: str | None = None
+    """The fiscal period of results: "Q2" or "FY"."""
+    details: tuple[str, ...] = ()
+    """What tells two events of one kind apart: the other party, the post, the person, the drug."""
+    figures: tuple[Figure, ...] = ()
+
+    @property
+    def is_fact(self) -> bool:
+        return self.frame is Frame.FACT

@@ -1,0 +1,33 @@
+"""One event in the world, with the items that report it."""
+
+from datetime import datetime
+
+from newsd.core.item import Item
+from newsd.core.reading import EventKind
+from newsd.core.record import Record
+from newsd.core.urgency import Urgency
+
+
+class StoryFact(Record):
+    name: str
+    value: float
+    unit: str
+    item_id: str
+    """The item that states it."""
+
+
+class Story(Record):
+    id: str
+    """Its items' `story_id`."""
+    tickers: tuple[str, ...]
+    kind: EventKind
+    title: str
+    urgency: Urgency
+    """The highest of its signals'."""
+    first_at: datetime
+    last_at: datetime
+    told_at: datetime | None
+    """When it first interrupted the user."""
+    facts: tuple[StoryFact, ...] = ()
+    items: tuple[Item, ...] = ()
+    """The earliest first."""
