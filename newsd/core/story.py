@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from pydantic import Field
+
 from newsd.core.item import Item
 from newsd.core.reading import EventKind
 from newsd.core.record import Record
@@ -28,6 +30,8 @@ class Story(Record):
     last_at: datetime
     told_at: datetime | None
     """When it first interrupted the user."""
+    lead_id: str = Field(default="", exclude=True)
+    """The item that gives it its tickers, kind and title."""
     facts: tuple[StoryFact, ...] = ()
     items: tuple[Item, ...] = ()
     """The earliest first."""

@@ -12,7 +12,9 @@ from newsd.stories.sharing import can_reuse
 
 
 def store_items(connection: Connection, new: Sequence[StoredItem]) -> None:
-    lock(connection, [each.item.story_id for each in new if each.repeats])
+    # No other writer knows of a story that begins here.
+    joined = (each.item for each in new if each.item.story_id != f"story_{each.item.id}")
+    lock(connection, [item.story_id for item in joined])
     items.add(connection, new)
     for lead_id in dict.fromkeys(each.repeats for each in new if each.repeats):
         resolve_repeats(connection, lead_id)

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, select
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.core.source_kinds import Origin, kinds_with
+from newsd.store import story_updates
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.records import read_all, rows_among
 from newsd.store.tables import ITEMS, SEEN_KEYS, ItemState
@@ -28,6 +29,8 @@ _OFFICIAL = (
     .order_by(ITEMS.c.published_at.desc())
     .limit(sa.bindparam("limit"))
 )
+_STATES = select(ITEMS.c.id, ITEMS.c.state)
+_NO_STORY = (ItemState.UNMATCHED, ItemState.SET_ASIDE)
 _ONE = select(ITEMS).where(ITEMS.c.id == sa.bindparam("item_id"))
 
 
@@ -58,11 +61,14 @@ class StoredItem:
 
 def add(connection: Connection, stored: Sequence[StoredItem]) -> None:
     """Store new items. One that was unmatched before is replaced, as it may match now."""
-    for ids in in_chunks([each.item.id for each in stored]):
-        connection.execute(
-            sa.delete(ITEMS).where(ITEMS.c.id.in_(ids), ITEMS.c.state == ItemState.UNMATCHED)
-        )
-    insert_missing(connection, ITEMS, [_to_row(each) for each in stored])
+    ids = [each.item.id for each in stored]
+    states = {row["id"]: row["state"] for row in rows_among(connection, _STATES, ITEMS.c.id, ids)}
+    replaced = [id_ for id_, state in states.items() if state == ItemState.UNMATCHED]
+    for chunk in in_chunks(replaced):
+        connection.execute(sa.delete(ITEMS).where(ITEMS.c.id.in_(chunk)))
+    new = [e for e in stored if states.get(e.item.id, ItemState.UNMATCHED) == ItemState.UNMATCHED]
+    insert_missing(connection, ITEMS, [_to_row(each) for each in new])
+    story_updates.add_items(connection, [each.item for each in new if each.state not in _NO_STORY])
 
 
 def remember_keys(connection: Connection, keys: Sequence[tuple[str, str]]) -> None:

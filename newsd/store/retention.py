@@ -8,7 +8,7 @@ from newsd.core.urgency import Urgency
 from newsd.store.feedback import VOTES
 from newsd.store.outbox import OUTBOX, DeliveryState
 from newsd.store.quotas import QUOTAS
-from newsd.store.tables import ITEMS, SIGNALS, ItemState
+from newsd.store.tables import ITEMS, SIGNALS, STORIES, ItemState
 
 # Few enough that an alert queued behind the deletion is hardly delayed.
 BATCH = 200
@@ -16,6 +16,7 @@ BATCH = 200
 _ITS_SIGNAL = SIGNALS.c.item_id == ITEMS.c.id
 _ALERTED = exists().where(_ITS_SIGNAL, SIGNALS.c.urgency.in_((Urgency.ALERT, Urgency.FLASH)))
 _VOTED_ON = exists().where(_ITS_SIGNAL, VOTES.c.signal_id == SIGNALS.c.id)
+_HAS_ITEMS = exists().where(ITEMS.c.story_id == STORIES.c.id)
 _UNDELIVERED = exists().where(
     _ITS_SIGNAL, OUTBOX.c.signal_id == SIGNALS.c.id, OUTBOX.c.state != DeliveryState.SENT
 )
@@ -29,7 +30,10 @@ def delete_unmatched(connection: Connection, before: datetime) -> int:
 
 
 def delete_finished(connection: Connection, before: datetime, alerts_before: datetime) -> int:
-    """Delete one batch of items, with their signals, replies and deliveries. Returns how many."""
+    """Delete one batch of items, with their signals, replies and deliveries. Returns how many.
+
+    A story goes with its last item.
+    """
     return _delete_batch(
         connection,
         ITEMS.c.state.in_((ItemState.DONE, ItemState.REPEAT)),
@@ -47,7 +51,9 @@ def delete_quotas_and_messages(connection: Connection, before: datetime) -> None
 
 
 def _delete_batch(connection: Connection, *conditions: ColumnElement[bool]) -> int:
-    ids = connection.scalars(select(ITEMS.c.id).where(*conditions).limit(BATCH)).all()
-    if ids:
-        connection.execute(delete(ITEMS).where(ITEMS.c.id.in_(ids)))
-    return len(ids)
+    query = select(ITEMS.c.id, ITEMS.c.story_id).where(*conditions).limit(BATCH)
+    if rows := connection.execute(query).all():
+        connection.execute(delete(ITEMS).where(ITEMS.c.id.in_([row.id for row in rows])))
+        their_stories = STORIES.c.id.in_([row.story_id for row in rows])
+        connection.execute(delete(STORIES).where(their_stories, ~_HAS_ITEMS))
+    return len(rows)

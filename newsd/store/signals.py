@@ -8,6 +8,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 
 from newsd.core.item import Item
 from newsd.core.signal import PastSignal, Pick, Signal, Summary, Timing
+from newsd.store import story_updates
 from newsd.store.engine.sql import insert_missing
 from newsd.store.full_text import extend_signal, index_signal
 from newsd.store.items import ITEM_COLUMNS
@@ -54,6 +55,7 @@ def add(connection: Connection, signal: Signal) -> bool:
     insert_missing(connection, SIGNAL_TICKERS, [{**link, "ticker": t} for t in signal.item.touches])
     texts = signal.item.title, signal.item.summary, signal.summary_en, signal.summary_zh
     index_signal(connection, signal.id, *signal.item.tickers, *texts)
+    story_updates.add_signal(connection, signal)
     return True
 
 

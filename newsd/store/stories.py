@@ -1,12 +1,18 @@
-"""Items as members of stories."""
+"""Reading stories, and items as members of them."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, or_, select, update
+from sqlalchemy import Connection, bindparam, or_, select, tuple_, union, update
 
 from newsd.core.signal import Timing
+from newsd.core.story import Story
 from newsd.core.urgency import Urgency
-from newsd.store.tables import ITEMS, SIGNALS, ItemState
+from newsd.store.items import story_members
+from newsd.store.records import rows_among
+from newsd.store.tables import ITEMS, SIGNALS, STORIES, STORY_TICKERS, ItemState
 
 _FOLLOWERS = (
     select(ITEMS.c.id, ITEMS.c.timing, ITEMS.c.local_impact, ITEMS.c.state, ITEMS.c.rank)
@@ -20,10 +26,84 @@ _TIERS = (
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class StoryFilter:
+    """The defaults let everything through."""
+
+    tickers: Sequence[str] = ()
+    min_urgency: Urgency = Urgency.FYI
+
+
 class Follower(NamedTuple):
     id: str
     timing: Timing
     local_impact: float
+
+
+def by_ids(connection: Connection, story_ids: Sequence[str]) -> dict[str, Story]:
+    """Those that exist, in the order asked for, with their items but without `facts`."""
+    ids = list(dict.fromkeys(story_ids))
+    rows = {row["id"]: row for row in rows_among(connection, select(STORIES), STORIES.c.id, ids)}
+    members = story_members(connection, list(rows))
+    return {
+        id_: Story.model_validate({**rows[id_], "items": members.get(id_, ())})
+        for id_ in ids
+        if id_ in rows
+    }
+
+
+def active_between(
+    connection: Connection, after: datetime, until: datetime, min_urgency: Urgency = Urgency.FYI
+) -> list[Story]:
+    """Those that gained an item or a signal in the period, whenever it was published.
+
+    The newest first.
+    """
+    matched = ITEMS.c.state.in_([state for state in ItemState if state is not ItemState.UNMATCHED])
+    stored = select(ITEMS.c.story_id).where(
+        matched, ITEMS.c.stored_at > after, ITEMS.c.stored_at <= until
+    )
+    scored = (
+        select(ITEMS.c.story_id)
+        .join(SIGNALS)
+        .where(SIGNALS.c.created_at > after, SIGNALS.c.created_at <= until)
+    )
+    active = connection.scalars(union(stored, scored)).all()
+    keys = select(STORIES.c.first_at, STORIES.c.id, STORIES.c.urgency)
+    rows, tiers = rows_among(connection, keys, STORIES.c.id, active), _tiers_from(min_urgency)
+    found = sorted((row["first_at"], row["id"]) for row in rows if row["urgency"] in tiers)
+    return list(by_ids(connection, [id_ for _, id_ in reversed(found)]).values())
+
+
+def newest(
+    connection: Connection,
+    wanted: StoryFilter,
+    limit: int | None,
+    before: tuple[datetime, str] | None = None,
+) -> list[Story]:
+    """The latest to begin first. `before` is the `first_at` and id of the last page's last story.
+
+    Each tier of each ticker is one range of an index, so the cost does not grow with the table.
+    """
+    links, tiers = STORY_TICKERS.c, _tiers_from(wanted.min_urgency)
+    scans = [
+        select(links.first_at, links.story_id).where(links.ticker == ticker, links.urgency == tier)
+        for ticker in wanted.tickers
+        for tier in tiers
+    ] or [select(STORIES.c.first_at, STORIES.c.id).where(STORIES.c.urgency == t) for t in tiers]
+    keys: set[tuple[datetime, str]] = set()
+    for scan in scans:
+        time, id_ = scan.selected_columns
+        if before:
+            scan = scan.where(time <= before[0], tuple_(time, id_) < before)
+        rows = connection.execute(scan.order_by(time.desc(), id_.desc()).limit(limit))
+        keys.update((at, story_id) for at, story_id in rows)
+    page = sorted(keys, reverse=True)[:limit]
+    return list(by_ids(connection, [story_id for _, story_id in page]).values())
+
+
+def _tiers_from(lowest: Urgency) -> list[Urgency]:
+    return [tier for tier in Urgency if tier.rank >= lowest.rank]
 
 
 def followers_of(connection: Connection, lead_id: str) -> list[Follower]:

@@ -1,4 +1,4 @@
-"""The tables of items and signals, which many modules query. Changing one needs a migration."""
+"""Items, signals and stories: the tables that many modules query. A change needs a migration."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -110,8 +110,42 @@ class SignalTextRow(SQLModel, table=True):
     text: str
 
 
+class StoryRow(SQLModel, table=True):
+    """What is listed of a story. All of it follows from the story's items and signals."""
+
+    __tablename__ = "stories"
+    __table_args__ = (Index("ix_stories_tier_time", "urgency", "first_at", "id"),)
+
+    id: str = Field(primary_key=True)
+    tickers: list[str] = Field(sa_type=JSON)
+    kind: str
+    title: str
+    urgency: str
+    first_at: datetime
+    last_at: datetime
+    told_at: datetime | None
+    lead_id: str
+    """The item that gives it its tickers, kind and title."""
+    lead_weight: float
+    """What another item must exceed to become the lead."""
+
+
+class StoryTickerRow(SQLModel, table=True):
+    __tablename__ = "story_tickers"
+    __table_args__ = (
+        Index("ix_story_tickers_tier_time", "ticker", "urgency", "first_at", "story_id"),
+    )
+
+    story_id: str = Field(primary_key=True, foreign_key="stories.id", ondelete="CASCADE")
+    ticker: str = Field(primary_key=True)
+    urgency: str
+    first_at: datetime
+
+
 ITEMS = SQLModel.metadata.tables["items"]
 SEEN_KEYS = SQLModel.metadata.tables["seen_keys"]
 SIGNALS = SQLModel.metadata.tables["signals"]
 SIGNAL_TICKERS = SQLModel.metadata.tables["signal_tickers"]
 SIGNAL_TEXTS = SQLModel.metadata.tables["signal_texts"]
+STORIES = SQLModel.metadata.tables["stories"]
+STORY_TICKERS = SQLModel.metadata.tables["story_tickers"]

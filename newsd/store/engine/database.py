@@ -167,14 +167,22 @@ def _run(
             connection.commit()
             return result
     except DBAPIError as error:
-        # A pooled connection may have died with a server that has since come back.
-        passing = error.connection_invalidated or getattr(error.orig, "sqlstate", "") == _DEADLOCK
-        if passing and may_run_again:
+        if may_run_again and _merits_a_retry(error):
             return _run(engine, location, work)
         cause = str(error.orig).partition("\n")[0]
         raise _error_class(error)(f"database {location}: {cause}") from None
     except StoreError as error:
         raise StoreError(f"database {location}: {error}") from None
+
+
+def is_transient(error: DBAPIError) -> bool:
+    """Whether it is an outage or a deadlock, which is no fault of the statement."""
+    return _error_class(error) is StoreUnavailableError or _merits_a_retry(error)
+
+
+def _merits_a_retry(error: DBAPIError) -> bool:
+    # A pooled connection may have died with a server that has since come back.
+    return error.connection_invalidated or getattr(error.orig, "sqlstate", "") == _DEADLOCK
 
 
 def _error_class(error: DBAPIError) -> type[StoreError]:
