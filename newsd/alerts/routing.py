@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 
+from pydantic import SecretStr
 from sqlalchemy import Connection
 from yarl import URL
 
@@ -25,6 +26,8 @@ from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
 from newsd.watchlist.symbols import normalise_symbol
 
 MAX_OUTAGE = timedelta(days=3)
+# Routed to, and never sent to.
+_PLAIN_WEBHOOK = DestinationSettings(name="webhook", url=SecretStr("https://example.invalid"))
 
 Groups = Mapping[str, Collection[str]]
 """The tickers of each watchlist group, under its name in lower case."""
@@ -106,6 +109,12 @@ def route(
     if item.facts.reminder and delivery.state is DeliveryState.FOR_DIGEST:
         return None  # a digest would come after the event, and lists the calendar anyway
     return delivery if delivery.urgency.rank >= destination.threshold.rank else None
+
+
+def would_interrupt(signal: Signal) -> bool:
+    """Whether a webhook with default settings would get this signal, had its item come live."""
+    live = signal.model_copy(update={"timing": Timing.LIVE})
+    return route(live, _PLAIN_WEBHOOK, {}, signal.created_at) is not None
 
 
 def check_routes(destinations: Sequence[DestinationSettings], sources: Collection[str]) -> None:

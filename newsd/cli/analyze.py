@@ -92,6 +92,7 @@ def _as_line(result: Analysed) -> dict[str, object]:
         "matched": result.item.tickers,
         "story_id": None if dropped else result.item.story_id,
         "duplicate": result.duplicate and not dropped,
+        "interrupts": result.interrupts,
         "signal": result.outcome.signal,
         **error,
     }

@@ -50,6 +50,13 @@ class Timing(StrEnum):
     def may_alert(self) -> bool:
         return self in (Timing.LIVE, Timing.LATE)
 
+    def tells(self, later: "Timing") -> bool:
+        """Whether a signal with this timing counts as told, for a later item of its story.
+
+        The records of a file are live to each other, and nothing to the news from the sources.
+        """
+        return self is later is Timing.OFFLINE or (self.may_alert and later.may_alert)
+
 
 class WebCitation(Record):
     title: str

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from newsd.alerts.routing import would_interrupt
 from newsd.core.item import Item
 from newsd.core.quota import MemoryQuota, Quota
 from newsd.core.signal import Timing
@@ -40,6 +41,12 @@ class Analysed:
     item: Item
     duplicate: bool
     outcome: Outcome
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether the daemon would have sent its signal to a plain webhook."""
+        signal = self.outcome.signal
+        return signal is not None and not self.duplicate and would_interrupt(signal)
 
 
 Emit = Callable[[Analysed | BadRecord], None]
@@ -165,9 +172,9 @@ class _Run:
             emit(Analysed(item, seen or outcome.repeat is not None, outcome))
 
     def _score(self, stored: StoredItem) -> _Scoring:
-        """An item and its repeats go one after another, as each may share an earlier signal."""
-        lead_id = stored.repeats or stored.item.id
-        ahead = self._last_in_line.get(lead_id)
+        """A story's items go one after another, as each is decided by what was told before it."""
+        story_id = stored.item.story_id
+        ahead = self._last_in_line.get(story_id)
 
         async def in_turn() -> Outcome:
             if ahead:
@@ -175,11 +182,11 @@ class _Run:
             outcome = await self._pipeline.process(stored.item.id)
             if outcome.signal is None:
                 await self._store.write(inbox.release, stored.item.id)
-            if self._last_in_line[lead_id] is scoring:
-                del self._last_in_line[lead_id]
+            if self._last_in_line[story_id] is scoring:
+                del self._last_in_line[story_id]
             return outcome
 
-        scoring = self._last_in_line[lead_id] = asyncio.create_task(in_turn())
+        scoring = self._last_in_line[story_id] = asyncio.create_task(in_turn())
         return scoring
 
 

@@ -79,7 +79,8 @@ class Pipeline:
                         signal = await self._scorer.score(work, plan, picking)
                         is_complete = not picking and not self._lacks_summary(signal)
                         if published := await self._publish(stored, signal, is_complete):
-                            on_signal(published)
+                            signal = published
+                            on_signal(signal)
                         if is_complete:
                             return Outcome(signal)
                     return Outcome(await self._finish(work, signal, picking))

@@ -39,7 +39,8 @@ def publish(
     item = stored.item
     lock(connection, [item.story_id])
     change = Change.model_validate(stored.change) if stored.change else None
-    signal = mark_repeat_or_update(signal, stories.tiers_told(connection, item.story_id), change)
+    told = stories.tiers_told(connection, item.story_id, signal.timing)
+    signal = mark_repeat_or_update(signal, told, change)
     if with_extras:
         signal = consult(connection, context.settings.feedback, signal)
     if not signals.add(connection, signal):

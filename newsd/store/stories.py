@@ -128,7 +128,7 @@ def attach(connection: Connection, item_id: str, signal_item_id: str) -> None:
     connection.execute(update(ITEMS).where(ITEMS.c.id == item_id).values(values))
 
 
-def tiers_told(connection: Connection, story_id: str) -> list[Urgency]:
-    """The urgency of each of the story's signals that was fit to send."""
+def tiers_told(connection: Connection, story_id: str, timing: Timing) -> list[Urgency]:
+    """The urgency of each of the story's signals that counts as told, for an item of `timing`."""
     rows = connection.execute(_TIERS, {"story_id": story_id})
-    return [Urgency(urgency) for urgency, timing in rows if Timing(timing).may_alert]
+    return [Urgency(urgency) for urgency, earlier in rows if Timing(earlier).tells(timing)]

@@ -9,7 +9,7 @@ from newsd.stories.changes import Change
 
 def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:
     """Whether a repeat with this timing and local score can do without an analysis of its own."""
-    if timing.may_alert and (signal.degraded or not signal.timing.may_alert):
+    if timing is not Timing.OLD and (signal.degraded or not signal.timing.tells(timing)):
         return False
     # Rules can miss one wording of an event and catch the next, and asking them costs nothing.
     by_rules = all(lane.backend == "local" for lane in signal.agents_breakdown)
@@ -19,7 +19,7 @@ def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:
 
 def mark_repeat_or_update(signal: Signal, told: Sequence[Urgency], change: Change | None) -> Signal:
     """The signal, marked as news or as none, given the tiers at which its story was told."""
-    if not told or not signal.timing.may_alert:
+    if not told:
         return signal
     highest = max(told, key=lambda tier: tier.rank)
     is_turn = change is not None and (change.reverses or change.adds_company)
