@@ -151,12 +151,13 @@ def _record(raw: object, line: int) -> NewsRecord | BadRecord:
     if not isinstance(raw, dict):
         return BadRecord(line, "the record is not an object")
     try:
-        return _news({_field_name(name): value for name, value in raw.items()})
+        return news_record({_field_name(name): value for name, value in raw.items()})
     except InputError as error:
         return BadRecord(line, str(error))
 
 
-def _news(fields: Mapping[str, object]) -> NewsRecord:
+def news_record(fields: Mapping[str, object]) -> NewsRecord:
+    """The record with these fields, whose names are in lower case."""
     title = clean_title(_text(fields, "title") or _text(fields, "headline"))
     if not title:
         raise InputError("the record has no title or headline")

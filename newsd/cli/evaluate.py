@@ -15,7 +15,7 @@ from newsd.core.files import parse_file
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of
 from newsd.evaluation.ask.questions import Accuracy, AskReport, evaluate_ask
-from newsd.evaluation.labelled import MAX_FILE_BYTES, read_examples, sample, shipped_examples
+from newsd.evaluation.labelled import examples_in, sample, shipped_examples
 from newsd.evaluation.metrics import AlertMetrics, Calibration
 from newsd.evaluation.probes import ProbeReport
 from newsd.evaluation.prompts import JudgeReport, SinglePromptReport
@@ -25,6 +25,7 @@ from newsd.evaluation.report import (
     users_watchlist,
     watchlist_of_examples,
 )
+from newsd.evaluation.rows import MAX_FILE_BYTES, read_rows
 
 _MISTAKES_SHOWN = 4
 _FIGURES = ("missed", "false alerts", "AUC")
@@ -94,7 +95,11 @@ def news(
 ) -> None:
     """Score the configured analyst on labelled news. Stores and sends nothing."""
     context = start(config)
-    examples = parse_file(file, MAX_FILE_BYTES, read_examples) if file else shipped_examples()
+    examples = (
+        parse_file(file, MAX_FILE_BYTES, lambda data: examples_in(read_rows(data)))
+        if file
+        else shipped_examples()
+    )
     watched = users_watchlist(context) if file else watchlist_of_examples(examples)
     examples = sample(examples, limit)
     with progress_bar() as bar:

@@ -5,13 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.core.errors import InputError
-from newsd.evaluation.labelled import read_examples, sample, shipped_examples
+from newsd.evaluation.labelled import examples_in, sample, shipped_examples
+from newsd.evaluation.rows import read_rows
 
 RECORDS = [
     {"title": "Nestlé warns, again", "ticker": "NSRGY", "label": "ALERT"},
     {"title": "Apple opens a shop", "ticker": "AAPL", "label": "FYI"},
 ]
 CSV = 'title,ticker,label\n"Nestlé warns, again",NSRGY,ALERT\nApple opens a shop,AAPL,FYI\n'
+
+
+def read_examples(data):
+    return examples_in(read_rows(data))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,101 @@
+"""Whole labelled feeds, scored from the output of `newsd analyze --no-store --json`.
+
+python -m benchmarks.feeds [FILE...] [--mistakes] [--by-kind]
+
+With no file, the two sets of events-stream. They are for measuring, so no headline is printed
+unless `--mistakes` asks.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from fitting import corpus
+from newsd.core.errors import NewsdError
+from newsd.core.files import parse_file
+from newsd.evaluation.feeds.feed import Feed, feed_in
+from newsd.evaluation.feeds.scoring import FeedScore, score_feed
+from newsd.evaluation.rows import MAX_FILE_BYTES, read_rows
+from newsd.sources.records import NewsRecord
+from newsd.store import watchlist
+from newsd.store.engine.database import Database
+
+SETS = ("events-stream/dev", "events-stream/dev-2026")
+COMPANIES = "companies-sp500/companies"
+_COLUMNS = ("Feed", "Items", "Caught", "In time", "Worth it", "Repeats", "Noise")
+
+
+def measure(path: Path, names: Mapping[str, str]) -> FeedScore:
+    feed = parse_file(path, MAX_FILE_BYTES, lambda data: feed_in(read_rows(data)))
+    return score_feed(feed.items, interrupts(feed, names))
+
+
+def interrupts(feed: Feed, names: Mapping[str, str]) -> list[bool]:
+    """What a new installation that watches the feed's companies, by name, makes of each item."""
+    watches = [
+        watchlist.Watch(ticker=each.ticker, name=each.name or names.get(each.ticker))
+        for each in feed.watched
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(folder, "newsd.toml")
+        config.write_text('database = "sqlite:///newsd.db"\nwatchlist = []\n')
+        with Database(Path(folder, "newsd.db")) as database:
+            database.write(watchlist.add, watches)
+        command = ["analyze", "-", "--no-store", "--json", "--config", str(config)]
+        output = subprocess.check_output(
+            [sys.executable, "-m", "newsd", *command],
+            input="\n".join(map(_as_json, feed.records)).encode(),
+        )
+    return [json.loads(line)["interrupts"] for line in output.splitlines()]
+
+
+def _as_json(record: NewsRecord) -> str:
+    names = ("title", "summary", "url", "publisher", "published_at")
+    fields = {name: getattr(record.entry, name) for name in names}
+    return json.dumps({**fields, "source_kind": record.source_kind}, default=str)
+
+
+def _company_names(datasets: Path) -> dict[str, str]:
+    """None without the data sets: a file's own names, and newsd's table, then have to do."""
+    if not (datasets / f"{COMPANIES}.jsonl.gz").is_file():
+        return {}
+    return {each["ticker"]: each["name"] for each in corpus.records(datasets, COMPANIES)}
+
+
+def _print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.feeds")
+    parser.add_argument("files", nargs="*", type=Path, help="feeds labelled by event")
+    parser.add_argument("--datasets", type=Path, default=corpus.DATASETS)
+    parser.add_argument("--by-kind", action="store_true", help="add what was caught of each kind")
+    parser.add_argument("--mistakes", action="store_true", help="list each mistake's headline")
+    arguments = parser.parse_args()
+    names, scores = _company_names(arguments.datasets), []
+    _print_row(*_COLUMNS)
+    _print_row("---", *["--:"] * (len(_COLUMNS) - 1))
+    for path in arguments.files or [arguments.datasets / f"{name}.jsonl.gz" for name in SETS]:
+        try:
+            name, score = path.name.partition(".")[0], measure(path, names)
+        except NewsdError as error:
+            sys.exit(str(error))
+        rates = (rate.in_words for rate in (score.caught, score.in_time, score.worth_it))
+        _print_row(name, f"{score.items:,}", *rates, score.repeats, score.noise)
+        scores.append((name, score))
+    for name, score in scores:
+        if arguments.by_kind:
+            kinds = (f"{kind} {r.count}/{r.of}" for kind, r in score.caught_by_kind.items())
+            print(f"\n{name}: {', '.join(kinds)}")
+        for each in score.mistakes if arguments.mistakes else ():
+            when = f"{each.published_at:%Y-%m-%d %H:%M}"
+            print(f"{name} {each.fault:7}{when} {each.ticker} {each.kind or '-'}: {each.headline}")
+
+
+if __name__ == "__main__":
+    main()

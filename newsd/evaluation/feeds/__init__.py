@@ -1,0 +1,1 @@
+"""Measuring whole feeds: is each event told, in time, and once?"""
