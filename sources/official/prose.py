@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from newsd.sources import indicators
 from newsd.sources.indicators import Indicator, Print
+from newsd.text.sentences import split_sentences
 
 Reader = Callable[[str], Iterator[Print]]
 
@@ -14,13 +15,13 @@ _UP = r"rose|rises|increase[sd]|advance[sd]|grew|grows|climb(?:s|ed)|jump(?:s|ed
 _DOWN = r"fell|falls|decrease[sd]|decline[sd]|drop(?:s|ped)|contract(?:s|ed)|down"
 _MOVED = rf"(?:(?:was|is|also|edge[sd]|move[sd]|inche[sd]) )?\b(?:{_UP}|(?P<down>{_DOWN}))"
 _PERCENT = r"(?P<size>\d{1,3}(?:\.\d{1,2})?) ?(?:%|percent\b)"
+_SENTENCE_CHARS = 1_000
 _CHANGE = re.compile(
     rf"(?:{_MOVED} (?:by |at an annual rate of )?{_PERCENT}|(?:(?:was|is) )?unchanged)"
     r"(?: (?:over|for) the (?:last |past )?"
     r"(?:(?P<yearly>12[ -]months?|year)|(?P<other>\w+ months)))?",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"\.(?:\s|$)")
 _JOBS = r"(?P<size>\d{1,3}(?:,\d{3})+|\d{1,2}\.\d(?= million))"
 _PAYROLLS = re.compile(
     rf"payroll employment (?:{_MOVED} (?:by )?|[a-z ]{{0,40}}\((?:\+|(?P<minus>[-−]))){_JOBS}",
@@ -52,7 +53,7 @@ def _changes(
     """From sentences like “`subject` rose 0.2 percent, and 2.7 percent over the year”."""
     found: dict[Indicator, float] = {}
     for mention in re.finditer(f"(?:{subject}) ", text, re.IGNORECASE):
-        sentence = _SENTENCE_END.split(text[mention.end() :], maxsplit=1)[0]
+        sentence = next(iter(split_sentences(text[mention.end() :][:_SENTENCE_CHARS])), "")
         if not _CHANGE.match(sentence):
             continue
         for change in _CHANGE.finditer(sentence):

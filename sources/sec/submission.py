@@ -247,4 +247,4 @@ def _prose(paragraphs: Iterable[str]) -> str:
     """Up to the small print, with a full stop after each heading so that sentences stay apart."""
     news = takewhile(lambda paragraph: not _SMALL_PRINT.match(paragraph), paragraphs)
     kept = (paragraph for paragraph in news if not _NOT_FILED.search(paragraph))
-    return " ".join(f"{each}." if each[-1].isalnum() else each for each in kept)
+    return " ".join(f"{each}." if each[-1].isalnum() or each[-1] in "%)" else each for each in kept)

@@ -19,11 +19,11 @@ from newsd.research.ask.periods import MONTH, day_in, take_dates, take_periods
 from newsd.research.ask.words import Words, translate_terms, wording
 from newsd.research.facts.citations import Citation, cite_passage, cite_signal
 from newsd.research.facts.report import ANNUAL_FORMS
-from newsd.research.facts.sections import sentences
 from newsd.store import facts, full_text, passages, signal_queries
 from newsd.store.passages import Passage
 from newsd.text.normalize import is_chinese
 from newsd.text.prompt_injection import may_be_instruction
+from newsd.text.sentences import split_sentences
 from newsd.text.stemming import stem
 from newsd.text.tokens import split_words
 
@@ -276,7 +276,7 @@ def _coverage(groups: Sequence[set[str]], text: str) -> float:
 
 def _best_sentences(passage: Passage, groups: Sequence[set[str]], counted: bool) -> str:
     """The best sentence, and the next if there is room."""
-    found = sentences(passage.text)
+    found = split_sentences(passage.text)
     if any(map(may_be_instruction, found)):  # its neighbours may carry the payload
         return ""
     if counted:

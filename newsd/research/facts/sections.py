@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from newsd.core.text import shorten
+from newsd.text.sentences import split_sentences
 
 MAX_PASSAGE_CHARS = 1500
 FRONT_MATTER = "Front matter"
@@ -15,7 +16,6 @@ _MIN_PASSAGE_CHARS = 250
 _MIN_SENTENCE_WORDS = 4
 _ITEM = re.compile(r"(?:part [iv]+\W+)?item\s*(\d{1,2}[a-k]?)\b(?![.,]\d)\W*(.{0,160})", re.I)
 _PAGE_NUMBER = re.compile(r"\s\d{1,3}$")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!Inc\.)(?<!No\.)[”\"]?\s+(?=[A-Z“\"•])")
 _MONTHS = list(calendar.month_name)
 _DATE = re.compile(rf"({'|'.join(_MONTHS[1:])}) (\d\d?) ?, (\d{{4}})")
 _SIGNED_WITHIN = timedelta(days=500)
@@ -32,7 +32,7 @@ def passages_by_section(paragraphs: Sequence[str]) -> Iterator[tuple[str, str]]:
                 yield section, pending
             section, pending = heading, ""
         elif _is_prose(paragraph):
-            for sentence in sentences(paragraph):
+            for sentence in split_sentences(paragraph):
                 if pending and len(pending) + len(sentence) > MAX_PASSAGE_CHARS:
                     yield section, pending
                     pending = ""
@@ -42,10 +42,6 @@ def passages_by_section(paragraphs: Sequence[str]) -> Iterator[tuple[str, str]]:
                 pending = ""
     if pending:
         yield section, pending
-
-
-def sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
 
 
 def signed_on(paragraphs: Sequence[str], period_end: date) -> date | None:

@@ -1,0 +1,105 @@
+"""A story's figures, merged from the items that report it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from newsd.core.item import Item
+from newsd.core.reading import Figure, Role
+from newsd.core.source_kinds import Origin, origin_of
+from newsd.core.story import StoryFact
+
+_AUTHORITY = {Origin.FILING: 3, Origin.AGENCY: 3, Origin.COMPANY: 2, Origin.PRESS: 1}
+_CORRECTION = re.compile(r"\W*(?:correct(?:ed|ion|ing)\b|更正)|.*\(correct(?:ed|ion)\)", re.I)
+
+
+class _Stated(NamedTuple):
+    figure: Figure
+    item: Item
+
+
+def figures_of(items: Sequence[Item]) -> list[tuple[Figure, Item]]:
+    """One figure for each name and period, with the item that states it, as first reported.
+
+    A figure is taken whole, so a value never meets another report's consensus.
+    """
+    stated = list(_stated(sorted(items, key=lambda item: item.published_at)))
+    rivals: dict[tuple[str, str | None], list[_Stated]] = {}
+    for each in stated:
+        period = each.figure.period or _implied_period(each.figure, stated)
+        rivals.setdefault((each.figure.name, period), []).append(each)
+    return [max(_uncorrected(each), key=_preference) for each in rivals.values()]
+
+
+def facts_of(items: Sequence[Item]) -> tuple[StoryFact, ...]:
+    """The figures as plain facts. A range gives two, whose names end in `_low` and `_high`.
+
+    A name that the story has for several periods also says which: `revenue_guidance_q3_low`.
+    """
+    figures = figures_of(items)
+    names = [figure.name for figure, _ in figures]
+    facts: list[StoryFact] = []
+    for figure, item in figures:
+        name = figure.name
+        if figure.period and names.count(name) > 1:
+            name = f"{name}_{figure.period.lower()}"
+        values = {name: figure.value}
+        if figure.high is not None:
+            values = {f"{name}_low": figure.value, f"{name}_high": figure.high}
+        facts += [
+            StoryFact(name=each, value=value, unit=figure.unit, item_id=item.id)
+            for each, value in values.items()
+        ]
+    return tuple(facts)
+
+
+def _stated(items: Sequence[Item]) -> Iterator[_Stated]:
+    """The figures in reports of fact about the company of the story's first such report."""
+    reports = [
+        (item, reading)
+        for item in items
+        if (reading := item.reading) and reading.is_fact
+        if reading.role in (Role.SUBJECT, Role.PARTY) and origin_of(item) is not Origin.SOCIAL
+    ]
+    subjects = [reading.ticker for _, reading in reports if reading.role is Role.SUBJECT]
+    for item, reading in reports:
+        is_own = reading.role is Role.SUBJECT and reading.ticker == subjects[0]
+        # The terms of a deal or a settlement are the same for both sides.
+        shared = ("deal_value", "price_per_share", "stake", "settlement")
+        yield from (_Stated(f, item) for f in reading.figures if is_own or f.name in shared)
+
+
+def _implied_period(figure: Figure, stated: Sequence[_Stated]) -> str | None:
+    """The period that other reports give to a figure which names none."""
+    dated = [each for each, _ in stated if each.name == figure.name and each.period]
+    if same := [each for each in dated if abs(each.value - figure.value) <= abs(each.value) / 50]:
+        return same[0].period
+    if figure.name.endswith("_guidance"):
+        return None
+    return min((each.period for each in dated), key=lambda period: period == "FY", default=None)
+
+
+def _uncorrected(rivals: Sequence[_Stated]) -> list[_Stated]:
+    """Without any figure that its own publisher went on to replace."""
+    latest: dict[tuple[str, str | None], _Stated] = {}
+    for each in rivals:
+        publisher = (each.item.source, each.item.publisher)
+        earlier = latest.get(publisher)
+        if not earlier or _replaces(each, earlier):
+            latest[publisher] = each
+    return list(latest.values())
+
+
+def _replaces(later: _Stated, earlier: _Stated) -> bool:
+    """A correction does. So does another value, unless it only rounds or drops a consensus."""
+    if _CORRECTION.match(later.item.title):
+        return True
+    new, old = later.figure, earlier.figure
+    if (new.expected is None) != (old.expected is None):
+        return old.expected is None
+    is_rounding = new.value in (float(f"{old.value:.{digits}g}") for digits in (1, 2, 3, 15))
+    return not is_rounding or (new.high, new.expected) != (old.high, old.expected)
+
+
+def _preference(stated: _Stated) -> tuple[bool, int]:
+    return stated.figure.expected is not None, _AUTHORITY.get(origin_of(stated.item), 0)
