@@ -9,6 +9,7 @@ from newsd.text.figures import BASIS_POINTS, COUNT, PERCENT, TextFigure, find_fi
 _RANGE_JOINT = re.compile(r" ?[-~至到] ?| to |(?P<and> and )")
 _MARGIN = re.compile(r",? ?\(?(?:\+/-?|±|plus or minus) ?")
 _BRACKETED = re.compile(r"([$€£]) ?\((\d[\d.,]{0,12}[kmb]?)\)|\(([$€£])(\d{1,3}\.\d\d)\)")
+_GLUED_PER = re.compile(r"(?<=\d)(?=[Pp]er )")
 _CENTS = re.compile(r"(\()?\b(\d\d?)c\b\)?")
 _CHANGE_BEFORE = re.compile(
     r"\b(?:rose|rises?|fell|falls?|up|down|increased?s?|decreased?s?|grew|declined?s?|by"
@@ -36,6 +37,8 @@ class Amount(NamedTuple):
 
 def respell_amounts(text: str) -> str:
     """Write an accountant's "$(0.12)" as "-$0.12", and a wire's "32c" as "32 cents"."""
+    if "per " in text.lower():
+        text = _GLUED_PER.sub(" ", text)
     if "EPS" in text:
         text = _CENTS.sub(lambda found: f"{'-' * bool(found[1])}{found[2]} cents", text)
     return _BRACKETED.sub(r"-\1\3\2\4", text) if "(" in text else text

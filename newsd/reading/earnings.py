@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from newsd.core.reading import Figure
 from newsd.reading.amounts import Amount
 from newsd.reading.periods import FORECAST_NOUNS, FORECAST_VERBS, PERIOD, period_name
+from newsd.text.lexicon import word_set
 
 _MAX_PER_SHARE, _MIN_TOTAL = 2_000, 100_000
 _CONTEXT_CHARS = 160
@@ -20,7 +21,9 @@ _MAX_SURPRISE_RATIO = 3
 _PER_SHARE = r"(?:per|a|/)[ ]?(?:(?:diluted|common|ordinary)[ ]){0,2}(?:share|shr|sh|ads)(?![a-z])"
 _MEASURE = re.compile(
     rf"""(?<![a-z])(?:
-        (?P<eps>eps|(?:(?P<loss_a_share>loss)|earnings|income|profit)(?:\ \(loss\))?\ ?{_PER_SHARE}
+        (?P<eps>eps
+            |(?:net\ )?(?:(?P<loss_a_share>loss)|earnings|income|profit)(?:\ \(loss\))?
+             \ ?{_PER_SHARE}
             |shr(?:\ (?P<share_loss>loss))?)\d?
       | (?P<ffo>ffo(?:\ {_PER_SHARE})?)
       | (?P<revenue>revenues?|sales|revs?)
@@ -44,44 +47,12 @@ _OTHER_BASIS = re.compile(
 _WORD = re.compile(r"[a-z\d][a-z\d'&/.-]*%?|[^\s~()*]")
 
 # `@` stands for a period.
-_MODIFIERS = frozenset(
-    [
-        "@",
-        "adj",
-        "adjusted",
-        "gaap",
-        "non-gaap",
-        "non",
-        "core",
-        "comparable",
-        "underlying",
-        "diluted",
-        "total",
-        "net",
-        "consolidated",
-        "quarterly",
-        "qtrly",
-        "record",
-        "reported",
-        "preliminary",
-        "prelim",
-        "fiscal",
-        "its",
-        "a",
-        "an",
-        "the",
-        "their",
-        "our",
-        "company",
-        "company's",
-        "worldwide",
-        "operating",
-        "strong",
-        "solid",
-        "u.s",
-        "attributable",
-    ]
+_MODIFIERS = word_set(
+    "@ adj adjusted gaap non-gaap non core comparable underlying diluted total net consolidated"
+    " quarterly qtrly record preliminary prelim fiscal its a an the their our company"
+    " company's worldwide operating strong solid u.s attributable"
 )
+_TIMES = word_set("@ quarterly qtrly")
 _REPORT_VERBS = (
     r"reports?|reported|reporting|posts?|posted|announce[sd]|deliver(?:s|ed)|achieve[sd]"
     r"|generate[sd]|record(?:s|ed)|logs|swings to"
@@ -89,68 +60,14 @@ _REPORT_VERBS = (
 _REVISE_VERBS = r"raises|lifts|boosts|lowers|cuts|trims|narrows|(?:re)?affirms|reiterates|maintains"
 _OPENER = re.compile(
     rf"{_REPORT_VERBS}|{FORECAST_VERBS}|{_REVISE_VERBS}|forecast|issues|provides|updates|sets"
+    r"|says|said"
     r"|and|but|while|with|on|[,;:|-]"
 )
-_LINKS = frozenset(
-    [
-        "@",
-        "of",
-        "was",
-        "were",
-        "is",
-        "are",
-        "at",
-        "to",
-        "be",
-        "in",
-        "the",
-        "for",
-        "a",
-        "an",
-        "its",
-        "range",
-        "between",
-        "about",
-        "approximately",
-        "approx",
-        "around",
-        "roughly",
-        "nearly",
-        "least",
-        "guidance",
-        "outlook",
-        "forecast",
-        "view",
-        "target",
-        "expected",
-        "projected",
-        "now",
-        "came",
-        "totaled",
-        "totalled",
-        "reached",
-        "reaches",
-        "hit",
-        "hits",
-        "record",
-        "quarter",
-        "year",
-        "diluted",
-        "gaap",
-        "non-gaap",
-        "adjusted",
-        "from",
-        "continuing",
-        "operations",
-        "attributable",
-        "common",
-        "shareholders",
-        "stockholders",
-        ":",
-        "-",
-        ",",
-        "will",
-    ]
+_LINKS = word_set(
+    "@ of was were is are at to be in the for a an its range between about approximately approx"
+    " around roughly nearly least guidance outlook forecast view target expected projected now came"
+    " totaled totalled reached reaches hit hits record quarter year diluted gaap non-gaap adjusted"
+    " from continuing operations attributable common shareholders stockholders : - , will"
 )
 _CHANGE = re.compile(
     r"\b(?:r[io]ses?|f[ae]lls?|gr[eo]ws?|up|down|(?:in|de)crease[sd]?|decline[sd]?|improve[sd]?"
@@ -162,7 +79,7 @@ _CHANGE = re.compile(
 _CHINESE_LINK = re.compile(r"(?:同比(?:增长|下降|下滑)[\d.]+%,?至|预计|指引|为|达到?|约|将| )*")
 _CHINESE_OPENER = re.compile(r"(?:^|[@,;: ]|实现|预计|调整后|总|归母|摊薄|公司)$")
 _OWNER_IS_PART = re.compile(
-    r"'s\b|\b(?:says?|said|its|unit|segment|division|business|cloud|aws|azure|ads?|advertising"
+    r"'s \w|\b(?:says?|said|its|unit|segment|division|business|cloud|aws|azure|ads?|advertising"
     r"|iphone|services?|data cent(?:er|re)|products?|subscription|digital|online|china|retail|drug"
     r"|vaccine|gaming|ai|store|comparable)\b"
 )
@@ -174,7 +91,8 @@ _NOT_THE_MEASURE = re.compile(
 _SOMETHING_ELSE_AFTER = re.compile(
     rf"(?: ?{_PER_SHARE})?,? (?:"
     r"(?:in|for|during) (?:the )?(?:same|prior|previous|last|year-ago|first (?:six|nine))"
-    r"|last (?:year|quarter)|a year (?:ago|earlier)|by 20\d\d|impact|hit|charge|headwind|benefit"
+    r"|last (?:year|quarter)|a year (?:ago|earlier)|by 20\d\d|in \d+ years"
+    r"|impact|hit|charge|headwind|benefit"
     r"|higher|lower|more|less|opportunity|run[ -]rate|milestone|target by"
     r"|miss\b(?! $| by| (?:the )?(?:est|cons)))"
 )
@@ -299,7 +217,7 @@ def _figures(
             return
         scope = _scope_after(before, periods, scope)
         measure = (
-            _measure_before(before, opens=not at)
+            _measure_before(before, after, opens=not at)
             or (revised if _LATER_VALUE.fullmatch(before) else None)
             or _measure_carried(before, after, last)
             or _measure_after(before, after, opens=not at)
@@ -323,7 +241,8 @@ def _figures(
         is_forecast = (scope.is_forecast and not measure.is_past) or (
             is_guidance and amount.high is not None
         )
-        if amount.high is not None and not is_forecast:
+        is_rough = measure.is_per_share and before.endswith(("about ", "approximately "))
+        if (amount.high is not None or is_rough) and not is_forecast:
             continue
         has_own_period = periods_after and re.match(
             r"(?:[^,;]{0,24} (?:in|for) (?:\w+ )?| )@", after
@@ -372,7 +291,7 @@ def _last_measure(text: str) -> re.Match[str] | None:
     return max(_MEASURE.finditer(text), key=re.Match.start, default=None)
 
 
-def _measure_before(before: str, opens: bool) -> _Measure | None:
+def _measure_before(before: str, after: str, opens: bool) -> _Measure | None:
     """From "adjusted EPS of", "Q2 revenue rose 5% to" and the like."""
     found = _last_measure(before)
     if not found:
@@ -392,7 +311,7 @@ def _measure_before(before: str, opens: bool) -> _Measure | None:
         or ("from" in words) > ("continuing" in words)
     ):
         return None
-    measure = _whole_measure(found, lead, link, opens)
+    measure = _whole_measure(found, lead, link, opens, bool(_PER_SHARE_AFTER.match(after)))
     return (
         replace(measure, is_past=True) if measure and (changes or _PAST.search(link)) else measure
     )
@@ -413,7 +332,11 @@ def _measure_after(before: str, after: str, opens: bool) -> _Measure | None:
         or re.match(r" (?!@|as |and |but |in |for )[a-z]", rest)
     ):
         return None
-    is_part = _PART_AFTER.match(rest) or _NOT_THE_MEASURE.search(before + rest[:20])
+    is_part = (
+        _PART_AFTER.match(rest)
+        or " from " in rest[:12]
+        or _NOT_THE_MEASURE.search(before + rest[:20])
+    )
     is_revised = re.fullmatch(_REVISE_VERBS, words[-1])
     return None if is_part or is_revised else _whole_measure(found, f", {between[1]}", "", opens)
 
@@ -431,7 +354,9 @@ def _measure_carried(before: str, after: str, last: _Measure | None) -> _Measure
     return None
 
 
-def _whole_measure(found: re.Match[str], lead: str, link: str, opens: bool) -> _Measure | None:
+def _whole_measure(
+    found: re.Match[str], lead: str, link: str, opens: bool, is_per_share: bool = False
+) -> _Measure | None:
     """The measure, unless the words that lead up to it make it a part's or something else's."""
     words = _words(lead)
     modifiers: list[str] = []
@@ -440,16 +365,16 @@ def _whole_measure(found: re.Match[str], lead: str, link: str, opens: bool) -> _
     said = " ".join(reversed(modifiers))
     if _NOT_THE_MEASURE.search(f"{' '.join(words[-2:])} {said}") or "gaap and" in lead[-30:]:
         return None
-    if found["eps"] or found["ffo"]:
+    if found["eps"] or found["ffo"] or (found["profit"] and is_per_share):
         return _measure(found, f"{said} {link}".replace("operating", "adjusted"))
     is_opened = not words or _OPENER.fullmatch(words[-1])
     # In "Acme Q2 revenue" the period sets the name apart. "Acme Cloud revenue" could be either.
-    follows_name = opens and "@" in modifiers and not _OWNER_IS_PART.search(" ".join(words))
+    follows_name = (
+        opens and not _TIMES.isdisjoint(modifiers) and not _OWNER_IS_PART.search(" ".join(words))
+    )
     is_other_kind = (
         {"u.s", "core", "comparable", "underlying"} if found["revenue"] else {"operating"}
     ).intersection(modifiers)
-    if is_other_kind and found["profit"] == "earnings":
-        return _Measure("eps", "adjusted")
     if (is_opened or follows_name) and not is_other_kind:
         return _measure(found, f"{said} {link}")
     return None

@@ -16,6 +16,7 @@ A wrong name is far worse than none, so wording that is not recognised gives no 
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from newsd.core.reading import EventKind, Figure
@@ -47,6 +48,8 @@ class _Rule(NamedTuple):
     """Somewhere in the sentence."""
     wording: re.Pattern[str]
     """Around the amount, which is written `#`."""
+    unless: re.Pattern[str]
+    """Around the amount too."""
     least: float
     most: float
 
@@ -57,10 +60,13 @@ def _rule(
     unit: str,
     cue: str,
     wording: str,
+    unless: str = "(?!)",
     least: float = 0,
     most: float = 1e13,
 ) -> _Rule:
-    return _Rule(name, kinds, unit, re.compile(cue), re.compile(wording), least, most)
+    return _Rule(
+        name, kinds, unit, re.compile(cue), re.compile(wording), re.compile(unless), least, most
+    )
 
 
 _ABOUT = (
@@ -100,7 +106,10 @@ _RULES = (
         _MONEY,
         r"sh",
         rf"(?:\b(?:for|at|of|to|offers?|bids?|receive) {_ABOUT}#(?: in cash)?{_A_SHARE}"
-        rf"|#{_A_SHARE} (?:[\w-]+ )?{_DEAL})(?<!dividend)",
+        rf"|#{_A_SHARE} (?:[\w-]+ )?{_DEAL})"
+        r"|right to receive # in cash",
+        unless=r"(?:par value|(?:closing|exercise|average|trading) price|dividend|from)[^#]{0,30}#"
+        r"|#[^,;]{0,25}(?:par value|dividend|earnings|accreti)",
         most=1e4,
     ),
     _rule(
@@ -112,7 +121,7 @@ _RULES = (
         rf"|#\+? (?:(?!to |for |in |on |of |after |as |from )[\w&'.-]+,? ){{0,3}}{_DEAL}\b"
         r"(?! (?:fee|break|terminat|financ|loan))"
         rf"|\b{_DEAL},? (?:is )?(?:valued at|worth) {_ABOUT}#"
-        rf"|\b(?:enterprise|transaction) value of {_ABOUT}#",
+        rf"|\b(?:(?:enterprise|transaction) value|purchase price) of {_ABOUT}#",
         least=1e6,
     ),
     _rule(
@@ -140,9 +149,10 @@ _RULES = (
         _PAYOUTS,
         _MONEY,
         r"buy[ -]?back|repurchase|回购",
-        rf"(?<!repurchased )# (?:(?:in|of|new|accelerated|common|share|stock) ){{0,3}}{_BUYBACK}"
+        rf"# (?:(?:in|of|new|accelerated|common|share|stock) ){{0,3}}{_BUYBACK}"
         rf"|\bto (?:buy back|repurchase) (?:(?:shares|stock) worth )?{_ABOUT}#"
         rf"|{_BUYBACK}(?: (?:program|plan|authorization)){{0,2}} (?:of|worth) {_ABOUT}#|回购#",
+        unless=r"\b(?:return(?:ed|ing)|repurchased|remain(?:s|ed|ing)|complete[sd]|under|executed)\b",
         least=1e6,
     ),
     _rule(
@@ -150,7 +160,7 @@ _RULES = (
         _PAYOUTS,
         _MONEY,
         r"dividend",
-        rf"\b(?:declares|announces|sets) (?:an? )?#(?:{_A_SHARE})? "
+        rf"\b(?:declar(?:es|ed|ing)|announces|sets) (?:an? )?#(?:{_A_SHARE})? "
         r"(?:quarterly |cash ){0,2}dividend"
         r"|\bdividend (?:of|(?:\w+ )?(?:by )?(?:[\d.]+% )?to) #",
         most=100,
@@ -197,7 +207,10 @@ _MOVE = re.compile(
     rf"|(?:股价|盘[前后中])一?度?(?:(?P<chinese_up>[大上暴]?涨)|[大下暴]?跌)[超逾近约]?#"
 )
 _SIGNED_MOVE = re.compile(r"(?:[a-z][^\s,;:]* ){1,3}\+?#(?= (?:after|on|as|post|pre)|,|$)")
-_NOT_SHARES = re.compile(r"sales|revenue|eps|profit|traffic|comps|margin|volume|orders|q[1-4]")
+_NOT_SHARES = re.compile(
+    r"\b(?:sales|revenue|eps|profit|traffic|comps|margin|volume|orders|q[1-4]|oil|crude|gold"
+    r"|bitcoin|dow|nasdaq|s&p|futures)\b"
+)
 
 
 def figures_in(text: str, kind: EventKind) -> tuple[Figure, ...]:
@@ -210,6 +223,8 @@ def figures_in(text: str, kind: EventKind) -> tuple[Figure, ...]:
     text = respell_amounts(normalize(text[:_MAX_CHARS]))
     sentences = [(each, amounts_in(each)) for each in map(str.lower, split_sentences(text))]
     found = [list(_event_figures(*each, kind)) for each in sentences if each[1]]
+    # Further down a release, shares that "fell 2%" are those outstanding.
+    found += [list(_share_moves(*each)) for each in sentences[:1]]
     if kind in _RESULTS:
         earnings = earnings_in(sentences, is_guidance=kind is EventKind.GUIDANCE)
         found = [*_with_period(earnings, text), *found]
@@ -255,16 +270,24 @@ def _event_figures(sentence: str, amounts: Sequence[Amount], kind: EventKind) ->
     for amount in amounts:
         unit = _MONEY if amount.is_money else amount.unit
         fitting = [r for r in rules if r.unit == unit and r.least <= amount.value <= r.most]
-        if (not fitting and unit != PERCENT) or _is_year(sentence, amount):
-            continue
-        start = max(amount.start - _CONTEXT_CHARS, 0)
-        before = ("… " * 5 if start else "") + sentence[start : amount.start]
-        after = sentence[amount.end : amount.end + _CONTEXT_CHARS]
-        context = f"{before.replace('#', '')}#{after.replace('#', '')}"
-        if rule := next((rule for rule in fitting if rule.wording.search(context)), None):
-            yield amount.named(rule.name)
-        elif unit == PERCENT and (move := _share_move(context, amount)) is not None:
-            yield Figure(name="share_move", value=move, unit=PERCENT)
+        if fitting and not _is_year(sentence, amount):
+            context = _context(sentence, amount)
+            names = (
+                r.name
+                for r in fitting
+                if r.wording.search(context) and not r.unless.search(context)
+            )
+            yield from map(amount.named, islice(names, 1))
+
+
+def _context(sentence: str, amount: Amount) -> str:
+    """The words around the amount, which is written `#`."""
+    start = max(amount.start - _CONTEXT_CHARS, 0)
+    before, after = (
+        sentence[start : amount.start],
+        sentence[amount.end : amount.end + _CONTEXT_CHARS],
+    )
+    return f"{before.replace('#', '')}#{after.replace('#', '')}"
 
 
 def _is_year(sentence: str, amount: Amount) -> bool:
@@ -273,12 +296,16 @@ def _is_year(sentence: str, amount: Amount) -> bool:
     )
 
 
-def _share_move(context: str, amount: Amount) -> float | None:
-    if amount.high is not None:
-        return None
-    if found := _MOVE.search(context):
-        return abs(amount.value) if found["up"] or found["chinese_up"] else -abs(amount.value)
-    signed = _SIGNED_MOVE.match(context)
-    if signed and (amount.value < 0 or "+#" in signed[0]) and not _NOT_SHARES.search(signed[0]):
-        return amount.value
-    return None
+def _share_moves(sentence: str, amounts: Sequence[Amount]) -> Iterator[Figure]:
+    for amount in amounts:
+        if amount.unit != PERCENT or amount.high is not None or amount.start > _CONTEXT_CHARS * 2:
+            continue
+        context = f"{sentence[: amount.start].replace('#', '')}#{sentence[amount.end :][:40]}"
+        if found := _MOVE.search(context):
+            size = abs(amount.value)
+            is_up = found["up"] or found["chinese_up"]
+            yield Figure(name="share_move", value=size if is_up else -size, unit=PERCENT)
+        elif signed := _SIGNED_MOVE.match(context):
+            has_sign = amount.value < 0 or "+#" in signed[0]
+            if has_sign and not _NOT_SHARES.search(signed[0]):
+                yield amount.named("share_move")

@@ -17,7 +17,7 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("“”„«»「」", '"')
     | dict.fromkeys("‐‑−–", "-")
     | dict.fromkeys("—―", " - ")
-    | dict.fromkeys("®™©·・\xad\u200b")
+    | dict.fromkeys("®™©·・\xad\u200b\u200c\u200d\u2060\ufeff")
     | {"【": "(", "】": ")"}
 )
 _WILL_NOT = re.compile(r"\b(w)on't\b", re.IGNORECASE)

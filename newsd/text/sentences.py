@@ -19,7 +19,7 @@ _ABBREVIATIONS = (
 )
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in (*_ABBREVIATIONS, "[A-Z]"))
 _BREAK = re.compile(
-    rf"""(?<=[.!?]){_NOT_ABBREVIATED}\s+(?=[A-Z"“])
+    rf"""(?<=[.!?…]){_NOT_ABBREVIATED}\s+(?=[A-Z"“])
     | (?<=[.!?]["”])\s+(?=[A-Z"“])
     | (?<=[。！？])(?![”」])
     | [\n•▪●◦]

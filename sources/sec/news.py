@@ -1,7 +1,7 @@
 """A filing as news that a person can read: first from the list alone, then with its text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from newsd.core.entry import Entry
@@ -13,6 +13,7 @@ from newsd.sources.sec.ownership import holder_summary, insider_summary
 from newsd.sources.sec.submission import (
     EXHIBITS_ITEM,
     ITEM_NAMES,
+    OFFICERS_ITEM,
     Submission,
     read_report,
     read_submission,
@@ -117,7 +118,11 @@ def _with_report(filing: ListedFiling, entry: Entry, submission: Submission) -> 
     if report.headline:
         is_named = company.partition(" ")[0].casefold() in report.headline.casefold()
         headline = report.headline if is_named else f"{company}: {report.headline}"
-        title = f"{headline} ({filing.form}{_topics(filing)})"
+        told = {OFFICERS_ITEM: report.officer_change.lower()} if report.officer_change else {}
+        title = f"{headline} ({filing.form}{_topics(filing, told)})"
+    elif report.officer_change:
+        topics = _topics(filing, {OFFICERS_ITEM: ""})
+        title = f"{company}: {report.officer_change} ({filing.form}{topics})"
     return replace(
         entry,
         title=title,
@@ -132,7 +137,7 @@ def _listed_title(filing: ListedFiling, party: str | None) -> str:
         if _is(filing, forms):
             words = headline.format(company=company, party=party or "A filer")
             return f"{words} ({_label(filing)})"
-    return f"{company} files {_label(filing)}{_topics(filing)}"
+    return f"{company} files {_label(filing)}{_topics(filing, {})}"
 
 
 def _listed_summary(filing: ListedFiling) -> str:
@@ -143,10 +148,10 @@ def _listed_summary(filing: ListedFiling) -> str:
     return " ".join(items) or f"{_label(filing)} for {filing.name}, accepted by the SEC."
 
 
-def _topics(filing: ListedFiling) -> str:
-    topics = [
-        ITEM_NAMES.get(item, f"item {item}") for item in filing.items if item != EXHIBITS_ITEM
-    ]
+def _topics(filing: ListedFiling, told: Mapping[str, str]) -> str:
+    """The filing's items in words. `told` has better words for some, or "" to leave one out."""
+    names = {**ITEM_NAMES, EXHIBITS_ITEM: "", **told}
+    topics = [name for item in filing.items if (name := names.get(item, f"item {item}"))]
     return f": {'; '.join(topics)}" if topics else ""
 
 

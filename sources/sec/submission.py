@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html.parser import HTMLParser
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from newsd.core.errors import FormatError
 from newsd.core.files import decode_leniently
 from newsd.core.text import one_line, shorten
+from newsd.reading.officers import OfficerChange, officer_changes
+from newsd.reading.parties import name_words
 from newsd.sources.documents import describe_body
+from newsd.text.normalize import normalize
+from newsd.text.sentences import split_sentences
 
 # News is at the top of a document, even under the heaviest markup.
 _MAX_MARKUP_CHARS = 400_000
@@ -47,10 +51,12 @@ ITEM_NAMES = {
     "7.01": "Regulation FD disclosure",
     "8.01": "other events",
 }
-EXHIBITS_ITEM = "9.01"
+AGREEMENT_ITEM, OFFICERS_ITEM, EXHIBITS_ITEM = "1.01", "5.02", "9.01"
 # Beside a press release, these items say only that there is one.
 _POINTER_ITEMS = ("2.02", "7.01")
-_ITEM_CHARS, _RELEASE_CHARS = 1200, 5000
+_ITEM_CHARS, _RELEASE_CHARS, _OUTLOOK_CHARS = 1200, 5000, 2000
+# A merger's parties take up a paragraph before it says who buys whom, and at what price.
+_AGREEMENT_CHARS = 3000
 _LONGEST_HEADLINE_CHARS = 300
 _LINES_ABOVE_HEADLINE = 40
 
@@ -80,6 +86,7 @@ _HEADLINE_VERB = re.compile(
     re.IGNORECASE,
 )
 _UNFINISHED = re.compile(r"(?:,|&|\b(?:and|of|for|to|with|in|the|announces|reports))$", re.I)
+_OUTLOOK_HEADING = re.compile(r"(?:\S+ ){0,8}(?:outlook|guidance|targets)(?: \S+){0,8}", re.I)
 _OFFER = re.compile(
     r"\b(?:we are|is|are) (?:offering|selling) (?:up to |an aggregate of )?[$\d]"
     r"|\bwe may(?:,? from time to time,?)? offer\b|\boffering of (?:up to )?[$\d]"
@@ -173,6 +180,8 @@ class FilingNews:
     """The press release's own."""
     items: tuple[str, ...]
     text: str
+    officer_change: str | None
+    """Such as "Chief executive leaves"."""
 
 
 def read_report(submission: Submission, company: str) -> FilingNews:
@@ -183,13 +192,39 @@ def read_report(submission: Submission, company: str) -> FilingNews:
     if not release and submission.main.type.startswith("6-K"):
         release = _after_cover(body)
     said = [
-        shorten(_prose(paragraphs), _ITEM_CHARS)
+        _item_text(number, _prose(paragraphs), company)
         for number, paragraphs in sections.items()
         if number != EXHIBITS_ITEM and not (release and number in _POINTER_ITEMS)
     ]
     headline, rest = split_headline(release, company)
-    text = " ".join(filter(None, [*said, shorten(_prose(rest), _RELEASE_CHARS)]))
-    return FilingNews(headline, tuple(sections), text)
+    text = " ".join(filter(None, [*said, _release_text(rest)]))
+    changes = _officer_changes(_prose(sections.get(OFFICERS_ITEM, ())), company)
+    return FilingNews(headline, tuple(sections), text, changes[0].event if changes else None)
+
+
+def _item_text(number: str, prose: str, company: str) -> str:
+    """The start of an item's prose, led by any change of chief that would have been cut off."""
+    start = shorten(prose, _AGREEMENT_CHARS if number == AGREEMENT_ITEM else _ITEM_CHARS)
+    if number != OFFICERS_ITEM:
+        return start
+    cut_off = (each for each in split_sentences(prose) if each not in start)
+    changes = " ".join(each for each in cut_off if _officer_changes(each, company))
+    return f"{shorten(changes, _ITEM_CHARS)} {start}".strip()
+
+
+def _officer_changes(prose: str, company: str) -> list[OfficerChange]:
+    return officer_changes(split_sentences(normalize(prose)), frozenset(name_words(company)))
+
+
+def _release_text(paragraphs: Sequence[str]) -> str:
+    """The start of a release, and its outlook, which may come after pages about each segment."""
+    news = list(takewhile(lambda paragraph: not _SMALL_PRINT.match(paragraph), paragraphs))
+    offsets = accumulate((len(paragraph) + 2 for paragraph in news), initial=0)
+    early = sum(offset <= _RELEASE_CHARS - _OUTLOOK_CHARS for offset in offsets)
+    headings = (at for at in range(early, len(news)) if _OUTLOOK_HEADING.fullmatch(news[at]))
+    at = next(headings, len(news))
+    parts = shorten(_prose(news[:at]), _RELEASE_CHARS), shorten(_prose(news[at:]), _OUTLOOK_CHARS)
+    return " ".join(parts).strip()
 
 
 def split_headline(release: Sequence[str], company: str) -> tuple[str | None, Sequence[str]]:

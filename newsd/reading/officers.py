@@ -1,0 +1,159 @@
+"""Changes of chief executive and finance chief, in the formal wording of an 8-K's item 5.02."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from newsd.reading.parties import name_words, surnames_in
+
+CEO, CFO = "ceo", "cfo"
+
+_POST = re.compile(
+    r"\b(?:(?P<ceo>chief executive(?: officer)?|ceo)|chief financial officer|cfo)\b(?!'s)", re.I
+)
+# Other titles that are held with the post, and stand between it and the word that introduces it.
+_OTHER_TITLES = re.compile(
+    r"(?<!\S)(?:(?:the|its|our|a|\S+'s|new|next|interim|acting|permanent|president|and|&|executive|senior"
+    r"|vice|[es]vp|chair(?:man|woman|person)?(?: of the board(?: of directors)?)?|treasurer"
+    r"|secretary|chief \w+ officer|finance|co-)(?:,? |(?<=-))){0,10}$",
+    re.I,
+)
+_SOMEONE_ELSES = re.compile(
+    r"\b(?:former|deputy|assistant|divisional|notified|informed|advised"
+    r"|(?:report(?:s|ing)?|advis[eo]r)(?: \w+)? to) $",
+    re.I,
+)
+_EMPLOYER = re.compile(
+    r"(?: and [\w ]{3,30}?)? (?:of|at|for) (?:the |its |our )?(?P<name>[^,.(;]+)"
+)
+_OWN_COMPANY = re.compile(
+    r"(?:company|corporation|registrant|partnership|trust|board|each|both)\b", re.I
+)
+_VERB = re.compile(
+    r"\b(?:(?P<named>(?<!re-)appoint(?:s|ed|ment)?|name[sd]|elect(?:s|ed)(?! to re)|hire[sd]"
+    r"|promot(?:e[sd]|ion)|selected|succeeds?|will (?:become|assume|join|replace)|to become)"
+    r"|(?P<leaves>resign(?:s|ed|ing|ation)?|retir(?:es?|ed|ing)|retirement(?! (?:plan|ben|eli|sav))"
+    r"|step(?:s|ped|ping)? (?:down|aside)|depart(?:s|ed|ing|ure)?|leav(?:es|ing)|(?:will|to) leave"
+    r"|ceased?|no longer|terminat(?:ed|ion of the employment)|removed|separat(?:ed|ion of)"
+    r"|transition(?:s|ed|ing)? (?:from|out)|passed away|died|death of)"
+    r"|(?P<stays>served|serves|serving|has been|was(?= (?:the|an?|chief)\b)|continues?|remains?"
+    r"|joined))\b",
+    re.I,
+)
+_INTO_POST = re.compile(
+    r"\b(?:as|become|be|(?:position|role|office)s? of|to|appointed|named|elected) $", re.I
+)
+_OUT_OF_POST = re.compile(r"\b(?:as|(?:position|role|office)s? of|from|be) $", re.I)
+_OTHER_SEAT = re.compile(
+    r" (?:\S+ ){0,3}?(?:from the (?:\S+ )?board"
+    r"|as (?:an? |the )?(?:director|member|chair|general|president|chief))"
+    r"(?!.{0,60}\b(?:(?:executive|financial) officer|ceo|cfo)\b)",
+    re.I,
+)
+_NOT_NEWS = re.compile(
+    r"\b(?:if|in the event|previously (?:announced|disclosed|reported)|prior to joining"
+    r"|before joining|no arrangements?|no family)\b"
+    r"|^(?:prior to|before|previously|from \w* ?\d{4})",
+    re.I,
+)
+_LONG_AGO = re.compile(r"(?: of [^,.]{1,40})?,? (?:in|since|from) (?:[A-Z][a-z]+ )?\d{4}")
+_DIVISION = re.compile(
+    r"(?:,| -) (?!President|Treasurer|Secretary|Chair|Chief|Principal|Director"
+    r"|Effective|M[rs])[A-Z]"
+)
+_AFTER_ASIDE = re.compile(r", (?:(?:to serve )?as|to the \w+ of) $")
+_ONLY_A_NAME = re.compile(r"(?: [A-Z][\w.'-]*){0,4} ")
+_TERMS_OF_PAY = re.compile(r"\b(?:vests?|awards?|upon|eligible|entitled|salary)\b")
+_MAX_SENTENCE_CHARS, _TITLES_CHARS = 1_200, 150
+
+
+class OfficerChange(NamedTuple):
+    post: str
+    leaves: bool
+    """False if someone is named to the post."""
+    surnames: tuple[str, ...]
+
+    @property
+    def event(self) -> str:
+        title = "chief executive" if self.post == CEO else "finance chief"
+        return f"{title.capitalize()} leaves" if self.leaves else f"New {title} named"
+
+
+def officer_changes(sentences: Iterable[str], filer: frozenset[str]) -> list[OfficerChange]:
+    """The changes that normalised sentences announce, the weightiest first.
+
+    `filer` is the words of the company's name, which tell its posts from a subsidiary's.
+    """
+    changes = [
+        OfficerChange(post, leaves, surnames_in(sentence, filer))
+        for sentence in (each[:_MAX_SENTENCE_CHARS] for each in sentences)
+        if not _NOT_NEWS.search(sentence)
+        for post, leaves in _changes(sentence, filer)
+    ]
+    return sorted(changes, key=lambda change: (change.post, not change.leaves))
+
+
+def _changes(sentence: str, filer: frozenset[str]) -> Iterator[tuple[str, bool]]:
+    for found in _POST.finditer(sentence):
+        before, after = sentence[: found.start()], sentence[found.end() :]
+        lead = before[:-_TITLES_CHARS] + _OTHER_TITLES.sub("", before[-_TITLES_CHARS:])
+        if _SOMEONE_ELSES.search(lead[-30:]) or _is_elsewhere(after, filer):
+            continue
+        if _INTO_POST.search(lead[-30:]) and _DIVISION.match(after):
+            continue
+        post, verb = CEO if found["ceo"] else CFO, _governing_verb(lead)
+        if verb and verb["named"] and _is_named(lead[verb.end() :], after):
+            yield post, False
+        elif verb and verb["leaves"]:
+            if _is_vacated(verb[0], lead[verb.end() :]) and not _OTHER_SEAT.match(after):
+                yield post, True
+        elif not (verb and verb["named"]) and _holder_leaves(lead, after):
+            yield post, True
+
+
+def _governing_verb(lead: str) -> re.Match[str] | None:
+    """The last verb before a post, but not one in an aside: "named Jo, who serves as CFO, as"."""
+    ends_aside = _AFTER_ASIDE.search(lead[-30:])
+    verbs = [verb for verb in _VERB.finditer(lead) if not (ends_aside and verb["stays"])]
+    return verbs[-1] if verbs else None
+
+
+def _is_named(between: str, after: str) -> bool:
+    """A headline needs no "as": "Acme Names Jane Doe Chief Executive Officer"."""
+    is_terse = _ONLY_A_NAME.fullmatch(between) and not re.match(r",? as\b", after, re.I)
+    return bool(is_terse or _INTO_POST.search(between[-30:])) and not _LONG_AGO.match(after)
+
+
+def _is_vacated(verb: str, between: str) -> bool:
+    """As in "resigned as CFO", and "removed Jo Roe, its CFO" or "the departure of its CFO"."""
+    holder = between.removeprefix(" the employment").removeprefix(" of").replace(",", "")
+    has_object = between.startswith(" of ") or verb.lower().startswith(("termin", "remov", "death"))
+    return bool(
+        _OUT_OF_POST.search(between[-30:]) or (has_object and _ONLY_A_NAME.fullmatch(holder))
+    )
+
+
+def _holder_leaves(lead: str, after: str) -> bool:
+    """Whether the post describes someone who leaves: "Jo Roe, our CFO, will retire"."""
+    verb = _VERB.search(after)
+    if not (verb and verb["leaves"]) or _OTHER_SEAT.match(after, verb.end()):
+        return False
+    between = after[: verb.start()]
+    is_aside = not _INTO_POST.search(lead[-30:]) or re.search(r"\bwho\b", lead[-80:])
+    holders, others = surnames_in(lead, frozenset()), surnames_in(between, frozenset())
+    is_same_person = not holders or set(others) <= set(holders[-1:])
+    return (
+        bool(is_aside) and is_same_person and not _TERMS_OF_PAY.search(f"{lead[-120:]} {between}")
+    )
+
+
+def _is_elsewhere(after: str, filer: frozenset[str]) -> bool:
+    """Whether the post is at another company, or at a part of this one."""
+    employer = _EMPLOYER.match(after)
+    if not employer:
+        return False
+    name = employer["name"]
+    if re.match(r"company's", name, re.I):
+        return True
+    proper = re.match(r"(?:[A-Z][\w&'-]* ?)+", name)
+    return bool(proper and not _OWN_COMPANY.match(name) and not set(name_words(proper[0])) <= filer)
