@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from newsd.core.entry import Entry
 from newsd.core.errors import FormatError, InputError
@@ -26,6 +27,7 @@ MAX_RECORD_CHARS = MEGABYTE
 _TITLE_FIELDS = ("title", "headline")
 _DELIMITERS = ",;\t|"
 _LINES_TO_SNIFF = 20
+_NO_FACTS = Facts()
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,7 +178,7 @@ def news_record(fields: Mapping[str, object]) -> NewsRecord:
         published_at=published_at,
         publisher=clean_title(_text(fields, "publisher")) or None,
         tickers=_tickers(fields.get("tickers") or fields.get("ticker")),
-        facts=facts_in_text(f"{title} {summary}") if facts_in_text else Facts(),
+        facts=facts_in_text(f"{title} {summary}") if facts_in_text else _NO_FACTS,
     )
     return NewsRecord(marked_if_statement(entry), kind)
 
@@ -198,5 +200,6 @@ def _text(fields: Mapping[str, object], name: str) -> str:
     return (value or "").strip()
 
 
+@lru_cache(maxsize=256)
 def _field_name(heading: str) -> str:
     return "_".join(heading.strip("\ufeff").lower().split())

@@ -34,6 +34,8 @@ _ESCAPING_DEPTH = 3
 
 def plain_text(markup: str) -> str:
     """One line of text, however many times its publisher escaped it."""
+    if not markup:
+        return ""
     text = markup[:_MAX_MARKUP_CHARS]
     for _ in range(_ESCAPING_DEPTH):
         if "<" in text:
@@ -54,7 +56,9 @@ def clean_summary(markup: str) -> str:
 
 def clean_url(link: str | None) -> str | None:
     """The link if it is safe to click: http or https, and nothing else."""
-    url = one_line(link or "").replace(" ", "%20")
+    if not link:
+        return None
+    url = one_line(link).replace(" ", "%20")
     try:
         parts = urlsplit(url)
     except ValueError:

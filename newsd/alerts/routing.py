@@ -85,8 +85,26 @@ def route(
     adjustment: Adjustment | None = None,
 ) -> Delivery | None:
     """The delivery of this signal to this destination, or None if it is filtered out."""
+    if not signal.timing.may_alert:
+        return None
+    return _route_live(signal, destination, groups, now, adjustment)
+
+
+def would_interrupt(signal: Signal) -> bool:
+    """Whether a webhook with default settings would get this signal, had its item come live."""
+    return _route_live(signal, _PLAIN_WEBHOOK, {}, signal.created_at, None) is not None
+
+
+def _route_live(
+    signal: Signal,
+    destination: DestinationSettings,
+    groups: Groups,
+    now: datetime,
+    adjustment: Adjustment | None,
+) -> Delivery | None:
     item = signal.item
-    if not signal.timing.may_alert or signal.repeat_of_told:
+    is_too_low = signal.urgency.rank < destination.threshold.rank and adjustment != "raised"
+    if signal.repeat_of_told or is_too_low:
         return None
     if not _follows(destination, item, groups) or not _wants_its_kind(destination, signal):
         return None
@@ -109,12 +127,6 @@ def route(
     if item.facts.reminder and delivery.state is DeliveryState.FOR_DIGEST:
         return None  # a digest would come after the event, and lists the calendar anyway
     return delivery if delivery.urgency.rank >= destination.threshold.rank else None
-
-
-def would_interrupt(signal: Signal) -> bool:
-    """Whether a webhook with default settings would get this signal, had its item come live."""
-    live = signal.model_copy(update={"timing": Timing.LIVE})
-    return route(live, _PLAIN_WEBHOOK, {}, signal.created_at) is not None
 
 
 def check_routes(destinations: Sequence[DestinationSettings], sources: Collection[str]) -> None:

@@ -3,6 +3,7 @@
 Untrusted text goes in as `Text`, so that it is never read as markup.
 """
 
+import sys
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -37,7 +38,7 @@ def tier(urgency: Urgency) -> Text:
 
 def print_json(value: object) -> None:
     """Takes our records and dataclasses as well as plain values."""
-    print(to_json(value).decode())
+    sys.stdout.write(f"{to_json(value).decode()}\n")
 
 
 def say(message: str, style: str = "") -> None:

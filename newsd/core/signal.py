@@ -164,6 +164,15 @@ class PastSignal(Record):
     urgency: Urgency
     signal_type: SignalType
 
+    @classmethod
+    def of(cls, signal: Signal) -> Self:
+        return cls(
+            published_at=signal.item.published_at,
+            title=signal.item.title,
+            urgency=signal.urgency,
+            signal_type=signal.signal_type,
+        )
+
 
 def signal_id_for(item_id: str) -> str:
     """The signal's id, derived from the item's so that scoring it again gives the same one."""

@@ -13,7 +13,8 @@ _INVISIBLE = re.compile(
 
 def one_line(text: str) -> str:
     """Drop control characters and make each run of white space one space."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    visible = text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", text)
+    return " ".join(visible.split())
 
 
 def shorten(text: str, max_chars: int) -> str:

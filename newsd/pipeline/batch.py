@@ -1,39 +1,45 @@
-"""The pipeline on a file's records, for `newsd analyze`. Nothing here can send an alert."""
+"""The pipeline on a file's records, for `newsd analyze` and `newsd eval`. Nothing is ever sent."""
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
-from datetime import timedelta
+from dataclasses import dataclass, field
+from typing import Protocol
 
+from sqlalchemy import Connection
+
+from newsd.agents.case import Case
 from newsd.alerts.routing import would_interrupt
 from newsd.core.item import Item
 from newsd.core.quota import MemoryQuota, Quota
+from newsd.core.reply import Reply
 from newsd.core.signal import Timing
+from newsd.core.source_state import SourceState
+from newsd.pipeline.batch_memory import MemoryRunner
+from newsd.pipeline.batch_stored import StoredRunner
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.ids import analyze_id_prefix, analyze_item_id
 from newsd.pipeline.ingest import HISTORY
 from newsd.pipeline.process import Outcome, Pipeline
-from newsd.pipeline.repeats import store_items
 from newsd.pipeline.score import open_scorer
 from newsd.pipeline.shared_semaphore import open_shared_semaphore
 from newsd.pipeline.triage import Arrival, Triage
-from newsd.pipeline.watchlist_cache import WatchlistCache
+from newsd.pipeline.watchlist_cache import WatchlistCache, watched_companies
 from newsd.sources.records import BadRecord, NewsRecord
-from newsd.store import inbox, items, quotas, skip_approvals, sources
+from newsd.store import items, ledger, quotas, skip_approvals, sources
 from newsd.store.engine.database import Database, database_exists
 from newsd.store.engine.scratch import scratch_store
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
-from newsd.store.tables import ItemState
+from newsd.store.skip_approvals import SkipApproval
 from newsd.watchlist.relevance import RelevanceIndex
+from newsd.watchlist.watchlist import Watched
 
 SOURCE_NAME = "analyze"
-# Long enough to finish a chunk. After a kill, a daemon takes the items over when it lapses.
-CLAIM = timedelta(minutes=15)
-_Scoring = asyncio.Task[Outcome]
+
+_Result = Outcome | asyncio.Task[Outcome]
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,24 @@ class Analysed:
 Emit = Callable[[Analysed | BadRecord], None]
 
 
+class _Runner(Protocol):
+    """Takes items from triage to their outcomes, on a database or in memory."""
+
+    relevance: RelevanceIndex
+
+    async def start(self, admitted: Sequence[tuple[StoredItem, Case | None]]) -> Sequence[_Result]:
+        """One result for each item, decided as if they came one by one."""
+
+
+@dataclass(frozen=True)
+class _Installation:
+    """What a run that stores nothing takes from the user's database."""
+
+    watched: Sequence[Watched]
+    states: Mapping[str, SourceState] = field(default_factory=dict)
+    approval: SkipApproval | None = None
+
+
 async def analyse(
     context: AppContext,
     records: Sequence[NewsRecord | BadRecord],
@@ -60,143 +84,159 @@ async def analyse(
     store: bool,
     stop: asyncio.Event,
 ) -> None:
-    """Emit one result for each record, in order, until the end or until `stop` is set."""
-    prefix, width = analyze_id_prefix(context.settings), items_at_once(context.settings)
-    arrivals = [r if isinstance(r, BadRecord) else _arrival(r, context, prefix) for r in records]
-    readable = [arrival for arrival in arrivals if isinstance(arrival, Arrival)]
-    async with _open_pipeline(context, keep=store) as (inbox_store, pipeline, relevance):
-        history = await _history(inbox_store, prefix, readable)
-        triage = Triage(history, relevance, stories=context.settings.stories.enabled)
-        copies = Counter(each.id for each in readable)
-        run = _Run(context, inbox_store, pipeline, triage, relevance, copies)
-        for start in range(0, len(arrivals), width):
-            if stop.is_set():
-                break
-            await run.start(arrivals[start : start + width])
-            await run.emit_all_but(width, emit)
-        await run.emit_all_but(0, emit)
+    """Emit one result for each record, in order, until the end or until `stop` is set.
+
+    Unless `store`, the user's database is only read, if it exists.
+    """
+    arrivals, real = _arrivals(records, context), None
+    async with AsyncExitStack() as stack:
+        installation = _Installation([Watched(ticker) for ticker in sorted(context.tickers)])
+        if store or database_exists(context.database):
+            database = stack.enter_context(Database(context.database))
+            real = await stack.enter_async_context(Store(database))
+            installation = await real.read(_read_installation, context)
+        history: Sequence[StoredItem] = ()
+        if store and real:
+            history = await _history(real, context, arrivals)
+            opening = _storing(context, real, installation.watched)
+        else:
+            used = await real.read(quotas.used_on, context.now().date()) if real else {}
+            opening = _keeping_nothing(context, installation, MemoryQuota(used), evidence=real)
+        runner = await stack.enter_async_context(opening)
+        await _Run(context, runner, history, emit).through(arrivals, stop)
+
+
+async def analyse_apart(
+    context: AppContext,
+    records: Sequence[NewsRecord],
+    watched: Sequence[Watched],
+    emit: Emit,
+    quota: Quota,
+) -> list[Reply]:
+    """As `analyse`, for a new installation that watches `watched`. Returns the replies paid for."""
+    started = context.now()
+    async with _keeping_nothing(context, _Installation(watched), quota) as runner:
+        await _Run(context, runner, (), emit).through(_arrivals(records, context), asyncio.Event())
+        if not isinstance(runner, StoredRunner):
+            return []
+        return [call.reply for call in await runner.store.read(ledger.calls_since, started)]
 
 
 @asynccontextmanager
-async def _open_pipeline(
-    context: AppContext, *, keep: bool
-) -> AsyncIterator[tuple[Store, Pipeline, RelevanceIndex]]:
-    """Unless `keep`, items go to a scratch database, and the user's is only read, if it exists."""
-    async with AsyncExitStack() as stack:
-        real, semaphore = None, None
-        quota: Quota
-        if keep or database_exists(context.database):
-            database = stack.enter_context(Database(context.database))
-            real = await stack.enter_async_context(Store(database))
-        if keep and real:
-            store, quota = real, quotas.StoredQuota(real)
-            semaphore = await stack.enter_async_context(
-                open_shared_semaphore(context.settings, real)
-            )
-        else:
-            store, quota = stack.enter_context(scratch_store()), MemoryQuota()
-            if real:
-                quota = MemoryQuota(await real.read(quotas.used_on, context.now().date()))
-                await _copy_settings(real, store)
-        scorer = await stack.enter_async_context(open_scorer(context, quota, semaphore))
-        watchlist_cache = WatchlistCache(real or store, context)
-        await watchlist_cache.refresh()
-        pipeline = Pipeline(context, store, watchlist_cache, scorer, evidence=real)
-        yield store, pipeline, watchlist_cache.relevance
+async def _storing(
+    context: AppContext, store: Store, watched: Sequence[Watched]
+) -> AsyncIterator[_Runner]:
+    async with (
+        open_shared_semaphore(context.settings, store) as semaphore,
+        open_scorer(context, quotas.StoredQuota(store), semaphore) as scorer,
+    ):
+        watchlist = WatchlistCache(store, context, watched)
+        pipeline = Pipeline(context, store, watchlist, scorer)
+        yield StoredRunner(store, pipeline, watchlist.relevance, context.now)
 
 
-async def _copy_settings(real: Store, scratch: Store) -> None:
+@asynccontextmanager
+async def _keeping_nothing(
+    context: AppContext, installation: _Installation, quota: Quota, evidence: Store | None = None
+) -> AsyncIterator[_Runner]:
+    """In memory, unless a model's ledger or a skip approval's audit needs a scratch database."""
+    async with open_scorer(context, quota) as scorer:
+        if context.settings.llm is None and installation.approval is None:
+            relevance = context.relevance_of(installation.watched)
+            yield MemoryRunner(context, scorer, relevance, installation.states)
+            return
+        with scratch_store() as store:
+            await store.write(_copy_lane_settings, installation)
+            watchlist = WatchlistCache(store, context, installation.watched)
+            pipeline = Pipeline(context, store, watchlist, scorer, evidence)
+            yield StoredRunner(store, pipeline, watchlist.relevance, context.now)
+
+
+def _read_installation(connection: Connection, context: AppContext) -> _Installation:
+    watched = watched_companies(connection, context.tickers)
+    return _Installation(watched, sources.states(connection), skip_approvals.latest(connection))
+
+
+def _copy_lane_settings(scratch: Connection, installation: _Installation) -> None:
     """Copy what decides which lanes run: the sources' pauses and the skip approval."""
-    for state in (await real.read(sources.states)).values():
+    for state in installation.states.values():
         if state.paused is not None:
-            await scratch.write(sources.set_paused, state.name, state.paused)
-    if approval := await real.read(skip_approvals.latest):
-        await scratch.write(skip_approvals.grant, approval)
+            sources.set_paused(scratch, state.name, state.paused)
+    if installation.approval:
+        skip_approvals.grant(scratch, installation.approval)
 
 
 class _Run:
-    """Scores chunks of records at once, and gives their results back in order."""
+    """Puts chunks of records through triage and a runner, and emits their results in order."""
 
     def __init__(
-        self,
-        context: AppContext,
-        store: Store,
-        pipeline: Pipeline,
-        triage: Triage,
-        relevance: RelevanceIndex,
-        copies: Counter[str],
+        self, context: AppContext, runner: _Runner, history: Sequence[StoredItem], emit: Emit
     ) -> None:
-        self._context, self._store, self._pipeline = context, store, pipeline
-        self._triage, self._relevance, self._copies_left = triage, relevance, copies
-        self._rank = 0.0
-        self._started: dict[str, tuple[Item, _Scoring | None]] = {}
-        self._last_in_line: dict[str, _Scoring] = {}
+        self._runner, self._emit = runner, emit
+        self._triage = Triage(history, runner.relevance, stories=context.settings.stories.enabled)
+        self._width = items_at_once(context.settings)
+        self._copies_left = Counter[str]()
+        self._started: dict[str, tuple[Item, _Result]] = {}
         self._waiting: deque[BadRecord | tuple[str, bool]] = deque()
 
-    async def start(self, chunk: Sequence[Arrival | BadRecord]) -> None:
-        now, admitted = self._context.now(), dict[str, StoredItem]()
+    async def through(self, arrivals: Sequence[Arrival | BadRecord], stop: asyncio.Event) -> None:
+        self._copies_left.update(each.id for each in arrivals if isinstance(each, Arrival))
+        for start in range(0, len(arrivals), self._width):
+            await asyncio.sleep(0)  # a run in memory would never let a stop signal in
+            if stop.is_set():
+                break
+            await self._start(arrivals[start : start + self._width])
+            await self._emit_all_but(self._width)
+        await self._emit_all_but(0)
+
+    async def _start(self, chunk: Sequence[Arrival | BadRecord]) -> None:
+        admitted: dict[str, tuple[StoredItem, Case | None]] = {}
         for arrival in chunk:
             if isinstance(arrival, BadRecord):
                 self._waiting.append(arrival)
                 continue
             seen = arrival.id in self._started or arrival.id in admitted
             if not seen:
-                stored, case = self._triage.admit(arrival, self._relevance)
-                # Ranked in the file's order, in which repeats must be resolved to be emitted.
-                rank = self._rank = max(self._rank + 1e-6, now.timestamp())
-                admitted[arrival.id] = replace(
-                    stored, rank=rank, claimed_until=now + CLAIM, stored_at=now
-                )
-                if case:
-                    self._pipeline.cases.put(case)
+                admitted[arrival.id] = self._triage.admit(arrival, self._runner.relevance)
             self._waiting.append((arrival.id, seen))
-        await self._store.write(store_items, list(admitted.values()))
-        for id_, stored in admitted.items():
-            is_matched = stored.state is not ItemState.UNMATCHED
-            self._started[id_] = stored.item, self._score(stored) if is_matched else None
+        results = await self._runner.start(list(admitted.values()))
+        for (stored, _), result in zip(admitted.values(), results, strict=True):
+            self._started[stored.item.id] = stored.item, result
 
-    async def emit_all_but(self, keep: int, emit: Emit) -> None:
+    async def _emit_all_but(self, keep: int) -> None:
         while len(self._waiting) > keep:
             head = self._waiting.popleft()
             if isinstance(head, BadRecord):
-                emit(head)
+                self._emit(head)
                 continue
             id_, seen = head
-            item, scoring = self._started[id_]
+            item, result = self._started[id_]
             self._copies_left[id_] -= 1
             if not self._copies_left[id_]:
                 del self._started[id_]
-            outcome = await scoring if scoring else Outcome(None)
+            outcome = result if isinstance(result, Outcome) else await result
             # An item stored by an earlier run keeps the story that it was given then.
             item = outcome.repeat or (outcome.signal.item if outcome.signal else item)
-            emit(Analysed(item, seen or outcome.repeat is not None, outcome))
-
-    def _score(self, stored: StoredItem) -> _Scoring:
-        """A story's items go one after another, as each is decided by what was told before it."""
-        story_id = stored.item.story_id
-        ahead = self._last_in_line.get(story_id)
-
-        async def in_turn() -> Outcome:
-            if ahead:
-                await ahead
-            outcome = await self._pipeline.process(stored.item.id)
-            if outcome.signal is None:
-                await self._store.write(inbox.release, stored.item.id)
-            if self._last_in_line[story_id] is scoring:
-                del self._last_in_line[story_id]
-            return outcome
-
-        scoring = self._last_in_line[story_id] = asyncio.create_task(in_turn())
-        return scoring
+            self._emit(Analysed(item, seen or outcome.repeat is not None, outcome))
 
 
-async def _history(store: Store, prefix: str, arrivals: Sequence[Arrival]) -> list[StoredItem]:
+async def _history(
+    store: Store, context: AppContext, arrivals: Sequence[Arrival | BadRecord]
+) -> list[StoredItem]:
     """What earlier runs stored in the days before this file begins, so that stories go on."""
-    if not arrivals:
+    own = {each.id: each.seen_at for each in arrivals if isinstance(each, Arrival)}
+    if not own:
         return []
-    begins, own = min(each.seen_at for each in arrivals), {each.id for each in arrivals}
+    prefix, begins = analyze_id_prefix(context.settings), min(own.values())
     earlier = await store.read(items.analysed_between, prefix, begins - HISTORY, begins)
     return [stored for stored in earlier if stored.item.id not in own]
+
+
+def _arrivals(
+    records: Sequence[NewsRecord | BadRecord], context: AppContext
+) -> list[Arrival | BadRecord]:
+    prefix = analyze_id_prefix(context.settings)
+    return [r if isinstance(r, BadRecord) else _arrival(r, context, prefix) for r in records]
 
 
 def _arrival(record: NewsRecord, context: AppContext, prefix: str) -> Arrival:

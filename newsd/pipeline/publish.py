@@ -1,6 +1,7 @@
 """What `process` writes: each paid reply, the signal with its alerts, and later the pick."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -9,6 +10,7 @@ from newsd.alerts.routing import queue_alerts
 from newsd.core.clock import Clock
 from newsd.core.reply import Reply
 from newsd.core.signal import Pick, Signal
+from newsd.core.urgency import Urgency
 from newsd.learning.feedback import consult
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import resolve_repeats
@@ -38,9 +40,8 @@ def publish(
     """
     item = stored.item
     lock(connection, [item.story_id])
-    change = Change.model_validate(stored.change) if stored.change else None
     told = stories.tiers_told(connection, item.story_id, signal.timing)
-    signal = mark_repeat_or_update(signal, told, change)
+    signal = in_its_story(signal, stored, told)
     if with_extras:
         signal = consult(connection, context.settings.feedback, signal)
     if not signals.add(connection, signal):
@@ -53,6 +54,12 @@ def publish(
     inbox.move(connection, item.id, state)
     resolve_repeats(connection, stored.repeats or item.id)
     return signal
+
+
+def in_its_story(signal: Signal, stored: StoredItem, told: Sequence[Urgency]) -> Signal:
+    """The signal, marked by what it adds to a story that was told at these tiers."""
+    change = Change.model_validate(stored.change) if stored.change else None
+    return mark_repeat_or_update(signal, told, change)
 
 
 def record_pick(connection: Connection, context: AppContext, signal: Signal, pick: Pick) -> None:

@@ -1,9 +1,10 @@
 """Repeats: each shares the signal of the item that it repeats, as soon as that is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
+from newsd.core.signal import Signal
 from newsd.store import inbox, items, signals, stories
 from newsd.store.engine.sql import lock
 from newsd.store.items import StoredItem
@@ -31,11 +32,17 @@ def resolve_repeats(connection: Connection, lead_id: str) -> None:
     analysed = stories.analysed_for(connection, lead_id)
     pending = ItemState.INBOX in analysed.values()
     written = [signal for id_ in analysed if (signal := signals.for_item(connection, id_))]
-    written.sort(key=lambda signal: -signal.urgency.rank)
     for follower in followers:
-        fit = (each for each in written if can_reuse(each, follower.timing, follower.local_impact))
-        if signal := next(fit, None):
+        if signal := signal_to_share(written, follower):
             stories.attach(connection, follower.id, signal.item.id)
         elif not pending:
             inbox.move(connection, follower.id, ItemState.INBOX)
             pending = True
+
+
+def signal_to_share(
+    written: Iterable[Signal], repeat: stories.Follower | StoredItem
+) -> Signal | None:
+    """The most urgent of the signals that can stand for the repeat, and of those the earliest."""
+    fit = (each for each in written if can_reuse(each, repeat.timing, repeat.local_impact))
+    return min(fit, key=lambda s: (-s.urgency.rank, s.item.first_seen_at, s.id), default=None)

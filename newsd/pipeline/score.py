@@ -14,8 +14,9 @@ from newsd.aggregation.merge import merge_answers
 from newsd.aggregation.summary import Summariser, plain_summary
 from newsd.alerts.routing import timing_of
 from newsd.core.errors import NewsdError
+from newsd.core.lanes import LaneAnswer
 from newsd.core.quota import Quota
-from newsd.core.signal import LaneResult, Pick, Signal, Summary, Timing, signal_id_for
+from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
 from newsd.llm.budget import Budget
 from newsd.llm.client import open_model_client
 from newsd.llm.errors import Cause
@@ -78,42 +79,51 @@ class Scorer:
     async def score(self, work: ItemContext, plan: LanePlan, picking: Picking = None) -> Signal:
         """Run the lanes and merge their answers. A local signal comes with its pick and summary."""
         if (models := self._models_for(work)) is None:
-            signal = self._score_locally(work, plan)
-            wants_summary = self._settings.summary.enabled
-            return (
-                signal.with_summary(await self.summarise(work, signal)) if wants_summary else signal
-            )
+            return self.score_locally(work.case, work.timing, work.recent, plan)
         if picking and plan.skippable:
             results = await run_picked(models.lanes, work, plan, picking)
         else:
             results = await models.lanes.run(work, plan.enabled)
         signal = self._merge(work, results, plan)
         if self._wants_second_pass(signal):
-            signal = self._merge(work, await models.lanes.reconsider(work, results), plan)
+            results = await models.lanes.reconsider(work, results)
+            signal = self._merge(work, results, plan)
         if picking and plan.skippable and picking.done():
             signal = signal.with_pick(picking.result())
         return signal
 
+    def score_locally(
+        self, case: Case, timing: Timing, recent: Sequence[PastSignal], plan: LanePlan
+    ) -> Signal:
+        """The local analyst's signal, complete with its pick and summary."""
+        pick = None
+        # With a model configured, local picks would be mixed into the replay of the model's.
+        if self._picks and not self._models:
+            with self._context.failures.contain("pick"):
+                pick = pick_locally(case, recent, plan)
+        skipped = plan.skipped_by(pick)
+        results = local_results(case, [lane for lane in plan.enabled if lane not in skipped])
+        answers = [case.local_answers[result.agent_id] for result in results]
+        signal = self._signal(case, timing, results, answers, plan if pick else None, pick)
+        if self._settings.summary.enabled:
+            return signal.with_summary(self._plain_summary(signal))
+        return signal
+
     async def summarise(self, work: ItemContext, signal: Signal) -> Summary:
+        if (models := self._models_for(work)) is None:
+            return self._plain_summary(signal)
         with self._context.failures.contain("summary"):
-            if models := self._models_for(work):
-                return await models.summariser.summarise(signal, work.ledger, work.rank)
+            return await models.summariser.summarise(signal, work.ledger, work.rank)
+        return Summary(en=signal.item.title, zh=signal.item.title)
+
+    def _plain_summary(self, signal: Signal) -> Summary:
+        with self._context.failures.contain("summary"):
             return plain_summary(signal)
         return Summary(en=signal.item.title, zh=signal.item.title)
 
     def _models_for(self, work: ItemContext) -> ModelClients | None:
         """News that is too old to send is not worth paying for."""
         return None if work.timing is Timing.OLD else self._models
-
-    def _score_locally(self, work: ItemContext, plan: LanePlan) -> Signal:
-        pick = None
-        # With a model configured, local picks would be mixed into the replay of the model's.
-        if self._picks and not self._models:
-            with self._context.failures.contain("pick"):
-                pick = pick_locally(work.case, work.recent, plan)
-        lanes = [lane for lane in plan.enabled if lane not in plan.skipped_by(pick)]
-        signal = self._merge(work, local_results(work.case, lanes), plan if pick else None)
-        return signal.with_pick(pick) if pick else signal
 
     async def _pick(self, picker: Picker, work: ItemContext, plan: LanePlan) -> Pick:
         if not plan.skippable:
@@ -126,13 +136,22 @@ class Scorer:
         when = self._settings.llm.second_pass if self._settings.llm else "off"
         return when == "always" or (when == "alerts" and draft.urgency.is_alert)
 
-    def _merge(
-        self, work: ItemContext, results: Sequence[LaneResult], plan: LanePlan | None
-    ) -> Signal:
-        item, timing = work.case.item, work.timing
+    def _merge(self, work: ItemContext, results: Sequence[LaneResult], plan: LanePlan) -> Signal:
         answers = [answer for result in results if (answer := result.answer)]
         if not answers:
             raise NoAnswerError(f"no lane answered ({results[0].error})")
+        return self._signal(work.case, work.timing, results, answers, plan)
+
+    def _signal(
+        self,
+        case: Case,
+        timing: Timing,
+        results: Sequence[LaneResult],
+        answers: Sequence[LaneAnswer],
+        plan: LanePlan | None,
+        pick: Pick | None = None,
+    ) -> Signal:
+        item = case.item
         now = item.first_seen_at if timing is Timing.OFFLINE else self._context.now()
         if timing is Timing.LIVE:
             # It may have grown late in the inbox, while the daemon or its model was down.
@@ -143,13 +162,14 @@ class Scorer:
             id=signal_id_for(item.id),
             item=item,
             created_at=now,
-            market_session=work.case.session,
+            market_session=case.session,
             degraded=any(result.error for result in results),
             timing=timing,
             late=timing is Timing.LATE,
             hard_rule=hard_rule_for(item.facts),
             agents_breakdown=tuple(results),
             skipped_lanes=tuple(lane for lane in plan.skippable if lane not in ran) if plan else (),
+            orchestrator=pick,
             fingerprint=self._fingerprint if plan else None,
             extra_pins=plan.extra_pins if plan else (),
             **vars(merge_answers(answers, self._settings, item.facts)),

@@ -35,10 +35,11 @@ def watched_companies(connection: Connection, configured: Sequence[str]) -> list
 class WatchlistCache:
     """Keeps a running daemon in step with `newsd watch`."""
 
-    def __init__(self, store: Store, context: AppContext) -> None:
+    def __init__(self, store: Store, context: AppContext, first: Sequence[Watched] = ()) -> None:
+        """It holds `first` until it is refreshed."""
         self._store, self._context = store, context
         self._refreshing = asyncio.Lock()
-        self.relevance = context.relevance_of([])
+        self.relevance = context.relevance_of(first)
         self.version = ""
 
     @property

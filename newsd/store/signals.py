@@ -1,7 +1,7 @@
 """Signals."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
@@ -83,10 +83,16 @@ def recent_on(connection: Connection, item: Item) -> list[PastSignal]:
     """The last few signals on the item's tickers in the day before it."""
     end: datetime = item.published_at
     window = {"item_id": item.id, "start": end - RECENT_WINDOW, "end": end}
-    found: set[PastSignal] = set()
+    found: list[PastSignal] = []
     for ticker in item.touches:
-        found.update(read_all(connection, PastSignal, _RECENT, ticker=ticker, **window))
-    return sorted(found, key=lambda past: (past.published_at, past.title))[-RECENT_LIMIT:]
+        found += read_all(connection, PastSignal, _RECENT, ticker=ticker, **window)
+    return latest_few(found)
+
+
+def latest_few(found: Iterable[PastSignal]) -> list[PastSignal]:
+    """The oldest first, and once each though it was found under several tickers."""
+    by_key = {(past.published_at, past.title): past for past in found}
+    return [by_key[key] for key in sorted(by_key)[-RECENT_LIMIT:]]
 
 
 def signal_from(row: RowMapping) -> Signal:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line, shorten
@@ -76,6 +77,7 @@ _US_SYMBOL = re.compile(r"([A-Z]{1,5})(?:[-./ ]([A-Z]|P[A-Z]|PR[A-Z]?|W[ST]|UN|R
 _LOCAL_SYMBOL = re.compile(r"[A-Z0-9][A-Z0-9&]{0,11}(-[A-Z0-9]{1,4}){0,2}")
 
 
+@lru_cache(maxsize=4096)
 def normalise_symbol(text: str) -> str:
     """The one spelling of a share or fund, or an InputError that says what `text` is instead."""
     typed = one_line(text)
