@@ -14,6 +14,7 @@ from newsd.llm.errors import Cause, ModelError
 from newsd.llm.extract import answer_in
 from newsd.llm.question import UNTRUSTED_TEXT_RULE, Ledger, Question, closed_object, present
 from newsd.llm.semaphore import Priority
+from newsd.stories.account import Account
 
 log = structlog.get_logger()
 
@@ -107,12 +108,38 @@ def grounded(written: Summary, signal: Signal) -> Summary:
 
 
 def plain_summary(signal: Signal) -> Summary:
-    """The summary when no model writes it. It adds no figure and translates no headline."""
+    """The summary when no model writes it. It adds no figure, and ends in the headline."""
+    opening, title = plain_opening(signal), _quoted_title(signal)
+    return Summary(en=f"{opening.en}: {title}", zh=f"{opening.zh}。原文标题：{title}")
+
+
+def plain_opening(signal: Signal) -> Summary:
+    """What happened, with its figures; or, if newsd cannot say, the type of news and its weight."""
+    account = Account(signal)
+    english, chinese = account.description("en"), account.description("zh")
+    if english.label and chinese.label:
+        return Summary(
+            en=" · ".join((account.subject("en"), english.label, *english.lines)),
+            zh=" · ".join((account.subject("zh"), chinese.label, *chinese.lines)),
+        )
     kind_en, kind_zh = _PLAIN_KINDS[signal.signal_type]
     weight_en, weight_zh = _PLAIN_WEIGHTS[signal.urgency]
     tickers = signal.item.touches[:_MAX_TICKERS]
-    title = shorten(signal.item.title, _MAX_TITLE_CHARS)
     return Summary(
-        en=f"{kind_en} for {', '.join(tickers) or 'the whole market'}, {weight_en}: {title}",
-        zh=f"{'、'.join(tickers) or '整体市场'}：{kind_zh}，{weight_zh}。原文标题：{title}",
+        en=f"{kind_en} for {', '.join(tickers) or 'the whole market'}, {weight_en}",
+        zh=f"{'、'.join(tickers) or '整体市场'}：{kind_zh}，{weight_zh}",
     )
+
+
+def written_summary(signal: Signal) -> tuple[str | None, str | None]:
+    """The English and the Chinese that a model wrote. Any other summary ends in the headline."""
+    titles = (_quoted_title(signal), signal.item.title)
+    english, chinese = (
+        None if text is None or text.endswith(titles) else text
+        for text in (signal.summary_en, signal.summary_zh)
+    )
+    return english, chinese
+
+
+def _quoted_title(signal: Signal) -> str:
+    return shorten(signal.item.title, _MAX_TITLE_CHARS)

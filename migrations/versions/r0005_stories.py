@@ -67,6 +67,11 @@ FROM stories s, {elements}(s.tickers) AS ticker
 
 def upgrade() -> None:
     op.add_column("items", sa.Column("reading", sa.JSON(), nullable=True))
+    # Until now, every hard rule rested on a filing or a halt.
+    op.add_column(
+        "outbox", sa.Column("official", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    op.execute("UPDATE outbox SET official = hard_rule")
     op.create_table(
         "stories",
         sa.Column("id", AutoString(), primary_key=True),

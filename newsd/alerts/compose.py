@@ -1,80 +1,138 @@
-"""Builds the message that a person is sent: an alert, a roll-up of several, or a digest."""
+"""Builds the message that interrupts a person: an alert, or a roll-up of several."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from urllib.parse import quote
 
+from newsd.aggregation.figures import unsupported_figures
 from newsd.aggregation.merge import top_answer
-from newsd.aggregation.summary import plain_summary
+from newsd.aggregation.summary import written_summary
 from newsd.alerts import phrases
-from newsd.alerts.hold_policy import Slot
 from newsd.alerts.message import MAX_TITLE_CHARS, Line, Message
-from newsd.config.destinations import DestinationSettings, Language
-from newsd.core.entry import CalendarEvent
-from newsd.core.signal import Signal
+from newsd.config.destinations import Language
+from newsd.core.item import Item
+from newsd.core.signal import Signal, UrgencyReason
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
+from newsd.stories.account import UPDATE, Account, list_tickers
 
 MAX_ALERTS_IN_FULL = 3
-"""A longer roll-up gives headlines alone."""
+"""A longer roll-up gives one line to each."""
+MARKS = {Urgency.FLASH: "🔴", Urgency.ALERT: "🟠", Urgency.DIGEST: "🔵", Urgency.FYI: "⚪"}
 
 _HEADLINE_CHARS = 400
 _LISTED_HEADLINE_CHARS = 200
 _WHY_CHARS = 500
 _LABEL_CHARS = 40
 _MAX_URL_CHARS = 2000
-_MAX_TICKERS = 5
-_MAX_EVENTS = 10
-_MARKS = {Urgency.FLASH: "🔴", Urgency.ALERT: "🟠", Urgency.DIGEST: "🔵", Urgency.FYI: "⚪"}
 
 
 def alert_message(
-    signals: Sequence[Signal], language: Language, now: datetime, reasons: Mapping[str, str | None]
-) -> Message:
-    """One alert, or several rolled into one."""
-    urgency = max((signal.urgency for signal in signals), key=lambda tier: tier.rank)
-    tickers = _listed((t for signal in signals for t in signal.item.touches), language)
-    title = f"{_MARKS[urgency]} {phrases.tier(urgency, language)} · {tickers}"
-    if len(signals) == 1:
-        headline = _tidy(signals[0].item.title, _HEADLINE_CHARS)
-        source = _source_line(signals[0], language, now, reasons.get(signals[0].id))
-        lines = [*_explanation(signals[0], language), source]
-    else:
-        title += f" · {phrases.SEVERAL.say(language, count=len(signals))}"
-        headline, lines = "", list(_roll_up(signals, language, now, reasons))
-    title = shorten(title, MAX_TITLE_CHARS)
-    return Message(title=title, headline=headline, lines=tuple(lines), urgency=urgency)
-
-
-def _source_line(
-    signal: Signal,
+    accounts: Sequence[Account],
     language: Language,
     now: datetime,
-    reason: str | None,
-    text: str = "",
-    marks: Iterable[str] = (),
+    reasons: Mapping[str, str | None],
+) -> Message:
+    """One alert, or several rolled into one."""
+    if len(accounts) == 1:
+        return _single(accounts[0], language, now, reasons.get(accounts[0].signal.id))
+    urgency = max((each.signal.urgency for each in accounts), key=lambda tier: tier.rank)
+    tickers = list_tickers((t for each in accounts for t in each.signal.item.touches), language)
+    several = phrases.SEVERAL.say(language, count=len(accounts))
+    title = f"{MARKS[urgency]} {phrases.tier(urgency, language)} · {tickers} · {several}"
+    lines = tuple(_roll_up(accounts, language, now, reasons))
+    return Message(title=shorten(title, MAX_TITLE_CHARS), lines=lines, urgency=urgency)
+
+
+def source_line(
+    account: Account, language: Language, now: datetime, reason: str | None, text: str = ""
 ) -> Line:
-    """The source, link and age of a signal, with flags such as late or degraded."""
-    item = signal.item
+    """The source, link and age of a story, with flags such as late or degraded."""
+    signal, reports = account.signal, len(account.reports)
     flags = {
-        phrases.HARD_RULE: signal.hard_rule,
+        phrases.REPORTS.filled(count=reports): reports > 1,
+        phrases.OFFICIAL: signal.is_official,
         phrases.LATE: signal.late,
         phrases.DEGRADED: signal.degraded,
     }
     remarks = [
-        phrases.ago((now - item.published_at).total_seconds(), language),
+        phrases.ago((now - signal.item.published_at).total_seconds(), language),
         *(phrase.say(language) for phrase, applies in flags.items() if applies),
-        *marks,
         *([phrases.REASONS[reason].say(language)] if reason else []),
         *_precedents(signal, reason, language),
     ]
-    return Line(
-        text=text,
-        label=_tidy(item.publisher or "", _LABEL_CHARS) or _tidy(item.source, _LABEL_CHARS),
-        url=_safe_url(item.url),
-        remark=" · ".join(remarks),
+    return _linked(text, signal.item, " · ".join(remarks))
+
+
+def _single(account: Account, language: Language, now: datetime, reason: str | None) -> Message:
+    signal, label = account.signal, _label(account, language)
+    # The mark alone says ALERT, which leaves a lock screen's room to what happened.
+    names_tier = not label or signal.urgency is not Urgency.ALERT
+    tier = phrases.tier(signal.urgency, language) if names_tier else None
+    title = " · ".join(filter(None, (tier, account.subject(language), label)))
+    source = source_line(account, language, now, reason)
+    return Message(
+        title=shorten(f"{MARKS[signal.urgency]} {title}", MAX_TITLE_CHARS),
+        headline=_tidy(signal.item.title, _HEADLINE_CHARS) if account.needs_headline else "",
+        lines=(*_details(account, language), source),
+        urgency=signal.urgency,
+        url=source.url,
     )
+
+
+def _roll_up(
+    accounts: Sequence[Account],
+    language: Language,
+    now: datetime,
+    reasons: Mapping[str, str | None],
+) -> Iterator[Line]:
+    in_full = len(accounts) <= MAX_ALERTS_IN_FULL
+    for account in accounts:
+        signal = account.signal
+        headline = _tidy(signal.item.title, _LISTED_HEADLINE_CHARS)
+        what = [_label(account, language), headline if account.needs_headline else None]
+        parts = [account.subject(language), *(what if in_full else [account.in_one_line(language)])]
+        text = f"{MARKS[signal.urgency]} {' · '.join(filter(None, parts))}"
+        entry = source_line(account, language, now, reasons.get(signal.id), text)
+        yield entry.model_copy(update={"spaced": True})
+        if in_full:
+            yield from _details(account, language)
+
+
+def _label(account: Account, language: Language) -> str | None:
+    """What happened; at a turn, what changed."""
+    label = account.description(language).label
+    if not (change := account.signal.story_update):
+        return label
+    is_the_same = label and change == account.description("en").label
+    return (
+        f"{UPDATE.say(language)}: {label if is_the_same else _tidy(change, _LISTED_HEADLINE_CHARS)}"
+    )
+
+
+def _details(account: Account, language: Language) -> Iterator[Line]:
+    """A figure from another report than the alert's own links to that report."""
+    told = account.description(language)
+    for text, source in zip(told.lines, told.sources, strict=True):
+        yield Line(text=text) if source.id == account.signal.item.id else _linked(text, source)
+    if later := account.later:
+        headline = _tidy(later.title, _LISTED_HEADLINE_CHARS)
+        yield _linked(f"{phrases.LATER.say(language)}: {headline}", later)
+    english, chinese = written_summary(account.signal)
+    if language != "zh" and (why := english or _models_reason(account.signal)):
+        yield Line(text=_tidy(why, _WHY_CHARS))
+    if language != "en" and chinese:
+        yield Line(text=_tidy(chinese, _WHY_CHARS))
+
+
+def _models_reason(signal: Signal) -> str | None:
+    """Stands in until the summary is written, if the alert rests on it and its figures are true."""
+    by_model = (lane.answer for lane in signal.agents_breakdown if lane.backend == "llm")
+    answers = list(filter(None, by_model))
+    if not answers or signal.urgency_reason is UrgencyReason.HARD_RULE:
+        return None
+    reason, item = top_answer(answers).reasoning, signal.item
+    return None if unsupported_figures(reason, f"{item.title} {item.summary}") else reason
 
 
 def _precedents(signal: Signal, reason: str | None, language: Language) -> Iterator[str]:
@@ -85,49 +143,9 @@ def _precedents(signal: Signal, reason: str | None, language: Language) -> Itera
         yield f"newsd feedback override {signal.id}"
 
 
-def _listed_headline(signal: Signal) -> str:
-    return _tidy(signal.item.title, _LISTED_HEADLINE_CHARS)
-
-
-def _roll_up(
-    signals: Sequence[Signal], language: Language, now: datetime, reasons: Mapping[str, str | None]
-) -> Iterator[Line]:
-    for signal in signals:
-        about = f"{_MARKS[signal.urgency]} {_listed(signal.item.touches, language)}"
-        text = f"{about}: {_listed_headline(signal)}"
-        entry = _source_line(signal, language, now, reasons.get(signal.id), text)
-        yield entry.model_copy(update={"spaced": True})
-        in_full = len(signals) <= MAX_ALERTS_IN_FULL
-        yield from (_explanation if in_full else _what_changed)(signal, language)
-
-
-def _explanation(signal: Signal, language: Language) -> Iterator[Line]:
-    yield from _what_changed(signal, language)
-    # The plain summary quotes the headline, which the reader has just read.
-    plain = plain_summary(signal)
-    why_en = signal.summary_en if signal.summary_en != plain.en else None
-    why_zh = signal.summary_zh if signal.summary_zh != plain.zh else None
-    if language != "zh" and (why := why_en or _leading_reason(signal)):
-        yield Line(text=_tidy(why, _WHY_CHARS))
-    if language != "en":
-        yield Line(text=_tidy(why_zh or f"{plain.zh.partition('。')[0]}。", _WHY_CHARS))
-
-
-def _what_changed(signal: Signal, language: Language) -> Iterator[Line]:
-    if signal.story_update:
-        change = _tidy(signal.story_update, _LISTED_HEADLINE_CHARS)
-        yield Line(text=f"{phrases.UPDATE.say(language)}: {change}")
-
-
-def _leading_reason(signal: Signal) -> str:
-    answers = [answer for result in signal.agents_breakdown if (answer := result.answer)]
-    return top_answer(answers).reasoning if answers else signal.reasoning
-
-
-def _listed(tickers: Iterable[str], language: Language) -> str:
-    distinct = list(dict.fromkeys(tickers))
-    more = f" +{len(distinct) - _MAX_TICKERS}" if len(distinct) > _MAX_TICKERS else ""
-    return one_line(", ".join(distinct[:_MAX_TICKERS])) + more or phrases.MARKET.say(language)
+def _linked(text: str, item: Item, remark: str = "") -> Line:
+    label = _tidy(item.publisher or "", _LABEL_CHARS) or _tidy(item.source, _LABEL_CHARS)
+    return Line(text=text, label=label, url=_safe_url(item.url), remark=remark)
 
 
 def _tidy(text: str, max_chars: int) -> str:
@@ -140,68 +158,3 @@ def _safe_url(url: str | None) -> str | None:
         return None
     encoded = quote(one_line(url), safe="%/:?#@!$&+,;=*")
     return encoded if len(encoded) <= _MAX_URL_CHARS else None
-
-
-def digest_message(
-    slot: Slot,
-    signals: Sequence[Signal],
-    reasons: Mapping[str, str | None],
-    events: Sequence[CalendarEvent],
-    destination: DestinationSettings,
-    now: datetime,
-) -> Message:
-    by_ticker: defaultdict[str, defaultdict[str, list[Signal]]]
-    by_ticker = defaultdict(lambda: defaultdict(list))
-    market = phrases.MARKET.say(destination.language)
-    # The weightiest come first, and so do their stories and tickers.
-    for signal in sorted(signals, key=lambda s: (-s.urgency.rank, -s.impact_score, s.id)):
-        by_ticker[next(iter(signal.item.touches), market)][signal.item.story_id].append(signal)
-    lines: list[Line] = []
-    for ticker, stories in by_ticker.items():
-        lines.append(Line(text=one_line(ticker), heading=True, spaced=True))
-        lines += _story_lines(list(stories.values()), reasons, destination, now)
-    if events:
-        coming_up = phrases.COMING_UP.say(destination.language)
-        lines.append(Line(text=coming_up, heading=True, spaced=True))
-        lines += (_event_line(event, destination) for event in events[:_MAX_EVENTS])
-    day = slot.at.astimezone(destination.zone)
-    title = f"{slot.name.say(destination.language)} · {day:%Y-%m-%d}"
-    return Message(title=title, lines=tuple(lines), urgency=Urgency.DIGEST)
-
-
-def _story_lines(
-    stories: Sequence[Sequence[Signal]],
-    reasons: Mapping[str, str | None],
-    destination: DestinationSettings,
-    now: datetime,
-) -> Iterator[Line]:
-    """List the top stories, and every alert beyond the limit, as it may appear nowhere else."""
-    language = destination.language
-    alerts = sum(story[0].urgency.is_alert for story in stories)
-    shown = stories[: max(alerts, destination.digest_stories)]
-    for story in shown:
-        listed = [story[0], *(signal for signal in story[1:] if signal.urgency.is_alert)]
-        for signal in listed:
-            marks = _marks(signal, len(story), language)
-            text = f"• {_listed_headline(signal)}"
-            yield _source_line(signal, language, now, reasons.get(signal.id), text, marks)
-            yield from _what_changed(signal, language)
-    if left_out := len(stories) - len(shown):
-        yield Line(text=phrases.MORE.say(language, count=left_out))
-
-
-def _marks(signal: Signal, reports: int, language: Language) -> Iterator[str]:
-    if signal.urgency.is_alert:
-        yield phrases.tier(signal.urgency, language)
-    if others := signal.item.touches[1:5]:
-        yield one_line(f"+{', '.join(others)}")
-    if reports > 1:
-        yield phrases.REPORTS.say(language, count=reports)
-
-
-def _event_line(event: CalendarEvent, destination: DestinationSettings) -> Line:
-    figures = ((phrases.FORECAST, event.forecast), (phrases.PREVIOUS, event.previous))
-    known = [f"{name.say(destination.language)} {value}" for name, value in figures if value]
-    when = f"{event.due_at.astimezone(destination.zone):%m-%d %H:%M %Z}"
-    text = f"• {when} {event.country} {event.title}" + (f" ({', '.join(known)})" if known else "")
-    return Line(text=shorten(one_line(text), 200))

@@ -13,6 +13,7 @@ from newsd.config.times import MarketTime, moment_of
 from newsd.core.market import trading_day
 from newsd.core.urgency import Urgency
 from newsd.store.outbox import Delivery
+from newsd.text.phrase import Phrase
 
 LONGEST_FLASH_RUN = timedelta(minutes=10)
 # Longer than any closure of the exchange in living memory.
@@ -44,7 +45,7 @@ class Slot(NamedTuple):
     """One scheduled time of a digest."""
 
     at: datetime
-    name: phrases.Phrase
+    name: Phrase
 
     @property
     def id(self) -> str:

@@ -37,6 +37,8 @@ class Message(Record):
     headline: str = ""
     lines: tuple[Line, ...] = ()
     urgency: Urgency = Urgency.ALERT
+    url: str | None = None
+    """What a tap on the notification opens, where the channel lets that be chosen."""
 
     @property
     def silent(self) -> bool:
@@ -80,7 +82,8 @@ def truncate_to_fit(message: Message, fits: Fits) -> Message:
     """Shorten the text until the message fits, and drop its links only if that fails."""
     if fits(message):
         return message
-    unlinked = message.with_lines([line.model_copy(update={"url": None}) for line in message.lines])
+    bare = tuple(line.model_copy(update={"url": None}) for line in message.lines)
+    unlinked = message.model_copy(update={"lines": bare, "url": None})
     candidates = (_cut(each, chars) for each in (message, unlinked) for chars in _TRUNCATION_STEPS)
     return next(filter(fits, candidates), _cut(unlinked, _TRUNCATION_STEPS[-1]))
 

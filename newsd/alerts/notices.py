@@ -14,7 +14,6 @@ from sqlalchemy import Connection
 
 from newsd.alerts import phrases
 from newsd.alerts.message import Message, prose
-from newsd.alerts.phrases import Phrase
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.text import one_line, shorten
@@ -22,6 +21,7 @@ from newsd.core.urgency import Urgency
 from newsd.store import incidents, outbox
 from newsd.store.incidents import Incident
 from newsd.store.outbox import Delivery, DeliveryKind
+from newsd.text.phrase import Phrase
 
 MAX_NOTICE_CHARS = 450
 Status = Literal["trouble", "recovered"]

@@ -1,35 +1,20 @@
 """newsd's own words, in each language. Headlines are never translated."""
 
-from typing import NamedTuple
-
 from newsd.config.destinations import Language
 from newsd.core.clock import describe_duration
 from newsd.core.urgency import Urgency
+from newsd.text.phrase import Phrase
 
-
-class Phrase(NamedTuple):
-    en: str
-    zh: str
-
-    def say(self, language: Language, **values: object) -> str:
-        en, zh = self.filled(**values) if values else self
-        return {"en": en, "zh": zh, "both": f"{en} / {zh}"}[language]
-
-    def filled(self, **values: object) -> "Phrase":
-        return Phrase(self.en.format(**values), self.zh.format(**values))
-
-
-MARKET = Phrase("Market", "整体市场")
 SEVERAL = Phrase("{count} alerts", "{count} 条提醒")
-UPDATE = Phrase("Update", "更新")
+LATER = Phrase("Later", "后续")
 LATE = Phrase("late", "迟到")
 DEGRADED = Phrase("degraded", "降级分析")
-HARD_RULE = Phrase("official", "官方")
+OFFICIAL = Phrase("official", "官方")
 DIGEST = Phrase("Digest", "摘要")
 BEFORE_THE_OPEN = Phrase("Digest before the open", "盘前摘要")
 AFTER_THE_CLOSE = Phrase("Digest after the close", "盘后摘要")
 REPORTS = Phrase("{count} reports", "{count} 篇报道")
-MORE = Phrase("and {count} more: newsd signals", "另有 {count} 条：newsd signals")
+MORE = Phrase("and {count} more: newsd stories", "另有 {count} 条：newsd stories")
 COMING_UP = Phrase("Coming up", "即将公布")
 FORECAST = Phrase("forecast", "预期")
 PREVIOUS = Phrase("previous", "前值")

@@ -23,9 +23,12 @@ from newsd.core.urgency import Urgency
 from newsd.net.hosts import HostPolicy
 from newsd.store import outbox, watchlist
 from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
+from newsd.stories.account import is_fact, stage_of
 from newsd.watchlist.symbols import normalise_symbol
 
 MAX_OUTAGE = timedelta(days=3)
+# A first start reads months of filings, which are no longer news.
+MAX_AGE_IN_A_DIGEST = timedelta(days=7)
 # Routed to, and never sent to.
 _PLAIN_WEBHOOK = DestinationSettings(name="webhook", url=SecretStr("https://example.invalid"))
 
@@ -54,7 +57,11 @@ def queue_alerts(
     destinations = settings.destinations
     groups = watchlist.groups(connection) if any(each.groups for each in destinations) else {}
     owed = (route(signal, destination, groups, now, adjustment) for destination in destinations)
-    outbox.queue(connection, list(filter(None, owed)))
+    deliveries = list(filter(None, owed))
+    if deliveries and signal.timing is Timing.OLD:
+        informed = _destinations_told(connection, signal.item)
+        deliveries = [each for each in deliveries if each.destination not in informed]
+    outbox.queue(connection, deliveries)
 
 
 def queue_text(
@@ -85,9 +92,12 @@ def route(
     adjustment: Adjustment | None = None,
 ) -> Delivery | None:
     """The delivery of this signal to this destination, or None if it is filtered out."""
-    if not signal.timing.may_alert:
+    if signal.timing.may_alert:
+        return _route_live(signal, destination, groups, now, adjustment)
+    if not _is_missed_alert(signal, destination):
         return None
-    return _route_live(signal, destination, groups, now, adjustment)
+    missed = _route_live(signal, destination, groups, now, None)
+    return missed and replace(missed, state=DeliveryState.FOR_DIGEST, late=True)
 
 
 def would_interrupt(signal: Signal) -> bool:
@@ -118,14 +128,15 @@ def _route_live(
         urgency=signal.urgency,
         tickers=item.touches,
         hard_rule=bool(signal.hard_rule),
+        official=signal.is_official,
         late=signal.late,
         updates_story=bool(signal.story_update),
         has_summary=signal.summary_en is not None,
     )
     if destination.is_person:
         delivery = _adjusted_for_chat(delivery, destination, adjustment)
-    if item.facts.reminder and delivery.state is DeliveryState.FOR_DIGEST:
-        return None  # a digest would come after the event, and lists the calendar anyway
+    if delivery.state is DeliveryState.FOR_DIGEST and not _belongs_in_a_digest(signal):
+        return None
     return delivery if delivery.urgency.rank >= destination.threshold.rank else None
 
 
@@ -142,6 +153,26 @@ def check_routes(destinations: Sequence[DestinationSettings], sources: Collectio
                 f"destinations[{number}].sources: no source has the name or kind {unknown[0]!r}; "
                 f"there are {', '.join(sorted(sources)) or 'none'}"
             )
+
+
+def _is_missed_alert(signal: Signal, destination: DestinationSettings) -> bool:
+    """Whether it is grave news, first seen too late to interrupt, that a digest can still bring."""
+    is_recent = signal.item.first_seen_at - signal.item.published_at <= MAX_AGE_IN_A_DIGEST
+    has_digests = destination.is_person and bool(destination.digests)
+    is_grave = signal.urgency.is_alert and is_fact(signal.item)
+    return signal.timing is Timing.OLD and is_grave and is_recent and has_digests
+
+
+def _belongs_in_a_digest(signal: Signal) -> bool:
+    """Not commentary, unless it was to interrupt; nor a reminder, as the calendar is listed."""
+    return not signal.item.facts.reminder and (is_fact(signal.item) or signal.urgency.is_alert)
+
+
+def _destinations_told(connection: Connection, item: Item) -> set[str]:
+    """Those that have had, or are to have, an alert on the item's story at the same stage."""
+    alerts = outbox.alerts_of_story(connection, item.story_id)
+    signals = outbox.signals_of(connection, alerts)
+    return {a.destination for a in alerts if stage_of(signals[a.id].item) is stage_of(item)}
 
 
 def _follows(destination: DestinationSettings, item: Item, groups: Groups) -> bool:

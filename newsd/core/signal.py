@@ -149,6 +149,11 @@ class Signal(Record):
     extra_pins: tuple[str, ...] = ()
     """The lanes that the config pinned for this kind of source at the time."""
 
+    @property
+    def is_official(self) -> bool:
+        """Its hard rule rests on a filing or a halt, and not on how a headline was read."""
+        return bool(self.hard_rule and (self.item.facts.form or self.item.facts.halt_code))
+
     def with_summary(self, summary: Summary) -> Self:
         return self.model_copy(update={"summary_en": summary.en, "summary_zh": summary.zh})
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from newsd.alerts import notices, phrases
-from newsd.alerts.phrases import Phrase
 from newsd.core.signal import Signal
 from newsd.core.source_state import SourceState
 from newsd.llm.errors import Cause
@@ -16,6 +15,7 @@ from newsd.sources.health import health_of
 from newsd.sources.kind import Source
 from newsd.store import incidents, outbox, prices, signals, sources
 from newsd.store.outbox import DeliveryState
+from newsd.text.phrase import Phrase
 
 DEAD_AFTER_FAILURES = 5
 LONG_BAN = timedelta(minutes=30)

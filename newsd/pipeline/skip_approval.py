@@ -7,7 +7,6 @@ import structlog
 from sqlalchemy import Connection, event
 
 from newsd.alerts import notices
-from newsd.alerts.phrases import Phrase
 from newsd.config.settings import Settings
 from newsd.core.recording import Recording
 from newsd.core.signal import Signal
@@ -18,6 +17,7 @@ from newsd.orchestrator.report import ReplayReport, compare
 from newsd.pipeline.context import AppContext
 from newsd.store import skip_approvals
 from newsd.store.skip_approvals import SkipApproval
+from newsd.text.phrase import Phrase
 
 log = structlog.get_logger()
 

@@ -23,7 +23,7 @@ from newsd.core.urgency import Urgency
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.records import define_table
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables import SIGNALS
+from newsd.store.tables import ITEMS, SIGNALS
 
 
 class DeliveryState(StrEnum):
@@ -53,11 +53,13 @@ class Delivery:
     queued_at: datetime
     next_try_at: datetime
     body: str | None = None
-    """What is to be said, as JSON. A signal has none: it is worded as it leaves."""
+    """What is to be said, as JSON. An alert has none until it is sent and may be edited."""
     state: DeliveryState = DeliveryState.WAITING
     urgency: Urgency = Urgency.ALERT
     tickers: tuple[str, ...] = ()
     hard_rule: bool = False
+    official: bool = False
+    """Its hard rule rests on a filing or a halt."""
     late: bool = False
     updates_story: bool = False
     reason: str | None = None
@@ -71,7 +73,7 @@ class Delivery:
     sent_in: str | None = None
     """The digest that carries it, or the first alert of its message."""
     edit_reference: str | None = None
-    """The service's name for the message, while a summary is still to be added to it."""
+    """The service's name for the message, for as long as it may be filled in."""
     has_summary: bool = False
 
     @property
@@ -81,7 +83,7 @@ class Delivery:
     @property
     def must_get_through(self) -> bool:
         """Neither quiet hours, a snooze nor a mute may keep it back."""
-        return self.urgency is Urgency.FLASH or self.hard_rule
+        return self.urgency is Urgency.FLASH or self.official
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,16 @@ _TOLD = _HERE.where(
     OUTBOX.c.kind == DeliveryKind.SIGNAL,
     ~OUTBOX.c.sent_in.startswith(DeliveryKind.DIGEST),
 )
+_OWN_ITEM, _MEMBER = ITEMS.alias("own"), ITEMS.alias("member")
+_STORY_SIZE = (
+    select(func.count())
+    .join_from(_OWN_ITEM, _MEMBER, _MEMBER.c.story_id == _OWN_ITEM.c.story_id)
+    .where(_OWN_ITEM.c.id == SIGNALS.c.item_id)
+    .scalar_subquery()
+)
+_IS_ALERT = (OUTBOX.c.kind == DeliveryKind.SIGNAL) & (Urgency.ALERT.rank <= _RANK)
 # A range, as not every database uses an index for IS NOT NULL.
-_EDITABLE = _ALL.where(OUTBOX.c.edit_reference > "")
+_EDITABLE = _ALL.where(OUTBOX.c.edit_reference > "").add_columns(_STORY_SIZE.label("story_size"))
 
 
 def queue(connection: Connection, deliveries: Sequence[Delivery]) -> int:
@@ -159,8 +169,31 @@ def told(
     return _deliveries(connection, _TOLD, {"destination": destination, "start": start, "end": end})
 
 
-def editable(connection: Connection, destination: str) -> list[Delivery]:
-    return [each for each in _deliveries(connection, _EDITABLE) if each.destination == destination]
+def alerts_sent(connection: Connection, destination: str, since: datetime) -> list[Delivery]:
+    """The alerts that reached this destination, whether at once or in a digest."""
+    query = _HERE.where(OUTBOX.c.sent_at >= since, _IS_ALERT)
+    return _deliveries(connection, query, {"destination": destination})
+
+
+def alerts_of_story(connection: Connection, story_id: str) -> list[Delivery]:
+    """To any destination, and in any state."""
+    own = select(SIGNALS.c.id).join(ITEMS).where(ITEMS.c.story_id == story_id).correlate(None)
+    return _deliveries(connection, _ALL.where(OUTBOX.c.signal_id.in_(own), _IS_ALERT))
+
+
+def editable(connection: Connection, destination: str) -> list[tuple[Delivery, int]]:
+    """The alerts whose messages may be filled in, each with the number of items in its story."""
+    rows = connection.execute(_EDITABLE).mappings()
+    return [(_delivery(r), r["story_size"]) for r in rows if r["destination"] == destination]
+
+
+def last_digest_at(connection: Connection, destination: str) -> datetime | None:
+    """When the latest digest was put together."""
+    query = select(func.max(OUTBOX.c.queued_at)).where(
+        OUTBOX.c.destination == destination, OUTBOX.c.kind == DeliveryKind.DIGEST
+    )
+    latest: datetime | None = connection.scalar(query)
+    return latest
 
 
 def for_next_digest(connection: Connection, destination: str) -> list[Delivery]:
@@ -201,14 +234,11 @@ def change(connection: Connection, deliveries: Sequence[Delivery], /, **values: 
 
 
 def record_sent(
-    connection: Connection,
-    together: Sequence[Delivery],
-    now: datetime,
-    edit_reference: str | None = None,
+    connection: Connection, together: Sequence[Delivery], now: datetime, **editing: str
 ) -> None:
     """These went in one message, and so did whatever a digest among them carried."""
     first, sent = together[0], {"state": DeliveryState.SENT, "sent_at": now, "last_error": None}
-    how = {"sent_in": first.id, "edit_reference": edit_reference, "next_try_at": now}
+    how = {"sent_in": first.id, "next_try_at": now, **editing}
     change(connection, together, attempts=OUTBOX.c.attempts + 1, **sent, **how)
     if first.kind is DeliveryKind.DIGEST:
         carried = (OUTBOX.c.sent_in == first.id, OUTBOX.c.destination == first.destination)

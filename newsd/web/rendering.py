@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sqlalchemy import Connection
 
 from newsd import __version__
-from newsd.aggregation.summary import plain_summary
+from newsd.aggregation.summary import plain_opening, written_summary
 from newsd.core.clock import describe_duration
 from newsd.core.feedback import VoteRecord
 from newsd.core.item import Item
@@ -89,13 +89,11 @@ class Card:
     @property
     def summaries(self) -> dict[str, str]:
         """By language, with the headline removed from a plain summary, as the card shows it."""
-        signal, plain = self.signal, plain_summary(self.signal)
-        english, chinese = signal.summary_en or plain.en, signal.summary_zh or plain.zh
-        if english == plain.en:
-            english = signal.item.summary or english.partition(": ")[0] + "."
-        if chinese == plain.zh:
-            chinese = chinese.partition("。")[0] + "。"
-        return {"en": english, "zh": chinese}
+        (english, chinese), plain = written_summary(self.signal), plain_opening(self.signal)
+        return {
+            "en": english or self.signal.item.summary or f"{plain.en}.",
+            "zh": chinese or f"{plain.zh}。",
+        }
 
     @property
     def cost_usd(self) -> float:

@@ -14,6 +14,7 @@ from newsd.config.destinations import DestinationSettings
 from newsd.core.signal import Summary
 from newsd.net.response import Response
 from newsd.store import outbox, signals
+from newsd.stories.account import Account
 from tests.fakes.channels import SERVICES, Discord, Ntfy, Slack, Telegram
 from tests.fakes.records import NOON, a_signal, an_item
 from tests.fakes.server import Answer, Request, in_turn
@@ -94,7 +95,7 @@ async def test_any_alert_fits_one_message(service, title, words, path):
     item = an_item(title, publisher=words, url=f"https://news.example/{path}")
     signal = a_signal(item, summary_en=words, summary_zh=title, story_update=words)
     await channel.send(
-        truncate_to_fit(alert_message([signal], "both", NOON, {}), channel.fits), "id"
+        truncate_to_fit(alert_message([Account(signal)], "both", NOON, {}), channel.fits), "id"
     )
     assert (fake.refusals, fake.messages[0].pings) == ([], [])
 
@@ -221,13 +222,14 @@ async def test_the_summary_is_added_to_the_message_when_it_is_ready(room, server
     assert SUMMARY.en in message.text and SUMMARY.zh in message.text
 
 
-async def test_a_failed_edit_never_repeats_the_alert(room, phone):
+async def test_a_failed_edit_never_repeats_the_alert(room, phone, server):
     phone.trouble = lambda request: "edit" in request.path and Answer(status=500)
-    await room.open(phone.settings())
+    await room.open(phone.settings(digests=[]))
     signal = room.publish()
     await room.deliver()
     room.database.write(signals.set_summary, signal.id, SUMMARY)
-    await room.wait(hours=2, every_s=900)
+    await room.wait(hours=25, every_s=900)
+    assert 2 < len(server.requests) < 12
     assert (len(phone.messages), room.states()) == (1, ["sent"])
     assert not room.database.read(outbox.editable, "telegram")
 

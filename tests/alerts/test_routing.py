@@ -19,6 +19,7 @@ from tests.fakes.records import NOON, a_signal, an_item
 
 NIGHT = {"timezone": "America/New_York", "quiet_hours": "22:00-07:00"}
 FED = {"tickers": (), "facts": Facts(market_wide=True)}
+HALT = {"facts": Facts(halt_code="T1")}
 CLOSE_DIGEST = datetime(2026, 6, 9, 20, 30, tzinfo=UTC)
 
 
@@ -53,7 +54,7 @@ def test_filters(keys, item, is_told):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"timing": "old"}, {"timing": "offline"}, {"repeat_of_told": True}]
+    "fields", [{"timing": "old", "impact": 0.4}, {"timing": "offline"}, {"repeat_of_told": True}]
 )
 def test_some_signals_go_to_nobody(fields):
     assert route(a_signal(**fields), a_person(), {}, NOON) is None
@@ -118,17 +119,18 @@ async def test_what_is_new_goes_at_once_and_takes_the_run_along(room, phone, new
     assert ("Update: now denied" in phone.texts[1]) == ("story_update" in news)
 
 
-async def test_quiet_hours_hold_all_but_flash_and_hard_rules_for_the_morning(room, phone):
+async def test_quiet_hours_hold_all_but_flash_filings_and_halts_for_the_morning(room, phone):
     room.now = NOON + timedelta(hours=11)
     await room.open(phone.settings(), alerts=NIGHT)
-    held = [room.publish(), room.publish(ticker="AAPL")]
-    for urgent in ({"tier": "FLASH"}, {"hard_rule": "trading halt"}):
+    held = [room.publish(), room.publish(ticker="AAPL", hard_rule="its own results")]
+    for urgent in ({"tier": "FLASH"}, {"hard_rule": "trading halt", "item": HALT}):
         room.publish(**urgent)
         await room.wait(hours=1)
     await room.wait(hours=7, every_s=3600)
 
     assert [m.at.astimezone(ZoneInfo(NIGHT["timezone"])).hour for m in phone.messages] == [23, 0, 7]
     assert all(signal.item.title in phone.texts[2] for signal in held)
+    assert ["official" in text for text in phone.texts] == [False, True, False]
 
 
 async def test_a_plain_webhook_gets_everything_singly_and_at_once(room, server):
@@ -170,7 +172,7 @@ async def test_a_raised_signal_interrupts_and_says_why(room, phone):
     assert "ALERT" in phone.texts[0] and "raised by your feedback" in phone.texts[0]
 
 
-async def test_a_digest_is_grouped_by_ticker_and_story_and_looks_ahead(room, phone):
+async def test_a_digest_has_a_line_for_each_story_and_looks_ahead(room, phone):
     await room.open(phone.settings(timezone="America/New_York", digest_stories=2))
     due = NOON + timedelta(hours=20, minutes=30)
     events = [
@@ -190,12 +192,10 @@ async def test_a_digest_is_grouped_by_ticker_and_story_and_looks_ahead(room, pho
     assert digest.at == CLOSE_DIGEST and digest.payload["disable_notification"]
     assert [line for line in digest.text.split("\n") if line] == [
         "Digest after the close · 2026-06-09",
-        "NVDA",
-        "• Nvidia opens a lab — Wire · 5 h ago · 2 reports",
-        "• Nvidia gets an upgrade — Wire · 5 h ago",
-        "and 1 more: newsd signals",
-        "AAPL",
-        "• Apple hires — Wire · 5 h ago",
+        "• NVDA · Nvidia opens a lab — Wire · 5 h ago · 2 reports",
+        "• AAPL · Apple hires — Wire · 5 h ago",
+        "• NVDA · Nvidia gets an upgrade — Wire · 5 h ago",
+        "and 1 more: newsd stories",
         "Coming up",
         "• 06-10 08:30 EDT USD CPI m/m (forecast 0.3%)",
     ]

@@ -1,6 +1,7 @@
 """A week on a fake clock, through real couriers, a real database and loopback services."""
 
 import random
+import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -82,8 +83,13 @@ async def test_a_week_over_a_change_of_the_clocks(room, server, thursday):
     assert set(room.states()) == {"sent"}
     assert sorted(r.json()["id"] for r in server.asked("/hook")) == [s.id for s in published]
     for service in (phone, chat):
-        everything = "\n".join(service.texts)
-        assert {everything.count(signal.item.title) for signal in published} == {1}
+        in_digests = "\n".join(text for text in service.texts if text.startswith("Digest"))
+        in_alerts = "\n".join(text for text in service.texts if not text.startswith("Digest"))
+        left_out = sum(map(int, re.findall(r"and (\d+) more", in_digests)))
+        times = [(in_alerts.count(s.item.title), in_digests.count(s.item.title)) for s in published]
+        assert max(map(max, times)) == 1
+        assert sum(not listed for _, listed in times) == left_out
+        assert all(any(n) for n, s in zip(times, published, strict=True) if s.urgency.is_alert)
         assert (service.refusals, service.throttled) == ([], 0)
 
     weekdays = [day for day in range(8) if at(day, 0).weekday() < 5]

@@ -24,7 +24,7 @@ def an_answer(lane_id, impact, confidence=0.8, **fields):
     return LaneAnswer(agent_id=lane_id, **lane(impact, confidence, **fields))
 
 
-def a_signal(item=None, impact=0.7, answers=None, **fields):
+def a_signal(item=None, impact=0.7, answers=None, by="llm", **fields):
     item = item or an_item()
     answers = answers or [an_answer(id_, impact) for id_ in ("signalscope", "sectorscan")]
     usual = {
@@ -34,6 +34,6 @@ def a_signal(item=None, impact=0.7, answers=None, **fields):
         "market_session": "regular",
         "degraded": False,
         "timing": "live",
-        "agents_breakdown": [LaneResult.of(a, backend="llm", latency_ms=900) for a in answers],
+        "agents_breakdown": [LaneResult.of(a, backend=by, latency_ms=900) for a in answers],
     }
     return Signal(**{**usual, **vars(merge_answers(answers, Settings(), item.facts)), **fields})

@@ -38,7 +38,7 @@ class Ntfy(HttpChannel):
         await self._call(self._root, self._payload(message), bearer=True)
 
     def _payload(self, message: Message) -> dict[str, Any]:
-        links = [line.url for line in message.lines if line.url]
+        links = [message.url] if message.url else [x.url for x in message.lines if x.url]
         return {
             "topic": self._topic,
             "title": message.title,

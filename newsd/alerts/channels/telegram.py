@@ -8,7 +8,7 @@ from typing import Any
 
 from yarl import URL
 
-from newsd.alerts.channels.base import HttpChannel, SendRate, utf16_length
+from newsd.alerts.channels.base import HttpChannel, RejectedError, SendRate, utf16_length
 from newsd.alerts.message import Line, Message, joined
 from newsd.config.destinations import DestinationSettings
 from newsd.net.client import HttpClient
@@ -45,7 +45,12 @@ class Telegram(HttpChannel):
 
     async def edit(self, reference: str, message: Message) -> None:
         payload = self._payload(message) | {"message_id": int(reference)}
-        await self._call(self._bot / "editMessageText", payload)
+        try:
+            await self._call(self._bot / "editMessageText", payload)
+        except RejectedError as error:
+            # An earlier try went through, though its answer was lost.
+            if "message is not modified" not in str(error):
+                raise
 
     def _payload(self, message: Message) -> dict[str, Any]:
         return {

@@ -1,7 +1,8 @@
 """Delivery to a person: one message at a time, worded as it leaves, at the channel's pace."""
 
+import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property, partial
@@ -14,21 +15,23 @@ from newsd.alerts import pacing
 from newsd.alerts.channels.base import Channel, RejectedError
 from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.compose import MAX_ALERTS_IN_FULL, alert_message
-from newsd.alerts.delivery.pending import PendingDeliveries, load_pending, queue_digest
+from newsd.alerts.delivery.digests import queue_digest
+from newsd.alerts.delivery.edits import Edit, EditFinder, SentMessage, editable_messages
+from newsd.alerts.delivery.pending import PendingDeliveries, accounts_as_routed, load_pending
 from newsd.alerts.delivery.worker import DeliveryWorker
-from newsd.alerts.hold_policy import in_reading_order
+from newsd.alerts.edit_policy import Shown, retry_at
 from newsd.alerts.message import Line, Message, most_that_fit, prose, split_to_fit, truncate_to_fit
 from newsd.alerts.notices import notice_message
 from newsd.core.errors import FetchError
-from newsd.core.signal import Signal
 from newsd.store import outbox, rate_limits
 from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
 from newsd.store.rate_limits import RateLimitState
+from newsd.stories.account import Account
 
 log = structlog.get_logger()
 
-EDIT_WITHIN = timedelta(hours=1)
-_EDIT_AGAIN = _DIGEST_AGAIN = timedelta(seconds=30)
+_DIGEST_AGAIN = timedelta(seconds=30)
+_LOOK_FOR_ALERTS_S = 0.25
 
 Record = Callable[[Connection], None]
 
@@ -39,12 +42,19 @@ class _Outcome:
     throttle_s: float = 0
 
 
+_Call = Callable[[], Awaitable[_Outcome]]
+
+
 class ChatDelivery(DeliveryWorker):
     _next_digest_at: datetime | None = None
 
     @cached_property
     def _channel(self) -> Channel:
         return channel_for(self._destination, self._http, self._settings.network.allow_hosts)
+
+    @cached_property
+    def _edits(self) -> EditFinder:
+        return EditFinder(self._store, self._rewording)
 
     async def step(self) -> float | None:
         now, destination = self._now(), self._destination
@@ -57,7 +67,7 @@ class ChatDelivery(DeliveryWorker):
             state = DeliveryState.FOR_DIGEST
             await self._store.write(outbox.change, snoozed, state=state, reason="snoozed")
             return 0
-        call = self._next_call(pending, editable, now)
+        call = self._next_call(pending) or await self._next_edit(pending, editable, now)
         if wait_s := pacing.wait_s(limits, self._channel.rate, now):
             return wait_s if call or pending.waiting else None
         if call is None:
@@ -75,21 +85,21 @@ class ChatDelivery(DeliveryWorker):
     async def _queue_digest(self, now: datetime) -> None:
         self._next_digest_at = now + _DIGEST_AGAIN
         with self._failures.contain("digest"):
-            slot = await self._store.write(queue_digest, self._settings, self._destination, now)
+            slot = await self._store.write(
+                queue_digest, self._settings, self._destination, now, self._channel.fits
+            )
             self._next_digest_at = slot.at
 
     def _look(
         self, connection: Connection, now: datetime, skip: tuple[str, ...]
-    ) -> tuple[PendingDeliveries, list[Delivery], RateLimitState]:
+    ) -> tuple[PendingDeliveries, list[SentMessage], RateLimitState]:
         name = self._destination.name
         waiting, policy = load_pending(connection, self._settings, self._destination, now, skip)
         pending = PendingDeliveries(waiting, replace(policy, last_chance=self._last_chance))
-        return pending, outbox.editable(connection, name), rate_limits.of(connection, name)
+        return pending, editable_messages(connection, name), rate_limits.of(connection, name)
 
-    def _next_call(
-        self, pending: PendingDeliveries, editable: Sequence[Delivery], now: datetime
-    ) -> Callable[[], Awaitable[_Outcome]] | None:
-        """The next request to make: alerts, then notices, then digests, then edits."""
+    def _next_call(self, pending: PendingDeliveries) -> _Call | None:
+        """The next message to send: alerts, then notices, then digests."""
         if alerts := pending.policy.next_alerts(pending.waiting):
             return partial(self._send_alerts, alerts)
         # A notice that is held keeps back those behind it, so that they arrive in order.
@@ -99,25 +109,33 @@ class ChatDelivery(DeliveryWorker):
         texts = (d for d in pending.waiting if d.kind in (DeliveryKind.DIGEST, DeliveryKind.TEXT))
         if due := [each for each in texts if not pending.policy.hold_on(each)]:
             return partial(self._send_part, min(due, key=lambda each: (each.queued_at, each.id)))
-        for first in editable:
-            together = [each for each in editable if each.sent_in == first.sent_in]
-            if now >= first.next_try_at and all(each.has_summary for each in together):
-                return partial(self._add_summaries, in_reading_order(together))
         return None
+
+    async def _next_edit(
+        self, pending: PendingDeliveries, editable: Sequence[SentMessage], now: datetime
+    ) -> _Call | None:
+        """None while an alert is about to go, as the edit would take its turn with the service."""
+        if replace(pending.policy, now=now + 2 * self._channel.rate.gap).next_alerts(
+            pending.waiting
+        ):
+            return None
+        edit = await self._edits.next_edit(editable, now, last_chance=self._last_chance)
+        return partial(self._edit, edit) if edit else None
 
     async def _send_alerts(self, alerts: Sequence[Delivery]) -> _Outcome:
         """As many as fit; the rest stay waiting, for the next message."""
-        signals, now = await self._store.read(outbox.signals_of, alerts), self._now()
+        now = self._now()
+        accounts = await self._store.read(accounts_as_routed, alerts)
 
         def wording(count: int) -> Message:
-            return self._wording(alerts[:count], signals, now)
+            message = self._wording(alerts[:count], accounts[:count], now)
+            return message or _bare_message(alerts[:count])
 
         count = 1
         with self._failures.contain("fitting messages"):
             count = most_that_fit(len(alerts), lambda count: self._channel.fits(wording(count)))
-        unfinished = any(signals[each.id].summary_en is None for each in alerts[:count])
-        edit = unfinished and count <= MAX_ALERTS_IN_FULL and self._settings.summary.enabled
-        return await self._send(alerts[:count], wording(count), edit=edit)
+        worded_at = now if count <= MAX_ALERTS_IN_FULL else None
+        return await self._send(alerts[:count], wording(count), worded_at=worded_at)
 
     async def _send_notices(self, notices: Sequence[Delivery]) -> _Outcome:
         def wording(count: int) -> Message:
@@ -142,16 +160,16 @@ class ChatDelivery(DeliveryWorker):
         together: Sequence[Delivery],
         message: Message,
         *,
-        edit: bool = False,
+        worded_at: datetime | None = None,
         parts_left: int = 0,
     ) -> _Outcome:
+        """With `worded_at`, the message may be filled in later."""
         first = together[0]
         message_id = " ".join([*(each.id for each in together), str(first.parts_sent)])
         try:
             with self._bugs_as_rejections():
-                reference = await self._channel.send(
-                    truncate_to_fit(message, self._channel.fits), message_id
-                )
+                message = truncate_to_fit(message, self._channel.fits)
+                reference = await self._channel.send(message, message_id)
         except FetchError as error:
             failures = max(each.attempts for each in together)
             return _Outcome(self._failure(together, error), pacing.throttle_s(error, failures))
@@ -159,39 +177,59 @@ class ChatDelivery(DeliveryWorker):
             progress = {"parts_sent": first.parts_sent + 1, "attempts": 0, "last_error": None}
             return _Outcome(lambda db: outbox.change(db, together, **progress))
         self._note_sent(together)
-        now, reference = self._now(), reference if edit else None
-        return _Outcome(lambda db: outbox.record_sent(db, together, now, reference))
+        now, editing = self._now(), {}
+        if worded_at and reference:
+            shown = Shown(message=message, first_at=worded_at, last_at=worded_at)
+            editing = {"edit_reference": reference, "body": shown.model_dump_json()}
+        return _Outcome(lambda db: outbox.record_sent(db, together, now, **editing))
 
-    async def _add_summaries(self, together: Sequence[Delivery]) -> _Outcome:
+    async def _edit(self, edit: Edit) -> _Outcome:
         """The alert has arrived, so a failure here is never a failed delivery."""
-        first, now = together[0], self._now()
-        sent_at, signals = first.sent_at or now, await self._store.read(outbox.signals_of, together)
-        blank = {"summary_en": None, "summary_zh": None}
-        as_sent = {id_: signal.model_copy(update=blank) for id_, signal in signals.items()}
-        message = truncate_to_fit(self._wording(together, signals, sent_at), self._channel.fits)
-        adds_something = message != self._wording(together, as_sent, sent_at)
+        first, now = edit.alerts[0], self._now()
+        values: dict[str, object] = {}
+        throttle_s = 0.0
         try:
-            if adds_something and self._channel.fits(message) and now < sent_at + EDIT_WITHIN:
-                with self._bugs_as_rejections():
-                    await self._channel.edit(first.edit_reference or "", message)
+            with self._bugs_as_rejections():
+                request = self._channel.edit(first.edit_reference or "", edit.message)
+                if await self._unless_an_alert_is_due(request):
+                    values["body"] = edit.shown.after_edit(edit.message, now).model_dump_json()
         except FetchError as error:
-            log.info("Summary not added", id=first.id, error=str(error))
-            if not isinstance(error, RejectedError):
-                later = now + _EDIT_AGAIN
-                return _Outcome(
-                    lambda db: outbox.change(db, together, next_try_at=later),
-                    pacing.throttle_s(error, 0),
-                )
-        return _Outcome(lambda db: outbox.change(db, together, edit_reference=None))
+            log.info("Message not filled in", id=first.id, error=str(error))
+            throttle_s = pacing.throttle_s(error, 0)
+            if isinstance(error, RejectedError):
+                values["edit_reference"] = None
+        values = values or {"next_try_at": retry_at(edit.shown, now)}
+        return _Outcome(lambda db: outbox.change(db, edit.alerts, **values), throttle_s)
+
+    async def _unless_an_alert_is_due(self, request: Coroutine[None, None, None]) -> bool:
+        """Make the request, but give it up rather than keep an alert waiting. True if it ended."""
+        task = asyncio.create_task(request)
+        try:
+            while not (await asyncio.wait([task], timeout=_LOOK_FOR_ALERTS_S))[0]:
+                pending, _, _ = await self._store.read(self._look, self._now(), tuple(self._tried))
+                if pending.policy.next_alerts(pending.waiting):
+                    return False
+            task.result()
+            return True
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
 
     def _wording(
-        self, alerts: Sequence[Delivery], signals: dict[str, Signal], now: datetime
-    ) -> Message:
-        as_routed = [signals[a.id].model_copy(update={"urgency": a.urgency}) for a in alerts]
+        self, alerts: Sequence[Delivery], accounts: Sequence[Account], now: datetime
+    ) -> Message | None:
+        """None if a bug prevents it."""
         reasons = {each.id: each.reason for each in alerts}
         with self._failures.contain("wording"):
-            return alert_message(as_routed, self._destination.language, now, reasons)
-        return _bare_message(alerts)
+            return alert_message(accounts, self._destination.language, now, reasons)
+        return None
+
+    def _rewording(
+        self, alerts: Sequence[Delivery], accounts: Sequence[Account], now: datetime
+    ) -> Message | None:
+        message = self._wording(alerts, accounts, now)
+        message = message and truncate_to_fit(message, self._channel.fits)
+        return message if message and self._channel.fits(message) else None
 
 
 def _bare_message(alerts: Sequence[Delivery]) -> Message:

@@ -1,23 +1,21 @@
-"""A destination's waiting deliveries, and the queueing of its digest."""
+"""A destination's waiting deliveries, and the stories that they tell."""
 
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from itertools import takewhile
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from newsd.alerts.compose import digest_message
-from newsd.alerts.hold_policy import HoldPolicy, Slot, look_back_of, slots_around
+from newsd.alerts.hold_policy import HoldPolicy, look_back_of
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
-from newsd.core.urgency import Urgency
-from newsd.store import calendar, outbox, snoozes
-from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
+from newsd.core.signal import Signal
+from newsd.store import items, outbox, snoozes
+from newsd.store.outbox import Delivery
+from newsd.stories.account import Account
 
 MAX_PENDING = 500
-# After this, a digest that would hold only the calendar is not worth catching up on.
-_FRESH = timedelta(minutes=30)
-_LOOK_AHEAD = timedelta(days=1)
 _FOR_EVER = datetime(9999, 1, 1, tzinfo=UTC)
 
 
@@ -46,35 +44,16 @@ def load_pending(
     )
 
 
-def queue_digest(
-    connection: Connection, settings: Settings, destination: DestinationSettings, now: datetime
-) -> Slot:
-    """Queue the latest digest, unless it is queued already or is empty. Returns the next one.
+def signals_as_routed(connection: Connection, alerts: Sequence[Delivery]) -> dict[str, Signal]:
+    """Their signals, with the tier and the late mark that routing gave them."""
+    signals = outbox.signals_of(connection, alerts)
+    return {
+        each.id: signals[each.id].model_copy(update={"urgency": each.urgency, "late": each.late})
+        for each in alerts
+    }
 
-    Its id is its time, so it is made once; after an outage it also holds what the others missed.
-    """
-    slot, following = slots_around(destination, now)
-    waiting, policy = load_pending(connection, settings, destination, now)
-    held = outbox.for_next_digest(connection, destination.name)
-    held += [each for each in waiting if policy.is_follow_up(each)]
-    until = max(following.at, now + _LOOK_AHEAD)
-    events = [e for e in calendar.between(connection, now, until) if e.impact == "high"]
-    wants_calendar = not destination.threshold.is_alert and now - slot.at <= _FRESH
-    if not any(each.queued_at <= slot.at for each in held) and not (events and wants_calendar):
-        return following
-    signals = list(outbox.signals_of(connection, held).values())
-    reasons = {each.id: each.reason for each in held}
-    message = digest_message(slot, signals, reasons, events, destination, now)
-    digest = Delivery(
-        id=slot.id,
-        destination=destination.name,
-        kind=DeliveryKind.DIGEST,
-        title=message.title,
-        body=message.model_dump_json(),
-        urgency=Urgency.DIGEST,
-        queued_at=now,
-        next_try_at=now,
-    )
-    if outbox.queue(connection, [digest]):
-        outbox.change(connection, held, state=DeliveryState.FOR_DIGEST, sent_in=digest.id)
-    return following
+
+def accounts_as_routed(connection: Connection, alerts: Sequence[Delivery]) -> list[Account]:
+    signals = signals_as_routed(connection, alerts).values()
+    members = items.story_members(connection, [signal.item.story_id for signal in signals])
+    return [Account(signal, members[signal.item.story_id]) for signal in signals]

@@ -10,15 +10,17 @@ from sqlalchemy import Connection
 from newsd.alerts import pacing
 from newsd.alerts.channels import webhook
 from newsd.alerts.channels.base import SendRate
-from newsd.alerts.delivery.pending import MAX_PENDING
+from newsd.alerts.delivery.pending import MAX_PENDING, accounts_as_routed
 from newsd.alerts.delivery.worker import DeliveryWorker
 from newsd.alerts.hold_policy import HoldPolicy
+from newsd.config.destinations import Language
 from newsd.core.errors import FetchError
-from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.store import outbox, rate_limits
 from newsd.store.outbox import Delivery
 from newsd.store.rate_limits import RateLimitState
+from newsd.stories.account import Account
+from newsd.stories.facts import facts_of
 
 AT_ONCE = 4
 _UNLIMITED = SendRate(timedelta())
@@ -46,11 +48,11 @@ class WebhookDelivery(DeliveryWorker):
         for id_ in [id_ for id_, task in self._posting.items() if task.done()]:
             self._posting.pop(id_).result()
         skip = (*self._tried, *self._posting)
-        wait_s, due, signals = await self._store.read(self._next, self._now(), skip)
+        wait_s, due, accounts = await self._store.read(self._next, self._now(), skip)
         for each in due:
             # A FLASH has places of its own, in case every other request is hanging.
             if len(self._posting) < AT_ONCE * (2 if each.urgency is Urgency.FLASH else 1):
-                task = asyncio.create_task(self._deliver(each, signals.get(each.id)))
+                task = asyncio.create_task(self._deliver(each, accounts.get(each.id)))
                 task.add_done_callback(lambda _: self.wake())
                 self._posting[each.id] = task
         if not self._posting:
@@ -60,8 +62,8 @@ class WebhookDelivery(DeliveryWorker):
 
     def _next(
         self, connection: Connection, now: datetime, skip: tuple[str, ...]
-    ) -> tuple[float, list[Delivery], dict[str, Signal]]:
-        """How long the service must be left alone, or else what is due and its signals."""
+    ) -> tuple[float, list[Delivery], dict[str, Account]]:
+        """How long the service must be left alone, or else what is due and its stories."""
         destination, name = self._destination, self._destination.name
         wait_s = pacing.wait_s(rate_limits.of(connection, name), _UNLIMITED, now)
         due_by = now + timedelta(seconds=wait_s)
@@ -80,14 +82,17 @@ class WebhookDelivery(DeliveryWorker):
             last_chance=self._last_chance,
         )
         due = [each for each in waiting if not policy.hold_on(each)][:AT_ONCE]
-        return 0, due, outbox.signals_of(connection, due)
+        accounts = accounts_as_routed(connection, [each for each in due if each.is_signal])
+        return 0, due, {account.signal.id: account for account in accounts}
 
-    async def _deliver(self, delivery: Delivery, signal: Signal | None) -> None:
+    async def _deliver(self, delivery: Delivery, account: Account | None) -> None:
         try:
             with self._bugs_as_rejections():
                 content = json.loads(delivery.body or "{}")
-                if signal:
-                    content["signal"] = signal.model_dump(mode="json")
+                if account:
+                    content["signal"] = account.signal.model_dump(mode="json")
+                    with self._failures.contain("wording"):
+                        content["story"] = _story_of(account, self._destination.language)
                 await webhook.post(
                     self._http, self._destination, delivery.kind, delivery.id, content
                 )
@@ -107,3 +112,13 @@ class WebhookDelivery(DeliveryWorker):
             limits, rate_limits.of(connection, name), key=lambda p: p.throttled_until or now
         )
         rate_limits.save(connection, name, longest)
+
+
+def _story_of(account: Account, language: Language) -> dict[str, object]:
+    """The signal's story, as it stands when the request is made."""
+    return {
+        "id": account.signal.item.story_id,
+        "label": account.description(language).label,
+        "reports": len(account.reports),
+        "facts": [fact.model_dump(mode="json") for fact in facts_of(account.reports)],
+    }

@@ -4,6 +4,7 @@ from newsd.core.signal import Signal
 from newsd.research.views.portfolio import Portfolio
 from newsd.research.views.sectors import CASH, MARKET, covers
 from newsd.store.views import View
+from newsd.stories.account import Account
 from newsd.text.lexicon import word_set
 from newsd.text.stemming import keywords
 
@@ -31,18 +32,20 @@ def weight_touched(signal: Signal, portfolio: Portfolio) -> float:
     return touched and touched / sum(values.values()) * 100
 
 
-def bearing_on(thesis: View, signals: list[Signal]) -> list[Signal]:
+def bearing_on(thesis: View, stories: list[Account]) -> list[Account]:
     """News on its subject, first that which shares its words. With no subject, words decide."""
     wanted = keywords(thesis.text, _STOP_WORDS)
 
-    def shared(signal: Signal) -> int:
+    def shared(story: Account) -> int:
+        signal = story.signal
         return len(wanted & keywords(f"{signal.item.title} {signal.summary_zh or ''}", _STOP_WORDS))
 
-    def is_on_subject(signal: Signal) -> bool:
+    def is_on_subject(story: Account) -> bool:
+        signal = story.signal
         if not thesis.subject:
-            return shared(signal) >= min(2, len(wanted) or 1)
+            return shared(story) >= min(2, len(wanted) or 1)
         if thesis.subject == MARKET:
             return not signal.item.tickers
         return any(covers(thesis.subject, t) for t in (*signal.item.touches, *signal.item.via))
 
-    return sorted(filter(is_on_subject, signals), key=shared, reverse=True)
+    return sorted(filter(is_on_subject, stories), key=shared, reverse=True)

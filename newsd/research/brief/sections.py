@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from newsd.core.entry import CalendarEvent
 from newsd.core.feedback import Verdict
 from newsd.core.signal import Signal
-from newsd.core.text import count_of, one_line, shorten
+from newsd.core.text import count_of, one_line
 from newsd.core.urgency import Urgency
 from newsd.research.brief.document import Block, Brief, BriefSection, Point
 from newsd.research.brief.relevance import INDIRECT, bearing_on, weight_touched
@@ -18,16 +18,17 @@ from newsd.research.views.formatting import count, describe, money, percent
 from newsd.research.views.investor import Investor
 from newsd.research.views.portfolio import Portfolio, PortfolioShare, Position
 from newsd.research.views.sectors import CASH, MARKET, sector_of
-from newsd.store import calendar, feedback, signal_queries
+from newsd.store import calendar, feedback, items, signal_queries
 from newsd.store.views import View, ViewKind
+from newsd.stories.account import Account, accounts_of, is_fact
 from newsd.watchlist.supply_chain import SupplyChain
 
 LOOK_AHEAD = timedelta(days=14)
 _MOST_SIGNALS_READ = 2000
-_MOST_SIGNALS = 12
+_MOST_STORIES = 12
+_MOST_ALERTS = 100
 _MOST_ON_A_THESIS = 3
 _MOST_CHAINS = 5
-_TITLE_CHARS = 200
 _STALE_VIEW = timedelta(days=180)
 _STALE_PRICE = timedelta(days=7)
 _LARGE_PERCENT = {"conservative": 15, "aggressive": 40}
@@ -43,8 +44,8 @@ class BriefData:
     chain: SupplyChain
     start: datetime
     end: datetime
-    signals: list[Signal]
-    """Each story's strongest, from DIGEST up, but for those that the user called noise."""
+    stories: list[Account]
+    """From DIGEST up, the weightiest first, without commentary or what the user called noise."""
     events: list[CalendarEvent]
     proposals: int
     muted: int
@@ -60,8 +61,13 @@ def load_brief_data(
         recent = signal_queries.Filter(urgencies=tiers, since=start, until=now)
         found += (s for _, s in signal_queries.newest(connection, recent, _MOST_SIGNALS_READ))
     votes = feedback.on_signals(connection, [signal.id for signal in found])
-    wanted = (s for s in found if s.id not in votes or votes[s.id].verdict is not Verdict.NOISE)
-    weakest_first = sorted(wanted, key=lambda s: (s.urgency.rank, s.impact_score, s.id))
+    noise = {
+        s.item.story_id for s in found if s.id in votes and votes[s.id].verdict is Verdict.NOISE
+    }
+    wanted = [
+        s for s in found if s.item.story_id not in noise and (is_fact(s.item) or s.urgency.is_alert)
+    ]
+    members = items.story_members(connection, [signal.item.story_id for signal in wanted])
     done = feedback.unanswered(connection, start, None, acted=True)
     ahead = calendar.between(connection, now, now + LOOK_AHEAD)
     return BriefData(
@@ -69,7 +75,7 @@ def load_brief_data(
         chain=chain,
         start=start,
         end=now,
-        signals=list({signal.item.story_id: signal for signal in weakest_first}.values())[::-1],
+        stories=accounts_of(wanted, members),
         events=[event for event in ahead if event.impact == "high"],
         proposals=len(feedback.unanswered(connection, start, None, acted=False)),
         muted=sum(bool(each.feedback and each.feedback.action == "muted") for each in done),
@@ -98,10 +104,11 @@ def write_brief(data: BriefData) -> Brief:
 def _opening(data: BriefData) -> str:
     portfolio = data.investor.portfolio
     worth = f"Your holdings are worth {money(portfolio.total, portfolio.currency)}. "
-    alerts = sum(signal.urgency.is_alert for signal in data.signals)
+    alerts = sum(story.signal.urgency.is_alert for story in data.stories)
+    stories = "1 story" if len(data.stories) == 1 else f"{len(data.stories):,} stories"
     return (
         f"{worth if portfolio.total else ''}Since {data.start.astimezone():%Y-%m-%d}: "
-        f"{count_of(len(data.signals), 'signal')} of note, {alerts} at ALERT or above."
+        f"{stories} of note, {alerts} at ALERT or above."
     )
 
 
@@ -177,18 +184,30 @@ def _exposure(data: BriefData) -> Iterator[Block]:
 
 def _signals(data: BriefData) -> Iterator[Block]:
     portfolio = data.investor.portfolio
-    weighted = [(weight_touched(signal, portfolio), signal) for signal in data.signals]
-    weighted.sort(key=lambda pair: -pair[0] * pair[1].impact_score)
+    held = {each.signal.id: weight_touched(each.signal, portfolio) for each in data.stories}
+    ranked = sorted(
+        data.stories,
+        key=lambda each: (
+            each.signal.urgency.rank,
+            held[each.signal.id] * each.signal.impact_score,
+        ),
+        reverse=True,
+    )
+    alerts = sum(each.signal.urgency.is_alert for each in ranked)
     points = []
-    for weight, signal in weighted[:_MOST_SIGNALS]:
-        held = f" on {percent(weight)} of the portfolio" if weight else ", not held"
-        points.append(_signal_point(signal, f"impact {signal.impact_score:.2f}{held}"))
-    more = len(weighted) - len(points)
-    method = f"By impact times the share held; a holding reached indirectly counts {INDIRECT:.0%}."
-    text = method + (f" {more} more are in newsd signals." if more else "")
-    yield Block(text=text if points else "No signal of note in this period.", points=tuple(points))
+    for story in ranked[: max(min(alerts, _MOST_ALERTS), _MOST_STORIES)]:
+        share = held[story.signal.id]
+        remark = f"{percent(share)} of the portfolio" if share else "not held"
+        points.append(_story_point(story, remark if portfolio.positions else ""))
+    more = len(ranked) - len(points)
+    method = (
+        "Alerts first, by impact times the share held; "
+        f"a holding reached indirectly counts {INDIRECT:.0%}."
+    )
+    text = method + (f" {more} more are in newsd stories." if more else "")
+    yield Block(text=text if points else "No story of note in this period.", points=tuple(points))
     for thesis in data.investor.of_kind(ViewKind.THESIS):
-        found = tuple(map(_signal_point, bearing_on(thesis, data.signals)[:_MOST_ON_A_THESIS]))
+        found = tuple(map(_story_point, bearing_on(thesis, data.stories)[:_MOST_ON_A_THESIS]))
         text = "" if found else "Nothing in this period bears on it."
         yield Block(heading=f"Thesis: {describe(thesis).en}", text=text, points=found)
 
@@ -220,13 +239,17 @@ def _shares(heading: str, shares: Sequence[PortfolioShare], currency: str) -> Bl
     return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows)
 
 
-def _signal_point(signal: Signal, remark: str = "") -> Point:
-    item = signal.item
-    marks = [remark, "degraded" if signal.degraded else ""]
+def _story_point(story: Account, remark: str = "") -> Point:
+    signal, item, reports = story.signal, story.signal.item, len(story.reports)
+    marks = [
+        remark,
+        f"{reports} reports" if reports > 1 else "",
+        "degraded" if signal.degraded else "",
+    ]
     if signal.feedback and signal.feedback.acted:
         marks.append(f"{signal.feedback.action} by your feedback")
-    about = f"{item.published_at.astimezone():%m-%d} {signal.urgency} {' '.join(item.touches[:4])}"
-    text = f"{about.strip()}: {shorten(item.title, _TITLE_CHARS)}"
+    about = f"{item.published_at.astimezone():%m-%d} {signal.urgency} {story.subject('en')}"
+    text = f"{about} · {story.in_one_line('en')}"
     note = "; ".join(filter(None, marks))
     label = one_line(item.publisher or item.source)
     return Point(text=f"{text} ({note})" if note else text, url=item.url, label=label)
@@ -247,7 +270,7 @@ def _things_to_review(data: BriefData) -> Iterator[str]:
         yield from _about_goal(goal, investor)
     yield from _about_risk(investor)
     for thesis in investor.of_kind(ViewKind.THESIS):
-        if alerts := sum(s.urgency.is_alert for s in bearing_on(thesis, data.signals)):
+        if alerts := sum(s.signal.urgency.is_alert for s in bearing_on(thesis, data.stories)):
             yield f"Thesis {thesis.id} was touched by {count_of(alerts, 'alert')}."
         share = investor.portfolio.share(thesis.subject).percent if thesis.subject else 0
         if thesis.stance == "bearish" and share:

@@ -1,0 +1,109 @@
+"""Builds a digest: one line for each story, the weightiest first, in one message."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from newsd.alerts import phrases
+from newsd.alerts.compose import MARKS, source_line
+from newsd.alerts.hold_policy import Slot
+from newsd.alerts.message import Fits, Line, Message, most_that_fit
+from newsd.config.destinations import DestinationSettings
+from newsd.core.entry import CalendarEvent
+from newsd.core.text import one_line, shorten
+from newsd.core.urgency import Urgency
+from newsd.stories.account import Account
+
+MAX_STORIES = 15
+"""About two screens of a phone. An e-mail could hold more, but is read on the same phone."""
+
+_MAX_EVENTS = 10
+_EVENT_CHARS = 200
+_SHORTER_LINES = (160, 120, 80)
+
+
+@dataclass(frozen=True)
+class DigestContent:
+    accounts: Sequence[Account]
+    """The weightiest first."""
+    owed: Collection[str]
+    """The ids of the stories that must be listed, as their alerts go nowhere else."""
+    reasons: Mapping[str, str | None]
+    """By signal, why it does not go as it was scored."""
+    events: Sequence[CalendarEvent]
+
+
+def digest_message(
+    slot: Slot, content: DigestContent, destination: DestinationSettings, now: datetime, fits: Fits
+) -> Message:
+    """As many stories as fit, and then as many of their links.
+
+    It is longer than one message only if the owed stories are, however short their lines.
+    """
+    language, day = destination.language, slot.at.astimezone(destination.zone)
+    blank = Message(title=f"{slot.name.say(language)} · {day:%Y-%m-%d}", urgency=Urgency.DIGEST)
+    owed, optional = _choose(content, destination.digest_stories)
+    lines = {
+        place: _story_line(content.accounts[place], content, destination, now)
+        for place in (*owed, *optional)
+    }
+    calendar = _calendar(content.events, destination)
+
+    def with_stories(count: int, links: int = 0, chars: int | None = None) -> Message:
+        listed = [lines[place] for place in sorted([*owed, *optional[:count]])]
+        listed[links:] = (_unlinked(line, chars) for line in listed[links:])
+        if left_out := len(content.accounts) - len(listed):
+            listed.append(Line(text=phrases.MORE.say(language, count=left_out)))
+        return blank.with_lines([*listed, *calendar])
+
+    count = next((n for n in range(len(optional), 0, -1) if fits(with_stories(n))), 0)
+    if not fits(with_stories(count)):
+        shorter = (with_stories(count, chars=chars) for chars in _SHORTER_LINES)
+        return next(filter(fits, shorter), with_stories(count, links=len(owed)))
+    links = most_that_fit(len(lines), lambda links: fits(with_stories(count, links)))
+    return next(filter(fits, (with_stories(count, links), with_stories(count))))
+
+
+def _choose(content: DigestContent, most_on_a_ticker: int) -> tuple[list[int], list[int]]:
+    """The places of the stories that must be listed, and of those that may be."""
+    owed: list[int] = []
+    optional: list[int] = []
+    on_ticker: Counter[tuple[str, ...]] = Counter()
+    for place, account in enumerate(content.accounts):
+        item = account.signal.item
+        on_ticker[item.touches[:1]] += 1
+        if item.story_id in content.owed:
+            owed.append(place)
+        elif on_ticker[item.touches[:1]] <= most_on_a_ticker:
+            optional.append(place)
+    return owed, optional[: max(MAX_STORIES - len(owed), 0)]
+
+
+def _story_line(
+    account: Account, content: DigestContent, destination: DestinationSettings, now: datetime
+) -> Line:
+    signal, language = account.signal, destination.language
+    mark = MARKS[signal.urgency] if signal.urgency.is_alert else "•"
+    text = f"{mark} {account.subject(language)} · {account.in_one_line(language)}"
+    return source_line(account, language, now, content.reasons.get(signal.id), text)
+
+
+def _unlinked(line: Line, chars: int | None) -> Line:
+    return line.model_copy(
+        update={"url": None, "text": shorten(line.text, chars or len(line.text))}
+    )
+
+
+def _calendar(events: Sequence[CalendarEvent], destination: DestinationSettings) -> list[Line]:
+    heading = Line(text=phrases.COMING_UP.say(destination.language), heading=True, spaced=True)
+    lines = [_event_line(event, destination) for event in events[:_MAX_EVENTS]]
+    return [heading, *lines] if lines else []
+
+
+def _event_line(event: CalendarEvent, destination: DestinationSettings) -> Line:
+    figures = ((phrases.FORECAST, event.forecast), (phrases.PREVIOUS, event.previous))
+    known = [f"{name.say(destination.language)} {value}" for name, value in figures if value]
+    when = f"{event.due_at.astimezone(destination.zone):%m-%d %H:%M %Z}"
+    text = f"• {when} {event.country} {event.title}" + (f" ({', '.join(known)})" if known else "")
+    return Line(text=shorten(one_line(text), _EVENT_CHARS))

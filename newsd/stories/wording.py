@@ -1,0 +1,156 @@
+"""What happened in a story, as a label and lines of figures. It claims only what is certain."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from newsd.config.destinations import Language
+from newsd.core.item import Item
+from newsd.core.reading import EventKind, Figure, Reading, Role, Stage
+from newsd.stories.event_wording import event_in_words
+from newsd.stories.facts import figures_of
+from newsd.stories.figure_wording import (
+    GUIDANCE,
+    NAMES,
+    SURPRISE,
+    comparison,
+    in_words,
+    measure_of,
+    period_in_words,
+)
+from newsd.text.phrase import Phrase
+
+_Stated = tuple[Figure, Item]
+
+_PER_SHARE = ("eps_adjusted", "eps", "eps_gaap", "ffo")
+_PROFIT = ("profit_adjusted", "profit")
+_EARNINGS = (*_PER_SHARE, "revenue", *_PROFIT)
+_TWO_SIDED = (EventKind.DEAL, EventKind.LEGAL, EventKind.CONTRACT)
+_MAX_FORECASTS = 3
+_RESULTS = Phrase("Results", "业绩")
+_VERDICTS = {
+    (1,): Phrase("beat", "超预期"),
+    (-1,): Phrase("miss", "不及预期"),
+    (-1, 1): Phrase("mixed", "好坏参半"),
+    (): Phrase("in line", "符合预期"),
+}
+_GUIDANCE_VERDICTS = {
+    (1,): Phrase("guidance above", "指引高于预期"),
+    (-1,): Phrase("guidance below", "指引低于预期"),
+    (-1, 1): Phrase("guidance mixed", "指引好坏参半"),
+}
+
+
+@dataclass(frozen=True)
+class Description:
+    label: str | None = None
+    """Such as "Q2 results: beat, guidance below". None if newsd cannot say what happened."""
+    lines: tuple[str, ...] = ()
+    sources: tuple[Item, ...] = ()
+    """For each line, the item that states its figures."""
+    ticker: str | None = None
+    """The company that the label is about."""
+    kind: EventKind = EventKind.OTHER
+
+
+def describe(items: Sequence[Item], language: Language) -> Description:
+    """Describe one story's items. The first that is certain, of the latest stage, names it."""
+    readings = [item.reading for item in items if item.reading and _may_label(item.reading)]
+    if not readings:
+        return Description()
+    latest = ([each for each in readings if each.stage is not Stage.RUMOURED] or readings)[-1]
+    figures = [each for each in figures_of(items) if measure_of(each[0]) in NAMES]
+    results = [each for each in readings if each.kind is EventKind.RESULTS]
+    period = next((each.period for each in results if each.period), None)
+    reported, forecasts = _reported(figures, period) if results else [], _forecasts(figures)
+    named = (each for each in readings if each.stage is latest.stage and each.event)
+    reading = results[0] if results else next(named, latest)
+    label = _results_label(period, reported, forecasts) if results else event_in_words(reading)
+    if label is None:
+        return Description()
+    others = [each for each in figures if measure_of(each[0]) not in _EARNINGS]
+    groups = [reported, *([each] for each in forecasts), sorted(others, key=_place)]
+    lines = list(_lines(groups, language))
+    return Description(
+        label=label.say(language),
+        lines=tuple(text for text, _ in lines),
+        sources=tuple(item for _, item in lines),
+        ticker=reading.ticker,
+        kind=reading.kind,
+    )
+
+
+def _may_label(reading: Reading) -> bool:
+    takes_part = reading.role is Role.SUBJECT or (
+        reading.role is Role.PARTY and reading.kind in _TWO_SIDED
+    )
+    return reading.is_certain and reading.is_fact and takes_part
+
+
+def _reported(figures: Sequence[_Stated], period: str | None) -> list[_Stated]:
+    """The period's earnings and revenue, one figure for each."""
+    own = [each for each in figures if not each[0].name.endswith(GUIDANCE)]
+    return _earnings_and_revenue([e for e in own if not period or e[0].period in (period, None)])
+
+
+def _forecasts(figures: Sequence[_Stated]) -> list[_Stated]:
+    """The nearest period first. If there are too many, those with a consensus are kept."""
+    guided = [each for each in figures if each[0].name.endswith(GUIDANCE)]
+    periods = sorted({figure.period or "" for figure, _ in guided}, reverse=True)
+    found = [
+        each
+        for period in periods
+        for each in _earnings_and_revenue([g for g in guided if (g[0].period or "") == period])
+    ]
+    kept = sorted(found, key=lambda each: each[0].expected is None)[:_MAX_FORECASTS]
+    return [each for each in found if each in kept]
+
+
+def _earnings_and_revenue(figures: Sequence[_Stated]) -> list[_Stated]:
+    def best(measures: Sequence[str]) -> _Stated | None:
+        found = (each for each in figures if measure_of(each[0]) in measures)
+        return min(found, key=_preference, default=None)
+
+    return [each for each in (best(_PER_SHARE) or best(_PROFIT), best(["revenue"])) if each]
+
+
+def _preference(stated: _Stated) -> tuple[bool, bool, int]:
+    """A figure with its consensus, then a bare beat or miss, then a bare figure."""
+    figure = stated[0]
+    return figure.expected is None, not figure.name.endswith(SURPRISE), _place(stated)
+
+
+def _place(stated: _Stated) -> int:
+    return list(NAMES).index(measure_of(stated[0]))
+
+
+def _results_label(
+    period: str | None, reported: Sequence[_Stated], forecasts: Sequence[_Stated]
+) -> Phrase:
+    name = _RESULTS
+    if period:
+        words = period_in_words(period)
+        name = Phrase(f"{words.en} results", f"{words.zh}{_RESULTS.zh}")
+    verdicts = [*_verdict(reported, _VERDICTS), *_verdict(forecasts, _GUIDANCE_VERDICTS)]
+    if not verdicts:
+        return name
+    return Phrase(
+        f"{name.en}: {', '.join(each.en for each in verdicts)}",
+        f"{name.zh}：{'，'.join(each.zh for each in verdicts)}",
+    )
+
+
+def _verdict(figures: Sequence[_Stated], words: dict[tuple[int, ...], Phrase]) -> Iterator[Phrase]:
+    signs = {sign for figure, _ in figures if (sign := comparison(figure)) is not None}
+    if signs and (verdict := words.get(tuple(sorted(signs - {0})))):
+        yield verdict
+
+
+def _lines(groups: Iterable[Sequence[_Stated]], language: Language) -> Iterator[tuple[str, Item]]:
+    """A line has figures from one item only, so that it can name its source."""
+    for group in groups:
+        for item, together in groupby(group, key=lambda each: each[1]):
+            phrases = [in_words(figure) for figure, _ in together]
+            english = " · ".join(each.en for each in phrases)
+            line = Phrase(english[0].upper() + english[1:], " · ".join(p.zh for p in phrases))
+            yield line.say(language), item

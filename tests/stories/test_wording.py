@@ -1,0 +1,138 @@
+"""What newsd says happened, and what it will not claim."""
+
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsd.aggregation.summary import plain_summary, written_summary
+from newsd.core.reading import Figure
+from newsd.stories.account import Account
+from newsd.stories.figure_wording import amount, in_words
+from newsd.stories.wording import describe
+from newsd.text.figures import find_figures
+from tests.fakes.records import NOON, a_signal, an_item
+from tests.fakes.results_night import EPS, FORECAST, REVENUE, a_reading
+
+DEAL = {"kind": "deal", "event": "Deal agreed", "period": None}
+
+
+def reports(*readings):
+    return [
+        an_item(
+            id=f"item{n}",
+            publisher=f"Wire {n}",
+            tickers=("QUILL",),
+            published_at=NOON + timedelta(minutes=n),
+            reading=reading,
+        )
+        for n, reading in enumerate(readings)
+    ]
+
+
+def but(figure, **fields):
+    return figure.model_copy(update=fields)
+
+
+def test_results_are_told_with_their_figures_in_either_language():
+    items = reports(a_reading(EPS, REVENUE), a_reading(FORECAST, kind="guidance"))
+    english, chinese = describe(items, "en"), describe(items, "zh")
+    assert [english.label, *english.lines] == [
+        "Q2 results: beat, guidance below",
+        "EPS $1.32 (+$0.08) · revenue $4.6B (+$90M)",
+        "Q3 revenue $4.2B to $4.4B, against $4.8B expected",
+    ]
+    assert [chinese.label, *chinese.lines] == [
+        "第二季度业绩：超预期，指引低于预期",
+        "每股收益 1.32美元（较预期 +0.08美元） · 营收 46亿美元（较预期 +9,000万美元）",
+        "预计第三季度营收 42亿美元至44亿美元，市场预期 48亿美元",
+    ]
+    assert english.sources == tuple(items)
+
+
+@pytest.mark.parametrize(
+    ("figures", "label"),
+    [
+        ([], "Q2 results"),
+        ([but(EPS, expected=None)], "Q2 results"),
+        ([but(EPS, expected=1.32)], "Q2 results: in line"),
+        ([but(EPS, expected=1.32), REVENUE], "Q2 results: beat"),
+        ([but(EPS, expected=1.4), REVENUE], "Q2 results: mixed"),
+        ([but(EPS, value=-0.5, expected=-0.4)], "Q2 results: miss"),
+        ([but(EPS, name="eps_surprise", value=-0.03, expected=None)], "Q2 results: miss"),
+        ([but(FORECAST, expected=4.3e9)], "Q2 results"),
+        ([but(FORECAST, expected=4e9)], "Q2 results: guidance above"),
+        ([EPS, but(EPS, period="FY", value=5, expected=6)], "Q2 results: beat"),
+    ],
+)
+def test_the_verdict_rests_on_the_figures(figures, label):
+    assert describe(reports(a_reading(*figures)), "en").label == label
+
+
+def test_a_figure_is_never_compared_with_another_reports_consensus():
+    gaap = but(EPS, name="eps_gaap", value=0.9, expected=None)
+    told = describe(reports(a_reading(gaap), a_reading(EPS, frame="preview")), "en")
+    assert (told.label, told.lines) == ("Q2 results", ("GAAP EPS $0.90",))
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        None,
+        a_reading(EPS, is_certain=False),
+        a_reading(EPS, frame="opinion"),
+        a_reading(EPS, role="party"),
+        a_reading(kind="legal"),
+    ],
+)
+def test_nothing_is_claimed_without_certainty(reading):
+    told = describe(reports(reading), "en")
+    assert (told.label, told.lines) == (None, ())
+
+
+def test_a_story_is_named_by_its_latest_stage_but_a_message_by_its_own():
+    value = Figure(name="deal_value", value=2.5e9, unit="EUR")
+    ended = DEAL | {"event": "Deal abandoned", "stage": "undone"}
+    rumoured = DEAL | {"event": "Deal talks", "stage": "rumoured"}
+    items = reports(a_reading(value, **DEAL), a_reading(**ended), a_reading(**rumoured))
+    assert describe(items, "en").label == "Deal abandoned"
+    first = Account(a_signal(items[0]), items).description("en")
+    assert (first.label, first.lines) == ("Deal agreed", ("Deal value €2.5B",))
+
+
+def test_a_suppliers_results_are_not_called_the_holdings():
+    item = an_item(tickers=(), neighbours=("NVDA",), via=("QUILL",), reading=a_reading(EPS))
+    assert Account(a_signal(item)).subject("en") == "QUILL (bears on NVDA)"
+
+
+@pytest.mark.parametrize(
+    ("figure", "words"),
+    [
+        ({"name": "eps", "value": -0.1, "expected": -0.125}, "EPS -$0.10 (+$0.025)"),
+        ({"name": "revenue", "value": 4_625_318_000}, "revenue $4.6253B"),
+        ({"name": "revenue_surprise", "value": 9e7}, "revenue beat by $90M"),
+        ({"name": "eps_guidance", "value": 4, "high": 4.5}, "forecast EPS $4 to $4.50"),
+        ({"name": "share_move", "value": 7.5, "unit": "%"}, "shares +7.5%"),
+        ({"name": "jobs_cut", "value": 12000, "unit": ""}, "job cuts 12,000"),
+        ({"name": "fine", "value": 3e6, "unit": "CHF"}, "fine 3M CHF"),
+    ],
+)
+def test_a_figure_in_words(figure, words):
+    assert in_words(Figure(**{"unit": "USD", **figure})).en == words
+
+
+@given(st.integers(1, 99_999), st.integers(-2, 9), st.sampled_from(["USD", "EUR", "JPY", "HKD"]))
+def test_an_amount_reads_back_as_itself(digits, power, unit):
+    value = float(f"{digits}e{power}")
+    for words in amount(value, unit):
+        [found] = find_figures(words)
+        assert (found.value, found.unit) == (pytest.approx(value), unit)
+
+
+def test_the_plain_summary_has_the_figures_and_is_not_taken_for_a_models():
+    [item] = reports(a_reading(EPS, REVENUE))
+    summary = plain_summary(signal := a_signal(item))
+    assert summary.en.startswith("QUILL · Q2 results: beat · EPS $1.32 (+$0.08) · revenue $4.6B")
+    assert "46亿美元" in summary.zh
+    assert written_summary(signal.with_summary(summary)) == (None, None)
