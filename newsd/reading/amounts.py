@@ -8,7 +8,7 @@ from newsd.text.figures import BASIS_POINTS, COUNT, PERCENT, TextFigure, find_fi
 
 _RANGE_JOINT = re.compile(r" ?[-~至到] ?| to |(?P<and> and )")
 _MARGIN = re.compile(r",? ?\(?(?:\+/-?|±|plus or minus) ?")
-_BRACKETED = re.compile(r"([$€£]) ?\((\d[\d.,]{0,12}[kmb]?)\)|\(([$€£])(\d{1,3}\.\d\d)\)")
+_BRACKETED = re.compile(r"([$€£]) ?\((\d[\d.,]{0,12}[kmb]?)\)|\(([$€£])(\d{1,3}\.\d\d?)\)")
 _GLUED_PER = re.compile(r"(?<=\d)(?=[Pp]er )")
 _CENTS = re.compile(r"(\()?\b(\d\d?)c\b\)?")
 _CHANGE_BEFORE = re.compile(

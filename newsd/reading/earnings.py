@@ -5,7 +5,7 @@ alone. So a segment's revenue, last year's profit and a change in sales get no n
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from newsd.core.reading import Figure
@@ -18,7 +18,10 @@ _CONTEXT_CHARS = 160
 # A consensus that is further than this from a revenue figure is of something else.
 _MAX_SURPRISE_RATIO = 3
 
-_PER_SHARE = r"(?:per|a|/)[ ]?(?:(?:diluted|common|ordinary)[ ]){0,2}(?:share|shr|sh|ads)(?![a-z])"
+_PER_SHARE = (
+    r"(?:per|a|/)[ ]?(?:(?:basic[ ]and|diluted|common|ordinary)[ ]){0,3}"
+    r"(?:share|shr|sh|ads)(?![a-z])"
+)
 _MEASURE = re.compile(
     rf"""(?<![a-z])(?:
         (?P<eps>eps
@@ -36,8 +39,10 @@ _MEASURE = re.compile(
 _ADJUSTED = re.compile(
     r"\b(?:adj|adjusted|non[- ]?gaap|core|comparable|underlying|ex-items|excluding)\b|调整后|非gaap"
 )
+_GAAP = re.compile(r"gaap|reported basis")
 _BASIS_AFTER = re.compile(
-    rf"(?: ?{_PER_SHARE})?,? (?:on an? (?:gaap|non-gaap|adjusted) basis|excluding (?:\w+ )?items"
+    rf"(?: ?{_PER_SHARE})?,? (?:on an? (?:gaap|non-gaap|adjusted|reported) basis"
+    r"|excluding (?:\w+ )?items"
     r"|ex-items|as adjusted|\((?:non-)?gaap\))"
 )
 _OTHER_BASIS = re.compile(
@@ -68,12 +73,14 @@ _LINKS = word_set(
     " around roughly nearly least guidance outlook forecast view target expected projected now came"
     " totaled totalled reached reaches hit hits record quarter year diluted gaap non-gaap adjusted"
     " from continuing operations attributable common shareholders stockholders : - , will"
+    " reaffirmed"
 )
 _CHANGE = re.compile(
     r"\b(?:r[io]ses?|f[ae]lls?|gr[eo]ws?|up|down|(?:in|de)crease[sd]?|decline[sd]?|improve[sd]?"
     r"|(?:jump|climb|soar|gain)(?:s|ed)?|surge[sd]?|(?:drop|slip|dip)(?:s|ped)?|slides?"
     r"|(?:widen|narrow)(?:s|ed)?|(?:doub|trip|tumb)le[sd]?|plunge[sd]?)"
     r"(?: (?:by |about |nearly )?[\d.]+(?:%| percent| pct))?"
+    r"(?:,? \(?(?:or )?[\d.]+% (?:in|on a) constant[ -]currency(?: basis)?\)?,?)?"
     r"(?: (?:year[ -]o(?:n|ver)[ -]year|y/y|yoy))?,? to\b"
 )
 _CHINESE_LINK = re.compile(r"(?:同比(?:增长|下降|下滑)[\d.]+%,?至|预计|指引|为|达到?|约|将| )*")
@@ -86,7 +93,12 @@ _OWNER_IS_PART = re.compile(
 _NOT_THE_MEASURE = re.compile(
     r"\b(?:gross|pre-?tax|basic|segment|trading|cash|underwriting|distributable|monthly|core ffo"
     r"|january|february|march|april|may|june|july|august|september|october|november|december"
-    r"|ytd|year-to-date|(?:six|nine|twelve|9|12)[ -]months?|cost of|impact (?:to|on))\b|前三季"
+    r"|cost of|impact (?:to|on))\b"
+)
+_OTHER_TIME = re.compile(
+    r"\b(?:ytd|year[ -]to[ -]date|(?:six|nine|twelve|9|12)[ -]months?"
+    r"|(?:previous(?:ly)?|prior) (?:guid|outlook|expect|forecast)\w*)\b|前三季"
+    r"|^(?:in the )?(?:last year|a year ago|prior[ -]year|year-ago)"
 )
 _SOMETHING_ELSE_AFTER = re.compile(
     rf"(?: ?{_PER_SHARE})?,? (?:"
@@ -123,6 +135,11 @@ _NOT_THE_COMPANY = re.compile(
     r"(?!'? (?:estimate|expectation|forecast|view))|分析师|市场预[计期]"
 )
 _SEGMENT_HEADING = re.compile(r"\bsegments?\b(?: \w+){0,2}\W*$")
+# Such as "Data Center", which names a part of the company without calling it a segment.
+_BARE_HEADING = re.compile(
+    r"(?!.*(?:quarter|year|result|highlight|summary|overview|financ|gaap|consolidated|total|outlook"
+    r"|guidance|target|revenue|sales|income|earnings))[a-z&]+(?: [a-z&]+){0,3}\.?"
+)
 
 _CONSENSUS = r"(?:est(?:imates?|\.)?|consensus|expected|expectations?|forecast)(?![a-z])"
 _SKIPPED = rf"(?: ?{_PER_SHARE})?(?: \([-+][\d.]+% y/y\))?,? ?\(?"
@@ -140,7 +157,7 @@ _LABEL_AFTER = re.compile(
     r"(?! (?:earlier|previously))"
 )
 _PER_SHARE_AFTER = re.compile(f" ?{_PER_SHARE}")
-_OR = re.compile(r",? \(?(?:or|and) ")
+_OR = re.compile(r"(?: (?:in|for) (?:the )?(?:@|20\d\d|quarter))?,? \(?(?:or|and) ")
 _LATER_VALUE = re.compile(r"(?: ?per share)? to ")
 
 
@@ -150,7 +167,8 @@ class _Scope:
 
     period: str | None = None
     is_forecast: bool = False
-    is_segment: bool = False
+    is_skipped: bool = False
+    """Under a heading for a part of the company, or for the year so far."""
 
 
 @dataclass(frozen=True)
@@ -166,28 +184,40 @@ class _Measure:
 
 
 def earnings_in(
-    sentences: Iterable[tuple[str, Sequence[Amount]]], is_guidance: bool
+    sentences: Sequence[tuple[str, Sequence[Amount]]], is_guidance: bool
 ) -> Iterator[list[Figure]]:
     """Each lower-case sentence's figures. A heading sets the scope of the lines under it."""
-    scope, row_label = _Scope(), ""
+    scope, row_label, has_begun = _Scope(), "", False
+    year = min(_period_years(sentences[0][0]), default=0) if len(sentences) > 1 else 0
     for sentence, amounts in sentences:
         money = [amount for amount in amounts if amount.is_money]
         if money:
             heading, colon, _ = sentence[: money[0].start].partition(": ")
             if colon and _FORECAST.search(heading[-40:]):
                 scope = _scope_under(f"{heading}:", scope)
-            yield list(_figures(sentence, money, scope, row_label, is_guidance))
-            row_label = ""
+            if max(_period_years(sentence[: money[0].start]) if year else (), default=year) >= year:
+                yield list(_figures(sentence, money, scope, row_label, is_guidance))
+            row_label, has_begun = "", True
         elif _MEASURE.fullmatch(label := sentence.rstrip(".:")):
             row_label = f"{label} "
+        elif has_begun and _BARE_HEADING.fullmatch(sentence):
+            scope = _Scope(is_skipped=True)
         else:
             scope = _scope_under(sentence, scope)
 
 
+def _period_years(text: str) -> list[int]:
+    """The years that periods are given, which tell last year's second quarter from this one."""
+    return [
+        int(year) for found in PERIOD.finditer(text) for year in re.findall(r"20\d\d", found[0])
+    ]
+
+
 def _scope_under(sentence: str, scope: _Scope) -> _Scope:
     """The scope after a sentence without money, which changes only if that is a heading."""
-    if _SEGMENT_HEADING.search(sentence[-40:]):
-        return _Scope(is_segment=True)
+    is_to_date = len(sentence) < 60 and _OTHER_TIME.search(sentence)
+    if is_to_date or _SEGMENT_HEADING.search(sentence[-40:]):
+        return _Scope(is_skipped=True)
     periods = {period_name(found) for found in PERIOD.finditer(sentence)}
     is_short = sentence.count(" ") < 8 and not re.search(rf"\b(?:{_REVISE_VERBS})\b", sentence)
     is_heading = is_short or sentence.endswith(":")
@@ -210,6 +240,8 @@ def _figures(
         start = money[at - 1].end if at else 0
         following = money[at + 1] if at + 1 < len(money) else None
         written = ("" if at else row_label) + sentence[start : amount.start]
+        if at and _BY.fullmatch(written):
+            continue  # a beat or a miss, which was read with the figure before it
         before, periods = _marked(written[-_CONTEXT_CHARS:])
         rest = sentence[amount.end : following.start if following else None][:_CONTEXT_CHARS]
         after, periods_after = _marked(rest)
@@ -224,12 +256,15 @@ def _figures(
         )
         last = last if not measure and _AGAINST.fullmatch(before) else None
         revised = None
-        is_compared = ";" not in before and (
-            is_compared or bool(measure and _COMPARED.search(before))
-        )
+        compared = _COMPARED.search(before)
+        is_compared |= bool(compared and _MEASURE.search(before, compared.end()))
+        is_compared &= ";" not in before
         if surprise := _surprise(before, amount):
             yield surprise
-        if not measure or is_compared or (scope.is_segment and not scope.is_forecast):
+        # In a table's row, the first column may be last year's.
+        is_in_table = following is not None and not rest.strip()
+        is_skipped = (scope.is_skipped and not scope.is_forecast) or _OTHER_TIME.search(before)
+        if not measure or is_compared or is_in_table or is_skipped:
             continue
         if before.endswith("from ") and not before.endswith("range from "):
             revised = measure
@@ -299,7 +334,7 @@ def _measure_before(before: str, after: str, opens: bool) -> _Measure | None:
     lead, link = before[: found.start()], before[found.end() :]
     if (found.lastgroup or "").startswith("chinese"):
         is_whole = _CHINESE_LINK.fullmatch(link) and _CHINESE_OPENER.search(lead)
-        return _measure(found, lead[-8:]) if is_whole and "前三季" not in lead else None
+        return _measure(found, lead[-8:]) if is_whole else None
     plain_link, changes = _CHANGE.subn("", link)
     words = _words(plain_link)
     if words[-1:] == ["from"] and not changes:
@@ -347,9 +382,9 @@ def _measure_carried(before: str, after: str, last: _Measure | None) -> _Measure
         return None
     if last.name == "profit" and _OR.fullmatch(before) and _PER_SHARE_AFTER.match(after):
         return replace(last, name="eps")
-    if _OTHER_BASIS.fullmatch(before):
+    if _OTHER_BASIS.fullmatch(_CHANGE.sub("", before).replace("  ", " ")):
         stated = _BASIS_AFTER.match(after)
-        basis = _basis(stated[0] if stated else before if before[-2:] != "d " else "")
+        basis = _basis(stated[0] if stated else before if "basis" not in before else "")
         return replace(last, basis=basis) if basis and basis != last.basis else None
     return None
 
@@ -367,7 +402,7 @@ def _whole_measure(
         return None
     if found["eps"] or found["ffo"] or (found["profit"] and is_per_share):
         return _measure(found, f"{said} {link}".replace("operating", "adjusted"))
-    is_opened = not words or _OPENER.fullmatch(words[-1])
+    is_opened = not words or _OPENER.fullmatch(words[-1]) or words[-2:-1] == ["consolidated"]
     # In "Acme Q2 revenue" the period sets the name apart. "Acme Cloud revenue" could be either.
     follows_name = (
         opens and not _TIMES.isdisjoint(modifiers) and not _OWNER_IS_PART.search(" ".join(words))
@@ -387,7 +422,7 @@ def _measure(found: re.Match[str], modifiers: str) -> _Measure:
 
 
 def _basis(words: str) -> str:
-    return "adjusted" if _ADJUSTED.search(words) else "gaap" if "gaap" in words else ""
+    return "adjusted" if _ADJUSTED.search(words) else "gaap" if _GAAP.search(words) else ""
 
 
 def _refined(measure: _Measure, after: str) -> _Measure:

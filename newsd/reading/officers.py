@@ -30,12 +30,14 @@ _OWN_COMPANY = re.compile(
     r"(?:company|corporation|registrant|partnership|trust|board|each|both)\b", re.I
 )
 _VERB = re.compile(
-    r"\b(?:(?P<named>(?<!re-)appoint(?:s|ed|ment)?|name[sd]|elect(?:s|ed)(?! to re)|hire[sd]"
-    r"|promot(?:e[sd]|ion)|selected|succeeds?|will (?:become|assume|join|replace)|to become)"
+    r"\b(?:(?P<named>(?<!re-)(?<!who was )(?<!his )(?<!her )(?<!'s )"
+    r"(?:appoint(?:s|ed|ment)?|name[sd]|elect(?:s|ed)(?! to re)|hire[sd]"
+    r"|promot(?:e[sd]|ion)|selected|succeeds?|will (?:become|assume|join|replace)|to become))"
     r"|(?P<leaves>resign(?:s|ed|ing|ation)?|retir(?:es?|ed|ing)|retirement(?! (?:plan|ben|eli|sav))"
     r"|step(?:s|ped|ping)? (?:down|aside)|depart(?:s|ed|ing|ure)?|leav(?:es|ing)|(?:will|to) leave"
-    r"|ceased?|no longer|terminat(?:ed|ion of the employment)|removed|separat(?:ed|ion of)"
-    r"|transition(?:s|ed|ing)? (?:from|out)|passed away|died|death of)"
+    r"|(?:ceased?|no longer)(?: (?:be )?serving)?"
+    r"|terminat(?:ed|ion of the employment)|removed|separat(?:ed|ion of)"
+    r"|transition(?:s|ed|ing)? (?:from|out)|passed away|died|(?:death|passing) of)"
     r"|(?P<stays>served|serves|serving|has been|was(?= (?:the|an?|chief)\b)|continues?|remains?"
     r"|joined))\b",
     re.I,
@@ -45,7 +47,7 @@ _INTO_POST = re.compile(
 )
 _OUT_OF_POST = re.compile(r"\b(?:as|(?:position|role|office)s? of|from|be) $", re.I)
 _OTHER_SEAT = re.compile(
-    r" (?:\S+ ){0,3}?(?:from the (?:\S+ )?board"
+    r" (?!and )(?:\S+ ){0,3}?(?:from the (?:\S+ )?board"
     r"|as (?:an? |the )?(?:director|member|chair|general|president|chief))"
     r"(?!.{0,60}\b(?:(?:executive|financial) officer|ceo|cfo)\b)",
     re.I,
@@ -62,7 +64,7 @@ _DIVISION = re.compile(
     r"|Effective|M[rs])[A-Z]"
 )
 _AFTER_ASIDE = re.compile(r", (?:(?:to serve )?as|to the \w+ of) $")
-_ONLY_A_NAME = re.compile(r"(?: [A-Z][\w.'-]*){0,4} ")
+_ONLY_A_NAME = re.compile(r"(?: [A-Z][\w.'-]*){0,4}(?:, (?:age )?\d\d,)? ")
 _TERMS_OF_PAY = re.compile(r"\b(?:vests?|awards?|upon|eligible|entitled|salary)\b")
 _MAX_SENTENCE_CHARS, _TITLES_CHARS = 1_200, 150
 
@@ -127,7 +129,9 @@ def _is_named(between: str, after: str) -> bool:
 def _is_vacated(verb: str, between: str) -> bool:
     """As in "resigned as CFO", and "removed Jo Roe, its CFO" or "the departure of its CFO"."""
     holder = between.removeprefix(" the employment").removeprefix(" of").replace(",", "")
-    has_object = between.startswith(" of ") or verb.lower().startswith(("termin", "remov", "death"))
+    has_object = between.startswith(" of ") or verb.lower().startswith(
+        ("termin", "remov", "death", "passing")
+    )
     return bool(
         _OUT_OF_POST.search(between[-30:]) or (has_object and _ONLY_A_NAME.fullmatch(holder))
     )
@@ -135,6 +139,8 @@ def _is_vacated(verb: str, between: str) -> bool:
 
 def _holder_leaves(lead: str, after: str) -> bool:
     """Whether the post describes someone who leaves: "Jo Roe, our CFO, will retire"."""
+    if lead.endswith("employment as "):
+        return re.match(r"[^,;]{0,40} (?:end|terminate)(?:s|e?d)?\b", after) is not None
     verb = _VERB.search(after)
     if not (verb and verb["leaves"]) or _OTHER_SEAT.match(after, verb.end()):
         return False

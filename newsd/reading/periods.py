@@ -10,7 +10,8 @@ _NUMBERS = _ORDINALS | _CHINESE_ORDINALS | {str(number): number for number in ra
 
 _YEAR = r"(?:(?:fiscal[ -](?:year[ ])?|fy[ ]?)?(?:20|')\d\d|fy[ ]?\d\d)(?!\d)"
 PERIOD = re.compile(
-    rf"""(?<![a-z\d$.])(?:
+    rf"""(?=[afhqsty1-4'第一二三四首上下半中全年财])  # only to be quick
+    (?:(?<![a-z\d$.])(?:
         (?:{_YEAR}\ )?
         (?: f?q(?P<q1>[1-4])(?:'?(?:fy)?(?:20)?\d\d)?
           | f?(?P<q2>[1-4])f?q(?:'?(?:fy)?(?:20)?\d\d)?
@@ -19,12 +20,13 @@ PERIOD = re.compile(
           | h(?P<h1>[12]) | (?P<h2>[12])h(?:\d\d)? | (?P<h3>first|second)[ -]half
           | (?P<interim>half[ -]year))
         (?:,?\ (?:of\ )?{_YEAR})?
-      | (?P<year>(?:full[ -](?:fiscal[ ])?year|fiscal[ -]year|year[ -]end|annual|yearly|fy)
+      | (?P<year>(?<!last[ ])(?<!prior[ ])(?<!previous[ ])
+          (?:full[ -](?:fiscal[ ])?year|fiscal[ -]year|year[ -]end|annual|yearly|fy)
           (?:\ {_YEAR})? | (?=f){_YEAR})
     )(?![a-z\d])
     | (?<!前)第?(?P<q4>[一二三四首1-4])(?:财季|季度|季)
     | (?P<h4>[上下])半财?年 | (?P<chinese_interim>半年[报度]|中报|中期业绩)
-    | (?P<chinese_year>全年|年报|年度|财年(?![第一二三四上下q]))""",
+    | (?P<chinese_year>全年|年报|年度|财年(?![第一二三四上下q])))""",
     re.VERBOSE,
 )
 """For lower-case text."""

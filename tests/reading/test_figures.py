@@ -67,6 +67,10 @@ Quill EPS misses by $0.05, beats on revenue
     eps_surprise -0.05
 Net income was $12 million, or $1.94 per share, compared with net income of $10 million.
     profit 12M; eps 1.94
+Q1 EPS rose 23% to $3.06 on a reported basis and rose 29% to $3.34 on a non-GAAP basis.
+    eps_gaap 3.06 Q1; eps_adjusted 3.34 Q1
+Net loss was $45 million in the first quarter, or $(0.52) per basic and diluted share.
+    profit -45M Q1; eps -0.52 Q1
 Third-quarter revenue is expected to be $45.0 billion, plus or minus 2%.
     revenue_guidance 45000M Q3
 羽笔第三财季营收351亿美元，市场预期332亿美元，净利润193亿美元
@@ -94,6 +98,11 @@ def test_results_and_guidance(text, expected):
         "Quill price target raised to $150 after earnings",
         "Quill EPS of $1.20, Norvik EPS of $0.40",
         "Quill Q2 revenue rises 8%",
+        "For the nine months ended June 30, revenue was $30 million.",
+        "These results compare to revenue of $36 billion and net profit of $8.2 billion.",
+        "Quill Reports Second Quarter 2026 Results\nIn the second quarter of 2025, EPS was $0.20.",
+        "Diluted EPS $1.89 $2.81",
+        "Cash was $3 billion.\nData Center\nRevenue was a record $30.8 billion.",
         "羽笔第三财季数据中心营收308亿美元",
     ],
 )

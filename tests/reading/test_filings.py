@@ -95,6 +95,8 @@ def report(number, *paragraphs, release=()):
             "Finance chief leaves",
             "cfo roe",
         ),
+        ("John Roe ceased serving as the Company's CEO.", "Chief executive leaves", "ceo roe"),
+        ("The Board named Jane Doe, 52, CFO.", "New finance chief named", "cfo doe"),
         (
             "Jane Doe will succeed John Roe as Chief Executive Officer on July 1, 2026.",
             "New chief executive named",
@@ -138,6 +140,7 @@ def test_a_change_of_chief_is_told_in_the_reading_and_the_title(text, event, det
         " terminated as Chief Executive Officer, he will receive severance.",
         f"{ON}the Committee granted an award to John Roe, Chief Executive Officer, which vests upon"
         " his retirement.",
+        f"{ON}the Company granted shares to Jane Doe, who was appointed CFO on January 5, 2024.",
         f"{ON}John Roe resigned as Chairman and will continue to serve as Chief Executive Officer.",
         f"{ON}Jane Doe was named President. She was appointed Chief Financial Officer in May 2019.",
         f"{ON}the Board approved a bonus in connection with the appointment of Jane Doe as Deputy"
