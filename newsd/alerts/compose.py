@@ -14,7 +14,8 @@ from newsd.core.item import Item
 from newsd.core.signal import Signal, UrgencyReason
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
-from newsd.stories.account import UPDATE, Account, list_tickers
+from newsd.stories.account import Account, list_tickers
+from newsd.stories.event_wording import turn_in_words
 
 MAX_ALERTS_IN_FULL = 3
 """A longer roll-up gives one line to each."""
@@ -101,13 +102,8 @@ def _roll_up(
 
 def _label(account: Account, language: Language) -> str | None:
     """What happened; at a turn, what changed."""
-    label = account.description(language).label
-    if not (change := account.signal.story_update):
-        return label
-    is_the_same = label and change == account.description("en").label
-    return (
-        f"{UPDATE.say(language)}: {label if is_the_same else _tidy(change, _LISTED_HEADLINE_CHARS)}"
-    )
+    change = account.signal.story_update
+    return turn_in_words(change).say(language) if change else account.description(language).label
 
 
 def _details(account: Account, language: Language) -> Iterator[Line]:

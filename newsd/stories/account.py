@@ -13,6 +13,7 @@ from newsd.core.reading import EventKind, Stage
 from newsd.core.signal import Signal
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.text import one_line, shorten
+from newsd.stories.event_wording import turn_in_words
 from newsd.stories.wording import Description, describe
 from newsd.text.figures import COUNT, TextFigure
 from newsd.text.phrase import Phrase
@@ -22,7 +23,6 @@ Members = Mapping[str, Sequence[Item]]
 """Each story's items, the earliest first, under its id."""
 
 MARKET = Phrase("Market", "整体市场")
-UPDATE = Phrase("Update", "更新")
 
 _THROUGH = Phrase("{company} (bears on {tickers})", "{company}（涉及 {tickers}）")
 _MAX_TICKERS = 5
@@ -90,7 +90,9 @@ class Account:
     def needs_headline(self) -> bool:
         """False for results whose headline is only figures, which the lines give better."""
         item = self.signal.item
-        if not (self.is_results and self._english.lines and item.reading):
+        if self.signal.story_update or not (
+            self.is_results and self._english.lines and item.reading
+        ):
             return True
         clauses = _CLAUSE_END.split(item.title)
         has_only_figures = all(_figures_in(clause) for clause in clauses)
@@ -128,7 +130,7 @@ class Account:
             # A filing's title names a form, where a headline says what happened.
             parts = [told.label if item.facts.form else None, headline, *lines[:1]]
         if change := self.signal.story_update:
-            parts.insert(0, f"{UPDATE.say(language)}: {shorten(one_line(change), 100)}")
+            parts.insert(0, turn_in_words(change).say(language))
         return " · ".join(filter(None, parts))
 
 

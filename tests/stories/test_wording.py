@@ -136,3 +136,20 @@ def test_the_plain_summary_has_the_figures_and_is_not_taken_for_a_models():
     assert summary.en.startswith("QUILL · Q2 results: beat · EPS $1.32 (+$0.08) · revenue $4.6B")
     assert "46亿美元" in summary.zh
     assert written_summary(signal.with_summary(summary)) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("event", "chinese"),
+    [
+        ("Deal agreed", "交易达成"),
+        ("Trading halt T1: news pending", "交易暂停或恢复"),
+        ("Novel", "并购交易"),
+    ],
+)
+def test_an_event_without_its_own_chinese_is_named_by_its_kind(event, chinese):
+    assert describe(reports(a_reading(**DEAL | {"event": event})), "zh").label == chinese
+
+
+def test_an_undone_story_is_not_named_by_what_was_undone():
+    undone = DEAL | {"event": None, "stage": "undone"}
+    assert describe(reports(a_reading(**DEAL), a_reading(**undone)), "en").label is None

@@ -4,8 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from newsd.core.entry import CalendarEvent
+from newsd.research.brief.sections import load_brief_data, write_brief
 from newsd.store import calendar
 from tests.fakes.channels import Telegram
+from tests.fakes.post_room import PostRoom
+from tests.fakes.results_night import EPS, FIGURES_HEADLINE, report
 
 HOSTILE = (
     "Apple cuts its full-year forecast <script>x</script> [now](https://bad.example) | *really*"
@@ -99,3 +102,23 @@ def test_a_scheduled_brief_goes_once_for_each_slot(newsd, server):
 
     newsd.configure(brief={"to": "nobody"})
     assert "brief.to" in newsd("brief", status=2).err
+
+
+async def test_a_weeks_brief_has_every_alert_before_any_lesser_story(tmp_path):
+    room = PostRoom(tmp_path)
+    await room.open()
+    for number in range(28):
+        room.publish(f"Alert {number:02}", f"T{number}")
+        room.publish(f"Chatter {number:02}", "", "DIGEST")
+    report(room, "Quill reports", tier="FLASH")
+    report(room, FIGURES_HEADLINE, EPS, repeat_of_told=True)
+    report(room, "A preview", story="preview", reading={"frame": "preview"}, tier="DIGEST")
+    data = room.database.read(load_brief_data, room.context.supply_chain, room.now, 7)
+    await room.close()
+
+    brief = write_brief(data)
+    [block] = brief.sections[4].blocks
+    results, *alerts = (point.text for point in block.points)
+    assert results.endswith("FLASH QUILL · Q2 results: beat · EPS $1.32 (+$0.08) (2 reports)")
+    assert len(alerts) == 28 and all("Alert" in each for each in alerts)
+    assert "57 stories of note, 29 at ALERT" in brief.opening and "28 more" in block.text
