@@ -141,7 +141,9 @@ _BARE_HEADING = re.compile(
     r"|guidance|target|revenue|sales|income|earnings))[a-z&]+(?: [a-z&]+){0,3}\.?"
 )
 
-_CONSENSUS = r"(?:est(?:imates?|\.)?|consensus|expected|expectations?|forecast)(?![a-z])"
+_CONSENSUS = (
+    r"(?:est(?:imates?|\.)?|consensus|expected|expectations?|forecast|i/b/e/s view)(?![a-z])"
+)
 _SKIPPED = rf"(?: ?{_PER_SHARE})?(?: \([-+][\d.]+% y/y\))?,? ?\(?"
 _VERDICT = r"beat(?:s|ing)?|top(?:s|ped|ping)?|(?P<miss>miss(?:es|ed|ing)?)"
 _BY = re.compile(rf"{_SKIPPED}(?:{_VERDICT})(?: (?:\w+ ){{0,2}}{_CONSENSUS})? by ")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from newsd.reading.parties import name_words, surnames_in
@@ -66,7 +67,7 @@ _DIVISION = re.compile(
 _AFTER_ASIDE = re.compile(r", (?:(?:to serve )?as|to the \w+ of) $")
 _ONLY_A_NAME = re.compile(r"(?: [A-Z][\w.'-]*){0,4}(?:, (?:age )?\d\d,)? ")
 _TERMS_OF_PAY = re.compile(r"\b(?:vests?|awards?|upon|eligible|entitled|salary)\b")
-_MAX_SENTENCE_CHARS, _TITLES_CHARS = 1_200, 150
+_MAX_SENTENCE_CHARS, _TITLES_CHARS, _MAX_POSTS = 1_200, 150, 6
 
 
 class OfficerChange(NamedTuple):
@@ -96,7 +97,7 @@ def officer_changes(sentences: Iterable[str], filer: frozenset[str]) -> list[Off
 
 
 def _changes(sentence: str, filer: frozenset[str]) -> Iterator[tuple[str, bool]]:
-    for found in _POST.finditer(sentence):
+    for found in islice(_POST.finditer(sentence), _MAX_POSTS):
         before, after = sentence[: found.start()], sentence[found.end() :]
         lead = before[:-_TITLES_CHARS] + _OTHER_TITLES.sub("", before[-_TITLES_CHARS:])
         if _SOMEONE_ELSES.search(lead[-30:]) or _is_elsewhere(after, filer):

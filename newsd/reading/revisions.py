@@ -19,7 +19,7 @@ _SMALLEST_CHANGE = 0.001
 _MAX_CHARS = 1_000
 
 
-def forecast_change(text: str) -> float | None:
+def _forecast_change(text: str) -> float | None:
     """The change in a forecast against the company's own earlier one: -0.1 is 10% lower.
 
     It compares the middles of the first such pair, as in "$5.50 to $6.20, versus $6.80 previously"
@@ -48,7 +48,7 @@ def forecast_change(text: str) -> float | None:
 
 def revision_in(text: str) -> Literal["raised", "lowered"] | None:
     """Which way a forecast moved from the company's own earlier figure, if the text gives both."""
-    change = forecast_change(text)
+    change = _forecast_change(text)
     if change is None or abs(change) < _SMALLEST_CHANGE:
         return None
     return "raised" if change > 0 else "lowered"

@@ -15,7 +15,7 @@ _ABBREVIATIONS = (
     "St",
     "No",
     "vs",
-    "Adj",
+    "[Aa]dj",
 )
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in (*_ABBREVIATIONS, "[A-Z]"))
 _BREAK = re.compile(

@@ -57,6 +57,8 @@ _POINTER_ITEMS = ("2.02", "7.01")
 _ITEM_CHARS, _RELEASE_CHARS, _OUTLOOK_CHARS = 1200, 5000, 2000
 # A merger's parties take up a paragraph before it says who buys whom, and at what price.
 _AGREEMENT_CHARS = 3000
+# How much of item 5.02 is searched for a change of chief.
+_OFFICERS_CHARS = 30_000
 _LONGEST_HEADLINE_CHARS = 300
 _LINES_ABOVE_HEADLINE = 40
 
@@ -207,13 +209,15 @@ def _item_text(number: str, prose: str, company: str) -> str:
     start = shorten(prose, _AGREEMENT_CHARS if number == AGREEMENT_ITEM else _ITEM_CHARS)
     if number != OFFICERS_ITEM:
         return start
-    cut_off = (each for each in split_sentences(prose) if each not in start)
+    cut_off = (each for each in split_sentences(prose[:_OFFICERS_CHARS]) if each not in start)
     changes = " ".join(each for each in cut_off if _officer_changes(each, company))
     return f"{shorten(changes, _ITEM_CHARS)} {start}".strip()
 
 
 def _officer_changes(prose: str, company: str) -> list[OfficerChange]:
-    return officer_changes(split_sentences(normalize(prose)), frozenset(name_words(company)))
+    return officer_changes(
+        split_sentences(normalize(prose[:_OFFICERS_CHARS])), frozenset(name_words(company))
+    )
 
 
 def _release_text(paragraphs: Sequence[str]) -> str:

@@ -49,6 +49,8 @@ Quill cuts full-year revenue forecast to $4 billion from $5 billion
     revenue_guidance 4000M FY
 Quill now expects full-year revenue between $4.1 billion and $4.3 billion
     revenue_guidance 4100M..4300M FY
+Quill sees adj. EPS $5.20-5.30 for FY27
+    eps_adjusted_guidance 5.2..5.3 FY
 Quill reports Q2 adjusted EPS 32c, consensus 30c
     eps_adjusted 0.32 Q2 vs 0.3
 Quill Q2 EPS $1.32 Up From $1.10 YoY, Sales $4.6B Up From $4.1B YoY
