@@ -33,7 +33,9 @@ _DIFFERENCE = Phrase("{} ({})", "{}（较预期 {}）")
 _IN_LINE = Phrase("{} (in line)", "{}（符合预期）")
 _AGAINST = Phrase("{}, against {} expected", "{}，市场预期 {}")
 _BEAT_BY, _MISSED_BY = Phrase("beat by {}", "高于预期 {}"), Phrase("missed by {}", "低于预期 {}")
-_FORECAST = Phrase("forecast", "预计")
+_FORECAST = Phrase("forecast: {}", "预计{}")
+_PERIODS_FORECAST = Phrase("{} forecast: {}", "预计{}{}")
+_QUARTERS_FORECAST = Phrase("{} {}", "预计{}{}")
 _PERIODS_ZH = {
     "Q1": "第一季度",
     "Q2": "第二季度",
@@ -92,8 +94,7 @@ def in_words(figure: Figure) -> Phrase:
         value = _fill(_RANGE, value, amount(figure.high, unit, signed=signed))
     words = _fill(name, value)
     if is_forecast:
-        period = period_in_words(figure.period) if figure.period else None
-        words = _fill(Phrase("{} {}", "预计{}{}"), period or _FORECAST._replace(zh=""), words)
+        words = _as_forecast(figure, words)
     if figure.expected is None:
         return words
     if is_forecast or figure.high is not None:
@@ -115,6 +116,15 @@ def amount(value: float, unit: str, *, signed: bool = False) -> Phrase:
     if unit in _CURRENCIES:
         return _fill(Phrase(sign + "{}", sign + "{}"), _fill(_CURRENCIES[unit], digits))
     return Phrase(f"{sign}{digits.en} {unit}", f"{sign}{digits.zh} {unit}")
+
+
+def _as_forecast(figure: Figure, words: Phrase) -> Phrase:
+    """Say that it is one, unless it is a quarter's range against its consensus."""
+    if not figure.period:
+        return _fill(_FORECAST, words)
+    is_plain = figure.period.startswith("Q") and None not in (figure.expected, figure.high)
+    template = _QUARTERS_FORECAST if is_plain else _PERIODS_FORECAST
+    return _fill(template, period_in_words(figure.period), words)
 
 
 def _digits(value: float, scales: tuple[tuple[int, str], ...], has_cents: bool) -> str:

@@ -28,6 +28,12 @@ _EARNINGS = (*_PER_SHARE, "revenue", *_PROFIT)
 _TWO_SIDED = (EventKind.DEAL, EventKind.LEGAL, EventKind.CONTRACT)
 _MAX_FORECASTS = 3
 _RESULTS = Phrase("Results", "业绩")
+_EPS = Phrase("EPS", "每股收益")
+_MEASURES = {
+    "revenue": Phrase("revenue", "营收"),
+    "ffo": Phrase("FFO", "营运资金"),
+    **dict.fromkeys(_PROFIT, Phrase("profit", "利润")),
+}
 _VERDICTS = {
     (1,): Phrase("beat", "超预期"),
     (-1,): Phrase("miss", "不及预期"),
@@ -61,7 +67,9 @@ def describe(items: Sequence[Item], language: Language) -> Description:
     latest = ([each for each in readings if each.stage is not Stage.RUMOURED] or readings)[-1]
     figures = [each for each in figures_of(items) if measure_of(each[0]) in NAMES]
     results = [each for each in readings if each.kind is EventKind.RESULTS]
-    period = next((each.period for each in results if each.period), None)
+    # A fourth quarter and its year are reported together, and most figures are the quarter's.
+    periods = (each.period for each in results if each.period)
+    period = min(periods, key=lambda each: each == "FY", default=None)
     reported, forecasts = _reported(figures, period) if results else [], _forecasts(figures)
     named = (each for each in readings if each.stage is latest.stage and each.event)
     reading = results[0] if results else next(named, latest)
@@ -128,16 +136,26 @@ def _results_label(
     period: str | None, reported: Sequence[_Stated], forecasts: Sequence[_Stated]
 ) -> Phrase:
     name = _RESULTS
-    if period:
+    is_years = bool(reported) and all(figure.period == "FY" for figure, _ in reported)
+    if period and (period != "FY" or is_years):
         words = period_in_words(period)
         name = Phrase(f"{words.en} results", f"{words.zh}{_RESULTS.zh}")
-    verdicts = [*_verdict(reported, _VERDICTS), *_verdict(forecasts, _GUIDANCE_VERDICTS)]
+    verdicts = [*_results_verdict(reported), *_verdict(forecasts, _GUIDANCE_VERDICTS)]
     if not verdicts:
         return name
     return Phrase(
         f"{name.en}: {', '.join(each.en for each in verdicts)}",
         f"{name.zh}：{'，'.join(each.zh for each in verdicts)}",
     )
+
+
+def _results_verdict(reported: Sequence[_Stated]) -> Iterator[Phrase]:
+    """If only one measure has a consensus it is named, as the other may have gone the other way."""
+    compared = [measure_of(figure) for figure, _ in reported if comparison(figure) is not None]
+    for verdict in _verdict(reported, _VERDICTS):
+        measure = _MEASURES.get(compared[0], _EPS)
+        alone = Phrase(f"{measure.en} {verdict.en}", f"{measure.zh}{verdict.zh}")
+        yield alone if len(compared) == 1 else verdict
 
 
 def _verdict(figures: Sequence[_Stated], words: dict[tuple[int, ...], Phrase]) -> Iterator[Phrase]:

@@ -74,7 +74,7 @@ async def test_a_webhook_gets_the_storys_facts_beside_the_signal(room, server):
     fact = {"name": "eps", "value": 1.32, "unit": "USD", "item_id": signal.item.id}
     assert payload["story"] == {
         "id": "quill",
-        "label": "Q2 results: beat",
+        "label": "Q2 results: EPS beat",
         "reports": 1,
         "facts": [fact],
     }

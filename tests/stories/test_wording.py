@@ -56,18 +56,25 @@ def test_results_are_told_with_their_figures_in_either_language():
     [
         ([], "Q2 results"),
         ([but(EPS, expected=None)], "Q2 results"),
-        ([but(EPS, expected=1.32)], "Q2 results: in line"),
+        ([but(EPS, expected=1.32)], "Q2 results: EPS in line"),
         ([but(EPS, expected=1.32), REVENUE], "Q2 results: beat"),
         ([but(EPS, expected=1.4), REVENUE], "Q2 results: mixed"),
-        ([but(EPS, value=-0.5, expected=-0.4)], "Q2 results: miss"),
-        ([but(EPS, name="eps_surprise", value=-0.03, expected=None)], "Q2 results: miss"),
+        ([but(EPS, value=-0.5, expected=-0.4)], "Q2 results: EPS miss"),
+        ([but(EPS, name="eps_surprise", value=-0.03, expected=None)], "Q2 results: EPS miss"),
         ([but(FORECAST, expected=4.3e9)], "Q2 results"),
         ([but(FORECAST, expected=4e9)], "Q2 results: guidance above"),
-        ([EPS, but(EPS, period="FY", value=5, expected=6)], "Q2 results: beat"),
+        ([EPS, but(EPS, period="FY", value=5, expected=6)], "Q2 results: EPS beat"),
     ],
 )
 def test_the_verdict_rests_on_the_figures(figures, label):
     assert describe(reports(a_reading(*figures)), "en").label == label
+
+
+@pytest.mark.parametrize(("period", "label"), [(None, "Results"), ("FY", "Full-year results")])
+def test_figures_are_called_a_years_only_if_their_report_says_so(period, label):
+    figure = but(EPS, period=period, expected=None)
+    items = reports(a_reading(period="FY"), a_reading(figure, period=period))
+    assert describe(items, "en").label == label
 
 
 def test_a_figure_is_never_compared_with_another_reports_consensus():
@@ -112,7 +119,7 @@ def test_a_suppliers_results_are_not_called_the_holdings():
         ({"name": "eps", "value": -0.1, "expected": -0.125}, "EPS -$0.10 (+$0.025)"),
         ({"name": "revenue", "value": 4_625_318_000}, "revenue $4.6253B"),
         ({"name": "revenue_surprise", "value": 9e7}, "revenue beat by $90M"),
-        ({"name": "eps_guidance", "value": 4, "high": 4.5}, "forecast EPS $4 to $4.50"),
+        ({"name": "eps_guidance", "value": 4, "high": 4.5}, "forecast: EPS $4 to $4.50"),
         ({"name": "share_move", "value": 7.5, "unit": "%"}, "shares +7.5%"),
         ({"name": "jobs_cut", "value": 12000, "unit": ""}, "job cuts 12,000"),
         ({"name": "fine", "value": 3e6, "unit": "CHF"}, "fine 3M CHF"),
