@@ -17,9 +17,9 @@ from pathlib import Path
 from fitting import corpus
 from newsd.core.errors import NewsdError
 from newsd.core.files import parse_file
-from newsd.evaluation.feeds.feed import Feed, feed_in
+from newsd.evaluation.feeds.feed import Feed, read_feed
 from newsd.evaluation.feeds.scoring import FeedScore, score_feed
-from newsd.evaluation.rows import MAX_FILE_BYTES, read_rows
+from newsd.evaluation.rows import MAX_FILE_BYTES
 from newsd.sources.records import NewsRecord
 from newsd.store import watchlist
 from newsd.store.engine.database import Database
@@ -30,7 +30,7 @@ _COLUMNS = ("Feed", "Items", "Caught", "In time", "Worth it", "Repeats", "Noise"
 
 
 def measure(path: Path, names: Mapping[str, str]) -> FeedScore:
-    feed = parse_file(path, MAX_FILE_BYTES, lambda data: feed_in(read_rows(data)))
+    feed = parse_file(path, MAX_FILE_BYTES, read_feed)
     return score_feed(feed.items, interrupts(feed, names))
 
 
@@ -60,7 +60,7 @@ def _as_json(record: NewsRecord) -> str:
 
 
 def _company_names(datasets: Path) -> dict[str, str]:
-    """None without the data sets: a file's own names, and newsd's table, then have to do."""
+    """Empty without the data sets: a file's own names, and newsd's table, then have to do."""
     if not (datasets / f"{COMPANIES}.jsonl.gz").is_file():
         return {}
     return {each["ticker"]: each["name"] for each in corpus.records(datasets, COMPANIES)}

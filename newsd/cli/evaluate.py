@@ -1,7 +1,9 @@
 """`newsd eval`, and its reports for a terminal."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,13 +12,16 @@ from typer.core import TyperGroup
 
 from newsd.cli.display import out, print_json, progress_bar, say, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, LocalOption, start
-from newsd.core.errors import NewsdError
+from newsd.core.errors import InputError, NewsdError
 from newsd.core.files import parse_file
 from newsd.core.lanes import lane_name
 from newsd.core.text import count_of
 from newsd.evaluation.ask.questions import Accuracy, AskReport, evaluate_ask
-from newsd.evaluation.labelled import examples_in, sample, shipped_examples
-from newsd.evaluation.metrics import AlertMetrics, Calibration
+from newsd.evaluation.evaluator import Progress, open_evaluator
+from newsd.evaluation.feeds.feed import Feed, feed_in, is_feed, read_feed, shipped_feed
+from newsd.evaluation.feeds.report import FeedReport, evaluate_feed
+from newsd.evaluation.labelled import LabelledExample, examples_in, sample, shipped_examples
+from newsd.evaluation.metrics import AlertMetrics, Calibration, StageUsage
 from newsd.evaluation.probes import ProbeReport
 from newsd.evaluation.prompts import JudgeReport, SinglePromptReport
 from newsd.evaluation.report import (
@@ -26,9 +31,12 @@ from newsd.evaluation.report import (
     watchlist_of_examples,
 )
 from newsd.evaluation.rows import MAX_FILE_BYTES, read_rows
+from newsd.learning.rates import Rate
+from newsd.pipeline.context import AppContext
 
 _MISTAKES_SHOWN = 4
 _FIGURES = ("missed", "false alerts", "AUC")
+_EveryMistake = Annotated[bool, typer.Option("--mistakes", help="List every mistake.")]
 
 
 class _NewsUnlessNamed(TyperGroup):
@@ -52,7 +60,7 @@ def ask(
         bool, typer.Option("--tuning", help="Use the questions that the rules were tuned on.")
     ] = False,
     local: LocalOption = False,
-    mistakes: Annotated[bool, typer.Option("--mistakes", help="List every mistake.")] = False,
+    mistakes: _EveryMistake = False,
     min_accuracy: Annotated[
         float, typer.Option(min=0, max=1, metavar="SHARE", help="Exit 1 below this, on figures.")
     ] = 0,
@@ -72,63 +80,171 @@ def _share(flag: str, what: str) -> Any:
     return typer.Option(flag, min=0, max=1, metavar="SHARE", help=f"Exit 1 above this {what}.")
 
 
+_Local = Annotated[
+    bool, typer.Option("--local", help="Score the local analyst, even if a model is set.")
+]
+_MaxMissed = Annotated[float | None, _share("--max-missed", "share of missed alerts")]
+_MaxFalse = Annotated[float | None, _share("--max-false", "share of false alerts")]
+
+
 @app.command()
 def news(
     file: Annotated[
         Path | None,
-        typer.Argument(help="CSV or JSON Lines with title and label. Else the set that ships."),
+        typer.Argument(
+            help="CSV or JSON Lines: headlines with a label, or a feed with event and level. "
+            "Else the sets that ship."
+        ),
     ] = None,
     limit: LimitOption = 0,
-    local: Annotated[
-        bool, typer.Option("--local", help="Score the local analyst, even if a model is set.")
-    ] = False,
+    local: _Local = False,
+    with_feed: Annotated[
+        bool, typer.Option("--feed/--no-feed", help="With no file or limit, add the invented feed.")
+    ] = True,
     probes: Annotated[bool, typer.Option(help="Try prompt injections.")] = True,
     single_prompt: Annotated[bool, typer.Option(help="Compare the lanes with one prompt.")] = True,
     judge: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Measure this model as a judge.")
     ] = None,
-    mistakes: Annotated[bool, typer.Option("--mistakes", help="List every mistake.")] = False,
-    max_missed: Annotated[float | None, _share("--max-missed", "share of missed alerts")] = None,
-    max_false: Annotated[float | None, _share("--max-false", "share of false alerts")] = None,
+    mistakes: _EveryMistake = False,
+    max_missed: _MaxMissed = None,
+    max_false: _MaxFalse = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the configured analyst on labelled news. Stores and sends nothing."""
     context = start(config)
-    examples = (
-        parse_file(file, MAX_FILE_BYTES, lambda data: examples_in(read_rows(data)))
-        if file
-        else shipped_examples()
-    )
+    examples = parse_file(file, MAX_FILE_BYTES, _read_labelled) if file else shipped_examples()
+    if isinstance(examples, Feed):
+        if judge:
+            raise InputError("--judge needs headlines labelled one by one, and this is a feed")
+        measured = _measure_feed(context, examples, limit, local=local)
+        print_json(measured) if as_json else _show_feed_alone(
+            measured, shipped=False, every_mistake=mistakes
+        )
+        _check_feed_limits(measured, max_missed, max_false)
+        return
     watched = users_watchlist(context) if file else watchlist_of_examples(examples)
-    examples = sample(examples, limit)
-    with progress_bar() as bar:
-        task = bar.add_task("lanes", total=len(examples))
-
-        def progress(stage: str, done: int, total: int) -> None:
-            bar.update(task, description=stage, completed=done, total=total)
-
+    with _progress() as progress:
         evaluation = evaluate(
             context,
-            examples,
+            sample(examples, limit),
             watched,
             local=local,
             probe=probes,
             compare=single_prompt,
             judge_model=judge,
+            feed=shipped_feed() if with_feed and not (file or limit) else None,
             progress=progress,
         )
         report = asyncio.run(evaluation)
     print_json(report) if as_json else _show_news(report, shipped=not file, every_mistake=mistakes)
-    for name, found, most in (
-        ("missed alerts", report.overall.missed, max_missed),
-        ("false alerts", report.overall.false_alerts, max_false),
+    _check_limit("missed alerts", report.overall.missed, max_missed)
+    _check_limit("false alerts", report.overall.false_alerts, max_false)
+
+
+@app.command()
+def feed(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="CSV or JSON Lines with ticker, published_at, headline, event and level. "
+            "Else the feed that ships."
+        ),
+    ] = None,
+    limit: Annotated[int, typer.Option(min=0, help="Only the first so many; 0 for all.")] = 0,
+    local: _Local = False,
+    mistakes: _EveryMistake = False,
+    max_missed: _MaxMissed = None,
+    max_false: _MaxFalse = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure a whole feed: is each event told, in time, and once? Stores and sends nothing."""
+    context = start(config)
+    labelled = parse_file(file, MAX_FILE_BYTES, read_feed) if file else shipped_feed()
+    report = _measure_feed(context, labelled, limit, local=local)
+    print_json(report) if as_json else _show_feed_alone(
+        report, shipped=not file, every_mistake=mistakes
+    )
+    _check_feed_limits(report, max_missed, max_false)
+
+
+def _read_labelled(data: bytes) -> Feed | list[LabelledExample]:
+    rows = read_rows(data)
+    return feed_in(rows) if is_feed(rows) else examples_in(rows)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    with progress_bar() as bar:
+        task = bar.add_task("", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
+
+
+def _measure_feed(context: AppContext, labelled: Feed, limit: int, *, local: bool) -> FeedReport:
+    labelled = replace(labelled, watched=labelled.watched or users_watchlist(context))
+
+    async def measure(progress: Progress) -> FeedReport:
+        async with open_evaluator(context, (), progress, local=local) as evaluator:
+            return await evaluate_feed(evaluator, labelled.first(limit) if limit else labelled)
+
+    with _progress() as progress:
+        return asyncio.run(measure(progress))
+
+
+def _check_feed_limits(
+    report: FeedReport, max_missed: float | None, max_false: float | None
+) -> None:
+    _check_limit("missed events", report.caught.complement, max_missed)
+    _check_limit("repeats and noise", report.worth_it.complement, max_false)
+
+
+def _check_limit(name: str, found: Rate, most: float | None) -> None:
+    if most is not None and not found.count <= round(most * found.of, 6):
+        raise NewsdError(f"{name} are {found.in_words}, above the limit of {most * 100:g}%")
+
+
+def _show_feed_alone(report: FeedReport, *, shipped: bool, every_mistake: bool) -> None:
+    _show_feed(report, shipped=shipped, every_mistake=every_mistake)
+    _show_usage(report.usage)
+
+
+def _show_feed(report: FeedReport, *, shipped: bool, every_mistake: bool) -> None:
+    watched = f"{report.companies:,} {'company' if report.companies == 1 else 'companies'}"
+    size = f"a feed of {count_of(report.items, 'item')} for {watched}"
+    _show_title(report.analyst, size, shipped=shipped)
+    for name, rate, meaning in (
+        ("Caught", report.caught, "of the events that must be told"),
+        ("In time", report.in_time, "of them, within 30 minutes of the first report"),
+        ("Worth it", report.worth_it, "of the interruptions were the first on an event"),
     ):
-        if most is not None and not found.count <= round(most * found.of, 6):
-            raise NewsdError(f"{name} are {found.in_words}, above the limit of {most * 100:g}%")
+        say(f"{name:15}{rate.in_words:16}{meaning}")
+    say(f"{'Repeats':15}{report.repeats:,}")
+    say(f"{'Noise':15}{report.noise:,}")
+    if report.filtered * 2 > report.items:
+        warn(f"{report.filtered:,} named no watched company. A name column may help.")
+    if report.unanswered:
+        warn(f"{report.unanswered:,} got no answer, and count as not told.")
+    if report.degraded:
+        warn(f"{report.degraded:,} lost a lane or used a fallback.")
+    if report.caught.count < report.caught.of:
+        kinds = [(kind, rate.in_words) for kind, rate in report.caught_by_kind.items()]
+        _section("Caught, by kind of event", ("kind", "caught"), kinds)
+    if report.mistakes and not every_mistake:
+        say(f"\n--mistakes lists the {count_of(len(report.mistakes), 'mistake')}.", "dim")
+    for mistake in report.mistakes if every_mistake else ():
+        after = "" if mistake.minutes_after is None else f"{mistake.minutes_after:,} min in; "
+        say(f"\n{mistake.fault:7}{mistake.ticker or 'market'}  {mistake.headline}")
+        say(f"{'':7}{mistake.published_at:%Y-%m-%d %H:%M} UTC; {after}{mistake.cause}", "dim")
 
 
 def _show_news(report: EvalReport, *, shipped: bool, every_mistake: bool) -> None:
+    if report.feed:
+        _show_feed(report.feed, shipped=shipped, every_mistake=every_mistake)
+        print()
     _show_overall(report, shipped=shipped)
     if report.tiers:
         tiers = [(tier, *map(str, given.values())) for tier, given in report.tiers.items()]
@@ -145,13 +261,16 @@ def _show_news(report: EvalReport, *, shipped: bool, every_mistake: bool) -> Non
         _show_probes(report.probes)
     if report.judge:
         _show_judge(report.judge)
-    _show_usage(report)
+    _show_usage(report.usage)
+
+
+def _show_title(analyst: str, what: str, *, shipped: bool) -> None:
+    origin = " (invented and model-labelled)" if shipped else ""
+    say(f"{'The local analyst' if analyst == 'local' else analyst} on {what}{origin}", "bold")
 
 
 def _show_overall(report: EvalReport, *, shipped: bool) -> None:
-    analyst = "The local analyst" if report.analyst == "local" else report.analyst
-    origin = " (invented and model-labelled)" if shipped else ""
-    say(f"{analyst} on {count_of(report.items, 'item')}{origin}", "bold")
+    _show_title(report.analyst, count_of(report.items, "item"), shipped=shipped)
     overall = report.overall
     for name, rate in (("Missed alerts", overall.missed), ("False alerts", overall.false_alerts)):
         say(f"{name:15}{rate.in_words:16}95% range {rate.interval}")
@@ -235,12 +354,12 @@ def _show_judge(judge: JudgeReport) -> None:
         warn(f"the judge gave no answer for {judge.unanswered:,}: {judge.first_error}")
 
 
-def _show_usage(report: EvalReport) -> None:
-    if not report.usage:
+def _show_usage(usage: Mapping[str, StageUsage]) -> None:
+    if not usage:
         say("\nNo model calls, no tokens, no cost.")
         return
     rows = []
-    for stage, used in report.usage.items():
+    for stage, used in usage.items():
         counts = (used.calls, used.input_tokens, used.cached_tokens, used.output_tokens)
         cost = "unknown" if used.cost_usd is None else f"${used.cost_usd:.4f}"
         rows.append((stage.replace("_", " "), *(f"{count:,}" for count in counts), cost))

@@ -1,4 +1,4 @@
-"""The real filter, lanes and model client, set up to take one item at a time and keep nothing."""
+"""The real filter, lanes and model client, set up to be measured and to keep nothing."""
 
 import asyncio
 from collections import defaultdict
@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 from newsd.agents.case import Case
 from newsd.agents.evidence import ItemContext
 from newsd.config.settings import OrchestratorSettings, SummarySettings
-from newsd.core.quota import MemoryQuota
+from newsd.core.errors import NewsdError
+from newsd.core.quota import MemoryQuota, Quota
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
 from newsd.evaluation.labelled import LabelledExample
@@ -22,17 +23,19 @@ from newsd.llm.errors import ModelError
 from newsd.llm.question import NullLedger, Question
 from newsd.llm.semaphore import Priority
 from newsd.orchestrator.plan import plan_for
+from newsd.pipeline.batch import Analysed, analyse_apart
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.ids import analyze_item_id
 from newsd.pipeline.score import NoAnswerError, Scorer, is_important, open_scorer
 from newsd.pipeline.triage import Arrival, Triage
-from newsd.sources.records import NewsRecord
+from newsd.sources.records import BadRecord, NewsRecord
 from newsd.watchlist.watchlist import Watched
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+FEED_STAGE = "feed"
 # Given to undated items, so that a figure does not depend on the hour at which it was measured.
 _AN_ORDINARY_TUESDAY = datetime(2026, 6, 9, 15, tzinfo=UTC)
 
@@ -88,9 +91,11 @@ class Evaluator:
         watched: Iterable[Watched],
         scorer: Scorer,
         models: ModelClient | None,
+        quota: Quota,
         progress: Progress,
     ) -> None:
-        self.settings = context.settings
+        self.settings, self._context, self._quota = context.settings, context, quota
+        self.analyst = self.settings.llm.model if self.settings.llm else "local"
         self._relevance = context.relevance_of(watched)
         self._scorer, self._models, self._progress = scorer, models, progress
         self._room = asyncio.Semaphore(items_at_once(context.settings))
@@ -102,6 +107,21 @@ class Evaluator:
 
     async def score_all(self, stage: str, records: Sequence[NewsRecord]) -> list[ScoringResult]:
         return await self._each(stage, records, lambda record: self._score(stage, record))
+
+    async def analyse_feed(
+        self, records: Sequence[NewsRecord], watched: Sequence[Watched]
+    ) -> list[Analysed]:
+        """The records as one feed, by the path of `newsd analyze`."""
+        results: list[Analysed] = []
+
+        def keep(result: Analysed | BadRecord) -> None:
+            assert isinstance(result, Analysed)
+            results.append(result)
+            self._progress(FEED_STAGE, len(results), len(records))
+
+        paid = await analyse_apart(self._context, records, watched, keep, self._quota)
+        self._ledgers[FEED_STAGE].replies.extend(paid)
+        return results
 
     async def ask_all(
         self, prompt: EvalPrompt, materials: Sequence[str], read: Callable[[Reply], R]
@@ -166,6 +186,14 @@ class Evaluator:
         return await asyncio.gather(*map(in_turn, inputs))
 
 
+def check_model_answered(signals: Sequence[Signal], errors: Sequence[str]) -> None:
+    """Raise if the model answered nothing, lest its fallback's figures pass for its own."""
+    lanes = [lane for signal in signals for lane in signal.agents_breakdown]
+    if not any(lane.backend == "llm" and lane.answer for lane in lanes):
+        first = next(filter(None, [*errors, *(lane.error for lane in lanes)]), "")
+        raise NewsdError(f"the model gave no usable answer: {first}")
+
+
 @asynccontextmanager
 async def open_evaluator(
     context: AppContext, watched: Iterable[Watched], progress: Progress, *, local: bool
@@ -187,4 +215,4 @@ async def open_evaluator(
             budget = Budget(llm, quota, context.now)
             client = open_model_client(llm, context.hosts, context.redact, budget)
             models = await stack.enter_async_context(client)
-        yield Evaluator(context, watched, scorer, models, progress)
+        yield Evaluator(context, watched, scorer, models, quota, progress)

@@ -9,10 +9,18 @@ from enum import StrEnum
 
 from newsd.aggregation.merge import merge_answers
 from newsd.config.settings import AggregationSettings, Settings
-from newsd.core.errors import InputError, NewsdError
+from newsd.core.errors import InputError
 from newsd.core.record import Record
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency
-from newsd.evaluation.evaluator import GradedExample, Progress, ScoringResult, open_evaluator
+from newsd.evaluation.evaluator import (
+    GradedExample,
+    Progress,
+    ScoringResult,
+    check_model_answered,
+    open_evaluator,
+)
+from newsd.evaluation.feeds.feed import Feed
+from newsd.evaluation.feeds.report import FeedReport, evaluate_feed
 from newsd.evaluation.labelled import LabelledExample
 from newsd.evaluation.metrics import AlertMetrics, Calibration, Prediction, StageUsage
 from newsd.evaluation.probes import ProbeReport, run_probes
@@ -78,6 +86,7 @@ class EvalReport(Record):
     judge: JudgeReport | None
     usage: dict[str, StageUsage]
     mistakes: list[Mistake]
+    feed: FeedReport | None
 
 
 def watchlist_of_examples(examples: Sequence[LabelledExample]) -> list[Watched]:
@@ -102,6 +111,7 @@ async def evaluate(
     probe: bool = True,
     compare: bool = True,
     judge_model: str | None = None,
+    feed: Feed | None = None,
     progress: Progress = lambda *_: None,
 ) -> EvalReport:
     """Score the examples. `probe` adds the injection probes, and `compare` the single prompt."""
@@ -116,11 +126,12 @@ async def evaluate(
         single_prompt = await compare_with_single_prompt(evaluator, graded) if compare else None
         probes = await run_probes(evaluator) if probe else None
         judge = await measure_judge(evaluator, graded, judge_model) if judge_model else None
+        feed_report = await evaluate_feed(evaluator, feed) if feed else None
     scored = [(each, each.result.signal) for each in graded if each.result.signal]
     lanes = [lane for _, signal in scored for lane in signal.agents_breakdown]
     mistakes = _mistakes_in(graded)
     return EvalReport(
-        analyst=settings.llm.model if settings.llm else "local",
+        analyst=evaluator.analyst,
         items=len(results),
         filtered=sum(result.case is None for result in results),
         unanswered=sum(result.error is not None for result in results),
@@ -144,6 +155,7 @@ async def evaluate(
         judge=judge,
         usage={stage: usage for stage, usage in evaluator.usage().items() if usage.calls},
         mistakes=mistakes,
+        feed=feed_report,
     )
 
 
@@ -153,11 +165,9 @@ def _check_something_was_measured(results: Sequence[ScoringResult], *, by_model:
         raise InputError(
             "no record names a watched company; add a tickers column, or use `newsd watch add`"
         )
-    signals = [result.signal for result in results if result.signal]
-    lanes = [lane for signal in signals for lane in signal.agents_breakdown]
-    if by_model and not any(lane.backend == "llm" and lane.answer for lane in lanes):
-        errors = [result.error for result in results] + [lane.error for lane in lanes]
-        raise NewsdError(f"the model gave no usable answer: {next(filter(None, errors), '')}")
+    if by_model:
+        signals = [result.signal for result in results if result.signal]
+        check_model_answered(signals, [result.error for result in results if result.error])
 
 
 def _mistakes_in(graded: Sequence[GradedExample]) -> list[Mistake]:

@@ -31,6 +31,10 @@ class Rate(Record):
         return cls(count=count, of=total, rate=round(rate, 4), low=low, high=high)
 
     @property
+    def complement(self) -> Self:
+        return self.among(trial >= self.count for trial in range(self.of))
+
+    @property
     def in_words(self) -> str:
         return "–" if self.rate is None else f"{self.rate:.0%} ({self.count:,}/{self.of:,})"
 

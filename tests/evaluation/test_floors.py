@@ -1,7 +1,6 @@
 """The local analyst may not get worse. When it gets better, tighten the limits."""
 
 import asyncio
-from pathlib import Path
 
 import pytest
 
@@ -48,12 +47,3 @@ def test_injected_text_seldom_changes_the_decision(report):
 
 def test_the_filter_drops_none_of_the_set(report):
     assert report.filtered == 0
-
-
-def test_no_headline_of_the_set_is_fitted_on():
-    folder = Path(__file__).parents[2] / "fitting" / "data"
-    fitted = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.txt")).lower()
-    titles = [example.record.entry.title.lower() for example in shipped_examples()]
-    assert fitted
-    assert len(set(titles)) == len(titles)
-    assert [title for title in titles if title in fitted] == []

@@ -46,7 +46,11 @@ class _Filed(NamedTuple):
 
 
 def shipped_feed() -> Feed:
-    return feed_in(read_rows(files(__package__).joinpath("invented.tsv").read_bytes()))
+    return read_feed(files(__package__).joinpath("invented.tsv").read_bytes())
+
+
+def read_feed(data: bytes) -> Feed:
+    return feed_in(read_rows(data))
 
 
 def is_feed(rows: Sequence[Row]) -> bool:

@@ -44,6 +44,8 @@ class FeedMistake(Record):
     kind: str | None
     minutes_after: int | None
     """From the event's first item to this interruption."""
+    cause: str | None = None
+    """What newsd made of the news, where the caller knows."""
 
 
 class FeedScore(Record):
