@@ -1,4 +1,4 @@
-"""Keep each item's reading, and list stories.
+"""Keep each item's reading, list stories, and attach votes to them.
 
 Items stored earlier have no reading. Their stories keep their ids, and take their kind from the
 type of their lead's signal.
@@ -63,6 +63,13 @@ INSERT INTO story_tickers (story_id, ticker, urgency, first_at)
 SELECT DISTINCT s.id, ticker.value, s.urgency, s.first_at
 FROM stories s, {elements}(s.tickers) AS ticker
 """
+_FILL_VOTES = """
+UPDATE cases SET story_id = COALESCE(
+    (SELECT i.story_id FROM signals s JOIN items i ON i.id = s.item_id
+        WHERE s.id = cases.signal_id),
+    signal_id
+)
+"""
 
 
 def upgrade() -> None:
@@ -105,3 +112,6 @@ def upgrade() -> None:
     op.create_index(
         "ix_story_tickers_tier_time", "story_tickers", ["ticker", "urgency", "first_at", "story_id"]
     )
+    op.add_column("cases", sa.Column("story_id", AutoString(), nullable=False, server_default=""))
+    op.execute(_FILL_VOTES)
+    op.create_index("ix_cases_story_id", "cases", ["story_id"])

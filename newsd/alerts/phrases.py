@@ -21,6 +21,7 @@ PREVIOUS = Phrase("previous", "前值")
 NOTICE = Phrase("newsd service notice", "newsd 服务通知")
 TEST = Phrase("This is a test alert from newsd.", "这是来自 newsd 的测试提醒。")
 VOTES = Phrase("{count} votes, such as", "{count} 次反馈，如")
+VOTE_ON_STORY = Phrase("your vote on", "依据你的反馈：")
 REASONS = {
     "snoozed": Phrase("snoozed", "已暂停提醒"),
     "muted": Phrase("muted by your feedback", "已按你的反馈静音"),

@@ -22,16 +22,16 @@ from newsd.learning.feedback import (
 )
 from newsd.store import feedback
 
-app = typer.Typer(no_args_is_help=True, help="Tell newsd which signals were worth it.")
+app = typer.Typer(no_args_is_help=True, help="Tell newsd which stories were worth it.")
 
 Which = Annotated[
-    list[str], typer.Argument(metavar="SIGNAL", help="An id, a link, or a piece of the title.")
+    list[str], typer.Argument(metavar="STORY", help="A story's or a signal's id, a link, or a piece of a title.")
 ]
 Reason = Annotated[str, typer.Option(help="Why, in a few words. It is shown when cited.")]
 
 
 def _add_vote(name: str, meaning: str, verdict_on: Callable[[Signal], Verdict]) -> None:
-    """Add a subcommand that votes on a signal."""
+    """Add a subcommand that votes on a story."""
 
     @app.command(name, help=meaning)
     def command(
@@ -59,12 +59,15 @@ _add_vote(
 
 
 @app.command()
-def withdraw(signal_id: str, config: ConfigOption = None) -> None:
+def withdraw(
+    which: Annotated[str, typer.Argument(metavar="ID", help="The story's id, or a signal's.")],
+    config: ConfigOption = None,
+) -> None:
     """Take a vote back, so that it is no longer a precedent."""
-    wanted = "sig_" + one_line(signal_id).removeprefix("sig_")
+    wanted = one_line(which)
     with open_database(start(config)) as database:
         if not database.write(feedback.withdraw, wanted):
-            raise InputError("no vote has this signal id; see: newsd feedback list")
+            raise InputError("no vote has this story or signal id; see: newsd feedback list")
     print(f"Withdrew the vote on {wanted}")
 
 
@@ -80,7 +83,7 @@ def list_votes(
     for record in records:
         say(f"{record.signal_id}  {' '.join(record.tickers[:3])}  {record.in_words()}")
     if not records:
-        say("No votes yet. Try: newsd feedback noise SIGNAL --reason TEXT")
+        say("No votes yet. Try: newsd feedback noise STORY --reason TEXT")
 
 
 @app.command()

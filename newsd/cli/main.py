@@ -54,7 +54,7 @@ COMMANDS = {
     "watch": ("watch:app", "Change or show the watchlist."),
     "facts": ("research:facts_app", "Load or show what companies have filed."),
     "views": ("views:app", "Your holdings, goals, risk stance and theses."),
-    "feedback": ("feedback:app", "Tell newsd which signals were worth it."),
+    "feedback": ("feedback:app", "Tell newsd which stories were worth it."),
     "sources": ("status:sources_app", "List, pause, resume, try and import sources."),
     "db": ("installation:db_app", "Look after the database."),
 }

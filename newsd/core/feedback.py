@@ -32,8 +32,11 @@ class Vote(Record):
 
 
 class VoteRecord(Vote):
+    """A vote on a story, cast on any of its signals. The news that it copies is the lead's."""
+
+    story_id: str
     after: Adjustment | None = None
-    """What newsd had done to the signal by itself."""
+    """What newsd had done to the story by itself."""
     published_at: datetime
     tickers: tuple[str, ...]
     signal_type: SignalType
@@ -56,6 +59,8 @@ class Proposal(Record):
     cases: tuple[Vote, ...]
     """The weightiest of the precedents."""
     contrary: tuple[Vote, ...] = ()
+    by_story_vote: bool = False
+    """It rests on the vote on this very story, not on precedents."""
 
     @property
     def adjustment(self) -> Adjustment | None:
@@ -63,6 +68,8 @@ class Proposal(Record):
 
     @property
     def headline(self) -> str:
+        if self.acted and self.by_story_vote:
+            return f"{self.action.capitalize()} by your vote on this story."
         if self.acted:
             return (
                 f"{self.action.capitalize()} by your feedback (confidence {self.confidence:.2f})."

@@ -14,10 +14,10 @@ from newsd.core.record import Record
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import one_line, shorten
 from newsd.learning.evidence import ACTS_ABOVE, weigh_votes
-from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer, action_for
+from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer, action_for, by_story_vote
 from newsd.learning.similarity import News
 from newsd.store import feedback as stored
-from newsd.store import items, outbox, signals
+from newsd.store import items, outbox, signals, stories
 from newsd.store.outbox import DeliveryState
 
 MAX_REASON_CHARS = 300
@@ -56,6 +56,9 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
     oldest_voted_news_at = stored.oldest_voted_news_at(connection)
     if not oldest_voted_news_at:
         return signal
+    story_id = signal.item.story_id
+    if own := stored.on_stories(connection, [story_id]).get(story_id):
+        return signal.model_copy(update={"feedback": by_story_vote(signal, action, own)})
     tickers = News.of_signal(signal).tickers
     votes_on = partial(stored.on_ticker, connection)
     if action == "raised" and not any(votes_on(ticker, [Verdict.MISSED], 1) for ticker in tickers):
@@ -74,11 +77,22 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
 def vote(
     connection: Connection, signal: Signal, verdict: Verdict, reason: str, now: datetime
 ) -> VoteRecord:
-    """A vote for a muted alert also sends it, unless a digest has taken it already."""
-    case = vote_record_of(signal, verdict, reason, now)
+    """A vote on the signal's story.
+
+    One in its favour also sends its muted alerts, unless a digest has taken them already.
+    """
+    story_id = signal.item.story_id
+    in_story, lead_id = signals.of_story(connection, story_id), stories.lead_id(connection, story_id)
+    lead = next((each for each in in_story if each.item.id == lead_id), signal)
+    adjusted = [each for each in (*in_story, signal) if each.feedback and each.feedback.acted]
+    proposal = adjusted[-1].feedback if adjusted else None
+    case = vote_record_of(lead, verdict, reason, now).model_copy(
+        update={"signal_id": signal.id, "after": proposal.action if proposal else None}
+    )
     stored.save(connection, case)
-    if case.after == "muted" and case.overrides:
-        held = outbox.newest(connection, None, states=[DeliveryState.FOR_DIGEST], ids=[signal.id])
+    if adjusted and verdict is not Verdict.NOISE:
+        ids = [each.id for each in adjusted]
+        held = outbox.newest(connection, None, states=[DeliveryState.FOR_DIGEST], ids=ids)
         for each in (each for each in held if each.reason == "muted" and not each.sent_in):
             outbox.change(
                 connection, [each], state=DeliveryState.WAITING, reason=None, next_try_at=now
@@ -92,6 +106,7 @@ def vote_record_of(signal: Signal, verdict: Verdict, reason: str, now: datetime)
         raise InputError(f"the reason is over the limit of {MAX_REASON_CHARS} characters")
     return VoteRecord(
         signal_id=signal.id,
+        story_id=signal.item.story_id,
         verdict=verdict,
         reason=reason,
         voted_at=now,
@@ -116,12 +131,14 @@ def verdict_on_proposal(signal: Signal, *, agrees: bool) -> Verdict:
 
 
 def signal_meant(connection: Connection, text: str) -> Signal:
-    """From an id, a link or a piece of the title. A repeat stands for its story's signal."""
+    """A signal of the story that an id, a link or a piece of a title points at."""
     text = one_line(text)
     found = items.find(connection, text, _MOST_CANDIDATES) if text else []
     found = [each for each in found if each.item.title.lower() == text.lower()] or found
-    scored = (signals.for_item(connection, each.shares_signal_of or each.item.id) for each in found)
-    candidates = list({signal.id: signal for signal in scored if signal}.values())
+    if len(found) == 1 and (own := signals.for_item(connection, found[0].item.id)):
+        return own
+    story_ids = dict.fromkeys(each.item.story_id for each in found)
+    candidates = [signal for id_ in story_ids if (signal := signal_for_story(connection, id_))]
     if len(candidates) > 1:
         listed = "; ".join(f"{s.id} ({shorten(s.item.title, 50)})" for s in candidates[:5])
         raise InputError(f"several signals fit, so give one's id: {listed}")
@@ -131,6 +148,14 @@ def signal_meant(connection: Connection, text: str) -> Signal:
     if not candidates:
         raise InputError(f"no signal fits {shorten(text, 60)!r}; see: newsd signals")
     return candidates[0]
+
+
+def signal_for_story(connection: Connection, story_id: str) -> Signal | None:
+    """The one to vote on: the latest with a proposal to answer, else the lead's, else the first."""
+    in_story, lead_id = signals.of_story(connection, story_id), stories.lead_id(connection, story_id)
+    proposed = [each for each in reversed(in_story) if each.feedback]
+    leading = [each for each in in_story if each.item.id == lead_id]
+    return next(iter(proposed or leading or in_story), None)
 
 
 def review_queue(

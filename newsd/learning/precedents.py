@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from math import tanh
 
 from newsd.config.settings import FeedbackSettings
-from newsd.core.feedback import Adjustment, Proposal, Vote, VoteRecord
+from newsd.core.feedback import Adjustment, Proposal, Verdict, Vote, VoteRecord
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.learning.evidence import (
@@ -34,9 +34,30 @@ _FIT_STEP = 0.2
 
 def action_for(signal: Signal) -> Adjustment | None:
     """Whether feedback could mute or raise the signal. None if it must go as scored."""
-    if signal.urgency is Urgency.FLASH or signal.hard_rule or signal.repeat_of_told:
+    if signal.urgency is Urgency.FLASH or signal.is_official or signal.repeat_of_told:
         return None
     return "muted" if signal.urgency.is_alert else "raised"
+
+
+def by_story_vote(signal: Signal, action: Adjustment, vote: VoteRecord) -> Proposal | None:
+    """What the vote on the signal's own story makes of it. No precedent can overrule that."""
+    if vote.verdict is not (Verdict.NOISE if action == "muted" else Verdict.MISSED):
+        return None
+    if action == "raised" and signal.item.reading and not signal.item.reading.is_fact:
+        return None
+    has_grown = action == "muted" and signal.impact_score - vote.impact_score > _LANES_DISAGREE_BY
+    confidence = IN_DISAGREEMENT if has_grown else 1.0
+    return Proposal(
+        action=action,
+        acted=not has_grown,
+        confidence=confidence,
+        model_confidence=confidence,
+        evidence_confidence=confidence,
+        held_back_by="the lanes score it far above what you voted on" if has_grown else None,
+        precedents=1,
+        cases=(_as_cited(vote),),
+        by_story_vote=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -140,8 +161,11 @@ def _capped(
 
 
 def _cited(votes: Sequence[Precedent]) -> tuple[Vote, ...]:
-    fields = set(Vote.model_fields)
-    return tuple(Vote(**vote.record.model_dump(include=fields)) for vote in votes[:_MOST_CITED])
+    return tuple(_as_cited(vote.record) for vote in votes[:_MOST_CITED])
+
+
+def _as_cited(record: VoteRecord) -> Vote:
+    return Vote(**record.model_dump(include=set(Vote.model_fields)))
 
 
 def _chance_of_agreeing(news: News, votes: Sequence[Precedent]) -> float:

@@ -9,9 +9,10 @@ from newsd.core.clock import describe_duration
 from newsd.core.item import Item
 from newsd.core.lanes import lane_name
 from newsd.core.record import Record
-from newsd.core.signal import REASONS, Signal, Timing
+from newsd.core.signal import REASONS, Signal, Timing, UrgencyReason
+from newsd.ops.story_history import Part, StoryHistory, describe_reading
 from newsd.pipeline.context import AppContext
-from newsd.store import items, signals
+from newsd.store import items, signals, stories
 from newsd.store.items import StoredItem
 from newsd.store.outbox import OUTBOX, DeliveryState
 from newsd.store.tables import ItemState
@@ -28,6 +29,7 @@ _FATES: dict[ItemState, Fate] = {
     ItemState.DONE: "scored",
     ItemState.SET_ASIDE: "set_aside",
 }
+_SETTLED = ("repeat", "scored")
 _UNSENT = {
     DeliveryState.WAITING: "Waiting to go to {}",
     DeliveryState.FOR_DIGEST: "Held for the next digest to {}",
@@ -38,6 +40,8 @@ _UNSENT = {
 class Explanation(Record):
     item: Item
     outcome: Fate
+    part: Part | None
+    """What it did to its story. None if it has no story, or no outcome yet."""
     steps: list[str]
     """In words, from its arrival to its delivery."""
     signal: Signal | None
@@ -45,20 +49,40 @@ class Explanation(Record):
 
 
 def explain(connection: Connection, context: AppContext, text: str) -> list[Explanation]:
-    found = items.find(connection, text, MAX_FOUND)
-    return [_explain(connection, context, each) for each in found]
+    """The newest items that fit the text; or for a story's id all its items, the earliest first."""
+    story = stories.by_ids(connection, [text]).get(text)
+    if story:
+        members = items.by_id(connection, [item.id for item in story.items])
+        found = [members[item.id] for item in story.items if item.id in members]
+    else:
+        found = items.find(connection, text, MAX_FOUND)
+    matched = [each.item.story_id for each in found if each.state is not ItemState.UNMATCHED]
+    histories = {
+        id_: StoryHistory(each, signals.of_story(connection, id_))
+        for id_, each in stories.by_ids(connection, matched).items()
+    }
+    return [_explain(connection, context, e, histories.get(e.item.story_id)) for e in found]
 
 
-def _explain(connection: Connection, context: AppContext, stored: StoredItem) -> Explanation:
-    signal = signals.for_item(connection, stored.shares_signal_of or stored.item.id)
-    steps = [*_arrival(stored), *_progress(stored, signal)]
+def _explain(
+    connection: Connection, context: AppContext, stored: StoredItem, history: StoryHistory | None
+) -> Explanation:
+    item = stored.item
+    signal = signals.for_item(connection, stored.shares_signal_of or item.id)
+    steps = [*_arrival(stored), *describe_reading(item.reading)]
+    steps += [history.describe_joining(item)] if history else []
+    steps += _progress(stored, signal)
+    steps += [_score(signal)] if signal else []
+    part = history.part_of(item) if history and _FATES[stored.state] in _SETTLED else None
+    if history and part:
+        steps += history.describe_part(item, part)
     if signal:
-        steps.append(_score(signal))
         if skipped := ", ".join(map(lane_name, signal.skipped_lanes)):
             steps.append(f"The orchestrator skipped {skipped}.")
         steps += signal.feedback.in_words() if signal.feedback else []
         steps += list(_deliveries(connection, signal)) or [_why_not_sent(signal, context)]
-    return Explanation(item=stored.item, outcome=_FATES[stored.state], steps=steps, signal=signal)
+    outcome = _FATES[stored.state]
+    return Explanation(item=item, outcome=outcome, part=part, steps=steps, signal=signal)
 
 
 def _arrival(stored: StoredItem) -> Iterator[str]:
@@ -78,23 +102,22 @@ def _arrival(stored: StoredItem) -> Iterator[str]:
 
 
 def _progress(stored: StoredItem, signal: Signal | None) -> Iterator[str]:
-    story = stored.item.story_id
     if stored.state is ItemState.REPEAT and signal:
         first = f'"{signal.item.title}" ({signal.item.source})'
-        yield f"A repeat of {story}, so it shares the signal of {first}."
+        yield f"It was not scored itself, and shares the signal of {first}."
     elif stored.state is ItemState.FOLLOWING:
-        yield f"A repeat of {story}, waiting for that story's signal."
+        yield "It waits for the signal of the report that it repeats."
     elif stored.state is ItemState.INBOX:
         yield f"Still in the inbox{f': {stored.note}' if stored.note else ''}."
     elif stored.state is ItemState.SET_ASIDE:
         yield f"Set aside with an error: {stored.note}. Try again: newsd retry {stored.item.id}"
-    elif stored.change:
-        yield f"Part of {story}, but analysed as it changes the facts: {stored.change['reason']}."
 
 
 def _score(signal: Signal) -> str:
     mark = " It is degraded: a lane was lost or a fallback answered." if signal.degraded else ""
     how = f"impact {signal.impact_score:.2f}; {REASONS[signal.urgency_reason]}"
+    if signal.urgency_reason is UrgencyReason.HARD_RULE:
+        how += f": {signal.hard_rule}"
     return f"Scored {signal.urgency} ({how}).{mark}"
 
 
@@ -115,7 +138,7 @@ def _why_not_sent(signal: Signal, context: AppContext) -> str:
     if signal.timing is Timing.OLD:
         return "Not sent: it was too old when first seen (alerts.max_age_h)."
     if signal.repeat_of_told:
-        return "Not sent: its story had already been told at this tier or higher."
+        return "Not sent: a story is sent again only at a turn."
     if not destinations:
         return "Not sent: there is no destination."
     if all(signal.urgency.rank < each.threshold.rank for each in destinations):

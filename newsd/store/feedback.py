@@ -3,18 +3,18 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, exists, func, or_, select
 
 from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.signal import Signal
-from newsd.store.engine.sql import insert_missing
+from newsd.store.engine.sql import insert_missing, lock
 from newsd.store.records import define_table, read_all, rows_among
 from newsd.store.signals import WITH_ITEM, signal_from
-from newsd.store.tables import SIGNALS
+from newsd.store.tables import ITEMS, SIGNALS
 
 # A vote copies what it needs of its signal, and so outlives it.
 VOTES = define_table(
-    "cases", VoteRecord, primary_key=["signal_id"], indexed=["voted_at", "published_at"]
+    "cases", VoteRecord, primary_key=["signal_id"], indexed=["voted_at", "published_at", "story_id"]
 )
 VOTE_TICKERS = define_table(
     "case_tickers",
@@ -39,15 +39,19 @@ _OLDEST_NEWS = select(func.min(VOTES.c.published_at))
 
 
 def save(connection: Connection, vote: VoteRecord) -> None:
-    """One vote for each signal: a second replaces the first."""
-    withdraw(connection, vote.signal_id)
+    """One vote for each story: a second replaces the first."""
+    lock(connection, [vote.story_id])
+    connection.execute(delete(VOTES).where(VOTES.c.story_id == vote.story_id))
     insert_missing(connection, VOTES, [vote.model_dump()])
     links = [{"ticker": ticker, "signal_id": vote.signal_id} for ticker in vote.tickers]
     insert_missing(connection, VOTE_TICKERS, links)
 
 
-def withdraw(connection: Connection, signal_id: str) -> bool:
-    return bool(connection.execute(delete(VOTES).where(VOTES.c.signal_id == signal_id)).rowcount)
+def withdraw(connection: Connection, id_: str) -> bool:
+    """By the id of the story, or of any of its signals or items. False if it has no vote."""
+    its_story = select(ITEMS.c.story_id).where(ITEMS.c.id == id_.removeprefix("sig_"))
+    meant = or_(VOTES.c.story_id == id_, VOTES.c.story_id.in_(its_story), VOTES.c.signal_id == id_)
+    return bool(connection.execute(delete(VOTES).where(meant)).rowcount)
 
 
 def oldest_voted_news_at(connection: Connection) -> datetime | None:
@@ -67,9 +71,18 @@ def on_ticker(
     return read_all(connection, VoteRecord, query.where(VOTES.c.verdict.in_(verdicts)).limit(limit))
 
 
+def on_stories(connection: Connection, story_ids: Sequence[str]) -> dict[str, VoteRecord]:
+    """Each story's vote. Where a release stored one for each signal, the latest."""
+    rows = rows_among(connection, _NEWEST, VOTES.c.story_id, story_ids)
+    return {row["story_id"]: VoteRecord.model_validate(row) for row in reversed(list(rows))}
+
+
 def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, VoteRecord]:
-    rows = rows_among(connection, _NEWEST, VOTES.c.signal_id, signal_ids)
-    return {row["signal_id"]: VoteRecord.model_validate(row) for row in rows}
+    """For each signal, the vote on its story."""
+    query = select(SIGNALS.c.id, ITEMS.c.story_id).join_from(SIGNALS, ITEMS)
+    rows = list(rows_among(connection, query, SIGNALS.c.id, signal_ids))
+    votes = on_stories(connection, [row["story_id"] for row in rows])
+    return {row["id"]: votes[row["story_id"]] for row in rows if row["story_id"] in votes}
 
 
 def note_proposal(connection: Connection, signal: Signal) -> None:
@@ -81,11 +94,12 @@ def note_proposal(connection: Connection, signal: Signal) -> None:
 def unanswered(
     connection: Connection, since: datetime, limit: int | None, *, acted: bool
 ) -> list[Signal]:
-    """The signals that have a proposal and no vote, newest first."""
+    """The signals that have a proposal and no vote since on their story, newest first."""
+    answers_it = or_(VOTES.c.signal_id == SIGNALS.c.id, VOTES.c.voted_at >= PROPOSALS.c.made_at)
     query = (
         WITH_ITEM.join(PROPOSALS, PROPOSALS.c.signal_id == SIGNALS.c.id)
         .where(PROPOSALS.c.made_at >= since, PROPOSALS.c.acted == acted)
-        .where(PROPOSALS.c.signal_id.not_in(select(VOTES.c.signal_id)))
+        .where(~exists().where(VOTES.c.story_id == ITEMS.c.story_id, answers_it))
         .order_by(PROPOSALS.c.made_at.desc(), PROPOSALS.c.signal_id)
     )
     return [signal_from(row) for row in connection.execute(query.limit(limit)).mappings()]

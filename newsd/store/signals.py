@@ -74,6 +74,13 @@ def for_item(connection: Connection, item_id: str) -> Signal | None:
     return signal_from(row) if row else None
 
 
+def of_story(connection: Connection, story_id: str) -> list[Signal]:
+    """In the order in which they were written."""
+    query = WITH_ITEM.where(ITEMS.c.story_id == story_id)
+    query = query.order_by(SIGNALS.c.created_at, ITEMS.c.rank, SIGNALS.c.id)
+    return [signal_from(row) for row in connection.execute(query).mappings()]
+
+
 def newest(connection: Connection, limit: int | None) -> list[Signal]:
     query = WITH_ITEM.order_by(SIGNALS.c.created_at.desc(), SIGNALS.c.id).limit(limit)
     return [signal_from(row) for row in connection.execute(query).mappings()]

@@ -52,6 +52,11 @@ def by_ids(connection: Connection, story_ids: Sequence[str]) -> dict[str, Story]
     }
 
 
+def lead_id(connection: Connection, story_id: str) -> str | None:
+    found: str | None = connection.scalar(select(STORIES.c.lead_id).where(STORIES.c.id == story_id))
+    return found
+
+
 def active_between(
     connection: Connection, after: datetime, until: datetime, min_urgency: Urgency = Urgency.FYI
 ) -> list[Story]:

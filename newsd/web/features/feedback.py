@@ -41,9 +41,23 @@ class ReviewQuery(LimitQuery):
 
 @routes.api("PUT", "/signals/{id}/feedback")
 async def vote(site: Site, id: Text, body: VoteBody) -> VoteRecord:
-    """Mark a signal useful, noise or missed. A second vote replaces the first."""
+    """Mark a signal's story useful, noise or missed. A second vote replaces the first."""
     signal = await get_signal(site, id)
     return await site.write(feedback.vote, signal, body.verdict, body.reason, site.context.now())
+
+
+@routes.api("PUT", "/stories/{id}/feedback")
+async def vote_on_story(site: Site, id: Text, body: VoteBody) -> VoteRecord:
+    """Mark a story useful, noise or missed. A second vote replaces the first."""
+    if not (signal := await site.read(feedback.signal_for_story, id)):
+        raise HttpError(404, f"id: no story with a signal has the id {quoted(id)}")
+    return await vote(site, signal.id, body)
+
+
+@routes.api("DELETE", "/stories/{id}/feedback", status=204)
+async def withdraw_story_vote(site: Site, id: Text) -> None:
+    """Take back the vote on a story."""
+    await withdraw_vote(site, id)
 
 
 @routes.api("DELETE", "/signals/{id}/feedback", status=204)

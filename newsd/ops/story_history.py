@@ -1,0 +1,141 @@
+"""How an item was read, and the part that it played in its story, in plain words. Pure."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from newsd.alerts.routing import would_interrupt
+from newsd.core.item import Item
+from newsd.core.reading import EventKind, Frame, Reading, Role, Stage
+from newsd.core.signal import Signal, Timing
+from newsd.core.story import Story
+from newsd.core.text import count_of
+
+Part = Literal["interrupted", "turn", "filled_in", "attached"]
+
+KIND_NAMES = {
+    EventKind.RESULTS: "results",
+    EventKind.GUIDANCE: "guidance",
+    EventKind.DEAL: "a deal",
+    EventKind.MANAGEMENT: "a change of management",
+    EventKind.ACTIVIST: "an activist investor",
+    EventKind.LEGAL: "a legal matter",
+    EventKind.REGULATORY: "a regulator's action",
+    EventKind.TRIAL: "a clinical trial",
+    EventKind.INCIDENT: "an incident",
+    EventKind.RESTRUCTURING: "a restructuring",
+    EventKind.CONTRACT: "a contract",
+    EventKind.PRODUCT: "a product",
+    EventKind.CAPITAL: "shares, debt or payouts",
+    EventKind.POLICY: "government policy",
+    EventKind.ECONOMY: "the economy",
+    EventKind.MOVE: "a move in the price",
+    EventKind.RATING: "an analyst's rating",
+    EventKind.INSIDER: "an insider's trade",
+    EventKind.OTHER: "no event that newsd knows",
+}
+_FRAMES = {
+    Frame.FACT: "a report of fact",
+    Frame.PREVIEW: "a preview",
+    Frame.OPINION: "an opinion",
+    Frame.RECAP: "a recap of earlier news",
+    Frame.ROUNDUP: "a round-up",
+    Frame.ADVERT: "an advert",
+}
+_STAGES = {
+    Stage.RUMOURED: "so far only rumoured",
+    Stage.DONE: "announced or done",
+    Stage.UNDONE: "denied, blocked or abandoned",
+}
+_ROLES = {
+    Role.SUBJECT: "{} is its subject",
+    Role.PARTY: "{} is the other party",
+    Role.MENTIONED: "{} is only mentioned",
+    Role.SPEAKER: "{} only comments on it",
+}
+
+
+def describe_reading(reading: Reading | None) -> Iterator[str]:
+    if reading is None:
+        return
+    has_stage = reading.is_fact and reading.kind is not EventKind.OTHER
+    stage = f" ({_STAGES[reading.stage]})" if has_stage else ""
+    role = _ROLES[reading.role].format(reading.ticker or "The market")
+    yield f"Read as {_FRAMES[reading.frame]}, about {KIND_NAMES[reading.kind]}{stage}. {role}."
+
+
+@dataclass(frozen=True)
+class StoryHistory:
+    story: Story
+    signals: Sequence[Signal]
+    """In the order in which they were written."""
+
+    def part_of(self, item: Item) -> Part:
+        """Of an item that is finished. One from `analyze` has the part that it would have had."""
+        signal = self._by_item.get(item.id)
+        if signal is None:
+            return "attached"
+        if _interrupts(signal):
+            return "turn" if signal.story_update else "interrupted"
+        is_fact = item.reading is None or item.reading.is_fact
+        return "filled_in" if is_fact and self._follows_an_alert(signal) else "attached"
+
+    def describe_joining(self, item: Item) -> str:
+        story = self.story
+        began = min(story.items, key=lambda each: (each.first_seen_at, each.published_at))
+        verb = "Began" if began.id == item.id else "Joined"
+        title = "" if story.title == item.title else f' "{story.title}"'
+        return f"{verb} the story{title} ({story.id}, {count_of(len(story.items), 'report')})."
+
+    def describe_part(self, item: Item, part: Part) -> Iterator[str]:
+        signal = self._by_item.get(item.id)
+        if part == "attached" or signal is None:
+            yield f"It was only attached to the story, as {self._why_attached(item, signal)}."
+        elif part == "filled_in":
+            yield (
+                "It adds facts to a story that had already alerted, so it does not interrupt. "
+                "They fill in the message, where the channel can edit it."
+            )
+        else:
+            verb = "would interrupt" if signal.timing is Timing.OFFLINE else "interrupts"
+            if part == "turn":
+                update = (signal.story_update or "").rstrip(".")
+                yield f"It is a turn in the story, so it {verb} again: {update}."
+            else:
+                yield f"It {verb}, as the story's first report to reach {signal.urgency}."
+        yield self._describe_telling(item)
+
+    def _describe_telling(self, item: Item) -> str:
+        told_at = self.story.told_at
+        first = next((s for s in self.signals if _interrupts(s) and s.created_at == told_at), None)
+        if told_at is None:
+            return "The story has not been told as an alert."
+        told = f"The story was told at {told_at:%Y-%m-%d %H:%M} UTC"
+        if first is None:
+            return f"{told}, on a report that is no longer stored."
+        if first.item.id == item.id:
+            return f"{told}, on this report."
+        return f'{told}, on "{first.item.title}" ({first.item.publisher or first.item.source}).'
+
+    def _why_attached(self, item: Item, signal: Signal | None) -> str:
+        if item.reading and not item.reading.is_fact:
+            return "commentary never interrupts"
+        if signal is None:
+            return "it says nothing new"
+        if not signal.urgency.is_alert:
+            return "it is below ALERT"
+        return "it came too late" if signal.timing is Timing.OLD else "the story was already told"
+
+    def _follows_an_alert(self, signal: Signal) -> bool:
+        return signal.repeat_of_told and any(
+            _interrupts(each) and each.created_at <= signal.created_at for each in self.signals
+        )
+
+    @cached_property
+    def _by_item(self) -> dict[str, Signal]:
+        return {signal.item.id: signal for signal in self.signals}
+
+
+def _interrupts(signal: Signal) -> bool:
+    return signal.timing is not Timing.OLD and signal.urgency.is_alert and would_interrupt(signal)
