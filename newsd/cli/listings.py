@@ -6,14 +6,17 @@ import typer
 
 from newsd.cli.display import card, local_time, out, print_json, say, table
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, open_database, read, start
+from newsd.cli.stories import show_story
 from newsd.core.errors import InputError, NewsdError
 from newsd.core.text import count_of, one_line, shorten
-from newsd.ops.why import explain
+from newsd.ops.stories import find_story
+from newsd.ops.why import Explanation, explain
 from newsd.pipeline.dead_letter import requeue
 from newsd.store import items as stored_items
 from newsd.store import signals as stored_signals
 
 _NOTHING_YET = "Nothing yet. Fetch some news with: newsd run --once"
+_DECISIVE = ("interrupted", "turn")
 
 
 def signals(
@@ -45,7 +48,7 @@ def items(
 
 
 def why(
-    text: Annotated[list[str], typer.Argument(help="An id, a link, or a piece of the title.")],
+    text: Annotated[list[str], typer.Argument(help="An item's, signal's or story's id, a link, or a piece of a title.")],
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -64,6 +67,13 @@ def why(
         )
     if as_json:
         return
+    if story := read(context, find_story, wanted):
+        show_story(story, context.now())
+        # In full only the reports that decided something. The rest are listed.
+        decisive = [e for e in found if e.part in _DECISIVE or e.item.id == story.lead_id]
+        if len(found) > 1:
+            out.print(table("published", "part", "title", rows=map(_report_row, found)), "")
+        found = decisive
     for each in found:
         say(each.item.title, "bold")
         for step in each.steps:
@@ -71,6 +81,11 @@ def why(
         print()
     if len(found) == 1 and found[0].signal:
         out.print(card(found[0].signal))
+
+
+def _report_row(report: Explanation) -> tuple[str, ...]:
+    part = (report.part or report.outcome).replace("_", " ")
+    return local_time(report.item.published_at), part, report.item.title
 
 
 def retry(

@@ -5,6 +5,7 @@ from importlib import import_module
 # Pages appear in the navigation bar in this order.
 FEATURES = (
     "signals",
+    "stories",
     "events",
     "export",
     "items",

@@ -1,0 +1,61 @@
+"""`newsd stories`, and how a story is printed."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+from rich.padding import Padding
+from rich.text import Text
+
+from newsd.cli.display import local_time, out, print_json, say, tier
+from newsd.cli.options import ConfigOption, JsonOption, LimitOption, parse_tickers, read, start
+from newsd.core.clock import describe_duration
+from newsd.core.story import Story
+from newsd.core.text import count_of, one_line
+from newsd.core.urgency import Urgency
+from newsd.ops.stories import list_stories
+from newsd.store.stories import StoryFilter
+from newsd.stories.wording import describe
+
+_MOST_TICKERS = 8
+
+
+def stories(
+    limit: LimitOption = 20,
+    ticker: Annotated[
+        list[str] | None, typer.Option(help="Only those about it. Repeat it, or use commas.")
+    ] = None,
+    min_urgency: Annotated[
+        Urgency, typer.Option(case_sensitive=False, help="Only those of this tier or a higher one.")
+    ] = Urgency.FYI,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the newest stories: one for each event, with its reports."""
+    wanted = StoryFilter(tickers=parse_tickers(ticker) if ticker else (), min_urgency=min_urgency)
+    context = start(config)
+    found = read(context, list_stories, wanted, limit or None)
+    if as_json:
+        print_json(found)
+        return
+    for story in found:
+        show_story(story, context.now())
+    if not found:
+        is_filtered = wanted != StoryFilter()
+        say("No story fits." if is_filtered else "Nothing yet. Fetch some news with: newsd run --once")
+
+
+def show_story(story: Story, now: datetime) -> None:
+    described = describe(story.items, "en")
+    about = " ".join(story.tickers[:_MOST_TICKERS]) or "Market"
+    heading = " · ".join(filter(None, (about, described.label)))
+    out.print(Text.assemble(tier(story.urgency), " ", (one_line(heading), "bold")))
+    for line in (story.title, *described.lines):
+        out.print(Padding.indent(Text(one_line(line)), 2))
+    remarks = (
+        f"{describe_duration((now - story.first_at).total_seconds())} ago",
+        count_of(len(story.items), "report"),
+        f"told {local_time(story.told_at)}" if story.told_at else "not told",
+        story.id,
+    )
+    say(f"  {' · '.join(remarks)}\n", "dim")
