@@ -35,6 +35,11 @@ def test_a_released_database_says_what_it_said_and_its_waiting_alert_goes(
     for command, then in json.loads((HERE / f"{name}.json").read_bytes()).items():
         now = newsd(*command.split(), "--json", clock=CLOCK).json()
         assert only_what_was_there(now, then) == then, command
+    stories = newsd("stories", "--limit", 0, "--json").json()
+    members = {item["id"]: story["id"] for story in stories for item in story["items"]}
+    assert members == {item["id"]: item["story_id"] for item in newsd.items()}
+    [vote] = newsd("feedback", "list", "--json").json()
+    assert vote["story_id"] == members[vote["signal_id"].removeprefix("sig_")]
     answer = newsd("ask", "What was Quillon's revenue in fiscal 2025?", "--json", clock=CLOCK)
     assert answer.json()["value"] == 1_234_000_000
 

@@ -25,6 +25,7 @@ REVENUE = {"start": "2025-01-01", "end": "2025-12-31", "val": 1_234_000_000, "fi
 FILING = {"accn": "0000000007-26-000001", "fy": 2025, "fp": "FY", "form": "10-K"}
 FACTS = {"us-gaap": {"Revenues": {"label": "Revenues", "units": {"USD": [REVENUE | FILING]}}}}
 QUESTIONS = (
+    ["stories", "--limit", "0"],
     ["signals", "--limit", "0"],
     ["items", "--limit", "0"],
     ["watch", "list"],
