@@ -138,6 +138,7 @@ def test_the_migration_builds_what_storing_would_have(news, newsd):
     news.score(news.item("Old results", "story_b"), signal_type="earnings", timing="old")
     news.item("Not scored yet", "story_c", state=ItemState.INBOX)
     news.item("A bakery wins", "story_d", state=ItemState.UNMATCHED)
+    newsd.sql("UPDATE items SET timing = 'old' WHERE story_id = 'story_b'")
     newsd("feedback", "noise", told.id)
     filters = (StoryFilter(), StoryFilter(tickers=["AAPL"], min_urgency=Urgency.FLASH))
     kept = [news.database.read(stories.newest, wanted, None) for wanted in filters]
