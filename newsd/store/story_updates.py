@@ -13,15 +13,17 @@ from sqlalchemy.exc import DBAPIError
 from newsd.core.item import Item
 from newsd.core.signal import Signal
 from newsd.core.story_header import StoryHeader, with_item, with_signal
+from newsd.core.urgency import Urgency
 from newsd.store.engine.database import is_transient
 from newsd.store.engine.sql import in_chunks, insert_missing, is_postgres, upsert
-from newsd.store.records import read_all
+from newsd.store.records import read_all, read_first
 from newsd.store.tables import STORIES, STORY_TICKERS
 
 log = structlog.get_logger()
 
 _IDS = bindparam("ids", expanding=True, type_=STORIES.c.id.type)
 _HEADERS = select(STORIES).where(STORIES.c.id.in_(_IDS))
+_HEADER = select(STORIES).where(STORIES.c.id == bindparam("id"))
 _UNLINK = delete(STORY_TICKERS).where(STORY_TICKERS.c.story_id == bindparam("id"))
 
 
@@ -37,16 +39,18 @@ def add_items(connection: Connection, new: Sequence[Item]) -> None:
 
 
 def add_signal(connection: Connection, signal: Signal) -> None:
+    if signal.urgency is Urgency.FYI and signal.item.reading:
+        return  # most signals, and they add nothing to what their item gave the story
     with _contained(connection):
-        before = _load(connection, [signal.item.story_id])
-        _save(connection, before, [with_signal(before.get(signal.item.story_id), signal)])
+        story = read_first(connection, StoryHeader, _HEADER, id=signal.item.story_id)
+        _save(connection, {story.id: story} if story else {}, [with_signal(story, signal)])
 
 
 @contextmanager
 def _contained(connection: Connection) -> Iterator[None]:
     """Log a failure and let the transaction go on, as the item or the alert matters more.
 
-    A story that is missing for it is written with its next item or signal.
+    A story that is missing for it is written with its next item, or signal above FYI.
     """
     try:
         # Only PostgreSQL gives up a whole transaction for one failed statement.
