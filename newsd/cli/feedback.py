@@ -25,7 +25,10 @@ from newsd.store import feedback
 app = typer.Typer(no_args_is_help=True, help="Tell newsd which stories were worth it.")
 
 Which = Annotated[
-    list[str], typer.Argument(metavar="STORY", help="A story's or a signal's id, a link, or a piece of a title.")
+    list[str],
+    typer.Argument(
+        metavar="STORY", help="A story's or a signal's id, a link, or a piece of a title."
+    ),
 ]
 Reason = Annotated[str, typer.Option(help="Why, in a few words. It is shown when cited.")]
 

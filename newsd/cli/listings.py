@@ -48,7 +48,10 @@ def items(
 
 
 def why(
-    text: Annotated[list[str], typer.Argument(help="An item's, signal's or story's id, a link, or a piece of a title.")],
+    text: Annotated[
+        list[str],
+        typer.Argument(help="An item's, signal's or story's id, a link, or a piece of a title."),
+    ],
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -22,7 +22,10 @@ COMMANDS = {
     "run": ("run:run", "Watch the news, and serve the dashboard, until stopped."),
     "worker": ("run:worker", "Share the work with other machines, on PostgreSQL."),
     "analyze": ("analyze:analyze", "Score the headlines in a file."),
-    "stories": ("stories:stories", "List the newest stories: one for each event, with its reports."),
+    "stories": (
+        "stories:stories",
+        "List the newest stories: one for each event, with its reports.",
+    ),
     "signals": ("listings:signals", "Show the newest signals, with each lane's opinion."),
     "items": ("listings:items", "List the newest items that passed the watchlist."),
     "why": ("listings:why", "Say what became of an item, and why it did or did not alert."),

@@ -42,7 +42,11 @@ def stories(
         show_story(story, context.now())
     if not found:
         is_filtered = wanted != StoryFilter()
-        say("No story fits." if is_filtered else "Nothing yet. Fetch some news with: newsd run --once")
+        say(
+            "No story fits."
+            if is_filtered
+            else "Nothing yet. Fetch some news with: newsd run --once"
+        )
 
 
 def show_story(story: Story, now: datetime) -> None:

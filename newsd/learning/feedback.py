@@ -82,7 +82,10 @@ def vote(
     One in its favour also sends its muted alerts, unless a digest has taken them already.
     """
     story_id = signal.item.story_id
-    in_story, lead_id = signals.of_story(connection, story_id), stories.lead_id(connection, story_id)
+    in_story, lead_id = (
+        signals.of_story(connection, story_id),
+        stories.lead_id(connection, story_id),
+    )
     lead = next((each for each in in_story if each.item.id == lead_id), signal)
     adjusted = [each for each in (*in_story, signal) if each.feedback and each.feedback.acted]
     proposal = adjusted[-1].feedback if adjusted else None
@@ -152,7 +155,10 @@ def signal_meant(connection: Connection, text: str) -> Signal:
 
 def signal_for_story(connection: Connection, story_id: str) -> Signal | None:
     """The one to vote on: the latest with a proposal to answer, else the lead's, else the first."""
-    in_story, lead_id = signals.of_story(connection, story_id), stories.lead_id(connection, story_id)
+    in_story, lead_id = (
+        signals.of_story(connection, story_id),
+        stories.lead_id(connection, story_id),
+    )
     proposed = [each for each in reversed(in_story) if each.feedback]
     leading = [each for each in in_story if each.item.id == lead_id]
     return next(iter(proposed or leading or in_story), None)

@@ -31,7 +31,9 @@ def test_stories_come_newest_first_in_the_documented_shape(newsd):
     assert " ".join(deal) == "id tickers kind title urgency first_at last_at told_at facts items"
     assert (column["told_at"], deal["told_at"]) == (None, "2026-06-09T16:02:00Z")
     assert {item["story_id"] for item in deal["items"]} == {deal["id"]}
-    assert deal["facts"] == [{"name": "deal_value", "value": 7e8, "unit": "USD", "item_id": "item3"}]
+    assert deal["facts"] == [
+        {"name": "deal_value", "value": 7e8, "unit": "USD", "item_id": "item3"}
+    ]
 
 
 @pytest.mark.parametrize(

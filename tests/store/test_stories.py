@@ -149,6 +149,7 @@ def test_the_migration_builds_what_storing_would_have(news, newsd):
         "DROP INDEX ix_cases_story_id",
         "ALTER TABLE cases DROP COLUMN story_id",
         "ALTER TABLE items DROP COLUMN reading",
+        "ALTER TABLE outbox DROP COLUMN official",
         "UPDATE alembic_version SET version_num = '0004'",
     ):
         newsd.sql(statement)
