@@ -190,7 +190,7 @@ def matched_items(
 def story_members(connection: Connection, story_ids: Sequence[str]) -> dict[str, list[Item]]:
     """Each story's items, the earliest first."""
     members: defaultdict[str, list[Item]] = defaultdict(list)
-    query = select(*ITEM_COLUMNS).order_by(ITEMS.c.published_at)
+    query = select(*ITEM_COLUMNS).order_by(*ITEMS.c["published_at", "first_seen_at", "rank", "id"])
     for row in rows_among(connection, query, ITEMS.c.story_id, list(set(story_ids))):
         members[row["story_id"]].append(Item.model_validate(row))
     return members

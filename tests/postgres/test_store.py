@@ -42,6 +42,7 @@ def test_copy_moves_an_installation_over(newsd_on_sqlite, newsd, server, model):
 
     assert old("db", "copy", url, "--json").json()["rows"]["signals"] == 3
     assert newsd.signals() == old.signals()
+    assert newsd("stories", "--json").json() == old("stories", "--json").json() != []
     assert newsd("watch", "list").out == old("watch", "list").out
     assert "already holds data" in old("db", "copy", url, status=2).err
 
