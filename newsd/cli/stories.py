@@ -1,15 +1,16 @@
 """`newsd stories`, and how a story is printed."""
 
 from datetime import datetime
+from itertools import dropwhile
 from typing import Annotated
 
 import typer
-from rich.padding import Padding
 from rich.text import Text
 
 from newsd.cli.display import local_time, out, print_json, say, tier
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, parse_tickers, read, start
 from newsd.core.clock import describe_duration
+from newsd.core.reading import Stage
 from newsd.core.story import Story
 from newsd.core.text import count_of, one_line
 from newsd.core.urgency import Urgency
@@ -54,8 +55,8 @@ def show_story(story: Story, now: datetime) -> None:
     about = " ".join(story.tickers[:_MOST_TICKERS]) or "Market"
     heading = " · ".join(filter(None, (about, described.label)))
     out.print(Text.assemble(tier(story.urgency), " ", (one_line(heading), "bold")))
-    for line in (story.title, *described.lines):
-        out.print(Padding.indent(Text(one_line(line)), 2))
+    for line in (story.title, *described.lines, *_change_of_stage(story)):
+        say(f"  {one_line(line)}")
     remarks = (
         f"{describe_duration((now - story.first_at).total_seconds())} ago",
         count_of(len(story.items), "report"),
@@ -63,3 +64,14 @@ def show_story(story: Story, now: datetime) -> None:
         story.id,
     )
     say(f"  {' · '.join(remarks)}\n", "dim")
+
+
+def _change_of_stage(story: Story) -> list[str]:
+    """The report that moved the story on from its lead's stage, as the title stays the lead's."""
+    facts = [(item, item.reading) for item in story.items if item.reading and item.reading.is_fact]
+    since_lead = list(dropwhile(lambda fact: fact[0].id != story.lead_id, facts))
+    if not since_lead:
+        return []
+    stages = list(Stage)
+    furthest, _ = max(since_lead, key=lambda fact: stages.index(fact[1].stage))
+    return [] if furthest.id == story.lead_id else [f"Later: {furthest.title}"]

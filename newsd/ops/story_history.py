@@ -83,15 +83,15 @@ class StoryHistory:
 
     def describe_joining(self, item: Item) -> str:
         story = self.story
-        began = min(story.items, key=lambda each: (each.first_seen_at, each.published_at))
-        verb = "Began" if began.id == item.id else "Joined"
+        verb = "Began" if self._began(item) else "Joined"
         title = "" if story.title == item.title else f' "{story.title}"'
         return f"{verb} the story{title} ({story.id}, {count_of(len(story.items), 'report')})."
 
     def describe_part(self, item: Item, part: Part) -> Iterator[str]:
         signal = self._by_item.get(item.id)
         if part == "attached" or signal is None:
-            yield f"It was only attached to the story, as {self._why_attached(item, signal)}."
+            what = "does not interrupt" if self._began(item) else "was only attached to the story"
+            yield f"It {what}, as {self._why_attached(item, signal)}."
         elif part == "filled_in":
             yield (
                 "It adds facts to a story that had already alerted, so it does not interrupt. "
@@ -105,6 +105,9 @@ class StoryHistory:
             else:
                 yield f"It {verb}, as the story's first report to reach {signal.urgency}."
         yield self._describe_telling(item)
+
+    def _began(self, item: Item) -> bool:
+        return min(self.story.items, key=lambda each: each.first_seen_at).id == item.id
 
     def _describe_telling(self, item: Item) -> str:
         told_at = self.story.told_at

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, or_, select, tuple_, union, update
+from sqlalchemy import Connection, bindparam, or_, select, tuple_, update
 
 from newsd.core.signal import Timing
 from newsd.core.story import Story
@@ -55,29 +55,6 @@ def by_ids(connection: Connection, story_ids: Sequence[str]) -> dict[str, Story]
 def lead_id(connection: Connection, story_id: str) -> str | None:
     found: str | None = connection.scalar(select(STORIES.c.lead_id).where(STORIES.c.id == story_id))
     return found
-
-
-def active_between(
-    connection: Connection, after: datetime, until: datetime, min_urgency: Urgency = Urgency.FYI
-) -> list[Story]:
-    """Those that gained an item or a signal in the period, whenever it was published.
-
-    The newest first.
-    """
-    matched = ITEMS.c.state.in_([state for state in ItemState if state is not ItemState.UNMATCHED])
-    stored = select(ITEMS.c.story_id).where(
-        matched, ITEMS.c.stored_at > after, ITEMS.c.stored_at <= until
-    )
-    scored = (
-        select(ITEMS.c.story_id)
-        .join(SIGNALS)
-        .where(SIGNALS.c.created_at > after, SIGNALS.c.created_at <= until)
-    )
-    active = connection.scalars(union(stored, scored)).all()
-    keys = select(STORIES.c.first_at, STORIES.c.id, STORIES.c.urgency)
-    rows, tiers = rows_among(connection, keys, STORIES.c.id, active), _tiers_from(min_urgency)
-    found = sorted((row["first_at"], row["id"]) for row in rows if row["urgency"] in tiers)
-    return list(by_ids(connection, [id_ for _, id_ in reversed(found)]).values())
 
 
 def newest(

@@ -62,6 +62,7 @@ def test_an_entry_says_what_happened_and_whether_it_was_told(newsd):
     assert "FYI AAPL\n" in column and "1 report · not told" in column
     for words in ("ALERT NVDA", "[bold]Runa", "$700M", "2 h ago · 6 reports · told", "story_a"):
         assert words in deal
+    assert "Later: Runa walks" in deal and "Later" not in column
 
 
 async def test_the_routes_give_what_the_command_does(newsd):
@@ -93,7 +94,7 @@ def test_why_gives_each_reports_part_in_a_story(newsd):
     [
         ("eyes", "a report of fact, about a deal (so far only rumoured). NVDA is its subject."),
         ("eyes", "Began the story"),
-        ("eyes", "as it is below ALERT"),
+        ("eyes", "does not interrupt, as it is below ALERT"),
         ("to buy", "told at 2026-06-09 16:02 UTC, on this report"),
         ("costs", 'Joined the story "Nvidia to buy [bold]Runa" (story_a, 6 reports)'),
         ("costs", 'on "Nvidia to buy [bold]Runa" (feed)'),

@@ -96,17 +96,6 @@ def test_every_filter_and_page_agrees_with_sorting_them_all(news):
             ]
 
 
-def test_a_story_is_active_when_newsd_learns_of_it_not_when_it_was_published(news):
-    early = news.item("Seen before", "story_early")
-    late = news.item("Found late", at=NOON - timedelta(days=3))
-    period = early.first_seen_at, late.first_seen_at
-    assert [each.id for each in news.database.read(stories.active_between, *period)] == ["story_a"]
-
-    news.score(early, 0.4, created_at=late.first_seen_at)
-    weighty = news.database.read(stories.active_between, *period, Urgency.DIGEST)
-    assert [each.id for each in weighty] == ["story_early"]
-
-
 def test_retention_deletes_a_story_with_its_last_item(news, newsd):
     news.item("The first")
     last = news.item("The last").first_seen_at
