@@ -39,7 +39,7 @@ def merge_answers(answers: Sequence[LaneAnswer], settings: Settings, facts: Fact
         urgency=decision.urgency,
         urgency_reason=decision.reason,
         impact_score=impact,
-        confidence_score=round(fmean(answer.confidence_score for answer in answers), _DIGITS),
+        confidence_score=round(fmean([answer.confidence_score for answer in answers]), _DIGITS),
         tickers_linked=_merge_links(answers),
         reasoning=" | ".join(f"{lane_name(a.agent_id)}: {a.reasoning}" for a in answers),
     )
@@ -64,7 +64,7 @@ def _merge_links(answers: Sequence[LaneAnswer]) -> tuple[TickerLink, ...]:
     merged = (
         TickerLink(
             ticker=ticker,
-            impact_score=round(fmean(link.impact_score for link in links), _DIGITS),
+            impact_score=round(fmean([link.impact_score for link in links]), _DIGITS),
             link_type="direct" if any(link.link_type == "direct" for link in links) else "sector",
         )
         for ticker, links in by_ticker.items()

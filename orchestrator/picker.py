@@ -47,12 +47,10 @@ _LEAD_CHARS = 500
 _MACRO = re.compile(
     r"\b(?:fed|fomc|ecb|central bank|rates?|yields?|inflation|cpi|gdp|payrolls?|jobs|recession"
     r"|tariffs?|sanctions?|export|trade war|dollar|currency|oil|opec|war|china|taiwan)\b"
-    r"|央行|利率|通胀|关税|制裁",
-    re.IGNORECASE,
+    r"|央行|利率|通胀|关税|制裁"
 )
 _CROWD = re.compile(
-    r"\b(?:reddit|retail (?:traders|investors)|meme|squeeze|short.sellers?|viral|boycott)\b",
-    re.IGNORECASE,
+    r"\b(?:reddit|retail (?:traders|investors)|meme|squeeze|short.sellers?|viral|boycott)\b"
 )
 
 # How long a pick may keep an alert waiting once the required lanes have answered.
@@ -100,7 +98,7 @@ def read_choice(reply: Reply) -> list[str]:
 
 def route(item: Item, session: MarketSession, recent: Sequence[PastSignal]) -> list[str]:
     """The lanes whose topic the item bears on, by rules, for when there is no model."""
-    text = f"{item.title} {item.summary[:_LEAD_CHARS]}"
+    text = f"{item.title} {item.summary[:_LEAD_CHARS]}".lower()
     # After an alert the crowd reacts, and only while it can trade does that move the price.
     crowd_is_stirred = session is not MarketSession.CLOSED and any(
         past.urgency.is_alert for past in recent

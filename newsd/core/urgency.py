@@ -16,13 +16,15 @@ class Urgency(StrEnum):
 
     @property
     def is_alert(self) -> bool:
-        return self in (Urgency.ALERT, Urgency.FLASH)
+        return self in _ALERTS
 
     def one_lower(self) -> "Urgency":
-        return list(Urgency)[max(self.rank - 1, 0)]
+        return _TIERS[max(self.rank - 1, 0)]
 
 
-_RANKS = {tier: rank for rank, tier in enumerate(Urgency)}
+_TIERS = tuple(Urgency)
+_ALERTS = frozenset((Urgency.ALERT, Urgency.FLASH))
+_RANKS = {tier: rank for rank, tier in enumerate(_TIERS)}
 
 FLASH_FROM = 0.85
 ALERT_FROM = 0.60

@@ -58,6 +58,8 @@ def _fields(label: str, value: object, *names: str) -> _Verbatim:
 
 def _serialise(value: object) -> str:
     """Plain data as a Python literal. Any other type is refused, as its spelling could change."""
+    if type(value) is str:  # nearly every value, and class patterns are slow
+        return repr(value)
     match value:
         case None | bool() | int() | float() | _Verbatim():
             return str(value)
