@@ -9,11 +9,13 @@ from functools import cached_property
 
 from newsd.config.destinations import Language
 from newsd.core.item import Item
-from newsd.core.reading import EventKind, Stage
+from newsd.core.reading import EventKind, Role, Stage
 from newsd.core.signal import Signal
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.text import one_line, shorten
 from newsd.stories.event_wording import turn_in_words
+from newsd.stories.facts import figures_of
+from newsd.stories.figure_wording import GUIDANCE
 from newsd.stories.wording import Description, describe
 from newsd.text.figures import COUNT, TextFigure
 from newsd.text.phrase import Phrase
@@ -100,9 +102,23 @@ class Account:
 
     @cached_property
     def later(self) -> Item | None:
-        """The latest headline with a new figure that no line shows, such as a higher toll."""
-        if self.is_results:
+        """A later headline with a fact that no line shows: a new figure, or results' guidance."""
+        return self._guidance_in_words() if self.is_results else self._latest_new_figure()
+
+    def _guidance_in_words(self) -> Item | None:
+        """It often moves the shares more than the results, and often comes with no figure."""
+        if any(figure.name.endswith(GUIDANCE) for figure, _ in figures_of(self.reports)):
             return None
+        guided = (
+            each
+            for each in self.reports
+            if (reading := each.reading) and reading.kind is EventKind.GUIDANCE
+            if reading.role is Role.SUBJECT and origin_of(each) is not Origin.SOCIAL
+        )
+        first = next(guided, None)
+        return None if first is self.signal.item else first
+
+    def _latest_new_figure(self) -> Item | None:
         own, *others = self.reports
         known, latest = _figures_in(f"{own.title} {own.summary}"), None
         for item in (each for each in others if origin_of(each) is not Origin.SOCIAL):
@@ -125,7 +141,7 @@ class Account:
             if self.is_results or source != item or self.later or item.facts.form
         ]
         if self.is_results and lines:
-            parts = [told.label, *lines[:_MAX_FIGURE_LINES]]
+            parts = [told.label, *lines[:_MAX_FIGURE_LINES], headline if self.later else None]
         else:
             # A filing's title names a form, where a headline says what happened.
             parts = [told.label if item.facts.form else None, headline, *lines[:1]]

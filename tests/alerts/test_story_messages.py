@@ -132,6 +132,18 @@ async def test_a_new_figure_that_has_no_name_is_shown_in_its_headline(room, phon
     assert "Later: Quill's fire will cost $900 million" in phone.texts[0]
 
 
+async def test_guidance_without_figures_is_shown_in_its_headline_until_they_come(room, phone):
+    await room.open(phone.settings())
+    report(room, FIGURES_HEADLINE, EPS, REVENUE)
+    await room.wait(minutes=1)
+    report(room, "Quill sees weak sales ahead", reading={"kind": "guidance"}, **LATER)
+    await room.wait(minutes=1)
+    assert "Later: Quill sees weak sales ahead" in phone.texts[0]
+    report(room, "Quill sees $4.2B to $4.4B", FORECAST, reading={"kind": "guidance"}, **LATER)
+    await room.wait(minutes=1)
+    assert "Later" not in phone.texts[0] and "guidance below" in phone.texts[0]
+
+
 async def test_an_edit_that_hangs_is_given_up_for_an_alert(room, phone, server):
     phone.trouble = lambda request: "edit" in request.path and Answer(delay_s=30)
     await room.open(phone.settings())
