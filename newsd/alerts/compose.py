@@ -48,7 +48,10 @@ def alert_message(
 def source_line(
     account: Account, language: Language, now: datetime, reason: str | None, text: str = ""
 ) -> Line:
-    """The source, link and age of a story, with flags such as late or degraded."""
+    """The source, link and age of a story, with flags such as late or degraded.
+
+    After `text`, the story in one line, it links to the report that the line rests on.
+    """
     signal, reports = account.signal, len(account.reports)
     flags = {
         phrases.REPORTS.filled(count=reports): reports > 1,
@@ -62,7 +65,7 @@ def source_line(
         *([phrases.REASONS[reason].say(language)] if reason else []),
         *_precedents(signal, reason, language),
     ]
-    return _linked(text, signal.item, " · ".join(remarks))
+    return _linked(text, account.cited if text else signal.item, " · ".join(remarks))
 
 
 def _single(account: Account, language: Language, now: datetime, reason: str | None) -> Message:
@@ -94,8 +97,8 @@ def _roll_up(
         what = [_label(account, language), headline if account.needs_headline else None]
         parts = [account.subject(language), *(what if in_full else [account.in_one_line(language)])]
         text = f"{MARKS[signal.urgency]} {' · '.join(filter(None, parts))}"
-        entry = source_line(account, language, now, reasons.get(signal.id), text)
-        yield entry.model_copy(update={"spaced": True})
+        entry = source_line(account, language, now, reasons.get(signal.id), "" if in_full else text)
+        yield entry.model_copy(update={"text": text, "spaced": True})
         if in_full:
             yield from _details(account, language)
 

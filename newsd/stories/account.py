@@ -31,6 +31,10 @@ _MAX_TICKERS = 5
 _MAX_HEADLINE_CHARS = 200
 _MAX_FIGURE_LINES = 3
 _CLAUSE_END = re.compile(r"[;；，—]|, | - | (?:and|as|but|amid|after|while) ")
+_GUIDANCE = re.compile(
+    r"\b(?:guidance|outlook|guides|sees|(?<!beats )(?<!tops )(?<!misses )forecast)\b|指引|展望",
+    re.I,
+)
 # Smaller counts are mostly dates, years and the lengths of lists.
 _LEAST_COUNT = 2100
 
@@ -103,20 +107,23 @@ class Account:
     @cached_property
     def later(self) -> Item | None:
         """A later headline with a fact that no line shows: a new figure, or results' guidance."""
-        return self._guidance_in_words() if self.is_results else self._latest_new_figure()
+        if not self.is_results:
+            return self._latest_new_figure()
+        return None if self._on_guidance is self.signal.item else self._on_guidance
 
-    def _guidance_in_words(self) -> Item | None:
-        """It often moves the shares more than the results, and often comes with no figure."""
+    @property
+    def cited(self) -> Item:
+        """The report that `in_one_line` mainly rests on."""
+        if self.is_results and self._english.sources:
+            return self._english.sources[0]
+        return self.later or self.signal.item
+
+    @cached_property
+    def _on_guidance(self) -> Item | None:
+        """The first headline on guidance, if none has its figures. It may outweigh the results."""
         if any(figure.name.endswith(GUIDANCE) for figure, _ in figures_of(self.reports)):
             return None
-        guided = (
-            each
-            for each in self.reports
-            if (reading := each.reading) and reading.kind is EventKind.GUIDANCE
-            if reading.role is Role.SUBJECT and origin_of(each) is not Origin.SOCIAL
-        )
-        first = next(guided, None)
-        return None if first is self.signal.item else first
+        return next(filter(_gives_guidance, self.reports), None)
 
     def _latest_new_figure(self) -> Item | None:
         own, *others = self.reports
@@ -141,7 +148,11 @@ class Account:
             if self.is_results or source != item or self.later or item.facts.form
         ]
         if self.is_results and lines:
-            parts = [told.label, *lines[:_MAX_FIGURE_LINES], headline if self.later else None]
+            parts = [
+                told.label,
+                *lines[:_MAX_FIGURE_LINES],
+                headline if self._on_guidance else None,
+            ]
         else:
             # A filing's title names a form, where a headline says what happened.
             parts = [told.label if item.facts.form else None, headline, *lines[:1]]
@@ -179,6 +190,14 @@ def _teller(signals: Sequence[Signal]) -> Signal:
     if told := [each for each in alerts if each.timing.may_alert and not each.repeat_of_told]:
         return told[-1]
     return max(signals, key=lambda each: (each.urgency.rank, each.impact_score))
+
+
+def _gives_guidance(item: Item) -> bool:
+    reading = item.reading
+    if not reading or reading.role is not Role.SUBJECT or origin_of(item) is Origin.SOCIAL:
+        return False
+    is_mentioned = reading.kind is not EventKind.RATING and bool(_GUIDANCE.search(item.title))
+    return is_mentioned or reading.kind is EventKind.GUIDANCE
 
 
 def _figures_in(text: str) -> list[TextFigure]:

@@ -136,7 +136,7 @@ async def test_guidance_without_figures_is_shown_in_its_headline_until_they_come
     await room.open(phone.settings())
     report(room, FIGURES_HEADLINE, EPS, REVENUE)
     await room.wait(minutes=1)
-    report(room, "Quill sees weak sales ahead", reading={"kind": "guidance"}, **LATER)
+    report(room, "Quill sees weak sales ahead", **LATER)
     await room.wait(minutes=1)
     assert "Later: Quill sees weak sales ahead" in phone.texts[0]
     report(room, "Quill sees $4.2B to $4.4B", FORECAST, reading={"kind": "guidance"}, **LATER)
@@ -165,7 +165,7 @@ async def test_where_nothing_can_be_edited_new_facts_wait_for_one_digest(room, s
     await room.open(ntfy.settings(min_urgency="ALERT"))
     report(room, "Quill reports second-quarter results")
     await room.wait(hours=5, every_s=1800)
-    report(room, FIGURES_HEADLINE, EPS, REVENUE, **LATER)
+    later = report(room, FIGURES_HEADLINE, EPS, REVENUE, **LATER)
     report(room, "Quill slides", Figure(name="share_move", value=-7, unit="%"), **LATER)
     await room.wait(days=2, every_s=3600)
 
@@ -173,4 +173,4 @@ async def test_where_nothing_can_be_edited_new_facts_wait_for_one_digest(room, s
     title, line = lines_of(digest)
     assert title.startswith("Digest before the open")
     assert "QUILL · Q2 results: beat · EPS $1.32 (+$0.08) · revenue $4.6B" in line
-    assert "Shares -7%" in line
+    assert "Shares -7%" in line and digest.links == [later.item.url]

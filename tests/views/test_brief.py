@@ -119,6 +119,6 @@ async def test_a_weeks_brief_has_every_alert_before_any_lesser_story(tmp_path):
     brief = write_brief(data)
     [block] = brief.sections[4].blocks
     results, *alerts = (point.text for point in block.points)
-    assert results.endswith("FLASH QUILL · Q2 results: EPS beat · EPS $1.32 (+$0.08) (2 reports)")
+    assert results.endswith("FLASH QUILL · Q2 results: EPS beat · EPS $1.32 (+$0.08) — 2 reports")
     assert len(alerts) == 28 and all("Alert" in each for each in alerts)
     assert "57 stories of note, 29 at ALERT" in brief.opening and "28 more" in block.text

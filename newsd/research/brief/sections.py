@@ -251,8 +251,8 @@ def _story_point(story: Account, remark: str = "") -> Point:
     about = f"{item.published_at.astimezone():%m-%d} {signal.urgency} {story.subject('en')}"
     text = f"{about} · {story.in_one_line('en')}"
     note = "; ".join(filter(None, marks))
-    label = one_line(item.publisher or item.source)
-    return Point(text=f"{text} ({note})" if note else text, url=item.url, label=label)
+    label = one_line(story.cited.publisher or story.cited.source)
+    return Point(text=f"{text} — {note}" if note else text, url=story.cited.url, label=label)
 
 
 def _points(lines: Iterable[str], heading: str = "") -> Block:
