@@ -116,8 +116,8 @@ def plain_summary(signal: Signal) -> Summary:
 def plain_opening(signal: Signal) -> Summary:
     """What happened, with its figures; or, if newsd cannot say, the type of news and its weight."""
     account = Account(signal)
-    english, chinese = account.description("en"), account.description("zh")
-    if english.label and chinese.label:
+    english = account.description("en")
+    if english.label and (chinese := account.description("zh")).label:
         return Summary(
             en=" · ".join((account.subject("en"), english.label, *english.lines)),
             zh=" · ".join((account.subject("zh"), chinese.label, *chinese.lines)),

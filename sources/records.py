@@ -28,6 +28,7 @@ _TITLE_FIELDS = ("title", "headline")
 _DELIMITERS = ",;\t|"
 _LINES_TO_SNIFF = 20
 _NO_FACTS = Facts()
+_LENIENT_JSON = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +97,7 @@ def _from_json_lines(text: str) -> Iterator[NewsRecord | BadRecord]:
             yield BadRecord(number, "the record is over 1 MB")
         elif line:
             try:
-                yield _record(json.loads(line, strict=False), number)
+                yield _record(_LENIENT_JSON.decode(line), number)
             except json.JSONDecodeError as error:
                 yield BadRecord(number, f"not valid JSON: {error.msg} at column {error.colno}")
             except (ValueError, RecursionError):

@@ -1,9 +1,10 @@
 """The pipeline on a file's records, for `newsd analyze` and `newsd eval`. Nothing is ever sent."""
 
 import asyncio
+import gc
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -143,13 +144,24 @@ async def _keeping_nothing(
     async with open_scorer(context, quota) as scorer:
         if context.settings.llm is None and installation.approval is None:
             relevance = context.relevance_of(installation.watched)
-            yield MemoryRunner(context, scorer, relevance, installation.states)
+            with _without_cycle_collection():
+                yield MemoryRunner(context, scorer, relevance, installation.states)
             return
         with scratch_store() as store:
             await store.write(_copy_lane_settings, installation)
             watchlist = WatchlistCache(store, context, installation.watched)
             pipeline = Pipeline(context, store, watchlist, scorer, evidence)
             yield StoredRunner(store, pipeline, watchlist.relevance, context.now)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A run in memory leaves almost no cycles, and looking for them takes 5% of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _read_installation(connection: Connection, context: AppContext) -> _Installation:

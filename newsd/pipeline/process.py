@@ -1,6 +1,7 @@
 """`process(item_id)`: the one step that joins inbox, ledger and outbox. Safe to run again."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -91,15 +92,15 @@ class Pipeline:
         self, stored: StoredItem, signal: Signal | None
     ) -> tuple[ItemContext, LanePlan]:
         context, item = self._context, stored.item
+        for_a_model = context.settings.llm is not None
         replies, recent, states, approval = await self._store.read(
             lambda connection: (
-                ledger.replies_for(connection, item.id),
+                ledger.replies_for(connection, item.id) if for_a_model else defaultdict(list),
                 signals.recent_on(connection, item),
                 sources.states(connection),
                 skip_approvals.latest(connection),
             )
         )
-        for_a_model = context.settings.llm is not None
         background = await self._evidence.read(background_of, item) if for_a_model else Background()
         await load_calendar_for(item.published_at)
         case = self.cases.take(stored, self._watchlist_cache.relevance)

@@ -50,12 +50,12 @@ class Watchlist:
 
     def name_of(self, ticker: str) -> str | None:
         """The user's name for a company, else the table's, else the SEC's made readable."""
-        entry, company = self._watched.get(ticker, Watched(ticker)), _company_of(ticker)
-        if entry.name:
+        entry = self._watched.get(ticker)
+        if entry and entry.name:
             return entry.name
-        if company:
+        if company := _company_of(ticker):
             return company.name
-        return display_name(entry.registered_name) if entry.registered_name else None
+        return display_name(entry.registered_name) if entry and entry.registered_name else None
 
     def match(self, title: str, summary: str = "", *, hints: Collection[str] = ()) -> list[str]:
         """The watched tickers that the text names, in order of first mention.
