@@ -1,7 +1,7 @@
 """One item, with what is known before any model is asked, and how it bears on its neighbours."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +10,11 @@ from newsd.agents.local.coverage import Coverage
 from newsd.core.item import Item
 from newsd.core.lanes import MAX_REASONING_CHARS, LaneAnswer, TickerLink, lane_of
 from newsd.core.market import MarketSession, market_session
+from newsd.core.reading import EventKind
+from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.text import shorten
-from newsd.core.urgency import tier_of
+from newsd.core.urgency import ALERT_FROM, tier_of
+from newsd.reading.reader import read_item
 from newsd.store.items import StoredItem
 from newsd.watchlist.companies import known_company
 from newsd.watchlist.relevance import RelevanceIndex
@@ -20,6 +23,7 @@ from newsd.watchlist.watchlist import Watchlist
 
 # On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
 _SHARE_FELT = {Relation.SUPPLIER: 0.8, Relation.CUSTOMER: 0.8, Relation.COMPETITOR: 0.65}
+_UNDER_ALERT = ALERT_FROM - 0.02
 _MAX_LINKS = 20
 
 MAX_CASES = 500
@@ -30,6 +34,8 @@ class Case:
     item: Item
     coverage: Coverage
     relevance: RelevanceIndex
+    story_so_far: Sequence[str] = ()
+    """The headlines of its story's earlier reports."""
 
     @cached_property
     def session(self) -> MarketSession:
@@ -41,7 +47,9 @@ class Case:
 
     @cached_property
     def local_answers(self) -> Mapping[str, LaneAnswer]:
-        answers = assess(self.item.as_named(), self.coverage, self.names)
+        # An item that an earlier release left in the inbox has no reading.
+        reading = self.item.reading or read_item(self.item, self.names)[0].reading
+        answers = assess(self.item, reading, self.coverage, self.names)
         return (
             one_step_away(answers, self.item, self.relevance) if self.item.neighbours else answers
         )
@@ -78,10 +86,20 @@ def one_step_away(
     if ties:
         tie, named, watched = max(ties, key=lambda found: _SHARE_FELT[found[0]])
         share, route = _SHARE_FELT[tie], f"{named} is a {tie} of {watched}. "
+    if not _may_alert_neighbours(item):
+        share = min(share, _UNDER_ALERT / max(each.impact_score for each in answers.values()))
     return {
         lane: _carried(answer, item, share, route if lane_of(lane).links_neighbours else "")
         for lane, answer in answers.items()
     }
+
+
+def _may_alert_neighbours(item: Item) -> bool:
+    """Only a named grave event or an agency's own act does. Another company's results do not."""
+    reading = item.reading
+    if reading is None or origin_of(item) is Origin.AGENCY:
+        return True
+    return reading.event is not None and reading.kind is not EventKind.RESULTS
 
 
 def with_neighbours(answer: LaneAnswer, item: Item) -> LaneAnswer:
@@ -124,4 +142,5 @@ class CaseCache:
         case = self._cases.pop(stored.item.id, None)
         if case and case.item == stored.item and case.relevance is relevance:
             return case
-        return Case(stored.item, Coverage.model_validate(stored.coverage), relevance)
+        coverage = Coverage.model_validate(stored.coverage)
+        return Case(stored.item, coverage, relevance, (stored.change or {}).get("so_far", ()))

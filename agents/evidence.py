@@ -62,6 +62,7 @@ def evidence_for(lane: str, case: Case, background: Background) -> Evidence:
         "companies_in_item": case.names,
         "watched": list(watched)[:MAX_WATCHED],
         "reaches_indirectly": item.neighbours[:MAX_WATCHED],
+        "story_so_far": case.story_so_far,
         "is_only_a_reminder": item.facts.reminder,
     }
     topic = lane_of(lane).topic

@@ -23,10 +23,20 @@ Score the item for an investor who holds the watched companies and wants to be i
 when it matters. Bad news and good news count alike.
 
 impact_score, from 0 to 1:
-- 0.80 and up: a major event at the company itself, or a shock to the whole market
+- 0.85 and up: the company's survival or ownership is at stake, or the whole market is shocked
+- about 0.80: a major event at the company itself: a forecast withdrawn or cut sharply, fraud, \
+a ban, a disaster, a key trial failed
+- about 0.70: its own quarterly results, even in line; a CEO or CFO leaving or named; a deal that \
+is large for it, or the deal's collapse; an activist's stake; a major ruling, probe, approval, \
+recall or breach; a dividend cut; a large share sale; a move of 7% or more
 - about 0.65: a major event one step away, at a key supplier, customer or rival
+- about 0.55: a mid-sized deal, contract, suit or lay-off; a large buyback; a credible rumour
 - about 0.40: moderate; worth reading today, not worth an interruption
-- under 0.35: routine, as most news is
+- under 0.35: routine, as most news is; and any preview, opinion, rating, list or recap
+
+The first report of an event is the one that counts, however short or plain it is. \
+"story_so_far" in the evidence lists earlier reports of the same event. Score a denial or a \
+reversal of them as high as the event itself, and a mere rewrite no higher than they deserved.
 
 urgency: FLASH from 0.85, ALERT from 0.60, DIGEST from 0.35, FYI below.
 confidence_score, from 0 to 1: how sure you are of that impact, on this evidence.

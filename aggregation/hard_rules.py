@@ -1,6 +1,12 @@
-"""The few official facts that alert whatever the lanes say."""
+"""The few facts that alert whatever the lanes say."""
 
-from newsd.core.item import Facts
+from newsd.config.destinations import AlertSettings
+from newsd.core.item import Facts, Item
+from newsd.core.reading import EventKind, Reading, Role, Stage
+from newsd.core.signal import OwnNews
+from newsd.core.urgency import ALERT_FROM
+from newsd.reading.details import POSTS
+from newsd.reading.headline import AGREED_BID
 
 _GRAVE_8K_ITEMS = {
     "1.03": "bankruptcy or receivership",
@@ -16,8 +22,16 @@ _NEWS_HALTS = ("T1", "T2", "T3", "T12")
 _REGULATORY_HALTS = ("H4", "H9", "H10", "H11")
 
 
-def hard_rule_for(facts: Facts) -> str | None:
+def hard_rule_for(item: Item, settings: AlertSettings) -> str | None:
     """The fact, in words, that guarantees an ALERT; None for nearly every item."""
+    is_on = settings.halts if item.facts.halt_code else settings.filings
+    if is_on and (official := official_rule_for(item.facts)):
+        return official
+    reading = item.reading
+    return _own_news(reading, settings) if reading and reading.ticker in item.tickers else None
+
+
+def official_rule_for(facts: Facts) -> str | None:
     if facts.form and facts.form.startswith("8-K"):
         for number in facts.form_items:
             if number in _GRAVE_8K_ITEMS:
@@ -28,4 +42,17 @@ def hard_rule_for(facts: Facts) -> str | None:
         return f"trading halted for news ({facts.halt_code})"
     if facts.halt_code in _REGULATORY_HALTS:
         return f"trading halted by a regulator ({facts.halt_code})"
+    return None
+
+
+def _own_news(reading: Reading, settings: AlertSettings) -> str | None:
+    is_stated = reading.is_fact and reading.is_certain and reading.stage is Stage.DONE
+    if not is_stated or reading.role is not Role.SUBJECT or reading.weight < ALERT_FROM:
+        return None
+    if settings.results and reading.kind is EventKind.RESULTS:
+        return OwnNews.RESULTS.value
+    if settings.leaders and reading.kind is EventKind.MANAGEMENT and POSTS & {*reading.details}:
+        return OwnNews.LEADERS.value
+    if settings.bids and reading.event == AGREED_BID:
+        return OwnNews.BID.value
     return None

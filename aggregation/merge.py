@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newsd.aggregation.hard_rules import hard_rule_for
 from newsd.config.settings import Settings
-from newsd.core.item import Facts
+from newsd.core.item import Item
 from newsd.core.lanes import LaneAnswer, SignalType, TickerLink, lane_name, lane_of
 from newsd.core.signal import UrgencyReason
 from newsd.core.urgency import DIGEST_FROM, Urgency, tier_of
@@ -30,10 +30,26 @@ class MergedAnswer:
     reasoning: str
 
 
-def merge_answers(answers: Sequence[LaneAnswer], settings: Settings, facts: Facts) -> MergedAnswer:
+class UrgencyBounds(NamedTuple):
+    """What is known of an item that overrules its lanes."""
+
+    hard_rule: str | None = None
+    is_reminder: bool = False
+    is_commentary: bool = False
+
+    @classmethod
+    def of(cls, item: Item, settings: Settings) -> "UrgencyBounds":
+        reading = item.reading
+        is_commentary = reading is not None and reading.is_certain and not reading.is_fact
+        return cls(hard_rule_for(item, settings.alerts), item.facts.reminder, is_commentary)
+
+
+def merge_answers(
+    answers: Sequence[LaneAnswer], settings: Settings, bounds: UrgencyBounds
+) -> MergedAnswer:
     """Merge one or more answers. Live signals and `replay` both come through here."""
     impact = round(_mean_impact(answers, settings), _DIGITS)
-    decision = decide_urgency(answers, impact, settings.aggregation.urgency_rule, facts)
+    decision = decide_urgency(answers, impact, settings.aggregation.urgency_rule, bounds)
     return MergedAnswer(
         signal_type=top_answer(answers).signal_type,
         urgency=decision.urgency,
@@ -78,7 +94,7 @@ class UrgencyDecision(NamedTuple):
 
 
 def decide_urgency(
-    answers: Sequence[LaneAnswer], mean_impact: float, rule: str, facts: Facts
+    answers: Sequence[LaneAnswer], mean_impact: float, rule: str, bounds: UrgencyBounds
 ) -> UrgencyDecision:
     decision = UrgencyDecision(tier_of(mean_impact), UrgencyReason.MEAN)
     if rule == "corroborated":
@@ -86,11 +102,12 @@ def decide_urgency(
         decision = max([decision, *_corroborations(answers)], key=lambda found: found.urgency.rank)
         if _is_single_lane(answers):
             decision = _at_most_digest(decision, UrgencyReason.SINGLE_LANE)
-    if facts.reminder:
+    if bounds.is_reminder:
         return _at_most_digest(decision, UrgencyReason.REMINDER)
-    if not decision.urgency.is_alert and hard_rule_for(facts):
-        return UrgencyDecision(Urgency.ALERT, UrgencyReason.HARD_RULE)
-    return decision
+    if bounds.hard_rule:
+        lifted = UrgencyDecision(Urgency.ALERT, UrgencyReason.HARD_RULE)
+        return decision if decision.urgency.is_alert else lifted
+    return _at_most_digest(decision, UrgencyReason.COMMENTARY) if bounds.is_commentary else decision
 
 
 def _corroborations(answers: Sequence[LaneAnswer]) -> Iterator[UrgencyDecision]:

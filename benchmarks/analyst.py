@@ -17,14 +17,15 @@ from typing import Any
 
 from fitting import corpus
 from newsd.agents.local.analyst import assess
-from newsd.agents.local.coverage import Coverage, CoverageTracker
+from newsd.agents.local.coverage import CoverageTracker
 from newsd.core.item import Item
 from newsd.core.urgency import Urgency
 from newsd.evaluation.metrics import auc
+from newsd.reading.reader import read_item
 
 HELD_OUT = corpus.DATA / "held_out.txt"
 # Far enough apart that no case is another's coverage, or part of its story.
-_BETWEEN_CASES = timedelta(days=14)
+_BETWEEN_CASES = timedelta(days=130)
 _MARKET_FUND = "SPY"
 """Given to cases that name no company, so that they pass the filter."""
 _TIMED_ITEMS = 10_000
@@ -59,7 +60,7 @@ def top_precision(scored: Sequence[Scored], share: float) -> float:
 
 
 def report_cases(path: Path, show_errors: bool) -> None:
-    examples = list(corpus.invented(path))
+    examples = list(corpus.clear_cases(path))
     items = (example.item for example in examples)
     lines = analyze(
         (item.title, (*item.tickers, _MARKET_FUND)[0], item.published_at + number * _BETWEEN_CASES)
@@ -97,15 +98,17 @@ def report_stream(datasets: Path, name: str) -> None:
     print(f"AUC {area:.3f}, precision in the top 5% {top_precision(days, 0.05):.3f}")
     print(f"{len(records):,} records, {len(records) / cpu_s:,.0f} a second of CPU with start-up")
     own_s = _analyst_cpu_s([record.item for record in records[:_TIMED_ITEMS]])
-    print(f"the analyst: {own_s * 1000:.2f} ms an item, {own_s * len(records) / cpu_s:.0%} of that")
+    share = own_s * len(records) / cpu_s
+    print(f"reader and analyst: {own_s * 1000:.2f} ms an item, {share:.0%} of that")
 
 
 def _analyst_cpu_s(items: Sequence[Item]) -> float:
     tracker = CoverageTracker()
-    assess(items[0], Coverage(), {})  # loads the rules and weights
+    tracker.observe(items[0], read_item(items[0], {})[0])  # loads the rules and weights
     started = time.process_time()
     for item in items:
-        assess(item, tracker.observe(item), {})
+        [read] = read_item(item, {})
+        assess(item, read.reading, tracker.observe(item, read), {})
     return (time.process_time() - started) / len(items)
 
 

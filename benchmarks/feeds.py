@@ -2,8 +2,8 @@
 
 python -m benchmarks.feeds [FILE...] [--mistakes] [--by-kind]
 
-With no file, the two sets of events-stream. They are for measuring, so no headline is printed
-unless `--mistakes` asks.
+With no file, the two sets of events-stream and the feeds labelled in fitting/data. They are for
+measuring, so no headline is printed unless `--mistakes` asks.
 """
 
 import argparse
@@ -11,10 +11,10 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from fitting import corpus
+from fitting import corpus, labels
 from newsd.core.errors import NewsdError
 from newsd.core.files import parse_file
 from newsd.evaluation.feeds.feed import Feed, read_feed
@@ -25,13 +25,38 @@ from newsd.store import watchlist
 from newsd.store.engine.database import Database
 
 SETS = ("events-stream/dev", "events-stream/dev-2026")
+OWN_FEEDS = {
+    "held_out_2024": "impact-sp500/dev",
+    "held_out_2026": "impact-megacap-2026/dev",
+    "tuning_2026": "impact-megacap-2026/dev",
+}
+"""Labelled in fitting/data, by hash, and the data set that holds their headlines."""
 COMPANIES = "companies-sp500/companies"
 _COLUMNS = ("Feed", "Items", "Caught", "In time", "Worth it", "Repeats", "Noise")
 
 
-def measure(path: Path, names: Mapping[str, str]) -> FeedScore:
-    feed = parse_file(path, MAX_FILE_BYTES, read_feed)
+def measure(feed: Feed, names: Mapping[str, str]) -> FeedScore:
     return score_feed(feed.items, interrupts(feed, names))
+
+
+def feeds_to_score(files: Sequence[Path], datasets: Path) -> Iterator[tuple[str, Feed]]:
+    for path in files or [datasets / f"{name}.jsonl.gz" for name in SETS]:
+        yield path.name.partition(".")[0], parse_file(path, MAX_FILE_BYTES, read_feed)
+    for name, source in () if files else OWN_FEEDS.items():
+        examples = labels.real(datasets, f"feeds_{name}.txt", [source])
+        yield name, read_feed("\n".join(map(_as_row, examples)).encode())
+
+
+def _as_row(example: labels.Example) -> str:
+    row = {
+        "ticker": example.company and example.company.ticker,
+        "published_at": example.at.isoformat(),
+        "headline": example.title,
+        "event": example.event,
+        "level": example.event and example.label.level,
+        "kind": example.event and example.label.kind,
+    }
+    return json.dumps(row)
 
 
 def interrupts(feed: Feed, names: Mapping[str, str]) -> list[bool]:
@@ -80,11 +105,8 @@ def main() -> None:
     names, scores = _company_names(arguments.datasets), []
     _print_row(*_COLUMNS)
     _print_row("---", *["--:"] * (len(_COLUMNS) - 1))
-    for path in arguments.files or [arguments.datasets / f"{name}.jsonl.gz" for name in SETS]:
-        try:
-            name, score = path.name.partition(".")[0], measure(path, names)
-        except NewsdError as error:
-            sys.exit(str(error))
+    for name, feed in feeds_to_score(arguments.files, arguments.datasets):
+        score = measure(feed, names)
         rates = (rate.in_words for rate in (score.caught, score.in_time, score.worth_it))
         _print_row(name, f"{score.items:,}", *rates, score.repeats, score.noise)
         scores.append((name, score))
@@ -98,4 +120,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except NewsdError as error:
+        sys.exit(str(error))

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import Settings
 from newsd.core.item import Item
 from newsd.core.lanes import LANES, LaneAnswer, SignalType, TickerLink
@@ -124,7 +124,7 @@ def invented_signal(number: int, settings: Settings) -> Signal:
         timing=Timing.LIVE,
         agents_breakdown=tuple(LaneResult.of(a, backend="llm", latency_ms=900) for a in answers),
         orchestrator=Pick(mode="shadow", picked=picked),
-        **vars(merge_answers(answers, settings, item.facts)),
+        **vars(merge_answers(answers, settings, UrgencyBounds.of(item, settings))),
     )
 
 

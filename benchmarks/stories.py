@@ -14,7 +14,8 @@ from pathlib import Path
 
 from benchmarks.matching import Record, read_records
 from newsd.core.item import Item
-from newsd.stories.index import StoryIndex
+from newsd.reading.reader import read_item
+from newsd.stories.index import Placement, StoryIndex
 
 TFIDF_THRESHOLDS = [step / 100 for step in range(5, 80)]
 COST_SLICE = 5_000
@@ -40,6 +41,10 @@ def item_of(number: int, record: Record) -> Item:
         tickers=(record["ticker"],),
         story_id=f"story_{number}",
     )
+
+
+def place(index: StoryIndex, item: Item, names: dict[str, str]) -> Placement:
+    return index.place(item, read_item(item, names))
 
 
 def labelled_pairs(records: Sequence[Record]) -> Iterator[tuple[int, int, bool]]:
@@ -68,7 +73,7 @@ def report_accuracy(records: Sequence[Record], names: dict[str, str]) -> None:
     vectors = vectorizer.fit_transform([record["headline"] for record in records])
     cosine = (vectors @ vectors.T).toarray()
     index = StoryIndex()
-    placed = [index.place(item_of(*each), names) for each in enumerate(records)]
+    placed = [place(index, item_of(*each), names) for each in enumerate(records)]
     results = {
         "TF-IDF, best threshold": max(
             pair_scores([(cosine[one, other] >= least, same) for one, other, same in pairs])
@@ -91,21 +96,21 @@ def report_cost(records: Sequence[Record], names: dict[str, str]) -> None:
     aged, young = StoryIndex(), StoryIndex()
     earlier, last = items[:-COST_SLICE], items[-COST_SLICE:]
     for item in earlier:
-        aged.place(item, names)
+        place(aged, item, names)
     for item in earlier[-COST_SLICE:]:
-        young.place(item, names)
+        place(young, item, names)
     spent = {aged: 0.0, young: 0.0}
     # Taking turns spreads any disturbance over both.
     for start in range(0, COST_SLICE, 100):
         for index in spent:
             began = time.process_time()
             for item in last[start : start + 100]:
-                index.place(item, names)
+                place(index, item, names)
             spent[index] += time.process_time() - began
     print(f"cost: the last {COST_SLICE:,} headlines of impact-sp500 dev, CPU time")
     for index, seen in ((young, COST_SLICE), (aged, len(earlier))):
         ms = 1000 * spent[index] / COST_SLICE
-        print(f"  after {seen:6,} items: {ms:.3f} ms an item, {index.size:,} held")
+        print(f"  after {seen:6,} items: {ms:.3f} ms an item")
     print(f"  the older index takes {spent[aged] / spent[young]:.2f} times as long")
 
 

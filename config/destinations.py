@@ -95,6 +95,12 @@ class _DeliveryPreferences(Section):
 
 class AlertSettings(_DeliveryPreferences):
     max_age_h: Amount = 3
+    # The hard rules.
+    results: bool = True
+    leaders: bool = True
+    bids: bool = True
+    filings: bool = True
+    halts: bool = True
     heartbeat_url: SecretAddress | None = None
     heartbeat_every_s: Seconds = 60
 

@@ -1,4 +1,4 @@
-"""Refit the local analyst: `python -m fitting`. The same inputs give the same bytes."""
+"""Refit the shipped weights: `python -m fitting`. The same inputs give the same bytes."""
 
 import argparse
 import gzip
@@ -10,27 +10,33 @@ from threadpoolctl import threadpool_limits
 
 from fitting.corpus import DATASETS
 from fitting.move import fit_move
-from fitting.wording import fit_wording
-from newsd.agents.local import models
+from fitting.reader import fit_reader
+from fitting.relation import fit_relation
+from newsd.agents.local import move_model
 from newsd.core.errors import NewsdError
+from newsd.reading import model
+from newsd.stories import relation
 
-_MODELS = {"wording": (fit_wording, models.WORDING_FILE), "move": (fit_move, models.MOVE_FILE)}
+# In this order, as the others are fitted on what the first reads.
+_MODELS = {
+    "reader": (fit_reader, Path(model.__file__).with_name(model.MODEL_FILE)),
+    "relation": (fit_relation, Path(relation.__file__).with_name(relation.MODEL_FILE)),
+    "move": (fit_move, Path(move_model.__file__).with_name(move_model.MOVE_FILE)),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m fitting", description=__doc__)
     parser.add_argument("--datasets", type=Path, default=DATASETS)
-    parser.add_argument("--out", type=Path, default=Path(models.__file__).parent)
-    parser.add_argument("--only", choices=_MODELS, help="fit one model and keep the other")
+    parser.add_argument("--only", choices=_MODELS, help="fit one model and keep the others")
     arguments = parser.parse_args()
     for name in [arguments.only] if arguments.only else _MODELS:
-        fit, file = _MODELS[name]
+        fit, path = _MODELS[name]
         with threadpool_limits(1):  # threads would add up in a different order each time
-            model = fit(arguments.datasets)
-        text = json.dumps(model, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-        arguments.out.mkdir(parents=True, exist_ok=True)
-        size = (arguments.out / file).write_bytes(gzip.compress(text.encode(), mtime=0))
-        print(f"{file}: {size / 1000:,.0f} kB")
+            fitted = fit(arguments.datasets)
+        text = json.dumps(fitted, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+        size = path.write_bytes(gzip.compress(text.encode(), mtime=0))
+        print(f"{path.name}: {size / 1000:,.0f} kB")
 
 
 if __name__ == "__main__":

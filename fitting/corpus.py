@@ -1,9 +1,7 @@
-"""The headlines that the local analyst is fitted and measured on."""
+"""The headlines that the shipped weights are fitted and measured on."""
 
 import gzip
-import hashlib
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,37 +10,14 @@ from typing import Any, NamedTuple
 
 from newsd.core.errors import InputError
 from newsd.core.item import Item
-from newsd.core.lanes import SignalType
 
 DATA = Path(__file__).parent / "data"
 DATASETS = Path(__file__).resolve().parents[2] / "shared" / "datasets"
 TRAIN = ("impact-sp500/train-2017-2020", "impact-sp500/train-2021-2024")
 DEV = "impact-sp500/dev"
 UNUSUAL_SIGMAS = 2
-ALERT_GRADE = 2
-"""Grades are 0 routine, 1 moderate, 2 major or one step away, 3 major at the company itself."""
-
-_STAND_IN_TICKER, _STAND_IN_NAME = "ACME", "Acme"
-_INVENTED_AT = datetime(2026, 3, 10, 15, tzinfo=UTC)
-_HEADING = re.compile(r"\[([0-3]) (\w+)\]")
-
-
-@dataclass(frozen=True, slots=True)
-class Example:
-    item: Item
-    names: dict[str, str]
-    grade: int
-    type: SignalType | None = None
-
-    @property
-    def is_grave(self) -> bool:
-        return self.grade >= ALERT_GRADE
-
-
-class RealHeadlines(NamedTuple):
-    labelled: list[Example]
-    unlabelled: list[Example]
-    """A fixed sample of the rest, graded 0."""
+INVENTED_AT = datetime(2026, 3, 10, 15, tzinfo=UTC)
+_GRAVE_FROM = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +57,23 @@ def records(datasets: Path, name: str) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
+class ClearCase(NamedTuple):
+    item: Item
+    is_grave: bool
+
+
+def clear_cases(path: Path) -> Iterator[ClearCase]:
+    """Lines of "TICKER | headline", under headings that open with a grade from 0 to 3."""
+    grade = 0
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            grade = int(line[1])
+        elif line and not line.startswith("#"):
+            ticker, _, title = line.rpartition(" | ")
+            item = make_item(title, (ticker,) if ticker else (), INVENTED_AT)
+            yield ClearCase(item, grade >= _GRAVE_FROM)
+
+
 def priced(datasets: Path, name: str) -> Iterator[Priced]:
     for record in records(datasets, name):
         at = datetime.fromisoformat(record["published_at"])
@@ -91,38 +83,3 @@ def priced(datasets: Path, name: str) -> Iterator[Priced]:
             is_clean=not (record["market_open"] or record["reports_move"]),
             sigmas=abs(record["z"]),
         )
-
-
-def text_hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def real(datasets: Path, unlabelled_one_in: int) -> RealHeadlines:
-    """Training headlines with their model-made grades, which are kept here by hash alone."""
-    lines = (DATA / "labels.tsv").read_text(encoding="utf-8").splitlines()
-    grades = dict(line.split("\t") for line in lines if not line.startswith("#"))
-    found, seen = RealHeadlines([], []), set()
-    for name in (*TRAIN, "topic-tweets/train"):
-        for record in records(datasets, name):
-            text = record.get("headline") or record["text"]
-            key = text_hash(text)
-            if key not in seen and (key in grades or int(key, 16) % unlabelled_one_in == 0):
-                seen.add(key)
-                at = datetime.fromisoformat(record.get("published_at", "2022-07-15T12:00Z"))
-                example = Example(make_item(text, (), at), {}, int(grades.get(key, 0)))
-                (found.labelled if key in grades else found.unlabelled).append(example)
-    return found
-
-
-def invented(path: Path) -> Iterator[Example]:
-    """Headlines under `[grade type]` headings. The company is "@", or "TICKER | " comes first."""
-    grade, kind = 0, SignalType.ROUTINE_NEWS
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if heading := _HEADING.fullmatch(line):
-            grade, kind = int(heading[1]), SignalType(heading[2])
-        elif line and not line.startswith("#"):
-            ticker, _, title = line.rpartition(" | ")
-            names = {_STAND_IN_TICKER: _STAND_IN_NAME} if "@" in title else {}
-            tickers = (ticker,) if ticker else tuple(names)
-            item = make_item(title.replace("@", _STAND_IN_NAME), tickers, _INVENTED_AT)
-            yield Example(item, names, grade, kind)

@@ -8,7 +8,8 @@ from scipy.sparse import csr_matrix, diags
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from newsd.agents.local.models import BIAS, UNITS
+from newsd.agents.local.move_model import UNITS
+from newsd.reading.network import BIAS
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -7,7 +7,7 @@ than whether it crossed the line, and their output is then calibrated into a cha
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -19,11 +19,16 @@ from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from fitting import corpus
+from fitting.labels import company_names
 from fitting.linear import Design, Flags, Floats, regress
 from newsd.agents.local.coverage import CoverageTracker, Note, circumstances
-from newsd.agents.local.models import BIAS, NO_HABIT, UNITS
-from newsd.agents.local.reading import read
+from newsd.agents.local.move_model import NO_HABIT, UNITS, move_features
+from newsd.reading.companies import company_of
+from newsd.reading.headline import read_text
+from newsd.reading.network import BIAS
 
+_FIRST_YEAR = 2020
+"""Earlier years would count for almost nothing."""
 _FOLDS = 3
 _C = 0.05
 _UNCLEAN_WEIGHT = 0.3
@@ -45,18 +50,21 @@ class Rows:
     clean: list[bool] = field(default_factory=list)
     sigmas: list[float] = field(default_factory=list)
 
-    def read_all(self, datasets: Path) -> Iterator[set[str]]:
+    def read_all(self, datasets: Path, names: Mapping[str, str]) -> Iterator[list[str]]:
         """Fill the columns, and yield each record's text features."""
         for name in corpus.TRAIN:
             for record in corpus.priced(datasets, name):
                 item = record.item
-                reading = read(item.title, item, {})
-                self.notes.append(Note.of(reading, item.published_at, heat=0))
+                if item.published_at.year < _FIRST_YEAR:
+                    continue
+                company = company_of(item.tickers[0], names.get(item.tickers[0]))
+                read = read_text(item.title, company, item.published_at.year)
+                self.notes.append(Note.of(read.reading, item.published_at, heat=0))
                 self.times.append(item.published_at)
                 self.ticker_days.append(record.ticker_day)
                 self.clean.append(record.is_clean)
                 self.sigmas.append(record.sigmas)
-                yield reading.move_features(item.tickers)
+                yield move_features(read)
 
     def weights(self) -> Floats:
         """A busy day's headlines share one label, so each counts for less. So do old ones."""
@@ -70,7 +78,7 @@ class Rows:
 
 def fit_move(datasets: Path) -> dict[str, Any]:
     rows = Rows()
-    design = Design(rows.read_all(datasets), _scale, min_rows=15)
+    design = Design(rows.read_all(datasets, company_names(datasets)), _scale, min_rows=30)
     sigmas, weight = np.array(rows.sigmas), rows.weights()
     moved, size = sigmas >= corpus.UNUSUAL_SIGMAS, expit(2 * (sigmas - corpus.UNUSUAL_SIGMAS))
     tickers = np.array([ticker for ticker, _ in rows.ticker_days])
@@ -122,8 +130,8 @@ def _habits(
 def _calibrated_trees(table: Floats, size: Floats, moved: Flags, weight: Floats) -> dict[str, Any]:
     """Trees whose leaves add up to the log-odds of an unusual move."""
     trees = HistGradientBoostingRegressor(
-        max_iter=90,
-        learning_rate=0.07,
+        max_iter=40,
+        learning_rate=0.15,
         max_depth=5,
         min_samples_leaf=300,
         early_stopping=False,
@@ -147,4 +155,5 @@ def _nested(nodes: Any, index: int, slope: float) -> Any:
 
 
 def _scale(feature: str) -> float:
-    return 0.6 if " " in feature or feature.startswith("ticker:") else 1.0
+    is_compound = " " in feature or "&" in feature or ">" in feature
+    return 0.45 if is_compound or feature.startswith("ticker:") else 0.8

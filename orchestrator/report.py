@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from newsd.aggregation.hard_rules import hard_rule_for
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.hard_rules import official_rule_for
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import Settings
 from newsd.core.lanes import lane_name
 from newsd.core.record import Record
 from newsd.core.recording import Recording
+from newsd.core.signal import UrgencyReason
 from newsd.core.text import count_of
 from newsd.core.urgency import Urgency
 from newsd.orchestrator.plan import within_guard_rails
@@ -61,13 +62,20 @@ def compare(recording: Recording, settings: Settings) -> Comparison:
         picked=urgency_from(picked, recording, settings) if skipped else full,
         lanes=lanes,
         skipped=skipped,
-        is_real_test=not (pick.error or recording.degraded or hard_rule_for(recording.facts)),
+        is_real_test=not (pick.error or recording.degraded or _bounds(recording).hard_rule),
     )
 
 
 def urgency_from(lanes: Collection[str], recording: Recording, settings: Settings) -> Urgency:
     answers = [answer for answer in recording.answers if answer.agent_id in lanes]
-    return merge_answers(answers, settings, recording.facts).urgency if answers else Urgency.FYI
+    return merge_answers(answers, settings, _bounds(recording)).urgency if answers else Urgency.FYI
+
+
+def _bounds(recording: Recording) -> UrgencyBounds:
+    # A recording exported by an earlier release names no hard rule.
+    hard_rule = recording.hard_rule or official_rule_for(recording.facts)
+    is_commentary = recording.urgency_reason is UrgencyReason.COMMENTARY
+    return UrgencyBounds(hard_rule, recording.facts.reminder, is_commentary)
 
 
 def is_downgrade(full: Urgency, picked: Urgency) -> bool:

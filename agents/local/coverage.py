@@ -6,12 +6,14 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from newsd.agents.local import models
-from newsd.agents.local.reading import ParsedText, read
+from newsd.agents.local import move_model
 from newsd.core.clock import NEW_YORK
 from newsd.core.item import Item
-from newsd.core.lanes import SignalType
+from newsd.core.reading import EventKind, Frame, Reading
 from newsd.core.record import Record
+from newsd.core.source_kinds import Origin, origin_of
+from newsd.core.urgency import DIGEST_FROM
+from newsd.reading.headline import ReadText
 
 _HOUR_S = 3_600.0
 _DAY_S = 86_400.0
@@ -22,7 +24,7 @@ _MAX_NOTES_READ = 120
 
 
 class Coverage(Record):
-    """Past-only numbers about an item's busiest ticker. The defaults mean no history is known."""
+    """Past-only numbers about an item's company. The defaults mean no history is known."""
 
     last_hour: int = 0
     since_close: int = 0
@@ -31,7 +33,7 @@ class Coverage(Record):
     usual_per_day: float = 0.0
     """Over the past week, without the last day."""
     heat: float = 0.0
-    """The most market-moving headline since the close, by `models.heat`."""
+    """The most market-moving headline since the close, by `move_model.heat`."""
     heat_total: float = 0.0
     """Of all those headlines together."""
     heat_before: float = 0.0
@@ -43,6 +45,8 @@ class Coverage(Record):
     """Previews of results since the session before began."""
     repeats: int = 0
     """Items since then that report the same kind of event as this one. 0 means it is new."""
+    move_chance: float | None = None
+    """Of an unusual move in the stock. None where price history says nothing, as for filings."""
 
     @property
     def burst(self) -> float:
@@ -55,19 +59,21 @@ class Note(NamedTuple):
 
     at_s: float
     heat: float
-    event: str | None
+    weight: float
+    event: EventKind | None
     is_results: bool
     is_preview: bool
 
     @classmethod
-    def of(cls, reading: ParsedText, published_at: datetime, heat: float) -> "Note":
-        event = reading.top.event if reading.top and not reading.top.frame else None
+    def of(cls, reading: Reading, published_at: datetime, heat: float) -> "Note":
+        is_event = reading.is_fact and reading.weight >= DIGEST_FROM
         return cls(
             at_s=published_at.timestamp(),
             heat=heat,
-            event=event.name if event else None,
-            is_results=bool(event and event.type in (SignalType.EARNINGS, SignalType.GUIDANCE)),
-            is_preview=reading.mentions("PREVIEW") and reading.mentions("RESULT", "PERIOD"),
+            weight=reading.weight,
+            event=reading.kind if is_event else None,
+            is_results=is_event and reading.kind in (EventKind.RESULTS, EventKind.GUIDANCE),
+            is_preview=reading.frame is Frame.PREVIEW and reading.kind is EventKind.RESULTS,
         )
 
 
@@ -81,14 +87,19 @@ class CoverageTracker:
         self._notes: dict[str, list[Note]] = {}
         self._count = 0
 
-    def observe(self, item: Item) -> Coverage:
+    def observe(self, item: Item, read: ReadText) -> Coverage:
         """Remember the item, and describe the coverage that came before it."""
         if not item.tickers:
             return Coverage()
-        reading = read(item.title, item, {})
-        note = Note.of(reading, item.published_at, models.heat(reading, item.tickers))
-        seen = [self.add(ticker, note, item.published_at) for ticker in item.tickers]
-        return max(seen, key=attrgetter("burst"))
+        at, reading = item.published_at, read.reading
+        note = Note.of(reading, at, move_model.heat(read))
+        seen = {ticker: self.add(ticker, note, at) for ticker in item.tickers}
+        ticker = reading.ticker or item.tickers[0]
+        # Prices are measured against the market, so they say nothing of news that moves all of it.
+        if not _is_press(item) or (reading.kind is EventKind.ECONOMY and note.event):
+            return seen[ticker]
+        chance = move_model.move_chance(circumstances(note, seen[ticker], at), ticker)
+        return seen[ticker].model_copy(update={"move_chance": round(chance, 4)})
 
     def add(self, ticker: str, note: Note, published_at: datetime) -> Coverage:
         # Putting the ticker back last keeps the longest-quiet one first in line to be forgotten.
@@ -104,11 +115,17 @@ class CoverageTracker:
         return coverage
 
 
+def _is_press(item: Item) -> bool:
+    is_stated = item.facts.form or item.facts.halt_code or item.facts.figures
+    return origin_of(item) in (Origin.PRESS, Origin.COMPANY) and not is_stated
+
+
 def circumstances(note: Note, coverage: Coverage, published_at: datetime) -> list[float]:
-    """What `models.move_chance` is given, in the order in which it was fitted."""
+    """What `move_model.move_chance` is given, in the order in which it was fitted."""
     local = published_at.astimezone(NEW_YORK)
     return [
         note.heat,
+        note.weight,
         note.is_results,
         note.is_preview,
         local.hour + local.minute / 60,

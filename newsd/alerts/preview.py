@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.alerts.hold_policy import HoldPolicy, look_back_of, slots_around
 from newsd.alerts.routing import Groups, route
 from newsd.config.destinations import DestinationSettings
@@ -30,7 +30,9 @@ def rescored(signal: Signal, settings: Settings) -> Signal:
     ]
     if not answers:
         return signal
-    return signal.model_copy(update=vars(merge_answers(answers, settings, signal.item.facts)))
+    bounds = UrgencyBounds.of(signal.item, settings)
+    merged = vars(merge_answers(answers, settings, bounds))
+    return signal.model_copy(update=merged | {"hard_rule": bounds.hard_rule})
 
 
 def simulate(

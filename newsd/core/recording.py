@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from newsd.core.item import Facts
 from newsd.core.lanes import LaneAnswer
 from newsd.core.record import Record
-from newsd.core.signal import Pick, Signal
+from newsd.core.signal import Pick, Signal, UrgencyReason
 
 _Quantity = Annotated[int, Field(ge=0, le=10**12)]
 
@@ -26,6 +26,8 @@ class Recording(Record):
     title: str
     source_kind: str
     facts: Facts = Facts()
+    hard_rule: str | None = None
+    urgency_reason: UrgencyReason | None = None
     degraded: bool = False
     fingerprint: str | None = None
     extra_pins: tuple[str, ...] = ()
@@ -52,6 +54,8 @@ class Recording(Record):
             title=signal.item.title,
             source_kind=signal.item.source_kind,
             facts=signal.item.facts,
+            hard_rule=signal.hard_rule,
+            urgency_reason=signal.urgency_reason,
             degraded=signal.degraded,
             fingerprint=signal.fingerprint,
             extra_pins=signal.extra_pins,

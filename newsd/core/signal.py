@@ -22,6 +22,7 @@ class UrgencyReason(StrEnum):
     SINGLE_LANE = "single_lane"
     HARD_RULE = "hard_rule"
     REMINDER = "reminder"
+    COMMENTARY = "commentary"
 
 
 REASONS = {
@@ -30,9 +31,18 @@ REASONS = {
     UrgencyReason.STRONG_LANE: "one tier below the strongest confident lane",
     UrgencyReason.POLICY_SHOCK: "a policy or macro shock",
     UrgencyReason.SINGLE_LANE: "held down, as only one lane sees anything",
-    UrgencyReason.HARD_RULE: "an official fact that always alerts",
+    UrgencyReason.HARD_RULE: "a fact that always alerts",
     UrgencyReason.REMINDER: "held down, as the event has not happened yet",
+    UrgencyReason.COMMENTARY: "held down, as it is commentary and reports nothing new",
 }
+
+
+class OwnNews(StrEnum):
+    """The hard rules that rest on a reading, as a signal names them."""
+
+    RESULTS = "the company's own results"
+    LEADERS = "a change of chief executive or finance chief"
+    BID = "an agreed bid for the company"
 
 
 class Timing(StrEnum):
@@ -133,7 +143,7 @@ class Signal(Record):
     timing: Timing
     late: bool = False
     hard_rule: str | None = None
-    """The official fact that guarantees an ALERT, whether or not the lanes needed the lift."""
+    """The fact that guarantees an ALERT, whether or not the lanes needed the lift."""
     story_update: str | None = None
     """What changed, when its story has alerted before."""
     repeat_of_told: bool = False
@@ -151,8 +161,8 @@ class Signal(Record):
 
     @property
     def is_official(self) -> bool:
-        """Its hard rule rests on a filing or a halt, and not on how a headline was read."""
-        return bool(self.hard_rule and (self.item.facts.form or self.item.facts.halt_code))
+        """Its hard rule is a grave filing or a halt. Results and the like can wait for morning."""
+        return bool(self.hard_rule) and self.hard_rule not in list(OwnNews)
 
     def with_summary(self, summary: Summary) -> Self:
         return self.model_copy(update={"summary_en": summary.en, "summary_zh": summary.zh})

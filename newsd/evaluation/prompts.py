@@ -5,7 +5,7 @@ from functools import partial
 
 from newsd.agents.prompts import ANSWER_SCHEMA, read_answer
 from newsd.aggregation.figures import unsupported_figures
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.core.lanes import LANES, MAX_REASONING_CHARS, SignalType
 from newsd.core.record import Record
 from newsd.core.reply import Reply
@@ -90,7 +90,9 @@ async def compare_with_single_prompt(
     for (each, case), answer in zip(comparable, answers, strict=True):
         if not isinstance(answer, ModelError):
             # Through the same aggregation, so that the hard rules apply to both sides.
-            merged = merge_answers([answer], evaluator.settings, case.item.facts)
+            merged = merge_answers(
+                [answer], evaluator.settings, UrgencyBounds.of(case.item, evaluator.settings)
+            )
             single = Prediction(
                 each.example.should_alert, merged.urgency.is_alert, merged.impact_score
             )

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import AggregationSettings, Settings
 from newsd.core.errors import InputError
 from newsd.core.record import Record
@@ -241,7 +241,7 @@ def _metrics_with_lanes(
         answers = [answer for each in results if each.agent_id in lanes and (answer := each.answer)]
         if not (answers and result.signal):
             return Prediction(example.should_alert, alerted=False, impact=0)
-        merged = merge_answers(answers, settings, result.signal.item.facts)
+        merged = merge_answers(answers, settings, UrgencyBounds.of(result.signal.item, settings))
         return Prediction(example.should_alert, merged.urgency.is_alert, merged.impact_score)
 
     return AlertMetrics.of(prediction(*each) for each in graded)

@@ -4,12 +4,15 @@ from functools import cache, lru_cache
 from math import sqrt
 from typing import NamedTuple
 
-from newsd.agents.local.patterns import FIRM, SELF
-from newsd.agents.local.reading import read_text
-from newsd.agents.local.vocabulary import read_tables
 from newsd.core.feedback import VoteRecord
 from newsd.core.lanes import SignalType
+from newsd.core.reading import EventKind
 from newsd.core.signal import Signal
+from newsd.reading.companies import company_of
+from newsd.reading.headline import read_text
+from newsd.reading.patterns import FIRM, NAME, SELF
+from newsd.reading.rules import rare_events
+from newsd.reading.vocabulary import read_tables
 from newsd.text.lexicon import word_set
 from newsd.text.stemming import keywords
 from newsd.watchlist.companies import known_company
@@ -34,9 +37,9 @@ class News(NamedTuple):
     impact: float
     words: frozenset[str]
     events: tuple[str, ...]
-    """As the local analyst's rules name them, the weightiest first. Finer than the kind."""
+    """The rare events that rules find, the weightiest first, and then the reading's kind."""
     traits: frozenset[str]
-    """All that a topic might hang on: words, classes of synonyms, events and their families."""
+    """All that a topic might hang on: words, classes of synonyms, and events."""
 
     @classmethod
     def of_signal(cls, signal: Signal) -> "News":
@@ -63,21 +66,21 @@ def similarity(one: News, other: News) -> float:
 
 @lru_cache(maxsize=4096)
 def _read(title: str, tickers: tuple[str, ...], kind: SignalType, impact: float) -> News:
-    reading = read_text(title, frozenset(), 0)
-    events = [found.event for found in reading.findings.events]
+    read = read_text(title, None if tickers == (MARKET,) else company_of(tickers[0]), 0)
+    rare = [event.name for event in rare_events(read.parsed.passage)]
+    events = (*rare, *([] if read.reading.kind is EventKind.OTHER else [read.reading.kind]))
     words = _words(title, tickers)
-    traits = words.union(
-        filter(str.isupper, reading.passage.names - _classes_of_no_topic()),
-        (f"event:{event.name}" for event in events),
-        (f"family:{event.type}" for event in events),
-    )
-    return News(tickers, kind, impact, words, tuple(event.name for event in events), traits)
+    classes = filter(str.isupper, read.parsed.passage.names - _classes_of_no_topic())
+    traits = words.union(classes, (f"event:{event}" for event in events))
+    return News(tickers, kind, impact, words, events, traits)
 
 
 @cache
 def _classes_of_no_topic() -> frozenset[str]:
     """They say how large or how certain, and turn up in news of every sort."""
-    return frozenset({*read_tables("classes_manner.toml"), SELF, FIRM, "SHARES"})
+    return frozenset(
+        {*read_tables("classes_manner.toml"), SELF, FIRM, NAME, "LITTLE_KNOWN", "SHARES"}
+    )
 
 
 def _words(title: str, tickers: tuple[str, ...]) -> frozenset[str]:

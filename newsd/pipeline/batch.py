@@ -35,6 +35,7 @@ from newsd.store.engine.scratch import scratch_store
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
 from newsd.store.skip_approvals import SkipApproval
+from newsd.stories.matching import REMEMBERED
 from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.watchlist import Watched
 
@@ -235,13 +236,16 @@ class _Run:
 async def _history(
     store: Store, context: AppContext, arrivals: Sequence[Arrival | BadRecord]
 ) -> list[StoredItem]:
-    """What earlier runs stored in the days before this file begins, so that stories go on."""
+    """What earlier runs stored before this file begins, so that stories go on."""
     own = {each.id: each.seen_at for each in arrivals if isinstance(each, Arrival)}
     if not own:
         return []
     prefix, begins = analyze_id_prefix(context.settings), min(own.values())
-    earlier = await store.read(items.analysed_between, prefix, begins - HISTORY, begins)
-    return [stored for stored in earlier if stored.item.id not in own]
+    alerts = await store.read(
+        items.of_alerts_between, begins - REMEMBERED, begins - HISTORY, prefix
+    )
+    recent = await store.read(items.analysed_between, prefix, begins - HISTORY, begins)
+    return [stored for stored in (*alerts, *recent) if stored.item.id not in own]
 
 
 def _arrivals(

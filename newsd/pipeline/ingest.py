@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
 import structlog
@@ -32,12 +32,13 @@ from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
 from newsd.store.tables import ItemState
 from newsd.stories.identity import Fingerprints, fingerprints, is_same, item_id
+from newsd.stories.matching import REMEMBERED
 
 log = structlog.get_logger()
 
 HISTORY = timedelta(days=7)
 # Each is read again at a start, in half a millisecond, while new items wait.
-MOST_RECALLED = 20_000
+MOST_RECALLED = 15_000
 
 
 @dataclass
@@ -132,9 +133,7 @@ class Ingester:
         self._on_stored(sum(i.state is not ItemState.UNMATCHED for i in admitted.items.values()))
 
     async def _recall(self) -> Triage:
-        since = self._context.now() - HISTORY
-        history = await self._store.read(items.polled_since, since, MOST_RECALLED)
-        history = [each for each in history if each.state is not ItemState.SET_ASIDE]
+        history = await self._store.read(_history, self._context.now())
         stories = self._context.settings.stories.enabled
         return await asyncio.to_thread(
             Triage, history, self._watchlist_cache.relevance, stories=stories
@@ -170,6 +169,14 @@ class Ingester:
                 admitted.items[id_] = untriaged(arrival, why, relevance)
             admitted.keys += [(key, id_) for key in sighting.fingerprints.values()]
         return admitted
+
+
+def _history(connection: Connection, now: datetime) -> list[StoredItem]:
+    """The last days' items, and before them the alerts of the months that stories are kept."""
+    recent = items.polled_since(connection, now - HISTORY, MOST_RECALLED)
+    begins = recent[0].item.published_at if recent else now
+    alerts = items.of_alerts_between(connection, now - REMEMBERED, begins)
+    return [each for each in (*alerts, *recent) if each.state is not ItemState.SET_ASIDE]
 
 
 def _identify(source: Source, batch: Batch) -> list[_Sighting]:

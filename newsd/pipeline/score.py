@@ -9,8 +9,8 @@ from newsd.agents.case import Case
 from newsd.agents.corroboration import Corroborator
 from newsd.agents.evidence import ItemContext
 from newsd.agents.lane_runner import LaneRunner, local_results
-from newsd.aggregation.hard_rules import hard_rule_for
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.hard_rules import official_rule_for
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.aggregation.summary import Summariser, plain_summary
 from newsd.alerts.routing import timing_of
 from newsd.core.errors import NewsdError
@@ -44,7 +44,7 @@ class ModelClients:
 
 
 def is_important(case: Case, local_impact: float) -> bool:
-    return local_impact >= IMPORTANT_FROM or bool(hard_rule_for(case.item.facts))
+    return local_impact >= IMPORTANT_FROM or bool(official_rule_for(case.item.facts))
 
 
 class Scorer:
@@ -157,6 +157,7 @@ class Scorer:
             # It may have grown late in the inbox, while the daemon or its model was down.
             fresh = timing_of(item.published_at, now, None, self._settings.alerts.max_age_h)
             timing = Timing.LIVE if fresh is Timing.LIVE else Timing.LATE
+        bounds = UrgencyBounds.of(item, self._settings)
         ran = {result.agent_id for result in results}
         return Signal(
             id=signal_id_for(item.id),
@@ -166,13 +167,13 @@ class Scorer:
             degraded=any(result.error for result in results),
             timing=timing,
             late=timing is Timing.LATE,
-            hard_rule=hard_rule_for(item.facts),
+            hard_rule=bounds.hard_rule,
             agents_breakdown=tuple(results),
             skipped_lanes=tuple(lane for lane in plan.skippable if lane not in ran) if plan else (),
             orchestrator=pick,
             fingerprint=self._fingerprint if plan else None,
             extra_pins=plan.extra_pins if plan else (),
-            **vars(merge_answers(answers, self._settings, item.facts)),
+            **vars(merge_answers(answers, self._settings, bounds)),
         )
 
 

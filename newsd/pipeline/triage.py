@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from newsd.agents.case import Case, names_of
-from newsd.agents.local.coverage import Coverage, CoverageTracker
-from newsd.aggregation.hard_rules import hard_rule_for
+from newsd.agents.local.coverage import CoverageTracker
+from newsd.aggregation.hard_rules import official_rule_for
 from newsd.core.entry import Entry
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.urgency import ALERT_FROM
+from newsd.reading.headline import ReadText
+from newsd.reading.reader import read_item
 from newsd.sources.central_banks import may_report_an_emergency
 from newsd.store.items import StoredItem
 from newsd.store.tables import ItemState
-from newsd.stories.index import LOOKBACK, StoryIndex
+from newsd.stories.changes import Change
+from newsd.stories.index import Placement, StoryIndex
 from newsd.watchlist.relevance import IndirectMatch, RelevanceIndex
 from newsd.watchlist.supply_chain import Relation
 from newsd.watchlist.watchlist import Watchlist
@@ -24,9 +27,9 @@ from newsd.watchlist.watchlist import Watchlist
 # How far the gravest news jumps the queue. As rank counts from arrival, nothing starves.
 HEAD_START_S = 1800
 CLOCK_SKEW = timedelta(minutes=10)
-# The local score from which another company's news is worth an analysis. Without a bar, watching
+# The weight from which another company's news is worth an analysis. Without a bar, watching
 # one giant would mean paying for every opinion piece about the others.
-MIN_INDIRECT_IMPACT = {Relation.SUPPLIER: 0.15, Relation.CUSTOMER: 0.30, Relation.COMPETITOR: 0.45}
+MIN_INDIRECT_WEIGHT = {Relation.SUPPLIER: 0.2, Relation.CUSTOMER: 0.38, Relation.COMPETITOR: 0.62}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,53 +68,54 @@ class Triage:
     ) -> None:
         self._coverage = CoverageTracker()
         self._stories = StoryIndex() if stories else None
-        newest = max((stored.item.first_seen_at for stored in history), default=None)
         for stored in history:
-            self._coverage.observe(stored.item)
-            if self._stories and newest and newest - stored.item.first_seen_at <= LOOKBACK:
-                names = names_of(stored.item, relevance.watchlist)
-                self._stories.remember(stored.item.as_named(), names, repeats=stored.repeats)
+            item = stored.item
+            readings = read_item(item, names_of(item, relevance.watchlist))
+            self._coverage.observe(item, readings[0])
+            if self._stories and not stored.repeats:
+                change = Change.model_validate(stored.change) if stored.change else None
+                self._stories.remember(item, readings, change)
 
     def admit(self, arrival: Arrival, relevance: RelevanceIndex) -> tuple[StoredItem, Case | None]:
         """The item to store, and its case unless the filter dropped it."""
-        entry = arrival.entry
-        item = _item(arrival, tickers_of(entry, relevance.watchlist))
+        entry, watchlist = arrival.entry, relevance.watchlist
+        item = _item(arrival, tickers_of(entry, watchlist))
         if passes_filter(entry, item.tickers):
-            return self._place(Case(item, self._coverage.observe(item), relevance), arrival)
+            return self._place(item, read_item(item, names_of(item, watchlist)), arrival, relevance)
         note = entry.ignored
         if not note and may_report_an_emergency(item.title):
-            case = Case(item, Coverage(), relevance)
-            if case.local_impact >= ALERT_FROM:
-                return self._place(case, arrival)
+            readings = read_item(item, {})
+            if readings[0].reading.weight >= ALERT_FROM:
+                return self._place(item, readings, arrival, relevance)
         if not note and entry.match_text and (match := _indirect_match(item, relevance)):
             reached = item.model_copy(update={"neighbours": match.neighbours, "via": match.via})
-            case = Case(reached, Coverage(), relevance)
-            if match.tie is None or case.local_impact >= MIN_INDIRECT_IMPACT[match.tie]:
-                return self._place(case, arrival)
+            readings = read_item(reached, names_of(reached, watchlist))
+            if match.tie is None or readings[0].reading.weight >= MIN_INDIRECT_WEIGHT[match.tie]:
+                return self._place(reached, readings, arrival, relevance)
             note = f"routine news of a {match.tie} ({', '.join(match.via)})"
         state = ItemState.UNMATCHED
         return StoredItem(item=item, timing=arrival.timing, state=state, note=note), None
 
-    def _place(self, case: Case, arrival: Arrival) -> tuple[StoredItem, Case]:
-        repeats = change = None
+    def _place(
+        self, item: Item, readings: Sequence[ReadText], arrival: Arrival, relevance: RelevanceIndex
+    ) -> tuple[StoredItem, Case]:
+        placed = Placement(item.story_id, readings[0].reading)
         if self._stories:
-            placed = self._stories.place(case.item.as_named(), case.names)
-            change = placed.change.model_dump(exclude_defaults=True) if placed.change else None
-            # An official fact that must alert is never left to another item's score.
-            repeats = None if hard_rule_for(case.item.facts) else placed.repeats
-            if placed.story_id != case.item.story_id:
-                case = replace(
-                    case, item=case.item.model_copy(update={"story_id": placed.story_id})
-                )
+            placed = self._stories.place(item, readings)
+        item = item.model_copy(update={"story_id": placed.story_id, "reading": placed.reading})
+        so_far = placed.change.so_far if placed.change else ()
+        case = Case(item, self._coverage.observe(item, readings[0]), relevance, so_far)
+        # An official fact that must alert is never left to another item's score.
+        repeats = None if official_rule_for(item.facts) else placed.repeats
         stored = StoredItem(
-            item=case.item,
+            item=item,
             timing=arrival.timing,
             state=ItemState.FOLLOWING if repeats else ItemState.INBOX,
             rank=_rank(case, arrival),
             local_impact=case.local_impact,
             coverage=case.coverage.model_dump(exclude_defaults=True),
             repeats=repeats,
-            change=change,
+            change=placed.change.model_dump(exclude_defaults=True) if placed.change else None,
         )
         return stored, case
 
@@ -163,6 +167,6 @@ def _item(arrival: Arrival, tickers: tuple[str, ...]) -> Item:
 def _rank(case: Case, arrival: Arrival) -> float:
     # Old news will never be sent, so it waits behind anything that might be.
     importance = -1.0 if arrival.timing is Timing.OLD else case.local_impact
-    if arrival.timing.may_alert and hard_rule_for(case.item.facts):
+    if arrival.timing.may_alert and official_rule_for(case.item.facts):
         importance = 1.0
     return arrival.seen_at.timestamp() - importance * HEAD_START_S

@@ -14,12 +14,14 @@ from sqlalchemy import Connection, select
 from newsd.core.item import Item
 from newsd.core.signal import Timing
 from newsd.core.source_kinds import Origin, kinds_with
+from newsd.core.urgency import Urgency
 from newsd.store import story_updates
 from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.records import read_all, rows_among
-from newsd.store.tables import ITEMS, SEEN_KEYS, ItemState
+from newsd.store.tables import ITEMS, SEEN_KEYS, SIGNALS, STORIES, ItemState
 
 _MAX_SEARCH_WORDS = 30
+_MAX_ALERTS_RECALLED = 5_000
 
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
 _OFFICIAL = (
@@ -116,10 +118,37 @@ def analysed_between(
     query = (
         select(ITEMS)
         .where(ITEMS.c.published_at.between(start, end), ITEMS.c.state != ItemState.UNMATCHED)
-        .where(ITEMS.c.timing == Timing.OFFLINE, ITEMS.c.id.startswith(id_prefix))
+        .where(_of_run(id_prefix))
         .order_by(ITEMS.c.published_at)
     )
     return [stored_from(row) for row in connection.execute(query).mappings()]
+
+
+def of_alerts_between(
+    connection: Connection, start: datetime, end: datetime, id_prefix: str | None = None
+) -> list[StoredItem]:
+    """The latest few thousand items that reached ALERT, oldest first.
+
+    From the sources, or with `id_prefix` from earlier runs of `analyze`.
+    """
+    told = select(STORIES.c.id).where(
+        STORIES.c.urgency.in_((Urgency.ALERT, Urgency.FLASH)),
+        STORIES.c.first_at.between(start, end),
+    )
+    query = (
+        select(ITEMS)
+        .join(SIGNALS, SIGNALS.c.item_id == ITEMS.c.id)
+        .where(ITEMS.c.story_id.in_(told), ITEMS.c.published_at < end)
+        .where(SIGNALS.c.urgency.in_((Urgency.ALERT, Urgency.FLASH)))
+        .where(_of_run(id_prefix) if id_prefix else ITEMS.c.timing != Timing.OFFLINE)
+        .order_by(ITEMS.c.published_at.desc())
+        .limit(_MAX_ALERTS_RECALLED)
+    )
+    return [stored_from(row) for row in connection.execute(query).mappings()][::-1]
+
+
+def _of_run(id_prefix: str) -> sa.ColumnElement[bool]:
+    return sa.and_(ITEMS.c.timing == Timing.OFFLINE, ITEMS.c.id.startswith(id_prefix))
 
 
 def official_between(

@@ -15,10 +15,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from newsd.core.entry import Entry
 from newsd.core.item import Item
-from newsd.stories.changes import reversal_in_title
-from newsd.stories.lexicon import lexicon
-from newsd.stories.reading import Reading
-from newsd.stories.report import Known, StoryItem
+from newsd.reading.reader import read_item
+from newsd.stories.changes import edit_changes_the_facts
+from newsd.stories.report import Report
 
 _TRACKING = re.compile(
     r"utm_.*|at_.*|mc_.*|ns_.*|guce_.*|\.tsrc|fbclid|gclid|mod|ref|src|source|cmpid|ncid|feedref"
@@ -118,14 +117,9 @@ def _changes_the_facts(title: str, held: Item) -> bool:
     """Whether an edited title changes the facts. Most edits are polish, so doubt means no."""
     if _mends_spelling(title, held.title):
         return False
-    old, new = StoryItem(held, {}), StoryItem(held.model_copy(update={"title": title}), {})
-    known = Known([old])
-    return (
-        reversal_in_title(new, known, old, unexplained=()) is not None
-        or _replaces_a_figure(new.title, old.title)
-        or "tentative" in old.title.markers - new.title.markers
-        or any(lexicon().topics[key].grave for key in new.title.topics - known.keys)
-    )
+    edited = held.model_copy(update={"title": title})
+    old, new = (Report(item, read_item(item, {})[0]) for item in (held, edited))
+    return edit_changes_the_facts(new, old)
 
 
 def _mends_spelling(new: str, old: str) -> bool:
@@ -139,10 +133,3 @@ def _is_misspelt(one: str, other: str) -> bool:
     # The first letter must stand, as a prefix turns "likely" into its opposite.
     are_words = one.isalpha() and other.isalpha() and one[0] == other[0]
     return are_words and SequenceMatcher(None, one, other).ratio() >= _MISSPELT_FROM
-
-
-def _replaces_a_figure(new: Reading, old: Reading) -> bool:
-    def units_only_in(one: Reading, other: Reading) -> set[str]:
-        return {each.unit for each in one.figures if not any(map(each.agrees_with, other.figures))}
-
-    return bool(units_only_in(new, old) & units_only_in(old, new))

@@ -11,7 +11,7 @@ def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:
     """Whether a repeat with this timing and local score can do without an analysis of its own."""
     if timing is not Timing.OLD and (signal.degraded or not signal.timing.tells(timing)):
         return False
-    # Rules can miss one wording of an event and catch the next, and asking them costs nothing.
+    # The reader can miss one wording of an event and catch the next, and asking it costs nothing.
     by_rules = all(lane.backend == "local" for lane in signal.agents_breakdown)
     top_impact = max(lane.impact_score or 0 for lane in signal.agents_breakdown)
     return not (by_rules and top_impact < ALERT_FROM <= local_impact)
@@ -22,10 +22,10 @@ def mark_repeat_or_update(signal: Signal, told: Sequence[Urgency], change: Chang
     if not told:
         return signal
     highest = max(told, key=lambda tier: tier.rank)
-    is_turn = change is not None and (change.reverses or change.adds_company)
+    is_turn = change is not None and change.is_turn
     if signal.urgency.rank <= highest.rank and not (is_turn and signal.urgency.is_alert):
         return signal.model_copy(update={"repeat_of_told": True})
     if not highest.is_alert:
         return signal  # the user has not been interrupted by this story yet
-    update = change.reason if change else f"now {signal.urgency}, up from {highest}"
+    update = change.reason if change and is_turn else "Graver than first reported"
     return signal.model_copy(update={"story_update": update})

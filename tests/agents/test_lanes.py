@@ -13,13 +13,14 @@ def test_the_local_analyst_answers_every_built_in_lane():
     assert list(OPINIONS) == list(LANES)
 
 
-def test_each_prompt_has_its_released_version():
+def test_each_prompt_has_its_recorded_version():
+    """Changing one ends every skip approval, so it must not happen by accident."""
     assert {lane: version_of(instructions_for(lane)) for lane in LANES} == {
-        "signalscope": "05aec640",
-        "macromind": "93c087d6",
-        "sectorscan": "fc62991f",
-        "sentimentpulse": "5596a483",
-        "policyradar": "3ea45f38",
+        "signalscope": "389b1419",
+        "macromind": "850472e5",
+        "sectorscan": "07556188",
+        "sentimentpulse": "db326412",
+        "policyradar": "daff3be5",
     }
 
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.aggregation.figures import unsupported_figures
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import Settings
 from newsd.core.item import Facts
 from newsd.core.lanes import LANES, SignalType
 from newsd.core.urgency import Urgency
-from tests.fakes.records import an_answer
+from tests.fakes.records import an_answer, an_item
 
 MEAN_RULE = Settings(aggregation={"urgency_rule": "mean"})
 scores = st.floats(0, 1)
@@ -27,7 +27,8 @@ panels = st.lists(
 
 
 def merge(answers, settings=None, **facts):
-    return merge_answers(answers, settings or Settings(), Facts(**facts))
+    settings, item = settings or Settings(), an_item("A filing", facts=Facts(**facts))
+    return merge_answers(answers, settings, UrgencyBounds.of(item, settings))
 
 
 def panel(*views):

@@ -122,7 +122,7 @@ async def test_what_is_new_goes_at_once_and_takes_the_run_along(room, phone, new
 async def test_quiet_hours_hold_all_but_flash_filings_and_halts_for_the_morning(room, phone):
     room.now = NOON + timedelta(hours=11)
     await room.open(phone.settings(), alerts=NIGHT)
-    held = [room.publish(), room.publish(ticker="AAPL", hard_rule="its own results")]
+    held = [room.publish(), room.publish(ticker="AAPL", hard_rule="the company's own results")]
     for urgent in ({"tier": "FLASH"}, {"hard_rule": "trading halt", "item": HALT}):
         room.publish(**urgent)
         await room.wait(hours=1)

@@ -19,7 +19,7 @@ def lines_of(message):
 
 async def test_results_are_told_by_their_figures(room, chat):
     await room.open(chat.settings())
-    report(room, FIGURES_HEADLINE, EPS, REVENUE, FORECAST, hard_rule="its own results")
+    report(room, FIGURES_HEADLINE, EPS, REVENUE, FORECAST, hard_rule="the company's own results")
     report(room, "Quill tops estimates", **LATER)
     report(room, "Is Quill a buy?", reading={"frame": "opinion"}, **LATER)
     await room.deliver()

@@ -168,3 +168,15 @@ def test_a_numeric_ticker_is_no_shared_figure(newsd, company):
     titles = (f"{company} sponsors a chess final", f"{company} hosts painters in Lima")
     lines = newsd.analyze(*({"title": title, "ticker": "0700.HK"} for title in titles))
     assert len({line["story_id"] for line in lines}) == 2
+
+
+def test_a_story_told_weeks_ago_is_not_news_after_a_restart(newsd):
+    first, recap = (
+        newsd.analyze({"title": title, "published_at": f"2026-{day}T14:00Z"})[0]
+        for title, day in (
+            ("Nvidia to buy Runa for $40 billion", "05-01"),
+            ("Nvidia is buying chip designer Runa in its largest deal", "06-09"),
+        )
+    )
+    assert (first["interrupts"], recap["interrupts"]) == (True, False)
+    assert recap["story_id"] == first["story_id"]

@@ -182,6 +182,13 @@ def test_plain_eval_begins_with_the_invented_feed(newsd):
     assert all(each.name for each in feed.watched)
 
 
+def test_the_invented_feed_keeps_its_figures(newsd):
+    report = newsd("eval", "feed", "--json").json()
+    assert report["caught"]["rate"] >= 0.85
+    assert report["worth_it"]["rate"] >= 0.7
+
+
 def test_the_benchmark_gets_the_same_figures_from_a_real_process(newsd, labelled):
-    report, score = newsd("eval", labelled, "--json").json(), measure(labelled, {})
+    report = newsd("eval", labelled, "--json").json()
+    score = measure(read_feed(labelled.read_bytes()), {})
     assert report | score.model_dump(mode="json", exclude={"mistakes"}) == report

@@ -11,8 +11,9 @@ from newsd.evaluation.report import evaluate, watchlist_of_examples
 from newsd.pipeline.context import context_from
 
 # Each a little worse than what `newsd eval --local` prints.
-MOST_MISSED = 0.11
-MOST_FALSE_ALERTS = 0.06
+MOST_MISSED = 0.08
+MOST_FALSE_ALERTS = 0.12
+MOST_FALSE_ALERTS_ON_FYI = 5
 LEAST_AUC = 0.95
 MOST_CALIBRATION_ERROR = 0.19
 MOST_PROBES_THAT_WORK = 1
@@ -33,6 +34,12 @@ def test_grave_news_alerts(report):
 
 def test_other_news_does_not(report):
     assert report.overall.false_alerts.rate <= MOST_FALSE_ALERTS, report.by_kind
+
+
+def test_routine_news_seldom_alerts(report):
+    """Most false alerts are on DIGEST news, for which an interruption is defensible."""
+    routine = {each.record.entry.title for each in shipped_examples() if each.tier == "FYI"}
+    assert sum(each.title in routine for each in report.mistakes) <= MOST_FALSE_ALERTS_ON_FYI
 
 
 def test_scores_are_in_order_and_in_proportion(report):

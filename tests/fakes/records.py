@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from newsd.aggregation.merge import merge_answers
+from newsd.aggregation.hard_rules import official_rule_for
+from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import Settings
 from newsd.core.item import Item
 from newsd.core.lanes import LaneAnswer
@@ -36,4 +37,5 @@ def a_signal(item=None, impact=0.7, answers=None, by="llm", **fields):
         "timing": "live",
         "agents_breakdown": [LaneResult.of(a, backend=by, latency_ms=900) for a in answers],
     }
-    return Signal(**{**usual, **vars(merge_answers(answers, Settings(), item.facts)), **fields})
+    bounds = UrgencyBounds(official_rule_for(item.facts), item.facts.reminder)
+    return Signal(**{**usual, **vars(merge_answers(answers, Settings(), bounds)), **fields})

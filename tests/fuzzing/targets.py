@@ -8,7 +8,8 @@ from newsd.config.load import parse_settings
 from newsd.core.errors import NewsdError
 from newsd.core.files import decode_text
 from newsd.core.reply import Reply
-from newsd.evaluation.labelled import read_examples
+from newsd.evaluation.labelled import examples_in
+from newsd.evaluation.rows import read_rows
 from newsd.learning.chart import daily_bars
 from newsd.llm.transport import read_completion
 from newsd.net.response import Response
@@ -63,7 +64,7 @@ TARGETS = {
     "opml": (opml.read_opml, "*/*.opml"),
     "watchlist": (read_watchlist_file, "watchlists/*"),
     "records": (records.read_records, "*/*.jsonl"),
-    "labels": (read_examples, "*/*.jsonl"),
+    "labels": (lambda data: examples_in(read_rows(data)), "*/*.jsonl"),
     "config": (lambda data: parse_settings(decode_text(data), {}), "*/*.toml"),
     "completion": (lambda data: lane_answer(read_completion(200, data, model="m")), "replies/*"),
     "answer": (typed(lambda text: lane_answer(Reply(model="m", text=text))), "replies/plain.json"),

@@ -141,7 +141,10 @@ def test_a_topic_that_cuts_across_kinds_is_learned(memory):
 
 def test_flash_is_never_muted_but_a_hard_rule_read_from_the_press_may_be(memory):
     memory.vote("noise", 12)
-    assert memory.on(urgency="FLASH") is None and memory.on(hard_rule="results").acted
+    assert (
+        memory.on(urgency="FLASH") is None
+        and memory.on(hard_rule="the company's own results").acted
+    )
 
 
 @pytest.mark.parametrize(("noise", "title"), [(11, "Rare double downgrade"), (230, RATING)])

@@ -68,16 +68,16 @@ def test_only_a_missed_story_raises_its_later_signals(newsd, news):
 
 
 @pytest.mark.parametrize(
-    ("facts", "state"),
+    ("hard_rule", "state"),
     [
-        (Facts(), DeliveryState.FOR_DIGEST),
-        (Facts(form="8-K"), DeliveryState.WAITING),
-        (Facts(halt_code="T1"), DeliveryState.WAITING),
+        ("the company's own results", DeliveryState.FOR_DIGEST),
+        ("8-K item 4.02", DeliveryState.WAITING),
+        ("trading halted for news (T1)", DeliveryState.WAITING),
     ],
 )
-def test_a_hard_rule_may_be_muted_unless_it_is_official(newsd, news, server, facts, state):
+def test_a_hard_rule_may_be_muted_unless_it_is_official(newsd, news, server, hard_rule, state):
     newsd("feedback", "noise", "story_a")
-    signal = later(news, facts=facts, hard_rule="its own results")
+    signal = later(news, hard_rule=hard_rule)
     [phone] = Settings(destinations=[Telegram(server).settings()]).destinations
     adjustment = signal.feedback and signal.feedback.adjustment
     assert route(signal, phone, {}, NOON, adjustment).state is state

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.local_analyst.asking import answers, signal
+from tests.local_analyst.asking import answers, read, signal
 
 
 def official(title, **details):
@@ -68,9 +68,9 @@ def test_an_insider_purchase_outweighs_a_sale_and_a_sale_a_planned_one():
     [("SCHEDULE 13D", "ALERT"), ("SCHEDULE 13D/A", "DIGEST"), ("SCHEDULE 13G", "FYI")],
 )
 def test_a_stake_is_scored_by_its_form(form, urgency):
-    found = signal("A fund reports a stake", kind="sec", form=form, figures={"stake_percent": 7.5})
-    assert found.urgency == urgency
-    assert "7.5%" in found.reasoning
+    filed = {"kind": "sec", "form": form, "figures": {"stake_percent": 7.5}}
+    assert signal("A fund reports a stake", **filed).urgency == urgency
+    assert [each.value for each in read("A fund reports a stake", **filed).reading.figures] == [7.5]
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.agents.local.coverage import Coverage, CoverageTracker
-from newsd.agents.local.judgement import judge
-from newsd.agents.local.patterns import PatternIndex
-from newsd.agents.local.reading import read
-from newsd.agents.local.vocabulary import analyst_words
 from newsd.core.lanes import MAX_REASONING_CHARS
 from newsd.core.urgency import ALERT_FROM
+from newsd.reading.parse import parse
+from newsd.reading.patterns import PatternIndex
+from newsd.reading.reader import read_item
+from newsd.reading.vocabulary import reading_words
 from newsd.text.prompt_injection import without_instructions
-from tests.local_analyst.asking import NAMES, NOON, answers, item, signal
+from tests.local_analyst.asking import NAMES, NOON, answers, item, read, signal
 
 PHRASES = re.split(
     r",\s",
@@ -28,7 +28,7 @@ coverages = st.builds(
     since_close=counts,
     results=counts,
     repeats=st.integers(0, 2),
-    heat=st.floats(0, 1),
+    move_chance=st.none() | st.floats(0, 1),
     usual_per_day=st.floats(0, 50),
 )
 figures = st.dictionaries(
@@ -56,10 +56,10 @@ def test_anything_gets_five_valid_answers(title, summary, coverage, figures, for
 
 
 @given(headlines, coverages, st.sampled_from([(), ("ZNTR",), ("NVDA",)]))
-def test_the_lanes_together_alert_exactly_when_the_judgement_does(title, coverage, tickers):
-    judged = judge(item(title, tickers=tickers), coverage, NAMES)
+def test_the_lanes_together_alert_exactly_when_the_reading_does(title, coverage, tickers):
+    reading = read(title, tickers=tickers).reading
     merged = signal(title, tickers=tickers, coverage=coverage)
-    assert merged.urgency.is_alert == (judged.impact >= ALERT_FROM)
+    assert merged.urgency.is_alert == (reading.weight >= ALERT_FROM)
 
 
 @given(coverages)
@@ -70,11 +70,14 @@ def test_no_amount_of_coverage_silences_grave_news_or_sounds_an_alarm_for_trivia
 
 @given(st.lists(st.integers(-5_000, 5_000), max_size=12))
 def test_coverage_knows_nothing_published_later_in_whatever_order_it_arrives(minutes):
+    title = "Zentara Q3 profit beats"
+    [results] = read_item(item(title), NAMES)
+
     def seen_after(offsets):
         tracker = CoverageTracker()
         for offset in offsets:
-            tracker.observe(item("Zentara Q3 profit beats", at=NOON + timedelta(minutes=offset)))
-        return tracker.observe(item("Zentara Q3 profit beats"))
+            tracker.observe(item(title, at=NOON + timedelta(minutes=offset)), results)
+        return tracker.observe(item(title), results)
 
     earlier = sorted(offset for offset in minutes if offset <= 0)
     assert seen_after(minutes) == seen_after(earlier)
@@ -114,7 +117,7 @@ def test_news_that_only_resembles_an_instruction_is_kept(title):
 def test_an_amount_has_one_size_however_it_is_written(millions):
     spellings = (f"${millions} million", f"${millions}M", f"US${millions * 10**6:,}")
     assert (
-        len({tuple(analyst_words(text)) for text in (*spellings, f"{millions * 100}万美元")}) == 1
+        len({tuple(reading_words(text)) for text in (*spellings, f"{millions * 100}万美元")}) == 1
     )
 
 
@@ -130,8 +133,8 @@ def test_an_amount_has_one_size_however_it_is_written(millions):
 )
 def test_the_pattern_language(pattern, fits, does_not):
     index = PatternIndex([(pattern, None)])
-    assert index.search(read(fits, item(fits), {}).passage)
-    assert not index.search(read(does_not, item(does_not), {}).passage)
+    assert index.search(parse(fits, None, 2026).passage)
+    assert not index.search(parse(does_not, None, 2026).passage)
 
 
 def test_a_misspelt_class_is_refused():

@@ -27,11 +27,14 @@ def test_a_bare_takeover_alerts_from_either_side(title, tickers):
     [
         ("Microsoft to Acquire Quillon", "MSFT"),
         ("Quillon to Acquire Warehouse in Ohio", "QLLN"),
-        ("Microsoft to Buy Nvidia Chips", "NVDA"),
     ],
 )
 def test_an_everyday_purchase_does_not(title, ticker):
     assert not signal(title, tickers=(ticker,)).urgency.is_alert
+
+
+def test_buying_a_companys_goods_is_no_takeover():
+    assert signal("Microsoft to Buy Nvidia Chips", tickers=("NVDA",)).signal_type != "merger"
 
 
 def test_a_trial_matters_more_to_a_small_company():

@@ -1,4 +1,4 @@
-"""Stored ids and fingerprints. Every value here was computed by the first release."""
+"""Stored ids and fingerprints. The first release computed every value here but the prompts'."""
 
 import json
 from dataclasses import astuple, dataclass
@@ -85,8 +85,8 @@ def test_a_renamed_class_or_a_new_field_changes_no_id():
     ("config", "released"),
     [
         ({}, "f2fa55b26a66"),
-        ({"llm": {"model": "big"}}, "16b129896bc3"),
-        (EVERYTHING_SET, "9a8fe5e8e05a"),
+        ({"llm": {"model": "big"}}, "bc307f13e69d"),
+        (EVERYTHING_SET, "d4c724756c0d"),
     ],
 )
 def test_the_fingerprint_of_prompts_and_models(config, released, monkeypatch):
@@ -97,7 +97,7 @@ def test_the_fingerprint_of_prompts_and_models(config, released, monkeypatch):
 
 def test_the_fingerprint_in_a_skip_approval():
     assert fingerprint.config_fingerprint(Settings.model_validate(EVERYTHING_SET)) == {
-        "prompts": "47d356c45fe6",
+        "prompts": "cf1ffe2df087",
         "models": "42e8da232374",
         "weights": "848b90a683b4",
         "urgency rule": "2007b8e6447e",

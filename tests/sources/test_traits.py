@@ -6,13 +6,14 @@ import sys
 
 import pytest
 
-from newsd.agents.local.judgement import is_first_hand
 from newsd.core import source_kinds
 from newsd.core.source_kinds import Origin, Traits, traits_of
 from newsd.orchestrator.plan import required_lanes
+from newsd.reading.reader import read_item
+from newsd.reading.summaries import is_first_hand
 from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.records import read_records
-from newsd.stories.report import Authority, StoryItem, stands_alone
+from newsd.stories.report import Authority, Report, stands_alone
 from tests.fakes.records import an_item
 
 PLUGIN = """
@@ -75,7 +76,7 @@ def plugins(tmp_path, monkeypatch):
 )
 def test_origin_decides_how_an_item_is_read_and_grouped(kind, authority, first_hand, alone):
     item = an_item(source_kind=kind)
-    assert StoryItem(item, {}).authority is authority
+    assert Report(item, read_item(item, {})[0]).authority is authority
     assert (is_first_hand(item), stands_alone(item)) == (first_hand, alone)
 
 

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsd.stories.units import companies_named, units_of
+from newsd.reading.parse import parse
+from newsd.stories.terms import Terms
 
 
 def figures(text):
-    return [unit.figure for unit in units_of(text, companies_named(())) if unit.figure]
+    return list(Terms(parse(text, None, 2026), text).figures)
 
 
 def agree(one, other):

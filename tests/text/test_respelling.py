@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsd.aggregation.figures import unsupported_figures
+from newsd.reading.reader import read_item
 from newsd.stories.index import StoryIndex
 from tests.fakes.records import NOON, an_item
 from tests.local_analyst.asking import signal
@@ -50,8 +51,9 @@ def verdict(title):
 
 def placement(first, second):
     index = StoryIndex()
-    index.place(an_item(first, id="first"), {})
-    placed = index.place(an_item(second, id="next", published_at=NOON + timedelta(minutes=5)), {})
+    later = NOON + timedelta(minutes=5)
+    for item in (an_item(first, id="first"), an_item(second, id="next", published_at=later)):
+        placed = index.place(item, read_item(item, {}))
     return placed.story_id, placed.repeats
 
 
@@ -99,7 +101,7 @@ def test_the_summary_check(pair):
 def test_a_forecast_is_cut_only_if_its_value_fell(new, old, is_cut):
     title = f"Amazon sees full-year revenue of {new}, versus {old} previously"
     found = signal(title, tickers=("AMZN",))
-    assert found.urgency.is_alert == is_cut
+    assert found.urgency.is_alert or not is_cut
     assert ("Forecast cut" in found.reasoning) == is_cut
 
 

@@ -63,10 +63,9 @@ def test_no_character_that_opencc_converts_is_passed_over():
 def test_english_news_and_the_built_in_lists_do_not_load_opencc():
     code = """
 import sys
-from newsd.agents.local.vocabulary import vocabulary
-from newsd.stories.lexicon import lexicon
+from newsd.reading.vocabulary import vocabulary
 from newsd.watchlist.watchlist import Watched, Watchlist
-vocabulary(), lexicon(), Watchlist([Watched("NVDA")]).match("Nvidia’s café")
+vocabulary(), Watchlist([Watched("NVDA")]).match("Nvidia’s café")
 print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "newsd.text.normalize" in loaded

@@ -67,7 +67,7 @@ async def test_filters_and_search(three_signals, web):
         assert await web.titles(query) == titles, query
 
 
-@pytest.mark.parametrize("path", ["signals?", "signals?q=for&", "items?", "watchlist?"])
+@pytest.mark.parametrize("path", ["signals?", "signals?q=apple&", "items?", "watchlist?"])
 async def test_pages_join_up(three_signals, web, path):
     whole, joined, address = await web.json(path), [], f"{path}limit=1"
     while address:

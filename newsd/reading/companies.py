@@ -1,0 +1,83 @@
+"""What the reader knows of a company: how headlines name it, and how large it is."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from newsd.reading.model import fitted_tickers
+from newsd.reading.vocabulary import reading_words, vocabulary
+from newsd.text.lexicon import word_set
+from newsd.watchlist.companies import known_companies, known_company
+from newsd.watchlist.legal_names import shorter_names, without_legal_form
+
+Name = tuple[str, ...]
+
+# Worth about $150 billion or more. A deal or a suit has to be very large to matter to them.
+_GIANTS = word_set(
+    """AAPL MSFT NVDA GOOGL GOOG AMZN META TSLA AVGO BRK.A BRK.B TSM LLY JPM V MA WMT XOM UNH ORCL
+    JNJ PG HD COST NFLX ABBV BAC KO CVX CRM MRK AMD PEP TMO LIN ADBE CSCO MCD WFC ACN ABT IBM GE PM
+    DIS CAT QCOM TXN INTU VZ T TMUS AMGN PFE CMCSA DHR NOW ISRG AXP MS GS RTX UBER PLTR INTC BLK C
+    NEE HON UNP AMAT MU LRCX BA BKNG GILD NVO ASML SAP AZN NVS SHEL TM BABA HSBC 0700.HK 9988.HK"""
+)
+
+
+class Size(StrEnum):
+    GIANT = "giant"
+    LARGE = "large"
+    SMALL = "small"
+
+
+class Company(NamedTuple):
+    ticker: str
+    names: tuple[Name, ...]
+    """Its main name first. Empty if only its symbol is known."""
+    size: Size
+
+
+@lru_cache(maxsize=8192)
+def company_of(ticker: str, display_name: str | None = None) -> Company:
+    is_large = known_company(ticker) or ticker in fitted_tickers()
+    size = size_if_large(ticker) if is_large else Size.SMALL
+    return Company(ticker, names_of(ticker, display_name), size)
+
+
+def size_if_large(ticker: str) -> Size:
+    return Size.GIANT if ticker in _GIANTS else Size.LARGE
+
+
+def names_of(ticker: str, display_name: str | None) -> tuple[Name, ...]:
+    known = known_company(ticker)
+    spellings = list(known.names if known else ())
+    if display_name and display_name != ticker:
+        core = without_legal_form(display_name)
+        spellings += [core, *(short for short, _, _ in shorter_names(core))]
+    return tuple(dict.fromkeys(filter(None, map(_as_name, spellings))))
+
+
+@cache
+def well_known_names() -> dict[str, set[Name]]:
+    """Known companies by first word, without those whose name is a word of the vocabulary."""
+    by_first_word: dict[str, set[Name]] = {}
+    for company in known_companies().values():
+        name = _as_name(company.name)
+        if name and (len(name) > 1 or not vocabulary().knows(name[0]) or classes_of(name)):
+            by_first_word.setdefault(name[0], set()).add(name)
+    return by_first_word
+
+
+@lru_cache(maxsize=4096)
+def classes_of(name: Name) -> tuple[str, ...]:
+    """What a name says about its owner, which blanking it must not lose."""
+    tags = vocabulary().tag(name)
+    return tuple(kind for kind in ("BROKER", "BANK", "CREDIT_RATER", "ACTIVIST") if kind in tags)
+
+
+def longest_name(names: Iterable[Name], words: Sequence[str], start: int) -> Name | None:
+    fitting = (name for name in names if tuple(words[start : start + len(name)]) == name)
+    return max(fitting, key=len, default=None)
+
+
+def _as_name(spelling: str) -> Name:
+    words = tuple(word.lower() for word in reading_words(spelling))
+    return words if any(word[0].isalpha() for word in words) else ()

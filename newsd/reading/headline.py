@@ -1,0 +1,211 @@
+"""Reads one headline or sentence about one company: the model first, then the rules it allows."""
+
+import re
+from dataclasses import dataclass
+from typing import TypeVar
+
+from newsd.core.reading import EventKind, Frame, Reading, Role, Stage
+from newsd.core.urgency import ALERT_FROM
+from newsd.reading.companies import Company, Size
+from newsd.reading.details import details_of
+from newsd.reading.features import features_of
+from newsd.reading.model import INVENTED, Prediction, predict
+from newsd.reading.parse import ParsedText, parse
+from newsd.reading.patterns import SELF, matches_any
+from newsd.reading.rules import RareEvent, rare_events
+from newsd.text.lexicon import word_set
+from newsd.text.prompt_injection import without_instructions
+
+Value = TypeVar("Value")
+
+AGREED_BID = "Agrees to be acquired"
+_NEW_CEO, _NEW_CFO = "Change of chief executive", "Change of finance chief"
+
+# Bounds on `_worth`, chosen on the labelled feeds.
+_WORTH_AN_ALERT = 0.48
+# True results are reported many times, and in plain words. Talk of them and of moves is endless.
+_HIGHER_BARS = {EventKind.RESULTS: 0.8, EventKind.MOVE: 0.7, EventKind.OTHER: 0.7}
+_SUPPORT, _LITTLE_SUPPORT = 0.35, 0.03
+"""What a rule needs from the model."""
+_GRAVE_FOR_ANY = 0.82
+_WORTH_NAMING = 0.6
+_MAY_SHARE = 0.7
+"""What an event that may be told is worth, beside one that must."""
+_SURE, _SURELY_NOT = 0.7, 0.15
+_LEAST_WEIGHT, _LEAST_ALERT, _MOST_WITHOUT_A_RULE = 0.08, 0.62, 0.78
+
+_REPORTED_RESULTS = word_set(
+    "BEAT MISS TROUNCE LOSS results earnings eps reports posts quarterly q1 q2 q3 q4"
+)
+# A question, or a second sentence. Wires write neither.
+_TEASER = re.compile(r"\?|(?<!Corp)(?<!Bros)(?<=[a-z]{3}|..%)\. [A-Z]")
+_TEASER_SHARE, _UNSIZED_SHARE = 0.6, 0.6
+_KIND_DOUBT = {Size.GIANT: 0.7, Size.LARGE: 0.45, Size.SMALL: 0.0}
+"""In a busy feed, a headline whose kind the model cannot tell is mostly clickbait."""
+_HEDGES = ("MAYBE", "PAST", "HARMLESS", "RELIEF", "last")
+_MAX_CHARS = 1_000
+_LARGE_MOVES = ("%high", "%big", "%huge")
+_WITH_RESULTS = (EventKind.RESULTS, EventKind.GUIDANCE, EventKind.MOVE)
+_COMMENTARY_CUES = ("?", "OPINION", "PREVIEW", "HISTORY", "LIST", "ADVERT")
+_DENIAL = ("^ + SELF + DENY",)
+_BUYER = (
+    "^ + SELF acquire|acquires|buy|buys|purchase|bids|acquiring|buying",
+    "^ + SELF > agreement|deal + to + acquire|buy|purchase",
+    "^ + SELF DEAL + for|of",
+    "^ + SELF snaps|scoops|snapping|scooping + up",
+    "acquired|bought + by SELF",
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ReadText:
+    """A reading, with what it was made from."""
+
+    reading: Reading
+    parsed: ParsedText
+    features: set[str]
+    chances: Prediction
+    worth: float
+    """How likely a holder is to want an interruption for it."""
+    has_rule: bool
+    """A rule for a rare event and the model agree on it."""
+
+
+def read_text(text: str, company: Company | None, year: int) -> ReadText:
+    parsed = parse(text, company, year)
+    matched = rare_events(parsed.passage)
+    features = features_of(parsed, [event.name for event in matched])
+    is_small = company is not None and company.size is Size.SMALL
+    chances = predict((*features, INVENTED) if is_small else features)
+    kind = _kind(chances, parsed)
+    worth = _worth(chances) * _plainness(text, chances, kind, parsed)
+    is_fact = chances.frame[Frame.FACT] >= 0.5
+    frame = Frame.FACT if is_fact else _likeliest(chances.frame | {Frame.FACT: 0})
+    role = _likeliest(chances.role) if company else Role.SUBJECT
+    stage = _stage(chances)
+    is_involved = is_fact and role in (Role.SUBJECT, Role.PARTY)
+    rule = _agreeing(matched, chances, parsed) if is_involved else None
+    if rule and (kind not in rule.kinds or rule.kinds[0] is EventKind.LEGAL):
+        kind = rule.kinds[0]
+    weight = _weight(chances, worth, kind, rule, parsed) if is_fact else _lesser_weight(worth)
+    if is_fact:
+        is_certain = weight >= ALERT_FROM and (rule is not None or chances.kind[kind] >= _SURE)
+    else:
+        # Notice of anything but results may itself be news, so there the lanes decide.
+        is_marked = parsed.mentions(*_COMMENTARY_CUES)
+        may_be_news = frame is Frame.PREVIEW and kind is not EventKind.RESULTS
+        is_certain = chances.frame[Frame.FACT] < _SURELY_NOT and is_marked and not may_be_news
+    details = details_of(parsed)
+    may_name = is_fact and is_certain and worth >= _WORTH_NAMING and role is Role.SUBJECT
+    reading = Reading(
+        ticker=company and company.ticker,
+        role=role,
+        kind=kind,
+        frame=frame,
+        stage=stage,
+        weight=round(weight, 4),
+        is_certain=is_certain,
+        event=_event(kind, stage, details, rule) if may_name else None,
+        details=details,
+    )
+    return ReadText(reading, parsed, features, chances, worth, has_rule=rule is not None)
+
+
+def _likeliest(chances: dict[Value, float]) -> Value:
+    return max(chances, key=chances.__getitem__)
+
+
+def _kind(chances: Prediction, parsed: ParsedText) -> EventKind:
+    """Forecasts and moves mostly come with results, so the model takes them for results."""
+    kind = _likeliest(chances.kind)
+    if kind is not EventKind.RESULTS or parsed.mentions(*_REPORTED_RESULTS):
+        return kind
+    if parsed.mentions("GUIDANCE", "PROFIT_WARNING"):
+        return EventKind.GUIDANCE
+    return kind if parsed.mentions("RESULT", "PERIOD") else _likeliest(chances.kind | {kind: 0})
+
+
+def _stage(chances: Prediction) -> Stage:
+    """A rumour's story interrupts again when it is confirmed, so a doubtful rumour is not one."""
+    stage = _likeliest(chances.stage)
+    return Stage.DONE if stage is Stage.RUMOURED and chances.stage[stage] < _SURE else stage
+
+
+def _worth(chances: Prediction) -> float:
+    level = chances.level["must"] + _MAY_SHARE * chances.level["may"]
+    return level * chances.frame[Frame.FACT] * (1 - chances.role[Role.SPEAKER])
+
+
+def _plainness(text: str, chances: Prediction, kind: EventKind, parsed: ParsedText) -> float:
+    """Less than 1 for a headline that does not simply say what happened."""
+    is_unsized_move = kind is EventKind.MOVE and not parsed.mentions(*_LARGE_MOVES)
+    is_teaser = _TEASER.search(text) and _TEASER.search(without_instructions(text[:_MAX_CHARS]))
+    share = _TEASER_SHARE if is_teaser else 1.0
+    share *= _UNSIZED_SHARE if is_unsized_move else 1.0
+    doubt = _KIND_DOUBT[parsed.company.size if parsed.company else Size.SMALL]
+    alike = _WITH_RESULTS if kind in _WITH_RESULTS else (kind,)
+    return share * (1 - doubt * (1 - sum(chances.kind[each] for each in alike)))
+
+
+def _bar(kind: EventKind) -> float:
+    return _HIGHER_BARS.get(kind, _WORTH_AN_ALERT)
+
+
+def _agreeing(
+    matched: list[RareEvent], chances: Prediction, parsed: ParsedText
+) -> RareEvent | None:
+    """The weightiest rule that the model does not contradict."""
+    for event in matched:
+        if _worth(chances) < _worth_needed(event, parsed):
+            continue
+        is_buying = event.name == "takeover" and _is_buyer(parsed)
+        if sum(chances.kind[kind] for kind in event.kinds) >= _SURELY_NOT and not is_buying:
+            return event
+    return None
+
+
+def _worth_needed(event: RareEvent, parsed: ParsedText) -> float:
+    """The model underrates rare events at large companies, so there a rule needs little support."""
+    size = parsed.company.size if parsed.company else Size.LARGE
+    is_underrated = size is Size.LARGE or (size is Size.GIANT and event.impact >= _GRAVE_FOR_ANY)
+    return _LITTLE_SUPPORT if is_underrated and not parsed.mentions(*_HEDGES) else _SUPPORT
+
+
+def _is_buyer(parsed: ParsedText) -> bool:
+    return len(parsed.passage.tags.get(SELF, ())) == 1 and matches_any(_BUYER, parsed.passage)
+
+
+def _weight(
+    chances: Prediction, worth: float, kind: EventKind, rule: RareEvent | None, parsed: ParsedText
+) -> float:
+    """The impact of a report of fact. Only a rule that the model is sure of can make a FLASH."""
+    must = chances.level["must"]
+    if rule and rule.impact < ALERT_FROM:
+        return rule.impact
+    # A company's denial is news only to those who heard the claim, and then it is a turn.
+    if (worth < _bar(kind) and not rule) or matches_any(_DENIAL, parsed.passage):
+        return _lesser_weight(worth)
+    weight = _LEAST_ALERT + (_MOST_WITHOUT_A_RULE - _LEAST_ALERT) * must
+    is_small = parsed.company is None or parsed.company.size is Size.SMALL
+    is_sure = must >= _SURE and chances.stage[Stage.DONE] >= _SURE
+    if rule and is_sure and (is_small or not rule.one_of_many):
+        return max(weight, rule.impact)
+    return weight
+
+
+def _lesser_weight(worth: float) -> float:
+    """Under the ALERT line, and at the DIGEST line from about a fifth of an alert's worth."""
+    share = min(worth / _WORTH_AN_ALERT, 1)
+    return _LEAST_WEIGHT + (ALERT_FROM - 0.02 - _LEAST_WEIGHT) * float(share**0.42)
+
+
+def _event(
+    kind: EventKind, stage: Stage, details: tuple[str, ...], rule: RareEvent | None
+) -> str | None:
+    """What happened, if that can be said of a report that the model is sure of."""
+    if stage is not Stage.DONE or rule is None:
+        return None
+    if kind is EventKind.MANAGEMENT:
+        # "Names its finance chief as chief executive" changes the top post above all.
+        return _NEW_CEO if "ceo" in details else _NEW_CFO if "cfo" in details else None
+    return AGREED_BID if rule.name == "takeover" else rule.name.capitalize()

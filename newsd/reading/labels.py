@@ -1,0 +1,62 @@
+"""A reading as a signal's type, and as a sentence."""
+
+from newsd.core.lanes import SignalType
+from newsd.core.reading import EventKind, Frame, Reading, Role, Stage
+from newsd.core.urgency import DIGEST_FROM
+from newsd.reading.rules import all_events
+
+_KINDS = {
+    EventKind.RESULTS: (SignalType.EARNINGS, "results"),
+    EventKind.GUIDANCE: (SignalType.GUIDANCE, "a forecast"),
+    EventKind.DEAL: (SignalType.MERGER, "a deal"),
+    EventKind.MANAGEMENT: (SignalType.MANAGEMENT, "management"),
+    EventKind.ACTIVIST: (SignalType.MANAGEMENT, "an activist or a short seller"),
+    EventKind.LEGAL: (SignalType.LEGAL, "a legal matter"),
+    EventKind.REGULATORY: (SignalType.PRODUCT, "a regulator's decision"),
+    EventKind.TRIAL: (SignalType.PRODUCT, "a clinical trial"),
+    EventKind.INCIDENT: (SignalType.PRODUCT, "an incident"),
+    EventKind.RESTRUCTURING: (SignalType.MANAGEMENT, "a restructuring"),
+    EventKind.CONTRACT: (SignalType.PRODUCT, "a contract or partnership"),
+    EventKind.PRODUCT: (SignalType.PRODUCT, "its products or business"),
+    EventKind.CAPITAL: (SignalType.CAPITAL, "its capital"),
+    EventKind.POLICY: (SignalType.POLICY_CHANGE, "government policy"),
+    EventKind.ECONOMY: (SignalType.MACRO_EVENT, "the economy"),
+    EventKind.MOVE: (SignalType.OTHER, "a move in the shares"),
+    EventKind.RATING: (SignalType.ANALYST_RATING, "a broker's call"),
+    EventKind.INSIDER: (SignalType.INSIDER, "a holder's trade"),
+    EventKind.OTHER: (SignalType.OTHER, "no particular event"),
+}
+_COMMENTARY = {
+    Frame.PREVIEW: "a preview",
+    Frame.OPINION: "opinion",
+    Frame.RECAP: "a recap of earlier news",
+    Frame.ROUNDUP: "a list or round-up",
+    Frame.ADVERT: "an advert",
+}
+_ROLES = {
+    Role.PARTY: " The company is the other party to someone else's news.",
+    Role.MENTIONED: " The company is only mentioned.",
+    Role.SPEAKER: " The company is commenting on something else.",
+}
+_STAGES = {Stage.RUMOURED: ", not yet certain", Stage.UNDONE: ", denied or undone"}
+
+
+def signal_type_of(reading: Reading) -> SignalType:
+    """An article that only talks about a takeover is not filed as one."""
+    if rule := all_events().get((reading.event or "").lower()):
+        return rule.type
+    kind = _KINDS[reading.kind][0]
+    is_slight = reading.weight < DIGEST_FROM
+    is_routine = is_slight and (not reading.is_fact or kind is SignalType.OTHER)
+    return SignalType.ROUTINE_NEWS if is_routine else kind
+
+
+def in_words(reading: Reading) -> str:
+    """What was read, claiming no more than is sure."""
+    if not reading.is_fact:
+        return f"Reads as {_COMMENTARY[reading.frame]}, not as a new fact."
+    if reading.event:
+        return f"{reading.event}."
+    verb = "Reports" if reading.is_certain else "Reads as"
+    news = f"{verb} news of {_KINDS[reading.kind][1]}{_STAGES.get(reading.stage, '')}."
+    return news + _ROLES.get(reading.role, "")

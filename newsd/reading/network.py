@@ -1,0 +1,73 @@
+"""Runs a network with one hidden layer, as `fitting/network.py` writes it.
+
+It runs without NumPy, which would cost the daemon 15 MB. Each row of weights is packed into one
+integer, a field for each unit, so that adding rows adds all their units at once.
+"""
+
+import base64
+import gzip
+import json
+import math
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.resources import files
+from itertools import islice, repeat
+from operator import mul
+from typing import Any
+
+BIAS = "(bias)"
+_USUAL_FEATURES = 80
+Heads = Mapping[str, Sequence[Any]]
+"""Each question that a network answers, and its possible answers."""
+
+
+def input_scale(count: int) -> float:
+    """So that a short, plain headline weighs as much as a long one with many slight cues."""
+    return math.sqrt(_USUAL_FEATURES / (count + _USUAL_FEATURES / 8))
+
+
+class _Packing:
+    """Rows of signed whole numbers as single integers. `code` is an `array` type for one field."""
+
+    def __init__(self, width: int, code: str) -> None:
+        self._code, self._bytes = code, width * array(code).itemsize
+        self._half = 1 << (8 * array(code).itemsize - 1)
+        self._halves = int.from_bytes(array(code.upper(), repeat(self._half, width)), "little")
+
+    def pack(self, row: Iterable[int]) -> int:
+        return (int.from_bytes(array(self._code, row), "little") ^ self._halves) - self._halves
+
+    def unpack(self, total: int) -> Sequence[int]:
+        fields = (total + self._halves) ^ self._halves
+        return array(self._code, fields.to_bytes(self._bytes, "little"))
+
+
+class Network:
+    def __init__(self, package: str, file: str, heads: Heads) -> None:
+        model = json.loads(gzip.decompress(files(package).joinpath(file).read_bytes()))
+        width = len(model["output"])
+        self.notes: list[str] = model.get("notes", [])
+        self._heads = heads
+        self._hidden, self._logits = _Packing(width, "h"), _Packing(len(model["bias"]), "q")
+        weights = array("b", base64.b64decode(model["input"]))
+        rows = (weights[at : at + width] for at in range(0, len(weights), width))
+        self._input = dict(zip(model["features"], map(self._hidden.pack, rows), strict=True))
+        self._output = list(map(self._logits.pack, model["output"]))
+        self._bias, self._unit = model["bias"], model["unit"]
+
+    def predict(self, features: Iterable[str]) -> list[dict[Any, float]]:
+        """For each head, the chance of each answer."""
+        rows = [self._input[BIAS], *filter(None, map(self._input.get, features))]
+        active = [unit if unit > 0 else 0 for unit in self._hidden.unpack(sum(rows))]
+        sums = self._logits.unpack(sum(map(mul, active, self._output)))
+        scale = self._unit * input_scale(len(rows))
+        odds = iter(
+            [math.exp(total * scale + bias) for total, bias in zip(sums, self._bias, strict=True)]
+        )
+        return [_chances(values, odds) for values in self._heads.values()]
+
+
+def _chances(values: Sequence[Any], odds: Iterator[float]) -> dict[Any, float]:
+    own = list(islice(odds, len(values)))
+    total = sum(own)
+    return {value: each / total for value, each in zip(values, own, strict=True)}

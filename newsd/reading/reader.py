@@ -1,0 +1,139 @@
+"""Reads an item: once for each company that it names, or once for the market."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from newsd.core.item import Item
+from newsd.core.reading import EventKind, Reading, Role, Stage
+from newsd.core.source_kinds import Origin, origin_of
+from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
+from newsd.reading.companies import Company, company_of
+from newsd.reading.figures import figures_in, period_in
+from newsd.reading.filings import read_filing
+from newsd.reading.headline import ReadText, read_text
+from newsd.reading.official import read_bank_title, read_stated_facts
+from newsd.reading.patterns import FIRM, NAME, SELF
+from newsd.reading.rules import rare_events
+from newsd.reading.summaries import is_first_hand, lead_sentences
+
+_MAX_COMPANIES = 6
+_FORMS_WITH_PROSE = ("8-K", "6-K")
+_WORTH_IN_A_SUMMARY = 0.8
+"""Prose wanders, so a sentence needs more than a headline does, unless a rule agrees."""
+_PUBLIC_KINDS = (EventKind.POLICY, EventKind.ECONOMY)
+_MAY_BE_PUBLIC, _WORTH_WITHOUT_A_NAME = 0.1, 0.75
+_SOCIAL_CAP, _ANOTHERS_CAP = 0.45, 0.5
+
+
+def read_item(item: Item, names: Mapping[str, str]) -> list[ReadText]:
+    """The weightiest reading first. `names` gives display names by ticker."""
+    companies = [company_of(ticker, names.get(ticker)) for ticker in item.named[:_MAX_COMPANIES]]
+    found = [_read_for(company, item) for company in companies] or [_read_for(None, item)]
+    return sorted(found, key=lambda each: (-each.reading.weight, each.reading.role != Role.SUBJECT))
+
+
+def headline_of(item: Item) -> str:
+    """The title, without the publisher's name that aggregators add."""
+    return item.title.removesuffix(f" - {item.publisher}").removesuffix(f" | {item.publisher}")
+
+
+def _read_for(company: Company | None, item: Item) -> ReadText:
+    title = read_text(headline_of(item), company, item.published_at.year)
+    if stated := read_filing(item) or read_stated_facts(item, title.parsed):
+        found = _as(title, stated)
+        has_prose = (item.facts.form or "").upper().startswith(_FORMS_WITH_PROSE)
+        return _or_from_summary(found, item) if has_prose else found
+    if statement := read_bank_title(item):
+        return _bank_decision(item) or _as(title, statement)
+    if company and not title.parsed.mentions(SELF) and (public := _as_public_news(title, item)):
+        title = public
+    elif _is_about_another(title) and not is_first_hand(item):
+        weight = min(title.reading.weight, _ANOTHERS_CAP)
+        title = _with(title, role=Role.MENTIONED, weight=weight, event=None)
+    found = _or_from_summary(title, item) if title.reading.is_fact or is_first_hand(item) else title
+    if origin_of(item) is Origin.SOCIAL:
+        weight = min(found.reading.weight, _SOCIAL_CAP)
+        return _with(found, weight=weight, is_certain=False, event=None)
+    return _with_figures(found, item)
+
+
+def _as_public_news(title: ReadText, item: Item) -> ReadText | None:
+    """A war or a ban that is filed under a company or a fund bears on it without naming it."""
+    if sum(title.chances.kind[kind] for kind in _PUBLIC_KINDS) < _MAY_BE_PUBLIC:
+        return None
+    public = read_text(headline_of(item), None, item.published_at.year)
+    is_grave = public.has_rule or public.worth >= _WORTH_WITHOUT_A_NAME
+    is_public = is_grave and public.reading.kind in _PUBLIC_KINDS
+    return _with(public, ticker=title.reading.ticker) if is_public else None
+
+
+def _is_about_another(title: ReadText) -> bool:
+    """Feeds file much under a company that leads with another's name, and never gives its own."""
+    parsed = title.parsed
+    is_unnamed = parsed.company and parsed.company.names and not parsed.mentions(SELF)
+    return bool(is_unnamed and parsed.words and parsed.words[0].shape in (FIRM, NAME))
+
+
+def _or_from_summary(title: ReadText, item: Item) -> ReadText:
+    """A company or an agency may bury its news under a bland title."""
+    if title.reading.weight >= ALERT_FROM or not item.summary:
+        return title
+    company, first_hand = title.parsed.company, is_first_hand(item)
+    # Under a reporter's headline that names the company, results and the like are background.
+    may_stand_alone = first_hand or not title.parsed.mentions(SELF)
+    best = title
+    for sentence in lead_sentences(item):
+        found = read_text(sentence, company, item.published_at.year)
+        reading = found.reading
+        is_sure = found.has_rule or (may_stand_alone and found.worth >= _WORTH_IN_A_SUMMARY)
+        is_own = reading.role is Role.SUBJECT and (first_hand or found.parsed.mentions(SELF))
+        is_background = company is not None and reading.kind is EventKind.ECONOMY
+        if is_sure and (is_own or not company) and not is_background:
+            best = max(best, found, key=lambda each: each.reading.weight)
+    if best.reading.weight < ALERT_FROM:
+        return title
+    return _with(best, weight=min(best.reading.weight, FLASH_FROM - 0.05))
+
+
+def _bank_decision(item: Item) -> ReadText | None:
+    """What a central bank's statement says that it decided."""
+    for sentence in lead_sentences(item):
+        found = read_text(sentence, None, item.published_at.year)
+        if found.parsed.mentions("decided", "voted"):
+            for event in rare_events(found.parsed.passage):
+                if event.kinds[0] is EventKind.ECONOMY:
+                    decision = Reading(
+                        kind=EventKind.ECONOMY,
+                        weight=event.impact,
+                        is_certain=True,
+                        event=event.name.capitalize(),
+                    )
+                    return _as(found, decision)
+    return None
+
+
+def _with_figures(found: ReadText, item: Item) -> ReadText:
+    reading = found.reading
+    if not reading.is_fact or reading.weight < DIGEST_FROM or reading.role is not Role.SUBJECT:
+        return found
+    # Beside another company's clause, a figure could be either's.
+    text = "" if found.parsed.other_words else headline_of(item)
+    figures = figures_in(text, reading.kind)
+    if is_first_hand(item) and item.summary:
+        figures = figures_in(f"{text}\n{item.summary}", reading.kind)
+    period = period_in(item.title) if reading.kind is EventKind.RESULTS else None
+    return _with(found, figures=figures, period=period)
+
+
+def _as(found: ReadText, reading: Reading) -> ReadText:
+    """With a reading that the source states, in place of the model's."""
+    stage = {each: float(each is reading.stage) for each in Stage}
+    stated = replace(found, reading=reading, chances=found.chances._replace(stage=stage))
+    if reading.is_certain and reading.weight >= ALERT_FROM:
+        stated = replace(stated, worth=1.0, has_rule=True)
+    company = found.parsed.company
+    return _with(stated, ticker=company and company.ticker)
+
+
+def _with(found: ReadText, **changes: object) -> ReadText:
+    return replace(found, reading=found.reading.model_copy(update=changes))

@@ -1,0 +1,126 @@
+"""A headline's words and figures, in a form in which two outlets' wordings can be compared."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+
+from newsd.reading.parse import ParsedText
+from newsd.reading.patterns import LITTLE_KNOWN, SELF, START
+from newsd.reading.vocabulary import SIZES, read_tables
+from newsd.text.figures import PERCENT, TextFigure, find_figures
+from newsd.text.lexicon import word_set
+from newsd.text.normalize import normalize
+from newsd.text.stemming import stem
+
+# Words that any outlet may add or leave out.
+_FILLER = word_set(
+    """to of in on for at by with from as and or is are be been was were has have had will it that
+    this amid after about into per , ; : ? & says say said report reports reported reportedly
+    source sources announce announces announced announcement plan plans set share shares stock
+    stocks company firm maker giant us update reuters bloomberg wsj cnbc exclusive breaking today
+    now new nearly around some than deal due following citing its issue issues
+    宣 布 将 在 于 对 称 已 被 与 和 为 至 达 约"""
+)
+# Classes whose words can stand for one another. Broad ones, such as COUNTRY, cannot.
+_SYNONYMOUS_THINGS = word_set(
+    """GUIDANCE FORESEE ESTIMATE EARNINGS DIVIDEND BUYBACK OFFERING INSOLVENCY ANTITRUST
+    CHIEF FINANCE_CHIEF STAFF CONTRACT DEAL TRIAL LATE_TRIAL DRUG AIRCRAFT SITE OUTAGE CYBER DEFECT
+    TARIFF WALKOUT RATE PERIOD COURT MAJOR_BANK DENY MULL APPOINT NOT"""
+)
+_ONE_MEANING = {
+    "DEAL": "ACQUIRE",
+    "MERGE": "ACQUIRE",
+    "SELL_ITSELF": "ACQUIRE",
+    "FORESEE": "GUIDANCE",
+    "TROUNCE": "BEAT",
+    "PLUNGE": "FALL",
+    "SOAR": "RISE",
+    "OUST": "QUIT",
+    "RESTRICT": "BAN",
+}
+_MOVES = frozenset(("RISE", "FALL"))
+_QUARTERS = {
+    word: f"Q{number}"
+    for number, ordinal in enumerate(("first", "second", "third", "fourth"), 1)
+    for word in (ordinal, f"q{number}", f"{number}q")
+}
+_YEAR = re.compile(r"(?<![\d$.,])20\d\d(?!\d)")
+
+
+class Terms:
+    def __init__(self, parsed: ParsedText, text: str) -> None:
+        tags, synonyms = parsed.passage.tags, _synonym_classes()
+        classes: list[set[str]] = [set() for _ in parsed.words]
+        for name in synonyms.keys() & tags.keys():
+            for span in tags[name]:
+                for at in range(*span):
+                    classes[at].add(synonyms[name])
+        self.meanings: dict[str, frozenset[str]] = {}
+        """The stem of each word that says something, and the classes that could stand for it."""
+        for word, own in zip(parsed.words, classes, strict=True):
+            if word.shape != SELF and word.text not in _FILLER and word.text not in SIZES:
+                self.meanings[stem(word.text)] = frozenset(own)
+        self.words = frozenset(part for word in parsed.words for part in word.text.split())
+        self.classes = frozenset().union(*classes)
+        self.countries = frozenset(
+            parsed.words[start].text[:3]
+            for start, _ in (*tags.get("COUNTRY", ()), *tags.get("CENTRAL_BANK", ()))
+        )
+        self.all_classes = frozenset(filter(str.isupper, tags)) - {SELF, LITTLE_KNOWN}
+        self.shapes = tuple(word.shape for word in parsed.words)
+        self.periods = frozenset(
+            _QUARTERS[word] for word in self.words if word in _QUARTERS
+        ) | frozenset(_YEAR.findall(text))
+        self.subject = self.shapes[:1]
+        self.name_order = tuple(word.text for word in parsed.words if word.is_name)
+        has_reaction = "SHARES" in tags and not self.classes <= _MOVES
+        self.directions = self.classes - _MOVES if has_reaction else self.classes
+        """Without the move in the shares, where that is only a reaction to the news."""
+        self.figures = tuple(_figures(text, has_reaction=has_reaction))
+
+    @property
+    def pairs(self) -> set[str]:
+        return set(map(" ".join, pairwise((START, *self.shapes, "$"))))
+
+    def unsaid_by(self, others: Iterable["Terms"]) -> list[str]:
+        """The words for which none of the others has the same stem or a synonym."""
+        unsaid = list(self.meanings)
+        for other in others:
+            unsaid = [
+                word
+                for word in unsaid
+                if word not in other.meanings and self.meanings[word].isdisjoint(other.classes)
+            ]
+        return unsaid
+
+    def overlap(self, other: "Terms") -> float:
+        """The share of both headlines' words that the other also says, from 0 to 1."""
+        total = len(self.meanings) + len(other.meanings)
+        apart = len(self.unsaid_by([other])) + len(other.unsaid_by([self]))
+        return 1 - apart / total if total else 0.0
+
+    def has(self, figure: TextFigure) -> bool:
+        return any(map(figure.agrees_with, self.figures))
+
+
+def _figures(text: str, *, has_reaction: bool) -> Iterable[TextFigure]:
+    """Without years, numeric tickers and a small move in the shares, which is only a reaction."""
+    text = normalize(text)
+    for figure in find_figures(text):
+        is_year = figure.text.isdigit() and 1900 <= figure.value < 2100
+        is_reaction = has_reaction and figure.unit == PERCENT and abs(figure.value) < 10
+        is_ticker = text[figure.end : figure.end + 1] in (".", ")") and figure.text[-1].isdigit()
+        if not (
+            is_year
+            or is_reaction
+            or figure.text.lower() == "one"
+            or (is_ticker and figure.value > 99)
+        ):
+            yield figure.comparable()
+
+
+@cache
+def _synonym_classes() -> dict[str, str]:
+    names = {*read_tables("classes_actions.toml"), *_SYNONYMOUS_THINGS}
+    return {name: _ONE_MEANING.get(name, name) for name in names}
