@@ -11,7 +11,7 @@ from newsd.reading.details import details_of
 from newsd.reading.features import features_of
 from newsd.reading.model import INVENTED, Prediction, predict
 from newsd.reading.parse import ParsedText, parse
-from newsd.reading.patterns import SELF, matches_any
+from newsd.reading.patterns import FIRM, SELF, matches_any
 from newsd.reading.rules import RareEvent, rare_events
 from newsd.text.lexicon import word_set
 from newsd.text.prompt_injection import without_instructions
@@ -95,7 +95,6 @@ def read_text(text: str, company: Company | None, year: int) -> ReadText:
         is_marked = parsed.mentions(*_COMMENTARY_CUES)
         may_be_news = frame is Frame.PREVIEW and kind is not EventKind.RESULTS
         is_certain = chances.frame[Frame.FACT] < _SURELY_NOT and is_marked and not may_be_news
-    details = details_of(parsed)
     may_name = is_fact and is_certain and worth >= _WORTH_NAMING and role is Role.SUBJECT
     reading = Reading(
         ticker=company and company.ticker,
@@ -105,8 +104,8 @@ def read_text(text: str, company: Company | None, year: int) -> ReadText:
         stage=stage,
         weight=round(weight, 4),
         is_certain=is_certain,
-        event=_event(kind, stage, details, rule) if may_name else None,
-        details=details,
+        event=_event(kind, stage, parsed, rule) if may_name else None,
+        details=details_of(parsed),
     )
     return ReadText(reading, parsed, features, chances, worth, has_rule=rule is not None)
 
@@ -199,13 +198,20 @@ def _lesser_weight(worth: float) -> float:
     return _LEAST_WEIGHT + (ALERT_FROM - 0.02 - _LEAST_WEIGHT) * float(share**0.42)
 
 
-def _event(
-    kind: EventKind, stage: Stage, details: tuple[str, ...], rule: RareEvent | None
-) -> str | None:
+def _event(kind: EventKind, stage: Stage, parsed: ParsedText, rule: RareEvent | None) -> str | None:
     """What happened, if that can be said of a report that the model is sure of."""
     if stage is not Stage.DONE or rule is None:
         return None
     if kind is EventKind.MANAGEMENT:
         # "Names its finance chief as chief executive" changes the top post above all.
-        return _NEW_CEO if "ceo" in details else _NEW_CFO if "cfo" in details else None
-    return AGREED_BID if rule.name == "takeover" else rule.name.capitalize()
+        return (
+            _NEW_CEO
+            if parsed.mentions("CEO")
+            else _NEW_CFO
+            if parsed.mentions("FINANCE_CHIEF")
+            else None
+        )
+    if rule.name == "takeover":
+        return AGREED_BID
+    # A rule cannot tell to which of two companies the event happened.
+    return None if parsed.mentions(FIRM) and parsed.company else rule.name.capitalize()

@@ -48,6 +48,7 @@ _FORECAST_AFTER = re.compile(
 )
 _NOT_OF_RESULTS = re.compile(
     r" (?:cash |general |shareholders?'? )?(?:dividend|meeting|conference|high|low)"
+    r"| cy ?\d"  # a quarter of the calendar year, which may not be the company's
 )
 _CONTEXT_CHARS = 50
 _MAX_CHARS = 1_000

@@ -49,6 +49,11 @@ def test_each_company_is_read_from_its_own_clause():
     assert nvidia.reading.weight < 0.35 < 0.6 < apple.reading.weight
 
 
+def test_an_event_is_not_named_if_it_may_be_another_companys():
+    assert reading("Nvidia withdraws its annual forecast").event == "Forecast withdrawn"
+    assert reading("Nvidia withdraws its annual forecast after Intel does").event is None
+
+
 def test_a_name_with_its_legal_form_and_listing_is_one_mention():
     words = parse("Quillon Corp. (NYSE: QLLN) buys Runa", company_of("QLLN", "Quillon"), 2026).words
     assert [word.shape for word in words] == ["SELF", "buys", "NAME"]
@@ -63,6 +68,10 @@ def test_results_carry_their_period_and_figures():
     found = reading("Nvidia Q2 EPS of $1.32 beats by $0.08")
     [eps] = found.figures
     assert (found.period, eps.value, eps.expected) == ("Q2", 1.32, pytest.approx(1.24))
+
+
+def test_a_calendar_quarter_is_not_given_as_the_fiscal_one():
+    assert reading("Nvidia Q1 CY2026 sales beat estimates").period is None
 
 
 def test_a_summary_cannot_make_news_of_opinion():
