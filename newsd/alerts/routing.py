@@ -170,7 +170,8 @@ def _belongs_in_a_digest(signal: Signal) -> bool:
 
 def _destinations_told(connection: Connection, item: Item) -> set[str]:
     """Those that have had, or are to have, an alert on the item's story at the same stage."""
-    alerts = outbox.alerts_of_story(connection, item.story_id)
+    queued = outbox.alerts_of_story(connection, item.story_id)
+    alerts = [each for each in queued if each.state is not DeliveryState.FAILED]
     signals = outbox.signals_of(connection, alerts)
     return {a.destination for a in alerts if stage_of(signals[a.id].item) is stage_of(item)}
 

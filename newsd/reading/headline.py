@@ -47,6 +47,8 @@ _MAX_CHARS = 1_000
 _LARGE_MOVES = ("%high", "%big", "%huge")
 _WITH_RESULTS = (EventKind.RESULTS, EventKind.GUIDANCE, EventKind.MOVE)
 _COMMENTARY_CUES = ("?", "OPINION", "PREVIEW", "HISTORY", "LIST", "ADVERT")
+_OFFER_WORDS = word_set("offer offers bid bids approach approaches proposal proposes")
+_AGREEMENT_WORDS = word_set("agree agrees agreed agreement accepts accepted")
 _DENIAL = ("^ + SELF + DENY",)
 _BUYER = (
     "^ + SELF acquire|acquires|buy|buys|purchase|bids|acquiring|buying",
@@ -68,7 +70,8 @@ class ReadText:
     worth: float
     """How likely a holder is to want an interruption for it."""
     has_rule: bool
-    """A rule for a rare event and the model agree on it."""
+    """A rule for a rare event and the model agree on it, or the source states it."""
+    rule: str | None
 
 
 def read_text(text: str, company: Company | None, year: int) -> ReadText:
@@ -87,6 +90,8 @@ def read_text(text: str, company: Company | None, year: int) -> ReadText:
     rule = _agreeing(matched, chances, parsed) if is_involved else None
     if rule and (kind not in rule.kinds or rule.kinds[0] is EventKind.LEGAL):
         kind = rule.kinds[0]
+    if rule and rule.name == "takeover" and _is_only_an_offer(parsed):
+        stage = Stage.RUMOURED if stage is Stage.DONE else stage
     weight = _weight(chances, worth, kind, rule, parsed) if is_fact else _lesser_weight(worth)
     if is_fact:
         is_certain = weight >= ALERT_FROM and (rule is not None or chances.kind[kind] >= _SURE)
@@ -107,7 +112,9 @@ def read_text(text: str, company: Company | None, year: int) -> ReadText:
         event=_event(kind, stage, parsed, rule) if may_name else None,
         details=details_of(parsed),
     )
-    return ReadText(reading, parsed, features, chances, worth, has_rule=rule is not None)
+    return ReadText(
+        reading, parsed, features, chances, worth, rule is not None, rule.name if rule else None
+    )
 
 
 def _likeliest(chances: dict[Value, float]) -> Value:
@@ -170,6 +177,10 @@ def _worth_needed(event: RareEvent, parsed: ParsedText) -> float:
     return _LITTLE_SUPPORT if is_underrated and not parsed.mentions(*_HEDGES) else _SUPPORT
 
 
+def _is_only_an_offer(parsed: ParsedText) -> bool:
+    return parsed.mentions(*_OFFER_WORDS) and not parsed.mentions(*_AGREEMENT_WORDS)
+
+
 def _is_buyer(parsed: ParsedText) -> bool:
     return len(parsed.passage.tags.get(SELF, ())) == 1 and matches_any(_BUYER, parsed.passage)
 
@@ -182,7 +193,8 @@ def _weight(
     if rule and rule.impact < ALERT_FROM:
         return rule.impact
     # A company's denial is news only to those who heard the claim, and then it is a turn.
-    if (worth < _bar(kind) and not rule) or matches_any(_DENIAL, parsed.passage):
+    is_denial = matches_any(_DENIAL, parsed.passage) and not (rule and parsed.mentions(",", "but"))
+    if (worth < _bar(kind) and not rule) or is_denial:
         return _lesser_weight(worth)
     weight = _LEAST_ALERT + (_MOST_WITHOUT_A_RULE - _LEAST_ALERT) * must
     is_small = parsed.company is None or parsed.company.size is Size.SMALL

@@ -49,8 +49,10 @@ def save(connection: Connection, vote: VoteRecord) -> None:
 
 def withdraw(connection: Connection, id_: str) -> bool:
     """By the id of the story, or of any of its signals or items. False if it has no vote."""
-    its_story = select(ITEMS.c.story_id).where(ITEMS.c.id == id_.removeprefix("sig_"))
-    meant = or_(VOTES.c.story_id == id_, VOTES.c.story_id.in_(its_story), VOTES.c.signal_id == id_)
+    item_id = id_.removeprefix("sig_")
+    its_story = select(ITEMS.c.story_id).where(ITEMS.c.id == item_id)
+    is_its_signal = VOTES.c.signal_id.in_((id_, f"sig_{item_id}"))
+    meant = or_(VOTES.c.story_id == id_, VOTES.c.story_id.in_(its_story), is_its_signal)
     return bool(connection.execute(delete(VOTES).where(meant)).rowcount)
 
 

@@ -5,7 +5,7 @@ A new figure, period or source is never a repeat. Whether the words say more is 
 
 from newsd.core.reading import EventKind, Stage
 from newsd.core.record import Record
-from newsd.core.urgency import DIGEST_FROM
+from newsd.core.urgency import ALERT_FROM, DIGEST_FROM
 from newsd.reading.patterns import FIRM, NAME, SELF
 from newsd.stories.matching import OpenStory
 from newsd.stories.relation import Relation, are_opposite, relation_of
@@ -15,6 +15,7 @@ from newsd.text.stemming import stem
 from newsd.watchlist.vocabulary import common_words
 
 _UNDOINGS = frozenset(("DENY", "COLLAPSE", "STOP"))
+_CONFIRMATIONS = ("agrees", "agreed", "confirms", "confirmed")
 _NEGATIONS = frozenset(("DENY", "COLLAPSE", "NOT"))
 _SAME_TEXT, _SAME_SENTENCE, _REMARK_WORDS = 0.3, 0.5, 4
 # Bounds on the fitted chances. A repeat is never looked at again, so it has to be the surest.
@@ -74,7 +75,8 @@ def _change_in_a_copy(new: Report, story: OpenStory, original: Report) -> Change
         return Change(reason=CONTRADICTED, reverses=True)
     if added := sorted(new.tickers - story.tickers):
         return Change(reason=f"Also concerns {', '.join(added)}", adds_company=True)
-    reason = _addition(new, story, original)
+    is_graver = new.reading.weight >= ALERT_FROM > original.reading.weight
+    reason = "More details" if is_graver else _addition(new, story, original)
     return Change(reason=reason) if reason else None
 
 
@@ -89,16 +91,24 @@ def edit_changes_the_facts(new: Report, old: Report) -> bool:
     is_confirmed = "MULL" in old.terms.classes - new.terms.classes or (
         old.stage_chances[Stage.RUMOURED] - new.stage_chances[Stage.RUMOURED] >= _READ_OTHERWISE
     )
+    swaps_post = new.posts and old.posts and new.posts.isdisjoint(old.posts)
     replaces_a_figure = units_only_in(new.terms, old.terms) & units_only_in(old.terms, new.terms)
-    return bool((change and change.is_turn) or is_graver or is_confirmed or replaces_a_figure)
+    return bool(
+        (change and change.is_turn) or is_graver or is_confirmed or swaps_post or replaces_a_figure
+    )
 
 
 def _reverses(new: Report, story: OpenStory, closest: Report, relation: Relation) -> bool:
-    """A story is undone once. Only a denial may itself be overtaken."""
+    """A story that is undone stays so, unless it was only denied."""
     ours, theirs = new.terms, closest.terms
-    if Stage.UNDONE in story.stages[1:]:
-        was_denied = story.stages[-1] is Stage.UNDONE and "DENY" in story.reports[-1].terms.classes
-        return was_denied and new.stage_chances[Stage.DONE] >= _SURELY_DONE
+    if story.stages[1:]:
+        if new.at < story.developed_at:
+            return False  # it was written before the last turn
+        if story.stages[-1] is Stage.UNDONE:
+            was_denied = any("DENY" in old.terms.classes for old in story.reports)
+            is_firm = new.worth >= _WORTH_A_TURN or not ours.words.isdisjoint(_CONFIRMATIONS)
+            is_asserted = is_firm and new.stage_chances[Stage.DONE] >= _SURELY_DONE
+            return was_denied and is_asserted and story.stages.count(Stage.UNDONE) == 1
     is_young = len(story.reports) <= _YOUNG_STORY
     # The story's own words with a short remark on them. Rewrites seldom keep so close.
     is_remark = (
@@ -153,6 +163,7 @@ def _swaps_parties(ours: Terms, theirs: Terms) -> bool:
 def _confirms_a_rumour(new: Report, story: OpenStory) -> bool:
     is_sure = new.stage_chances[Stage.DONE] >= _SURELY_DONE and new.reading.weight >= DIGEST_FROM
     is_same_kind = new.reading.kind is story.lead.reading.kind
+    is_sure &= new.reading.stage is Stage.DONE
     return story.stages == [Stage.RUMOURED] and is_sure and is_same_kind
 
 

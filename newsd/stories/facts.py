@@ -101,5 +101,8 @@ def _replaces(later: _Stated, earlier: _Stated) -> bool:
     return not is_rounding or (new.high, new.expected) != (old.high, old.expected)
 
 
-def _preference(stated: _Stated) -> tuple[bool, int]:
-    return stated.figure.expected is not None, _AUTHORITY.get(origin_of(stated.item), 0)
+def _preference(stated: _Stated) -> tuple[bool, bool, int]:
+    """A correction first, whoever publishes it."""
+    figure, item = stated
+    is_correction = bool(_CORRECTION.match(item.title))
+    return is_correction, figure.expected is not None, _AUTHORITY.get(origin_of(item), 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from newsd.core.reading import EventKind, Stage
-from newsd.core.urgency import ALERT_FROM, DIGEST_FROM
+from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM
 from newsd.stories.relation import relation_of, share_a_figure, share_a_name
 from newsd.stories.report import Authority, Report
 
@@ -23,6 +23,8 @@ _LOOSELY_ALIKE, _WORDED_ALIKE, _BUT_FOR_A_WORD = 0.3, 0.6, 0.8
 _SAME_EVENT, _SAME_LESSER_EVENT = 0.5, 0.3
 
 _SURE, _BEYOND_DOUBT = 0.8, 0.95
+_GRAVE_WEIGHT = 0.8
+_LEGAL_STEPS = frozenset(("ARREST", "ACCUSE", "ADMIT", "RULES_AGAINST", "FINE"))
 _FORECAST_CHANGES = frozenset(("CUT", "RAISE", "WITHDRAW", "WARN"))
 _BETWEEN_QUARTERS = timedelta(days=12)
 
@@ -81,6 +83,8 @@ def match_score(new: Report, story: OpenStory) -> float:
         return 0.0
     if EventKind.RESULTS in story.kinds and kind is EventKind.RESULTS:
         return 3 + story.weight if _are_the_same_results(new, story, age) else 0.0
+    if _is_a_graver_event(new, story, age):
+        return 0.0
     if not new.is_own and new.reading.kind in _WITH_RESULTS and story.lead.is_own:
         return 0.0  # another company's, filed under this one
     if _comes_with_results(new, story, age):
@@ -90,6 +94,21 @@ def match_score(new: Report, story: OpenStory) -> float:
     if age > SAME_NEWS and story.worth < _SURE <= new.worth:
         return 0.0  # a doubtful report of some days ago must not silence a sure one
     return _pair_score(new, story) or (story.weight if _is_its_move(new, story, age) else 0.0)
+
+
+def _is_a_graver_event(new: Report, story: OpenStory, age: timedelta) -> bool:
+    """An indictment after a probe, a second chief leaving, a bankruptcy on results night."""
+    reading = new.reading
+    if min(reading.weight, story.weight) < ALERT_FROM or reading.kind is EventKind.DEAL:
+        return False
+    is_new_rule = new.rule is not None and all(new.rule != old.rule for old in story.reports)
+    if age <= SAME_NEWS:
+        return is_new_rule and reading.weight >= FLASH_FROM and EventKind.RESULTS in story.kinds
+    if reading.kind is EventKind.MANAGEMENT:
+        return bool(new.posts.difference(*(old.posts for old in story.reports)))
+    steps = _LEGAL_STEPS.intersection(new.terms.classes)
+    is_new_step = bool(steps.difference(*(old.terms.classes for old in story.reports)))
+    return (is_new_rule or is_new_step) and reading.weight >= _GRAVE_WEIGHT
 
 
 def _is_a_second_event(new: Report, story: OpenStory) -> bool:

@@ -50,7 +50,7 @@ class Report:
         if self.reading.is_fact:
             self.terms = Terms(read.parsed, self.title)
         self.worth, self.stage_chances = read.worth, read.chances.stage
-        self.has_rule = read.has_rule
+        self.has_rule, self.rule = read.has_rule, read.rule
         is_stated = self.authority is Authority.OFFICIAL
         self.is_grave = is_stated or read.has_rule or read.chances.level["must"] >= _GRAVE
         """It must be told, where a lesser event only may be."""

@@ -44,11 +44,12 @@ def test_a_consensus_wins_and_then_the_more_official_source():
     ]
 
 
-def test_a_correction_replaces_only_its_own_publishers_figure():
+def test_a_figure_is_replaced_by_its_own_publisher_or_by_any_correction():
     wrong = report("Quill EPS of $1.23 beats by $0.01")
     assert merged(wrong, report("Quill EPS of $1.32 beats by $0.10", "Blog"))[0][1] == 1.23
     assert merged(report("Quill EPS of $1.32 beats by $0.10"), wrong)[0][1] == 1.32
     assert merged(wrong, report("CORRECTED-Quill EPS of $1.32")) == [("eps", 1.32, None, "Wire")]
+    assert merged(wrong, report("CORRECTED-Quill EPS of $1.32", "Blog"))[0][1] == 1.32
 
 
 def test_a_later_rounding_is_no_correction():

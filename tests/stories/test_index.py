@@ -242,6 +242,51 @@ def test_a_late_report_is_a_recap_and_the_next_quarter_is_news(place, restarts):
     assert place(RESULTS.replace("Q3", "Q4"), hours=24 * 90).story_id == "story_5"
 
 
+@pytest.mark.parametrize(
+    ("earlier", "hours", "title"),
+    [
+        (
+            ["DOJ opens criminal probe into Nvidia over Huawei sales"],
+            300,
+            "Nvidia indicted on criminal charges over Huawei sales",
+        ),
+        (
+            ["Broadcom offers to buy Nvidia for $90 billion"],
+            300,
+            "Nvidia agrees to be acquired by Broadcom for $120 billion",
+        ),
+        (
+            ["Nvidia CEO Ada Quill to step down"],
+            100,
+            "Nvidia CFO Ben Orlov to step down, following CEO Quill",
+        ),
+        (
+            [RESULTS, "Nvidia announces $5 billion share offering"],
+            20,
+            "Nvidia files for Chapter 11",
+        ),
+        (
+            [DEAL, "Nvidia denies plan to buy Runa", "Nvidia agrees to acquire Runa"],
+            40,
+            "Nvidia walks away from its Runa takeover",
+        ),
+        ([], 0, "Nvidia denies fraud, files for Chapter 11 bankruptcy"),
+    ],
+)
+def test_a_grave_development_is_never_silent(place, earlier, hours, title):
+    told = {place(each, hours=n).story_id for n, each in enumerate(earlier)}
+    placed = place(title, hours=hours)
+    assert placed.reading.weight >= 0.6
+    assert placed.story_id not in told or placed.change.is_turn
+
+
+def test_a_report_written_before_a_denial_does_not_overtake_it(place):
+    place(DEAL)
+    place("Nvidia denies plan to buy Runa", hours=5)
+    late = place("Nvidia agrees to acquire Runa", hours=1)
+    assert not (late.change and late.change.is_turn)
+
+
 def test_the_lanes_are_given_the_story_so_far(place):
     place(DEAL)
     assert place("Nvidia denies plan to buy Runa").change.so_far == (DEAL,)
