@@ -55,7 +55,3 @@ class Item(Record):
     def touches(self) -> tuple[str, ...]:
         """The watched companies that it concerns, directly or not."""
         return self.tickers or self.neighbours
-
-    def as_named(self) -> "Item":
-        """A copy whose `tickers` are the companies that it names, watched or not."""
-        return self.model_copy(update={"tickers": self.via}) if self.via else self
