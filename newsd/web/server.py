@@ -3,11 +3,9 @@
 import errno
 import logging
 import os
-import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
 from functools import partial
-from importlib.resources import files
 from urllib.parse import urlencode
 
 import structlog
@@ -25,6 +23,7 @@ from newsd.web.inputs import HttpError, Page, Problem, quoted
 from newsd.web.rendering import templates
 from newsd.web.routing import API, FEED, JSON, Route, View, openapi_document
 from newsd.web.site import Site
+from newsd.web.static_files import static_routes
 
 log = structlog.get_logger()
 
@@ -43,7 +42,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_STATIC_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _JSON_PATHS = ("/api/", "/healthz", "/metrics", FEED)
 
 
@@ -98,8 +96,7 @@ def _application(site: Site) -> web.Application:
         if route.method == "GET" and route.produces != "text/event-stream":
             app.router.add_route("HEAD", route.path, handle)
     app.router.add_get(f"{API}/openapi.json", dispatcher.openapi)
-    for file in files("newsd.web").joinpath("static").iterdir():
-        app.router.add_get(f"/static/{file.name}", _static(file.name, file.read_bytes()))
+    app.add_routes(static_routes())
     app.on_response_prepare.append(_add_headers)
     site.part(Counters)
     app.on_shutdown.append(site.part(Streams).close)
@@ -206,18 +203,6 @@ def _http_error_for(error: Exception, request: web.Request) -> HttpError:
 def _as_json(http_error: HttpError) -> web.Response:
     body = Problem(error=one_line(str(http_error))).model_dump_json()
     return web.json_response(text=body, status=http_error.status, headers=http_error.headers)
-
-
-def _static(name: str, content: bytes) -> _Handle:
-    media_type = _STATIC_TYPES[name.rpartition(".")[2]]
-    headers = {"ETag": f'"{zlib.crc32(content):x}"', "Cache-Control": "no-cache"}
-
-    async def handle(request: web.Request) -> web.Response:
-        if request.headers.get("If-None-Match") == headers["ETag"]:
-            return web.Response(status=304, headers=headers)
-        return web.Response(body=content, content_type=media_type, charset="utf-8", headers=headers)
-
-    return handle
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

@@ -1,0 +1,16 @@
+// The two places where the page speaks: a passing toast, and a standing notice of trouble.
+
+import { $ } from "./dom.js";
+
+let toastTimer;
+
+export function toast(text, isBad = false) {
+  Object.assign($("#toast"), { textContent: text, className: isBad ? "toast bad" : "toast" });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("#toast").textContent = ""), isBad ? 10_000 : 4000);
+}
+
+export function showTrouble(text) {
+  $("#offline").hidden = !text;
+  if ($("#offline").textContent !== text) $("#offline").textContent = text;
+}

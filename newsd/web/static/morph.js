@@ -1,0 +1,56 @@
+// Changes the page to match a fresh copy, keeping what the user has opened, typed or focused.
+
+import { Idiomorph } from "./vendor/idiomorph-0.8.0.esm.js";
+import { $, $$ } from "./dom.js";
+import { holdingScroll } from "./scroll.js";
+
+const REGION = "main, [data-region]";
+const KEPT = "[data-keep], #offline, noscript, form:has([data-preview]) output";
+const FIELD = "input:not([type=hidden]), select, textarea";
+
+const unsaved = new WeakSet(); // forms that hold something the user typed or chose
+addEventListener("input", ({ target }) => target.form && unsaved.add(target.form), true);
+
+// The next redraw may replace this form's fields with what the server has.
+export const markSaved = (form) => unsaved.delete(form);
+
+// `isNewView` is for a change of address, after which nothing of the old list should stay.
+export function morphTo(page, isNewView) {
+  const focused = document.activeElement;
+  const callbacks = {
+    beforeNodeMorphed: (node) => !(node.matches?.(KEPT) || (node.matches?.(FIELD) && unsaved.has(node.form))),
+    beforeAttributeUpdated: (name) => name !== "open" && name !== "aria-busy",
+    // A card in use stays, even when newer ones have pushed it off the page.
+    beforeNodeRemoved: (node) => isNewView || !(node.matches?.(".card") && isInUse(node)),
+    afterNodeAdded: (node) => isNewView || (node.matches?.(".card") && highlight(node)),
+  };
+  [document, page].forEach(identifyForms);
+  holdingScroll(() => {
+    for (const region of $$(REGION).filter((each) => !each.parentElement.closest(REGION))) {
+      const fresh = page.getElementById(region.id);
+      if (fresh) Idiomorph.morph(region, fresh, { callbacks, restoreFocus: false });
+    }
+  });
+  // Some browsers drop the focus of an element that is moved.
+  if (document.activeElement !== focused) focused?.focus({ preventScroll: true });
+}
+
+// Names each form by what it does, so that one row's form is never morphed into another's.
+function identifyForms(page) {
+  const counts = new Map();
+  for (const form of $$("form", page)) {
+    const action = (form.dataset.api ?? form.getAttribute("action") ?? "").replace(" ", "");
+    counts.set(action, (counts.get(action) ?? 0) + 1);
+    if (!form.hasAttribute("id")) form.setAttribute("id", `form-${action}-${counts.get(action)}`);
+  }
+}
+
+function isInUse(card) {
+  return $("[open], :focus", card) || $$("form", card).some((form) => unsaved.has(form));
+}
+
+function highlight(card) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  const background = "color-mix(in srgb, var(--paint, var(--accent)) 16%, var(--panel))";
+  card.animate({ background, offset: 0 }, { duration: 4000, easing: "ease-out" });
+}
