@@ -16,7 +16,6 @@ from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 from newsd.reading.labels import is_unread
 from newsd.stories.account import Account, list_tickers
-from newsd.stories.event_wording import turn_in_words
 from newsd.stories.price_line import holding_in_words, price_line, total_in_words, worth_showing
 
 MAX_ALERTS_IN_FULL = 3
@@ -76,7 +75,7 @@ def source_line(
 
 
 def _single(account: Account, language: Language, now: datetime, reason: str | None) -> Message:
-    signal, label = account.signal, _label(account, language)
+    signal, label = account.signal, account.label(language)
     # The mark alone says ALERT, which leaves a lock screen's room to what happened.
     names_tier = not label or signal.urgency is not Urgency.ALERT
     tier = phrases.tier(signal.urgency, language) if names_tier else None
@@ -101,7 +100,7 @@ def _roll_up(
     for account in accounts:
         signal = account.signal
         headline = _tidy(signal.item.title, _LISTED_HEADLINE_CHARS)
-        what = [_label(account, language), headline if account.needs_headline else None]
+        what = [account.label(language), headline if account.needs_headline else None]
         parts = [account.subject(language), *(what if in_full else [account.in_one_line(language)])]
         text = f"{MARKS[signal.urgency]} {' · '.join(filter(None, parts))}"
         entry = source_line(account, language, now, reasons.get(signal.id), "" if in_full else text)
@@ -112,19 +111,10 @@ def _roll_up(
             yield from _details(account, language, now)
 
 
-def _label(account: Account, language: Language) -> str | None:
-    """What happened; at a turn, what changed."""
-    change = account.signal.story_update
-    return turn_in_words(change).say(language) if change else account.description(language).label
-
-
 def _details(account: Account, language: Language, now: datetime) -> Iterator[Line]:
     """A figure from another report than the alert's own links to that report."""
-    told = account.description(language)
-    for text, source in zip(told.lines, told.sources, strict=True):
+    for text, source in account.lines(language):
         yield Line(text=text) if source.id == account.signal.item.id else _linked(text, source)
-    if account.later and (later := account.later_in_words(language)):
-        yield _linked(later, account.later)
     english, chinese = written_summary(account.signal)
     if language != "zh" and (why := english or _models_reason(account.signal)):
         yield Line(text=_tidy(why, _WHY_CHARS))

@@ -30,8 +30,9 @@ from newsd.daemon.factory import open_daemon
 from newsd.daemon.service import RunStats, Service
 from newsd.demo.world import DemoWorld, demo_world
 from newsd.pipeline.context import AppContext, context_from
-from newsd.store import outbox, signals, watchlist
+from newsd.store import outbox, portfolio, signals, watchlist
 from newsd.store.engine.database import Database
+from newsd.store.portfolio import Holding
 
 _BANNER = "This is a demo. Every company, headline and price is invented."
 _NEXT_STEPS = "\nFor your own stocks: newsd init, then newsd run"
@@ -66,6 +67,8 @@ async def _demo(database_path: Path, dashboard_port: int | None, *, opens_browse
         with Database(database_path) as database:
             watches = [watchlist.Watch(ticker=t, name=name) for t, name in world.companies.items()]
             database.write(watchlist.add, watches)
+            held = [Holding(account="Demo", ticker=t, shares=n) for t, n in world.shares.items()]
+            database.write(portfolio.save, held)
             _show(database, world, await run_once(context, database))
             await _show_filling_in(context, database, world)
             if dashboard_port is None:

@@ -35,6 +35,8 @@ class Lane:
     """What a lane is. The defaults describe one that the user added in the config."""
 
     name: str
+    asks: str = "A question of your own, from the config"
+    """Its question in plain words, for the dashboard."""
     question: str = ""
     """Its part of the prompt. Changing it changes `prompt_version` and ends a skip approval."""
     topic: LaneTopic | None = None
@@ -52,6 +54,7 @@ class Lane:
 LANES = {
     SIGNALSCOPE: Lane(
         name="SignalScope",
+        asks="What happened, and how big is it?",
         topic=LaneTopic.EVENT,
         offered_as="what happened, to whom, and how large it is",
         uses_web_search=True,
@@ -67,6 +70,7 @@ evidence that tell of the same event raise your confidence; their absence means 
     ),
     MACROMIND: Lane(
         name="MacroMind",
+        asks="Does it touch rates or the economy?",
         topic=LaneTopic.ECONOMY,
         offered_as="rates, inflation, currencies and geopolitics",
         may_call_policy_shock=True,
@@ -82,6 +86,7 @@ input costs.""",
     ),
     SECTORSCAN: Lane(
         name="SectorScan",
+        asks="Who gains or loses in the industry?",
         topic=LaneTopic.SUPPLY_CHAIN,
         offered_as="the named company, its suppliers, customers and rivals",
         links_neighbours=True,
@@ -97,6 +102,7 @@ unwatched company counts only for what it does to a watched one.
     ),
     SENTIMENTPULSE: Lane(
         name="SentimentPulse",
+        asks="What is the retail crowd doing?",
         topic=LaneTopic.CROWD,
         offered_as="retail mood and surges in talk",
         needs_social_source=True,
@@ -109,6 +115,7 @@ departs from the price.
     ),
     POLICYRADAR: Lane(
         name="PolicyRadar",
+        asks="Is a government or court acting?",
         topic=LaneTopic.POLICY,
         may_call_policy_shock=True,
         question="""\

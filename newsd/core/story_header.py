@@ -82,7 +82,7 @@ def is_fit_to_interrupt(signal: Signal) -> bool:
 
 def _led_by(item: Item) -> dict[str, object]:
     return {
-        "tickers": _subjects(item),
+        "tickers": subjects_of(item),
         "kind": item.reading.kind if item.reading else EventKind.OTHER,
         "title": item.title,
         "lead_id": item.id,
@@ -98,7 +98,7 @@ def _weight(item: Item) -> float:
     return reading.weight + (_FACT_BONUS if reading.is_fact else 0)
 
 
-def _subjects(item: Item) -> tuple[str, ...]:
+def subjects_of(item: Item) -> tuple[str, ...]:
     """The watched companies whose news it is. Those that it only mentions are left out."""
     reading = item.reading
     if reading is None or reading.ticker is None or reading.ticker not in item.tickers:

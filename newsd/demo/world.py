@@ -16,7 +16,7 @@ from aiohttp import web
 
 from newsd.core.clock import NEW_YORK, Clock
 from newsd.market.chart import Chart
-from newsd.market.sessions import trading_day
+from newsd.market.sessions import trading_day, trading_days
 
 _LABEL = "[DEMO]"
 _WIRE = "Company release"
@@ -32,7 +32,7 @@ sources = [
 destinations = [{{ name = "demo-webhook", url = "{origin}/hook", secret = "whsec_ZGVtby1vbmx5" }}]
 network = {{ allow_hosts = ["127.0.0.1"] }}
 web = {{ port = {port} }}
-earnings = {{ enabled = false }}
+earnings = {{ enabled = {is_full}, url = "{origin}/earnings", requests_per_s = 100 }}
 facts = {{ enabled = false }}
 prices = {{ url = "{origin}/chart/{{symbol}}", cnbc_url = "", spark_url = "", requests_per_s = 50 }}
 topics = [{{ name = "sodium batteries", terms = ["sodium-ion"], urgency = "ALERT" }}]
@@ -66,9 +66,10 @@ class _ScriptedNews:
 
 @dataclass
 class DemoWorld:
-    """The demo's companies and config, and what its webhook has received."""
+    """The demo's companies, holdings and config, and what its webhook has received."""
 
     companies: dict[str, str]
+    shares: dict[str, float]
     config_toml: str = ""
     webhooks: list[dict[str, str]] = field(default_factory=list)
     """The headers of each POST received."""
@@ -80,7 +81,7 @@ class DemoWorld:
 async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[DemoWorld]:
     """Serve the demo's sources. A dashboard also gets earlier news, prices and later news."""
     script = tomllib.loads(files("newsd.demo").joinpath("news.toml").read_text("utf-8"))
-    world, start = DemoWorld(script["companies"]), now()
+    world, start = DemoWorld(script["companies"], script["shares"]), now()
     is_full = dashboard_port is not None
     news = [_ScriptedNews(**each) for each in script["news"] if is_full or "minutes_ago" in each]
 
@@ -110,8 +111,19 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
         chart = await asyncio.to_thread(_chart, ticker, jumps, start, daily or is_quote)
         if is_quote:
             today = sum(each.moves.get(ticker, 0) for each in out() if not each.days_ago)
+            today = today or script["drift"].get(ticker, 0)
             chart = _quote(chart, today, now())
         return web.json_response({"chart": {"result": [chart], "error": None}})
+
+    async def earnings(request: web.Request) -> web.Response:
+        due = script["reports_in_days"].items()
+        days = {
+            ticker: next(trading_days(ticker, start.date() + timedelta(days=n)))
+            for ticker, n in due
+        }
+        reporting = (t for t, each in days.items() if str(each.day) == request.query["date"])
+        rows = [{"symbol": ticker, "time": "time-after-hours"} for ticker in reporting]
+        return web.json_response({"data": {"rows": rows}})
 
     async def receive(request: web.Request) -> web.Response:
         world.webhooks.append(dict(request.headers))
@@ -120,6 +132,7 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
     app = web.Application()
     app.router.add_post("/hook", receive)
     app.router.add_get("/chart/{ticker}", quote)
+    app.router.add_get("/earnings", earnings)
     app.router.add_get("/{page:.+}", serve)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
@@ -127,7 +140,9 @@ async def demo_world(now: Clock, dashboard_port: int | None) -> AsyncIterator[De
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         config = _CONFIG + (_FOR_THE_DASHBOARD if is_full else "")
         origin = f"http://127.0.0.1:{runner.addresses[0][1]}"
-        world.config_toml = config.format(origin=origin, port=dashboard_port or 0)
+        world.config_toml = config.format(
+            origin=origin, port=dashboard_port or 0, is_full=json.dumps(is_full)
+        )
         yield world
     finally:
         await runner.cleanup()

@@ -10,7 +10,9 @@ from typing import TypeVar
 from newsd.config.settings import PriceSettings
 from newsd.core.clock import Clock
 from newsd.core.errors import BlockedError, FetchError
+from newsd.core.lanes import SignalType
 from newsd.core.market import MarketSession
+from newsd.core.signal import Signal
 from newsd.learning.moves import Closes, measure, window_after
 from newsd.market.chart import NO_SUCH_CHART, chart_address, daily_bars, intraday_closes
 from newsd.market.listings import US_BENCHMARK, listing_of
@@ -175,6 +177,24 @@ class PriceJob:
         if problem:
             raise problem
         return found
+
+
+def why_unmeasured(
+    signal: Signal, found: Sequence[PriceOutcome], settings: PriceSettings, now: datetime
+) -> str:
+    """For a signal with no measured move: whether one is still to come, and if not, why."""
+    tickers = set(signal.item.touches) - {US_BENCHMARK}
+    if signal.signal_type is SignalType.PRICE_MOVE:
+        return "Not measured, as this signal is itself a move in the price."
+    if not tickers:
+        return "Not measured, as it has no company to compare with the market."
+    if len(found) >= len(tickers) * len(Horizon):
+        return "It could not be measured: there were no trades, or the service had no prices."
+    if not settings.enabled:
+        return "Not measured, as prices are switched off."
+    if now - signal.item.published_at > _MEASURABLE_FOR:
+        return f"Not measured, as the news is over {_MEASURABLE_FOR.days} days old."
+    return "Not measured yet. That takes an hour of trading."
 
 
 def _quiet_after(error: FetchError) -> timedelta:

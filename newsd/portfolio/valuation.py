@@ -26,7 +26,7 @@ from newsd.store import quotes, views
 from newsd.store.portfolio import CASH, Holding
 
 # Longer than a weekend with a holiday on each side. An older move is not the day's.
-_LAST_TRADING_DAY = timedelta(days=5)
+LAST_TRADING_DAY = timedelta(days=5)
 
 
 class Position(Record):
@@ -219,7 +219,7 @@ def _converted(
         return None if amount is None or rate is None else amount * rate
 
     change = None
-    if holding.shares and market and market.previous_close and now - market.at < _LAST_TRADING_DAY:
+    if holding.shares and market and market.previous_close and now - market.at < LAST_TRADING_DAY:
         change = holding.shares * (market.value - market.previous_close)
     _, paid_in = in_whole_units(1, quoted_currency(holding.ticker, holding.currency))
     sums = {

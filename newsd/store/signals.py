@@ -28,6 +28,7 @@ WITH_ITEM = select(
     *ITEM_COLUMNS, *SIGNALS.c["body", "summary_en", "summary_zh", "orchestrator"]
 ).join_from(SIGNALS, ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
 _LIVE = ITEMS.c.timing.in_(MAY_ALERT)
+_TOLD_AS = func.coalesce(SIGNALS.c.held_to, SIGNALS.c.urgency)
 _FOR_ITEM = WITH_ITEM.where(SIGNALS.c.item_id == bindparam("item_id"))
 _UPDATE = update(SIGNALS).where(SIGNALS.c.id == bindparam("signal_id"))
 _RECENT = (
@@ -108,7 +109,7 @@ def alerts_around(
     """The alerts on a ticker that count as told, within `window` of this signal's item."""
     at, timings = signal.item.published_at, [each for each in Timing if each.tells(signal.timing)]
     query = _RECENT.where(
-        func.coalesce(SIGNALS.c.held_to, SIGNALS.c.urgency).in_([Urgency.ALERT, Urgency.FLASH]),
+        _TOLD_AS.in_([Urgency.ALERT, Urgency.FLASH]),
         ITEMS.c.timing.in_(timings),
     ).limit(None)
     span = {"item_id": signal.item.id, "start": at - window, "end": at + window}
@@ -144,6 +145,19 @@ def since(connection: Connection, start: datetime, timings: Sequence[Timing]) ->
     query = WITH_ITEM.where(ITEMS.c.timing.in_(timings), SIGNALS.c.created_at >= start)
     query = query.order_by(SIGNALS.c.created_at, ITEMS.c.published_at, ITEMS.c.rank, ITEMS.c.id)
     return map(signal_from, connection.execute(query).mappings())
+
+
+def told_as(
+    connection: Connection, tiers: Sequence[Urgency], start: datetime, limit: int
+) -> list[Signal]:
+    """Those written since `start` that the tickers' rules leave at these tiers, latest first."""
+    query = WITH_ITEM.where(_TOLD_AS.in_(tiers), SIGNALS.c.created_at >= start)
+    query = query.order_by(SIGNALS.c.created_at.desc()).limit(limit)
+    return [signal_from(row) for row in connection.execute(query).mappings()]
+
+
+def count_since(connection: Connection, start: datetime) -> int:
+    return connection.scalar(select(func.count()).where(SIGNALS.c.created_at >= start)) or 0
 
 
 def why_unanswered(connection: Connection) -> str | None:

@@ -120,6 +120,17 @@ class Account:
         latest = {move.ticker: move for report in shown if report for move in report.moves}
         return sorted(latest.values(), key=lambda move: -abs(move.percent))
 
+    def label(self, language: Language) -> str | None:
+        """What happened; at a turn, what changed."""
+        change = self.signal.story_update
+        return turn_in_words(change).say(language) if change else self.description(language).label
+
+    def lines(self, language: Language) -> list[tuple[str, Item]]:
+        """Its figures and any later headline, each with the report that states it."""
+        told, later = self.description(language), self.later_in_words(language)
+        lines = list(zip(told.lines, told.sources, strict=True))
+        return [*lines, (later, self.later)] if later and self.later else lines
+
     @property
     def is_results(self) -> bool:
         return self._english.kind is EventKind.RESULTS
@@ -261,6 +272,11 @@ def accounts_of(signals: Iterable[Signal], members: Members) -> list[Account]:
 def is_fact(item: Item) -> bool:
     """An item stored without a reading counts as one."""
     return item.reading is None or item.reading.is_fact
+
+
+def is_of_note(signal: Signal) -> bool:
+    """Of those above FYI, commentary counts only if it alerted."""
+    return is_fact(signal.item) or signal.urgency.is_alert
 
 
 def _stage_of(item: Item) -> Stage:

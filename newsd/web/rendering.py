@@ -1,30 +1,23 @@
-"""Templates, and the filters and signal cards that they use. Everything is escaped."""
+"""Templates, and the filters that they use. Everything is escaped."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from sqlalchemy import Connection
 
 from newsd import __version__
-from newsd.aggregation.summary import what_happened, written_summary
-from newsd.config.destinations import Language
 from newsd.core.clock import describe_duration
-from newsd.core.feedback import VoteRecord
-from newsd.core.item import Item
-from newsd.core.lanes import SignalType, lane_name
-from newsd.core.signal import REASONS, Signal
+from newsd.core.lanes import LANES, SignalType, lane_name, lane_of
+from newsd.core.signal import REASONS
 from newsd.core.text import count_of, shorten
-from newsd.core.urgency import Urgency, tier_of
-from newsd.reading.labels import type_in_words
+from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency, tier_of
+from newsd.portfolio.formatting import count, money
 from newsd.research.ask.phrasing import amount
 from newsd.research.facts.financials import Figure
 from newsd.sources.text import clean_url
-from newsd.store import feedback, items
-from newsd.stories.account import Account
+from newsd.stories.price_line import price_in_words
+from newsd.watchlist.assets import shown_as
 from newsd.web.routing import API
 
 
@@ -43,10 +36,15 @@ def templates() -> Environment:
         "count_of": count_of,
         "dollars": dollars,
         "duration": duration,
+        "in_whole": in_whole,
         "lane_name": lane_name,
+        "lane_of": lane_of,
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
+        "quoted_price": lambda p: price_in_words(p.ticker, p.price, p.currency).en,
         "segment": lambda text: quote(text, safe=""),
+        "shares": count,
         "shorten": shorten,
+        "shown_as": shown_as,
         "tier": tier_of,
         "web_link": clean_url,
         "words": lambda name: name.replace("_", " "),
@@ -54,7 +52,9 @@ def templates() -> Environment:
     environment.filters.update(filters)
     environment.globals.update(
         API=API,
+        LANES=LANES,
         REASONS=REASONS,
+        TIER_FROM={"FLASH": FLASH_FROM, "ALERT": ALERT_FROM, "DIGEST": DIGEST_FROM},
         TIERS=list(reversed(Urgency)),
         SIGNAL_TYPES=list(SignalType),
         VERSION=__version__,
@@ -76,54 +76,12 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 10 else describe_duration(seconds)
 
 
+def in_whole(amount: float, currency: str) -> str:
+    """A sum at a glance: only a small one keeps its cents."""
+    return money(amount if abs(amount) < 10 else round(amount), currency).replace("-", "−")
+
+
 def dollars(usd: float) -> str:
+    if 0 < usd < 0.0001:
+        return "<$0.0001"
     return f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
-
-
-_LANGUAGES: tuple[Language, ...] = ("en", "zh")
-
-
-@dataclass(frozen=True)
-class Card:
-    """A signal on the dashboard, with its other outlets and the user's vote."""
-
-    signal: Signal
-    outlets: list[Item]
-    """The story's first item from each other outlet."""
-    vote: VoteRecord | None
-
-    @property
-    def summaries(self) -> dict[str, str]:
-        """By language, with the headline removed from a plain summary, as the card shows it."""
-        (english, chinese), account = written_summary(self.signal), Account(self.signal)
-        if self.signal.item.facts.move:
-            english, chinese = (" · ".join(account.description(each).lines) for each in _LANGUAGES)
-        found = {
-            "en": english or self.signal.item.summary or what_happened(account, "en"),
-            "zh": chinese or what_happened(account, "zh"),
-        }
-        return {language: text for language, text in found.items() if text}
-
-    @property
-    def type(self) -> str:
-        return type_in_words(self.signal)
-
-    @property
-    def cost_usd(self) -> float:
-        return sum(lane.cost_usd or 0 for lane in self.signal.agents_breakdown)
-
-
-def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
-    stories = items.story_members(connection, [signal.item.story_id for signal in signals])
-    votes = feedback.on_signals(connection, [signal.id for signal in signals])
-    return [
-        Card(each, _other_outlets(each.item, stories[each.item.story_id]), votes.get(each.id))
-        for each in signals
-    ]
-
-
-def _other_outlets(item: Item, story: Sequence[Item]) -> list[Item]:
-    firsts: dict[str, Item] = {item.publisher or item.source: item}
-    for member in story:
-        firsts.setdefault(member.publisher or member.source, member)
-    return list(firsts.values())[1:]

@@ -14,7 +14,15 @@ from tests.harness import Installation
 from tests.web.running import GRAVE, address_of
 
 CASES = Path(__file__).parents[1] / "cases" / "watchlists"
-PAGES = ("/", "/tickers/QUILL", "/watchlist", "/track-record", "/orchestrator", "/health")
+PAGES = (
+    "/",
+    "/signals",
+    "/tickers/QUILL",
+    "/watchlist",
+    "/track-record",
+    "/orchestrator",
+    "/health",
+)
 ONLY_LOOPBACK = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -76,12 +84,17 @@ def post(address, title, **fields):
     urlopen(f"{address}/api/v1/items", json.dumps({"title": title, **fields}).encode()).close()
 
 
+def go_to(page, name):
+    page.locator("#more-pages summary").click()
+    page.locator(".menu").get_by_role("link", name=name).click()
+
+
 def card(page, words):
     return page.locator(".card", has=page.get_by_role("heading", name=words))
 
 
 def test_a_new_signal_appears_and_an_open_card_stays_open(page, demo):
-    page.goto(demo)
+    page.goto(f"{demo}/signals")
     expect(page.locator("#live")).to_have_text("Live")
     read = card(page, "withdraws its full-year forecast")
     expect(read).to_contain_text("Also in The Daily Ledger, Chip Courier")
@@ -95,18 +108,18 @@ def test_a_new_signal_appears_and_an_open_card_stays_open(page, demo):
 
 
 def test_filters_and_search_live_in_the_address(page, demo):
-    page.goto(demo)
+    page.goto(f"{demo}/signals")
     page.get_by_label("Alert+").check()
     page.get_by_label("Ticker").select_option("ORBIX")
     page.get_by_role("searchbox").fill("cybersecurity")
-    expect(page).to_have_url(f"{demo}/?q=cybersecurity&min_urgency=ALERT&ticker=ORBIX")
+    expect(page).to_have_url(f"{demo}/signals?q=cybersecurity&min_urgency=ALERT&ticker=ORBIX")
     expect(page.locator(".card")).to_have_count(1)
 
     page.reload()
     expect(page.locator(".card")).to_have_count(1)
     page.get_by_role("searchbox").fill("zeppelin")
     page.get_by_role("link", name="clear the filters").click()
-    expect(page).to_have_url(f"{demo}/")
+    expect(page).to_have_url(f"{demo}/signals")
 
 
 def test_keys_language_and_theme(page, demo):
@@ -122,7 +135,7 @@ def test_keys_language_and_theme(page, demo):
     page.get_by_label("English and Chinese").click()
     page.get_by_label("light and dark").click()
     page.reload()
-    expect(page.locator(".summary:visible").first).to_contain_text("业绩指引")
+    expect(card(page, "withdraws its").locator(".label:visible")).to_contain_text("业绩指引")
     assert page.evaluate(background) != light
 
 
@@ -133,9 +146,9 @@ def test_from_a_ticker_s_chart_to_a_signal_and_the_reports(page, demo):
     page.locator(".mark", has_text="chief executive resigns").click()
     expect(page.get_by_text("at the next close")).to_be_visible()
 
-    page.get_by_role("link", name="Track record").click()
+    go_to(page, "Track record")
     expect(page.get_by_role("row", name="ALERT").first).to_contain_text("%")
-    page.get_by_role("link", name="Orchestrator").click()
+    go_to(page, "Orchestrator")
     expect(page.locator("#verdict")).to_contain_text("Not proven yet")
     expect(page.get_by_role("img", name="Calls saved against alerts lost")).to_be_visible()
 
@@ -206,7 +219,7 @@ def test_from_signing_in_through_a_model_s_card_to_an_outage(page, newsd, server
     for words in ("Orders fell.", "scripted", "$0.0007", "picked"):
         expect(page.locator(".lane", has_text="SignalScope")).to_contain_text(words)
 
-    page.get_by_role("link", name="Health", exact=True).click()
+    go_to(page, "Health")
     expect(page.locator("#overview")).to_contain_text("of $2.00")
     expect(page.locator("#deliveries")).to_contain_text("HTTP 400")
     server.serve("/hook", "")

@@ -35,6 +35,16 @@ def weight_touched(signal: Signal, portfolio: Portfolio) -> float:
     return touched and touched / sum(values.values()) * 100
 
 
+def most_relevant_first(stories: list[Account], portfolio: Portfolio) -> list[Account]:
+    """By tier, and then by impact times the share held."""
+
+    def relevance(story: Account) -> tuple[int, float]:
+        signal = story.signal
+        return signal.urgency.rank, weight_touched(signal, portfolio) * signal.impact_score
+
+    return sorted(stories, key=relevance, reverse=True)
+
+
 def share_in_words(signal: Signal, portfolio: Portfolio) -> str:
     if share := weight_touched(signal, portfolio):
         return f"{percent(share)} of the portfolio"

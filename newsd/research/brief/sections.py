@@ -30,14 +30,14 @@ from newsd.research.brief.document import Block, Brief, BriefSection, Point
 from newsd.research.brief.relevance import (
     INDIRECT,
     bearing_on,
+    most_relevant_first,
     share_in_words,
     story_behind,
-    weight_touched,
 )
 from newsd.store import calendar, feedback, items, signal_queries
 from newsd.store.portfolio import CASH
 from newsd.store.views import View, ViewKind
-from newsd.stories.account import Account, accounts_of, is_fact
+from newsd.stories.account import Account, accounts_of, is_of_note
 from newsd.watchlist.supply_chain import SupplyChain
 
 LOOK_AHEAD = timedelta(days=14)
@@ -86,9 +86,7 @@ def load_brief_data(
     noise = {
         s.item.story_id for s in found if s.id in votes and votes[s.id].verdict is Verdict.NOISE
     }
-    wanted = [
-        s for s in found if s.item.story_id not in noise and (is_fact(s.item) or s.urgency.is_alert)
-    ]
+    wanted = [s for s in found if s.item.story_id not in noise and is_of_note(s)]
     members = items.story_members(connection, [signal.item.story_id for signal in wanted])
     done = feedback.unanswered(connection, start, None, acted=True)
     ahead = calendar.between(connection, now, now + LOOK_AHEAD)
@@ -242,15 +240,7 @@ def _exposure(data: BriefData) -> Iterator[Block]:
 
 def _signals(data: BriefData) -> Iterator[Block]:
     portfolio = data.investor.portfolio
-    held = {each.signal.id: weight_touched(each.signal, portfolio) for each in data.stories}
-    ranked = sorted(
-        data.stories,
-        key=lambda each: (
-            each.signal.urgency.rank,
-            held[each.signal.id] * each.signal.impact_score,
-        ),
-        reverse=True,
-    )
+    ranked = most_relevant_first(data.stories, portfolio)
     alerts = sum(each.signal.urgency.is_alert for each in ranked)
     points = []
     for story in ranked[: max(min(alerts, _MOST_ALERTS), _MOST_STORIES)]:

@@ -4,6 +4,7 @@ from importlib import import_module
 
 # Pages appear in the navigation bar in this order.
 FEATURES = (
+    "today",
     "signals",
     "stories",
     "feed",

@@ -1,4 +1,4 @@
-"""The feed, and one signal with its story."""
+"""The list of signals, and one signal with its story."""
 
 from datetime import timedelta
 
@@ -7,21 +7,20 @@ from sqlalchemy import Connection
 from newsd.core.entry import CalendarEvent
 from newsd.core.item import Item
 from newsd.core.signal import Signal
+from newsd.learning.price_job import why_unmeasured
 from newsd.ops.status import status_of
 from newsd.ops.watchlist import current_watchlist
 from newsd.ops.why import explain
 from newsd.store import calendar, items, outcomes, signal_queries, watchlist
 from newsd.store.outcomes import PriceOutcome
-from newsd.web.features.tickers import quotes_of
+from newsd.web.cards import cards_of
 from newsd.web.filters import SignalFilter, SignalQuery
 from newsd.web.inputs import HttpError, Limit, Page, Text, quoted
-from newsd.web.rendering import cards_of
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
 routes = Routes()
 
-_QUOTES_BESIDE_THE_FEED = 15
 _CALENDAR_REACH = timedelta(days=7)
 
 
@@ -66,15 +65,14 @@ async def list_coming_events(site: Site) -> list[CalendarEvent]:
     return list(dict.fromkeys(event for event in events if event.impact == "high"))
 
 
-@routes.page("/", "signals.html", tab="Signals")
-async def feed_page(site: Site, query: FeedQuery) -> View:
+@routes.page("/signals", "signals.html", tab="Signals")
+async def signals_page(site: Site, query: FeedQuery) -> View:
     def view(connection: Connection) -> View:
         page = query.page(connection)
         return {
             "cards": cards_of(connection, page.entries),
             "next_cursor": page.next_cursor,
             "status": status_of(connection, site.context, site.daemon.monitor.problems),
-            "quotes": quotes_of(connection, site.context, _QUOTES_BESIDE_THE_FEED),
             "tickers": current_watchlist(connection, site.context).tickers,
             "groups": sorted(watchlist.groups(connection)),
         }
@@ -88,7 +86,6 @@ async def feed_page(site: Site, query: FeedQuery) -> View:
             if value
         },
         "is_first_page": query.cursor is None,
-        "events": await list_coming_events(site),
     }
 
 
@@ -96,10 +93,11 @@ async def feed_page(site: Site, query: FeedQuery) -> View:
 async def signal_page(site: Site, id: Text) -> View:
     def view(connection: Connection, signal: Signal) -> View:
         fates = explain(connection, site.context, signal.id)
+        measured, prices = outcomes.of_signal(connection, signal.id), site.context.settings.prices
         return {
             "card": cards_of(connection, [signal])[0],
-            "story": _story(connection, signal),
-            "outcomes": outcomes.of_signal(connection, signal.id),
+            "outcomes": measured,
+            "why_unmeasured": why_unmeasured(signal, measured, prices, site.context.now()),
             "steps": [step for fate in fates[:1] for step in fate.steps],
         }
 

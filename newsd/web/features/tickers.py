@@ -19,8 +19,8 @@ from newsd.research.facts.key_facts import key_facts
 from newsd.store import prices, signal_queries
 from newsd.store.prices import Bar, DayMove
 from newsd.watchlist.supply_chain import Relation
+from newsd.web.cards import cards_of
 from newsd.web.inputs import Input, Ticker
-from newsd.web.rendering import cards_of
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -58,11 +58,11 @@ class ChartQuery(Input):
     days: int = Field(92, ge=2, le=366)
 
 
-def quotes_of(connection: Connection, context: AppContext, limit: int | None = None) -> list[Quote]:
+def quotes_of(connection: Connection, context: AppContext) -> list[Quote]:
     watched, now = current_watchlist(connection, context), context.now()
     return [
         Quote(ticker=t, name=watched.name_of(t), move=prices.latest_move(connection, t, now))
-        for t in watched.tickers[:limit]
+        for t in watched.tickers
     ]
 
 

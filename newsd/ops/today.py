@@ -1,0 +1,150 @@
+"""The day so far: the stories that matter, what prices did, and who reports next."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from newsd.core.signal import Signal
+from newsd.core.story_header import subjects_of
+from newsd.core.urgency import Urgency
+from newsd.market.listings import US_BENCHMARK
+from newsd.market.sessions import trading_day_of, trading_days
+from newsd.ops.earnings import NextReport, next_reports
+from newsd.ops.lookups import Price, PriceRequest, find_prices
+from newsd.ops.portfolio import valued_portfolio
+from newsd.ops.watchlist import current_watchlist
+from newsd.pipeline.context import AppContext
+from newsd.portfolio.valuation import LAST_TRADING_DAY, Portfolio, Position
+from newsd.research.brief.relevance import most_relevant_first, story_behind
+from newsd.store import signal_queries, signals
+from newsd.stories.account import Account, accounts_of, is_of_note
+
+_DAY = timedelta(days=1)
+_EARLIER = timedelta(days=7)
+_MOST_SIGNALS_READ = 1000
+_LEADING, _LEADING_ON_A_TICKER = 8, 2
+_LATEST_MINOR = 5
+
+
+class Stake(NamedTuple):
+    """A ticker's move on the day, and what the user holds of it."""
+
+    price: Price
+    position: Position
+
+
+@dataclass(frozen=True)
+class Today:
+    since: datetime
+    alerts: list[Account]
+    """FLASH first, and then the latest to be found."""
+    leading: list[Account]
+    """The few stories below ALERT that matter most to this user."""
+    others: list[Account]
+    earlier: list[Account]
+    """Alerts from before the day began that were found in the last week, the latest first."""
+    scored: int
+    """How many signals the day has had, of any tier."""
+    latest_minor: list[Account]
+    portfolio: Portfolio
+    stakes: Mapping[str, Stake]
+    """By ticker, those watched or held that have a recent price."""
+    market: Price | None
+    reports: list[NextReport]
+
+    @property
+    def movers(self) -> list[Stake]:
+        """The holdings by the money that they gained or lost, and then the rest by their moves."""
+        return _largest_first(self.stakes.values())
+
+    def stakes_in(self, story: Account) -> list[Stake]:
+        tickers = subjects_of(story.signal.item)
+        return _largest_first(self.stakes[each] for each in tickers if each in self.stakes)
+
+    def story_on(self, ticker: str) -> Account | None:
+        stories = [*self.alerts, *self.leading, *self.others]
+        return story_behind(ticker, [s for s in stories if ticker in subjects_of(s.signal.item)])
+
+
+def load_today(connection: Connection, context: AppContext) -> Today:
+    """The stories come without their members, which only those shown in full need."""
+    now, portfolio = context.now(), valued_portfolio(connection, context)
+    since = start_of_day(now)
+    found = [
+        *signals.told_as(
+            connection, (Urgency.FLASH, Urgency.ALERT), now - _EARLIER, _MOST_SIGNALS_READ
+        ),
+        *signals.told_as(connection, (Urgency.DIGEST,), since, _MOST_SIGNALS_READ),
+    ]
+    stories = accounts_of(filter(is_of_note, found), {})
+    alerts = sorted((s for s in stories if s.signal.told_as.is_alert), key=_found_at, reverse=True)
+    lesser = [s for s in stories if not s.signal.told_as.is_alert and _is_since(s.signal, since)]
+    leading, others = _leading(most_relevant_first(lesser, portfolio))
+    own = dict.fromkeys((*current_watchlist(connection, context).tickers, *portfolio.values))
+    prices = _recent_prices(connection, context, [*own, US_BENCHMARK])
+    minor = signal_queries.newest(
+        connection, signal_queries.Filter(urgencies=[Urgency.FYI]), _LATEST_MINOR
+    )
+    return Today(
+        since=since,
+        alerts=sorted(
+            (s for s in alerts if _is_since(s.signal, since)), key=lambda s: -s.signal.urgency.rank
+        ),
+        leading=leading,
+        others=others,
+        earlier=[s for s in alerts if not _is_since(s.signal, since)],
+        scored=signals.count_since(connection, since),
+        latest_minor=[Account(each.signal) for each in minor],
+        portfolio=portfolio,
+        stakes={t: Stake(prices[t], portfolio.position(t)) for t in own if t in prices},
+        market=prices.get(US_BENCHMARK),
+        reports=next_reports(connection, context),
+    )
+
+
+def start_of_day(now: datetime) -> datetime:
+    """The US close from which the day's prices count, or 24 hours ago if that is earlier."""
+    latest = trading_day_of(US_BENCHMARK, now)
+    return min(next(trading_days(US_BENCHMARK, latest.day - _DAY, -1)).closes, now - _DAY)
+
+
+def _is_since(signal: Signal, start: datetime) -> bool:
+    """News that could be sent counts from when it was found, however long ago it was published."""
+    return (signal.created_at if signal.timing.may_alert else signal.item.published_at) >= start
+
+
+def _found_at(story: Account) -> tuple[datetime, datetime]:
+    """To the minute, so that what one poll brought is in the order of publication."""
+    item = story.signal.item
+    return item.first_seen_at.replace(second=0, microsecond=0), item.published_at
+
+
+def _leading(ranked: Sequence[Account]) -> tuple[list[Account], list[Account]]:
+    """The first few, in which no one company crowds out the others; and the rest."""
+    leading: list[Account] = []
+    others: list[Account] = []
+    on_ticker: Counter[tuple[str, ...]] = Counter()
+    for story in ranked:
+        subject = subjects_of(story.signal.item)[:1]
+        on_ticker[subject] += 1
+        has_room = len(leading) < _LEADING and on_ticker[subject] <= _LEADING_ON_A_TICKER
+        (leading if has_room else others).append(story)
+    return leading, others
+
+
+def _recent_prices(
+    connection: Connection, context: AppContext, tickers: Sequence[str]
+) -> dict[str, Price]:
+    request = PriceRequest.model_construct(tickers=tuple(tickers), limit=len(tickers))
+    found = find_prices(connection, context, request).prices
+    return {each.ticker: each for each in found if context.now() - each.at < LAST_TRADING_DAY}
+
+
+def _largest_first(stakes: Iterable[Stake]) -> list[Stake]:
+    return sorted(
+        stakes, key=lambda each: (-abs(each.position.day_change or 0), -abs(each.price.change_pct))
+    )
