@@ -19,12 +19,7 @@ import "./import-preview.js";
 import "./keys.js";
 import "./search.js";
 import "./stream.js";
-import { $ } from "./dom.js";
 
 addEventListener("mouseover", ({ target }) => {
   if (target.matches?.("time")) target.title = new Date(target.dateTime).toLocaleString();
 });
-
-// On a phone the tabs scroll sideways, and this page's may be out of sight.
-const tab = $(".top [aria-current]");
-if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
