@@ -1,6 +1,10 @@
 """The local analyst's figures, taken from the output of `newsd analyze --no-store --json`.
 
 python -m benchmarks.analyst [--cases FILE] [--errors] [--stream SET | --no-stream]
+
+A ticker-day's score is the highest impact among its headlines that came outside trading hours and
+report no move. The target is a move against SPY of two standard deviations. Headlines go in time
+order, and no feature looks ahead.
 """
 
 import argparse

@@ -4,6 +4,10 @@ python -m benchmarks.feedback [--stream megacap|sp500] [--users 5]
 
 The user is a few rules, not a person. They sort headlines into topics, either by keywords of their
 own, so that newsd's mistakes about the kind count against it, or by newsd's kinds.
+
+They vote on 90% of alerts each evening, and in week 6 come to want what had annoyed them most.
+Noise is recurring once four alerts on its ticker and topic have gone before. It is counted in weeks
+8 to 11, without the FLASH and official alerts that may never be muted.
 """
 
 import argparse

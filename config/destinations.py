@@ -1,4 +1,4 @@
-"""`[alerts]` and `[[destinations]]`. `docs/alerts.md` explains each key."""
+"""`[alerts]` and `[[destinations]]`. `docs/configuration.md` explains each key."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""`[[topics]]` and `[tickers.X]`. `docs/topics.md` explains each key."""
+"""`[[topics]]` and `[tickers.X]`. `docs/configuration.md` explains each key."""
 
 from typing import Annotated
 

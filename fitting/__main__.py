@@ -1,4 +1,15 @@
-"""Refit the shipped weights: `python -m fitting`. The same inputs give the same bytes."""
+"""Refit the shipped weights: `python -m fitting`. The same inputs give the same bytes.
+
+    pip install -e '.[fit]'
+    python -m fitting --datasets ../shared/datasets    # about ten minutes
+
+The table of companies is an input too, and any change to an input moves the figures on whole feeds
+by a few points. So refit only after a change to the labels, the rules, a word class or newsd/text.
+Then measure again, and update `LOCAL_ANALYST_VERSION` and tests/stories/known_failures.txt.
+
+Real headlines come from the training parts of impact-sp500 and topic-tweets. Invented ones supply
+what those lack: Yahoo's styles, small companies, rare disasters and Chinese.
+"""
 
 import argparse
 import gzip

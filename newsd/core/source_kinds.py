@@ -32,14 +32,20 @@ BUILT_IN_KINDS = {
 
 
 class Origin(Enum):
-    """Who wrote a source's items. `CONTRIBUTING.md` lists what follows from each."""
+    """Who wrote a source's items."""
 
     PRESS = auto()
+    """Only the headline and the first two sentences are read."""
     COMPANY = auto()
+    """Read further, as a release may bury its news. In a story it outranks the press."""
     FILING = auto()
+    """Read further, and outranks a release. Two with one title may be two events."""
     AGENCY = auto()
+    """Read further, outranks a release, and is official action on the industries that it names."""
     CALENDAR = auto()
+    """Outranks a release."""
     SOCIAL = auto()
+    """Discounted as unverified, and joins no story. SentimentPulse runs while one is active."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The figures that a report states, each named for what it measures.
 
 A wrong name is far worse than none, so wording that is not recognised gives no figure.
-The names are listed in docs/text.md.
+The names are listed in docs/commands.md.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Figures with their units, so that "$1.2B", "US$1,200 million" and "12亿美元" are one."""
+"""Figures with their units, so that "$1.2B", "US$1,200 million" and "12亿美元" are one.
+
+No currency is converted, and an unknown one is read as a count. Yen and yuan compare as one unit,
+as both are written ¥. Commas separate thousands, so "1,5 Mio." is misread.
+"""
 
 import re
 from decimal import Decimal

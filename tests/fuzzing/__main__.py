@@ -1,6 +1,8 @@
 """Fuzz one parser with atheris: python -m tests.fuzzing TARGET SECONDS [FOLDER OF MORE SEEDS]
 
 Each distinct crash is saved under found/, where the tests replay it from then on.
+
+It needs `pip install atheris`. The targets are in targets.py.
 """
 
 import hashlib

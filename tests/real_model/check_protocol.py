@@ -1,4 +1,9 @@
-"""The protocol against a real llama.cpp server. Opt-in: see docs/models.md.
+"""The protocol against a real llama.cpp server.
+
+It runs only when named, and needs `llama-server` on the path. The download is 3.4 GB:
+
+    python tests/real_model/convert.py smollm2.gguf
+    NEWSD_TEST_GGUF=smollm2.gguf pytest -s tests/real_model/check_protocol.py
 
 So small a model judges badly, so only the share of valid answers counts. The rest is printed.
 """

@@ -5,6 +5,9 @@ python -m tests.real_model.replay [NAME...] [--ask FOLDER] [--take FOLDER] [--mi
 To record, `--ask` writes each lane's prompt and its unanswered questions, numbered and shuffled.
 The model's answers go in FOLDER/LANE.answers, as lines of `NUMBER IMPACT CONFIDENCE TYPE`, and
 `--take` adds them to recordings/, by hash alone.
+
+The recordings cover every third ticker of events-stream, and the invented feed. A separate instance
+of the model answered each lane, and saw no label, no other lane and no code.
 """
 
 import argparse

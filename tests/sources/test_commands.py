@@ -19,7 +19,6 @@ from tests.fakes.server import Answer
 from tests.harness import eventually
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/sources.md").read_text(encoding="utf-8")
 NEWS = "Nvidia opens an office in Lisbon"
 
 
@@ -172,16 +171,6 @@ def test_the_defaults_need_no_key_and_only_sec_and_bls_a_contact():
     paused = {source.name for source in known if not source.is_active(None)}
     assert paused == {"prnewswire", "reddit", "stocktwits", "youtube"}
     assert {s.name for s in known if s.user_agent == "Ada ada@example.com"} == off - {"reddit"}
-
-
-def test_the_manual_gives_each_default_source_its_address_and_interval():
-    for source in resolve_sources(parse_settings("", {})):
-        [row] = [line for line in MANUAL.splitlines() if line.startswith(f"| `{source.name}` | `")][
-            :1
-        ]
-        assert source.url.split("?")[0].removeprefix("https://") in row
-        count, unit = re.search(r"\| (\d+) (s|min|h) \|", row).groups()
-        assert int(count) * {"s": 1, "min": 60, "h": 3600}[unit] == source.every_s, source.name
 
 
 def test_the_manuals_plugin_works(newsd, server, tmp_path, monkeypatch):
