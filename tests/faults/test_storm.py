@@ -3,7 +3,7 @@
 The real daemon is killed after a random number of model requests, or during start-up. The model
 stalls, throttles and answers garbage, and the receiver refuses alerts. Every 20 kills the clock
 jumps and the database goes away, which every health signal must show. Two planted items, and no
-others, must be set aside. Under `.ci/postgres` there are three workers. The long form takes an hour.
+others, must be set aside. On PostgreSQL there are three workers. The long form takes an hour.
 """
 
 import os

@@ -46,7 +46,7 @@ class Shell:
     def run(self, line):
         # A real shell would expand these, and shlex does not.
         assert not re.search("[$`]", re.sub("'[^']*'", "", line)), "put it in single quotes"
-        words = [os.path.expanduser(word) for word in shlex.split(line, comments=True)]
+        words = shlex.split(line.replace(" ~/", f" {Path.home()}/"), comments=True)
         match words:
             case ["newsd", "systemd", "|", "sudo", "tee", path]:
                 self._units[path] = self._newsd("systemd").out

@@ -124,7 +124,8 @@ def test_each_shell_example_runs(block, world, newsd_on_sqlite, monkeypatch):
 @pytest.mark.parametrize("block", blocks_in("toml"), ids=str)
 def test_each_config_example_loads(block, tmp_path, monkeypatch):
     if "project" in (tables := tomllib.loads(block.text)):
-        return check_entry_point(tables["project"]["entry-points"])
+        check_entry_point(tables["project"]["entry-points"])
+        return
     for name in re.findall(r"\$\{(\w+)\}", block.text):
         is_address = name.endswith(("_URL", "_WEBHOOK"))
         monkeypatch.setenv(name, "https://example.com/a1b2c3" if is_address else "a1b2c3d4" * 3)
