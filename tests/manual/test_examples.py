@@ -9,7 +9,9 @@ from datetime import datetime
 import pytest
 
 from newsd.core.source_kinds import PLUGIN_GROUP
+from newsd.evaluation.ask import questions
 from newsd.evaluation.ask.companies import COMPANIES, annual_report, companyfacts
+from newsd.evaluation.ask.questions import load_questions
 from newsd.pipeline.context import load_context
 from tests.fakes.channels import Telegram
 from tests.fakes.edgar import MAP, Edgar
@@ -110,6 +112,8 @@ def test_each_shell_example_runs(block, world, newsd_on_sqlite, monkeypatch):
     monkeypatch.chdir(newsd.folder)
     monkeypatch.setenv("HOME", str(newsd.folder))
     monkeypatch.setenv("OPENAI_API_KEY", "sk-never-sent")
+    # To save time. tests/research/test_ask.py has `newsd eval ask` put every question.
+    monkeypatch.setattr(questions, "load_questions", lambda split: load_questions(split)[::20])
     if block.page == "models.md":
         llm = model.settings()
         for config in (newsd.config, newsd.folder / "copy.toml"):
