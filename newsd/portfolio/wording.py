@@ -118,7 +118,7 @@ def _holding(view: View) -> Phrase:
     shares, currency = count(view.shares), quoted_currency(en, view.currency)
     price = view.price and money(view.price, currency)
     return Phrase(
-        f"{shares} shares of {en}" + (f" at {price}" if price else "") + where,
+        f"{shares} share{'s' * (shares != '1')} of {en}{f' at {price}' if price else ''}{where}",
         f"{zh} {shares} 股" + (f"，每股 {price}" if price else "") + where,
     )
 

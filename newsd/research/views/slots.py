@@ -55,7 +55,9 @@ def read_slot(slot: str, words: str, clause: str, directory: Directory) -> str |
             pass
     has_unit = bool(pattern("shares?, stock, position, 股").search(clause.lower()))
     symbol = _symbol(typed[0], directory, has_unit)
-    if ticker := symbol or (slot != "symbol" and _company(typed[0], directory, has_unit)):
+    is_one_thing = not has_unit and re.search(r"(?i)(^| )(1|one) $", clause[: typed.start()])
+    may_be_name = slot != "symbol" and not is_one_thing  # "I bought one Tesla"
+    if ticker := symbol or (may_be_name and _company(typed[0], directory, has_unit)):
         return ticker
     raise ValueError("it names no company")
 
