@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("currency", AutoString(), nullable=True),
         sa.Column("note", AutoString(), nullable=False),
         sa.Column("noted_at", UTCDateTime(), nullable=True),
+        sa.Column("layout", AutoString(), nullable=True),
     )
     op.create_table(
         "portfolio_settings",

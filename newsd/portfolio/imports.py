@@ -1,7 +1,9 @@
 """What a broker's file changes in the accounts: planned first, so that it can be previewed."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import count
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -15,6 +17,8 @@ from newsd.store.portfolio import DEFAULT_ACCOUNT, Holding
 from newsd.store.undo import undoable
 from newsd.store.watchlist import Watch
 from newsd.watchlist.importing import Imported
+
+_ALIKE_FROM = 0.8
 
 
 class PositionChange(Record):
@@ -33,7 +37,7 @@ class ImportPlan(Record):
 
 
 def plan_import(held: Sequence[Holding], file: Imported) -> ImportPlan:
-    """The file replaces each account that it names. With no name it removes nothing.
+    """The file replaces each account that it names, or else the last file with its layout.
 
     A position whose share count could not be read stays as it was.
     """
@@ -42,17 +46,22 @@ def plan_import(held: Sequence[Holding], file: Imported) -> ImportPlan:
             f"the file has no share counts, so it cannot replace the account {file.accounts[0]}"
         )
     accounts = tuple(dict.fromkeys(account_named(held, name) for name in file.accounts))
+    if accounts:
+        home, layout = DEFAULT_ACCOUNT, None
+        gone = [h for h in held if h.account in accounts] + _imported_before_accounts(held, file)
+    else:
+        home, layout = _account_by_layout(held, file), file.layout or None
+        gone = _outdated(held, file, home)
     old = {(each.account, each.ticker): each for each in held}
-    moved = _imported_before_accounts(held, file) if accounts else []
-    new = {key: h for key, h in old.items() if h.account not in accounts and h not in moved}
+    new = {key: each for key, each in old.items() if each not in gone}
     kept = []
     for each in file.positions:
-        key = account_named(held, each.account or DEFAULT_ACCOUNT), each.ticker
+        key = account_named(held, each.account or home), each.ticker
         if each.shares:
-            new[key] = each.model_copy(update={"account": key[0]})
+            new[key] = each.model_copy(update={"account": key[0], "layout": layout})
         elif key in old:
             new[key] = old[key]
-            kept += [each.ticker] if accounts else []
+            kept += [each.ticker] if any(other.shares for other in file.positions) else []
     changes = tuple(
         PositionChange(
             action="changed" if before and after else "added" if after else "removed",
@@ -65,7 +74,7 @@ def plan_import(held: Sequence[Holding], file: Imported) -> ImportPlan:
         for before, after in [(old.get((account, ticker)), new.get((account, ticker)))]
         if _undated(before) != _undated(after)
     )
-    warnings = tuple(_warnings(accounts, changes, list(new.values()), kept))
+    warnings = tuple(_warnings(changes, list(new.values()), kept, None if accounts else home))
     return ImportPlan(accounts=accounts, changes=changes, warnings=warnings)
 
 
@@ -90,6 +99,37 @@ def import_file(
     return plan
 
 
+def _account_by_layout(held: Sequence[Holding], file: Imported) -> str:
+    """For a file that names none. The first layout takes the default, and each other a new one."""
+    if alike := [each for each in held if _is_alike(each.layout, file.layout)]:
+        return alike[0].account
+    if not (file.layout and any(h.layout and h.account == DEFAULT_ACCOUNT for h in held)):
+        return DEFAULT_ACCOUNT
+    taken = {each.account.casefold() for each in held}
+    return next(name for number in count(2) if (name := f"broker {number}") not in taken)
+
+
+def _is_alike(layout: str | None, other: str) -> bool:
+    """Not only if equal, as a broker adds columns, and some leave out those that are empty."""
+    one, two = set((layout or "").split()), set(other.split())
+    return bool(one) and len(one & two) >= _ALIKE_FROM * len(one | two)
+
+
+def _outdated(held: Sequence[Holding], file: Imported, account: str) -> list[Holding]:
+    """What a file that names no account takes the place of.
+
+    One with nothing in common with the last may be another account's, so it removes nothing.
+    """
+    counted = {each.ticker for each in file.positions if each.shares}
+    earlier = [h for h in held if h.account == account and _is_alike(h.layout, file.layout)]
+    is_newer = file.is_whole and any(each.ticker in counted for each in earlier)
+    unclaimed = (each for each in held if each.account == DEFAULT_ACCOUNT and not each.layout)
+    return [
+        *(each for each in earlier if is_newer or each.ticker in file.sold),
+        *(each for each in unclaimed if each.ticker in counted),
+    ]
+
+
 def _imported_before_accounts(held: Sequence[Holding], file: Imported) -> list[Holding]:
     """What an earlier release took from the same file, which would otherwise count twice."""
     in_file = {(each.ticker, each.shares) for each in file.holdings if each.shares}
@@ -102,25 +142,31 @@ def _undated(holding: Holding | None) -> Holding | None:
 
 
 def _warnings(
-    accounts: Sequence[str],
     changes: Sequence[PositionChange],
     after: Sequence[Holding],
     kept: Sequence[str],
+    guessed_account: str | None,
 ) -> Iterator[str]:
     if kept:
         yield f"The file has no share count for {', '.join(kept)}, so the earlier one is kept."
-    resized = [
-        c.ticker for c in changes if c.before and c.after and c.before.shares != c.after.shares
-    ]
-    if resized and not accounts:
+    lost = [c.ticker for c in changes if c.before and c.before.shares != _shares_of(c.after)]
+    if guessed_account and lost:
         yield (
-            f"The file names no account, so it overwrites {', '.join(resized)} in "
-            f"{DEFAULT_ACCOUNT}. To keep brokers apart, give each file an account."
+            f"The file names no account, so it overwrites {', '.join(dict.fromkeys(lost))}. "
+            "To keep two such files apart, give each an account."
         )
-    added = {c.ticker for c in changes if not c.before and c.account != DEFAULT_ACCOUNT}
-    if twice := [h.ticker for h in after if h.account == DEFAULT_ACCOUNT and h.ticker in added]:
-        yield (
-            f"The account {DEFAULT_ACCOUNT} also has {', '.join(twice)}, and both are counted. "
-            f"If they are the same shares: newsd portfolio remove {' '.join(twice)} "
-            f"--account {DEFAULT_ACCOUNT}"
-        )
+    filled = {each.account for each in changes if each.after}
+    added = {each.ticker for each in changes if not each.before}
+    others = [h for h in after if h.ticker in added and h.account not in filled]
+    for account in dict.fromkeys(each.account for each in others):
+        if guessed_account or account == DEFAULT_ACCOUNT:
+            twice = [each.ticker for each in others if each.account == account]
+            yield (
+                f"The account {account} also has {', '.join(twice)}, and both are counted. "
+                f"If they are the same shares: newsd portfolio remove {' '.join(twice)} "
+                f"--account {shlex.quote(account)}"
+            )
+
+
+def _shares_of(holding: Holding | None) -> float | None:
+    return holding.shares if holding else None

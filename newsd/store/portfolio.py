@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from pydantic import Field
 from sqlalchemy import Connection, delete, func, select
 
 from newsd.core.record import Record
@@ -33,6 +34,8 @@ class Holding(Record):
     note: str = ""
     noted_at: datetime | None = None
     """None if it was imported before there were accounts."""
+    layout: str | None = Field(default=None, exclude=True)
+    """The headings of the file that it came from, if that named no account."""
 
 
 POSITIONS = define_table("positions", Holding, primary_key=["account", "ticker"])
@@ -52,7 +55,7 @@ def shares_held(connection: Connection) -> dict[str, float]:
 
 
 def save(connection: Connection, changed: Sequence[Holding]) -> None:
-    upsert(connection, POSITIONS, [each.model_dump() for each in changed])
+    upsert(connection, POSITIONS, [dict(each) for each in changed])
 
 
 def remove(connection: Connection, gone: Iterable[Holding]) -> None:

@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line, shorten, without_code_fences
@@ -26,9 +26,8 @@ MAX_CELLS_PER_LINE = 10_000
 _DELIMITERS = ",;\t|"
 # Each field's headings, best first, as `_heading` leaves them.
 _HEADINGS = {
-    "symbol": "symbol|ticker|symbols|tickers|tickersymbol|stocksymbol|stockticker|symbolcusip"
-    "|symbolticker|securitysymbol|yahoosymbol|instrumentsymbol|instrumentticker|securityticker"
-    "|assetsymbol|assetticker|productsymbol|tradingsymbol|localsymbol|yahooticker|bloombergticker"
+    "symbol": "symbol|ticker|symbols|tickers|tickersymbol|symbolcusip|symbolticker"
+    "|instrumentsymbol|tradingsymbol|localsymbol|yahoosymbol|yahooticker|bloombergticker"
     "|tickercode|symbolcode|symbolisin|tickerisin|tidm|ric|asxcode|securitycode|instrumentcode"
     "|sym|symbole|simbolo|símbolo|symbool|kürzel|tickersymbool|epic|stockcode|代码|代碼|股票代码"
     "|股票代碼|证券代码|證券代碼|代號|股票代號|證券代號|股份代號|銘柄コード|証券コード|コード"
@@ -37,7 +36,7 @@ _HEADINGS = {
     "|securitydescription|description|security|title|instrument|stock|名称|名稱|股票名称|股票名稱"
     "|证券名称|證券名稱|股份名稱|銘柄名|銘柄名称|銘柄|종목명",
     "quantity": "filled|filledqty|quantity|qty|shares|noofshares|numberofshares|sharesheld"
-    "|sharesowned|sharecount|units|position|openquantity|stück|anzahl|quantité|数量|數量|持有数量"
+    "|sharesowned|unitsheld|sharecount|units|position|openquantity|stück|anzahl|quantité|数量|數量|持有数量"
     "|持有數量|持仓数量|证券数量|股票余额|成交数量|持股|股数|股數|持有股數|庫存股數|成交股數|保有数量"
     "|保有株数|株数|보유수량|수량",
     "asset_class": "securitytype|assetcategory|assetclass|assettype|producttype|instrumenttype",
@@ -69,10 +68,17 @@ _HEADINGS = {
 }
 _HEADINGS_OF = {field: headings.split("|") for field, headings in _HEADINGS.items()}
 _SYMBOL_HEADINGS = frozenset(_HEADINGS_OF["symbol"])
+_QUALIFIED_SYMBOL = re.compile(
+    "(stock|share|equity|security|instrument|asset|product|company|fund|investment|holding)"
+    "(ticker|symbol|tickersymbol)"
+)
 _DOUBTFUL_HEADINGS = word_set("sym epic ric instrument stock stocks code")
 _OTHER_HEADINGS = word_set("date amount price value sector account isin note notes balance")
 # Where a code that is only a number belongs, going by the language of its heading.
 _HOME_MARKETS = {"代码": MAINLAND, "コード": ".T"}
+# Headings that only one exchange's codes go by.
+_EXCHANGES = {"epic": "LSE", "tidm": "LSE", "asxcode": "ASX"}
+_COIN_HEADINGS = word_set("coin coinname token tokenname crypto cryptocurrency")
 _CONTRACT_MARKERS = ("DES", "SYM")
 _ACCOUNT_TITLE = re.compile(
     r"Positions for account (.{1,80}?) as of |Account Information,Data,Account,(\w{1,40})"
@@ -112,6 +118,18 @@ class Sheet:
     decimal_mark: str | None  # None if nothing in the file shows what 1.200 means
     account: str = ""  # named above the table
     home_market: str = ""
+    headings: frozenset[str] = frozenset()  # of its first table; a typed list has none
+
+    @property
+    def exchange(self) -> str:
+        """The one that its headings imply, if any."""
+        return next((name for code, name in _EXCHANGES.items() if code in self.headings), "")
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has no more than symbols, names and counts, as a list kept by hand does."""
+        listed = (_HEADINGS_OF[field] for field in ("symbol", "name", "quantity"))
+        return not self.headings.difference(*listed)
 
     def number(self, text: str) -> float | None:
         """None if it is no number, or could be read two ways."""
@@ -151,14 +169,16 @@ def read_sheet(text: str) -> Sheet:
         delimiter = next((mark for mark in "\t;|" if mark in text), ",")
         grid = _split(_without_comments(text), delimiter)
         rows = _headerless_rows([cells for cells in grid if not _is_label(cells)])
-    return Sheet(rows, _decimal_mark(grid, delimiter), _account_above(grid), _home_market(grid))
+    header = next(filter(_columns, grid), [])
+    headings = frozenset(filter(None, map(_heading, header)))
+    if not headings.isdisjoint(_COIN_HEADINGS):
+        rows = [replace(row, asset_class=row.asset_class or "crypto") for row in rows]
+    decimal_mark = _decimal_mark(grid, delimiter)
+    return Sheet(rows, decimal_mark, _account_above(grid), _home_market(header), headings)
 
 
-def _home_market(grid: list[Cells]) -> str:
-    headings = (
-        _heading(cells[columns["symbol"]]) for cells in grid if (columns := _columns(cells))
-    )
-    heading = next(headings, "")
+def _home_market(header: Cells) -> str:
+    heading = _heading(header[_columns(header)["symbol"]]) if header else ""
     return next((market for end, market in _HOME_MARKETS.items() if heading.endswith(end)), "")
 
 
@@ -186,7 +206,8 @@ def _clean(cell: str) -> str:
 
 def _heading(cell: str) -> str:
     text = cell[:80].lower().replace("currency (price", "price currency (")
-    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", text)
+    text = re.sub(r"\(.*\)|\[.*\]|[\W_]", "", text)
+    return "instrumentsymbol" if _QUALIFIED_SYMBOL.fullmatch(text) else text
 
 
 def _columns(cells: Cells) -> dict[str, int]:

@@ -22,6 +22,7 @@ from newsd.watchlist.symbols import is_placeholder
 
 MAX_FILE_BYTES = 2 * MEGABYTE
 
+_MOST_HEADINGS = 60
 _TRADES = (Movement.BOUGHT, Movement.SOLD)
 _CURRENCY_MARK = re.compile(r"\b[A-Za-z]{3}\b|[A-Z]{0,2}\$|[€£¥]")
 _CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "¥": None}
@@ -54,6 +55,11 @@ class Imported:
     """The holdings by account, whose name is empty if the file gives none."""
     accounts: list[str]
     """Those of which the file is the whole content."""
+    layout: str
+    """Its headings, by which one broker's exports are told from another's. Empty in a list."""
+    is_whole: bool
+    """It is an export of positions, so what it leaves out is no longer held."""
+    sold: list[str]
 
 
 def read_watchlist_file(data: bytes, account: str | None = None) -> Imported:
@@ -69,12 +75,13 @@ def read_watchlist_file(data: bytes, account: str | None = None) -> Imported:
     events = events_of(sheet)
     is_signed = any(re.match(r"[-−(]", row.quantity) for row in sheet.rows)
     by_ticker, skipped = _by_ticker(events, sheet, has_quantities)
-    holdings, positions = [], []
+    holdings, positions, sold = [], [], []
     for ticker, its_events in by_ticker.items():
         held, doubts = _positions(ticker, its_events, sheet, is_signed)
         skipped += [Skipped(f"the shares of {ticker}", doubt) for doubt in doubts]
         if not held:
             skipped.append(Skipped(ticker, "it was sold"))
+            sold.append(ticker)
             continue
         counts = [each.shares or 0 for each in held]
         if any(counts) and not all(counts) and not doubts:
@@ -87,7 +94,10 @@ def read_watchlist_file(data: bytes, account: str | None = None) -> Imported:
         raise InputError(f"no tickers were found in the file{example}")
     named = (row.account for row in sheet.rows if row.symbol)
     accounts = list(dict.fromkeys(filter(None, named))) if has_quantities or account else []
-    return Imported(holdings, list(dict.fromkeys(skipped)), positions, accounts)
+    layout = " ".join(sorted(sheet.headings)[:_MOST_HEADINGS])
+    is_whole = not sheet.is_bare and all(event.movement is Movement.HELD for event in events)
+    skipped = list(dict.fromkeys(skipped))
+    return Imported(holdings, skipped, positions, accounts, layout, is_whole, sold)
 
 
 def _in_accounts(sheet: Sheet, given: str | None) -> list[ExportRow]:
@@ -143,7 +153,7 @@ def _positions(
     positions, doubts = [], []
     for name, its_events in by_account.items():
         try:
-            count = count_shares(its_events, is_signed=is_signed)
+            count = count_shares(its_events, sheet.headings, is_signed=is_signed)
         except InputError as error:
             count = Count(None)
             doubts.append(str(error))

@@ -48,7 +48,8 @@ _WORDINGS = [
     (
         Movement.RECEIVED,
         r"(stock|share|scrip) (div|distribution)|dividend \(?(in )?(shares|stock)|free ?share"
-        r"|bonus (issue|share)|spin.?off|\bvest|^(rec|sdiv|soff|acati|tfi)$|^receive"
+        r"|bonus (issue|share)|spin.?off|\bvest|^(rec|sdiv|soff|acati|tfi)$"
+        r"|^receive(?!d? (cash|div|int))"
         rf"|{_TRANSFER}{_NO_DISPOSAL}\b(in|receive[d]?|deposit)\b(?! kind)"
         rf"|{_TRANSFER}.*\b(incoming|inbound)\b|incoming|inbound"
         r"|ein(buch|liefer)ung|[送红]股|转增|转入|入库|입고",
@@ -121,9 +122,11 @@ def movement_of(row: ExportRow) -> Movement:
 
 
 def may_repeat_holding(row: ExportRow) -> bool:
-    """Whether its kind is a cash event, though its description may speak of reinvesting."""
-    said = {_movement_in(text) for text in (row.side, _action(row), row.type)}
-    return Movement.CASH in said and Movement.BOUGHT not in said
+    """Whether its kind is a cash event or a dividend, though it may speak of shares."""
+    kinds = (row.side, _action(row), row.type)
+    said = set(map(_movement_in, kinds))
+    is_dividend = "dividend" in " ".join(kinds).lower()
+    return (Movement.CASH in said or is_dividend) and Movement.BOUGHT not in said
 
 
 def _action(row: ExportRow) -> str:

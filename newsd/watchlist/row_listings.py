@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from newsd.core.errors import InputError
@@ -23,6 +24,7 @@ _ENDS_IN_COUNTRY = re.compile(r"(?i).+\.(US|UK|FR|NL|ES|IT|CH|SE|DK|NO|FI|CZ|IE)
 _LIST_DIRECTLY_IN_US = word_set("IE IL NL CH CA SG")
 _FUND = re.compile(r"(?i)\b(ucits|et[fcp]|acc|dist|ishares|vanguard|spdr|xtrackers|amundi)\b")
 _PREFERRED = re.compile(r"(?i)\b(pfd|pref\w*|dep\w* sh\w*)\b")
+_FOREIGN_COMPANY = re.compile(r"(?i) (plc|ag|kgaa|se|s\.?a|n\.?v|s\.?p\.?a|asa|ab|oyj)\b")
 _CURRENCY_NAMES = {"GBX": "GBP", "CNH": "CNY", "RMB": "CNY", "ZAC": "ZAR", "ILA": "ILS"}
 
 
@@ -30,12 +32,20 @@ class Listings:
     """Reads each row's market from its own columns, and from the habits of the whole file."""
 
     def __init__(self, sheet: Sheet) -> None:
-        self._home = sheet.home_market
+        self._home, self._exchange = sheet.home_market, sheet.exchange
         self._ends_in_countries = any(_ENDS_IN_COUNTRY.fullmatch(row.symbol) for row in sheet.rows)
+        self._has_foreign = any(map(_known_listing, sheet.rows))
         self._is_listings_currency = _whose_currency(sheet.rows)
 
     def ticker_of(self, row: ExportRow) -> str:
         """Raises InputError if it is no ticker, or if its market would be a guess."""
+        # Saxo writes a class in lower case, as in VOLVb:xome.
+        row = replace(row, symbol=re.sub(r"^([A-Z]{2,})([ab]):", r"\1-\2:", row.symbol))
+        is_american = _is_plainly_american(row) and not _known_abroad(row.symbol.upper())
+        has_sign = row.exchange or row.isin or _currency(row) or is_american
+        return _with_class(self._listed(row if has_sign else replace(row, exchange=self._exchange)))
+
+    def _listed(self, row: ExportRow) -> str:
         code = row.symbol.upper()
         if ticker := self._in_country(row):
             return ticker
@@ -96,11 +106,22 @@ class Listings:
         is_also_abroad = is_listings and len(markets) == 1
         if not is_sure and (_is_plainly_american(row) or (is_american and not is_also_abroad)):
             return None
+        is_foreign = self._has_foreign or _FOREIGN_COMPANY.search(row.name)
+        if is_another and is_foreign and not (row.isin or _currency(row)):
+            raise _unclear(row)
         if not home and (not markets or (is_listings is False and not is_another)):
             return None
         if len(markets) == 1 and (is_listings or (is_another and is_listings is None)):
             return on_market(code, markets[0])
         raise _unclear(row)
+
+
+def _with_class(ticker: str) -> str:
+    """BRKB is BRK.B and NOVOB.CO is NOVO-B.CO, if the table has only the one with a class."""
+    suffix = market_suffix(ticker)
+    code = ticker.removesuffix(suffix)
+    parted = on_market(f"{code[:-1]}.{code[-1]}", suffix) if len(code) > 3 else None
+    return parted if parted and known_company(parted) and not known_company(ticker) else ticker
 
 
 def _known_listing(row: ExportRow) -> str | None:
@@ -147,6 +168,7 @@ def _whose_currency(rows: Sequence[ExportRow]) -> bool | None:
 
 def _unclear(row: ExportRow) -> InputError:
     signs = " and ".join(shorten(s, 30) for s in (row.exchange, row.isin, _currency(row)) if s)
+    signs = signs or shorten(row.name, 30)
     return InputError(
         f"{signs} may mean a listing outside the US; "
         "write its market in the symbol, as in VOD.L, AIR.PA or NVDA.US"
@@ -202,7 +224,9 @@ def _is_named(ticker: str, name: str) -> bool:
         first, *rest = re.findall(r"\w+", normalize(known).casefold().removeprefix("the ")) or [
             known
         ]
-        if re.search(rf"(?<![a-z]){re.escape(first)}(?![a-z])", text):
+        # A longer name's first word must lead: Anglo American is not American Airlines.
+        before = r"^\W*(the )?" if rest else "(?<![a-z])"
+        if re.search(rf"{before}{re.escape(first)}(?![a-z])", text):
             return True
         if "".join([first, *rest]) in re.sub(r"\W", "", text) and len(known) > 4:
             return True  # Exxon Mobil and ExxonMobil

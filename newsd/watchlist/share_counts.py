@@ -1,8 +1,9 @@
 """How many shares the rows of one holding leave, through trades, transfers and splits."""
 
 import math
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -19,10 +20,21 @@ from newsd.watchlist.movements import (
     movement_of,
 )
 
+Booking = Callable[[float, float], float]
+"""From the shares held and a split's one number, to the shares that it leaves."""
+
 _INSTEAD = "export positions instead"
 _SPLITS = (Movement.SPLIT, Movement.BEFORE_SPLIT, Movement.AFTER_SPLIT)
 _OUTWARD = (Movement.SOLD, Movement.DELIVERED, Movement.BEFORE_SPLIT)
 _USUAL_SPLITS = (5 / 4, 4 / 3, 3 / 2, 5 / 2, *range(2, 9), 10, 12, 15, 20, 25, 30, 40, 50, 100)
+# Headings of Robinhood, Schwab, Fidelity, Vanguard and Revolut, who book the shares a split adds.
+_BOOK_ADDED_SHARES = (
+    {"transcode"},
+    {"feescomm"},
+    {"rundate"},
+    {"principalamount", "netamount"},
+    {"ticker", "pricepershare", "totalamount"},
+)
 _REVERSE = re.compile(rf"(?i)reverse|\brev\b|\bspr\b|{CONSOLIDATION}|合股|併合|병합")
 _RATIO = re.compile(r"(?i)(?<![\d:.])(\d{1,4}(?:\.\d+)?)[ -]?(for|:)[ -]?(\d{1,4})(?![\d:])")
 _DATE = re.compile(
@@ -77,11 +89,40 @@ def events_of(sheet: Sheet) -> list[Event]:
     return events
 
 
-def count_shares(events: Sequence[Event], *, is_signed: bool) -> Count:
+def count_shares(events: Sequence[Event], headings: Set[str], *, is_signed: bool) -> Count:
     """Raises InputError, naming the row, where the count would be a guess.
 
-    `is_signed` says that the file writes a minus where shares leave.
+    `is_signed` says that the file writes a minus where shares leave. A split's one number may be
+    the shares added or the new total, so the history is counted both ways, and only one may fit.
     """
+    split = next((e for e in events if e.movement in _SPLITS and e.quantity), None)
+    adds = not split or any(each <= headings for each in _BOOK_ADDED_SHARES)
+    counts, refusals = [], []
+    for booking in (operator.add,) if adds else (_as_added, _as_total):
+        try:
+            counts.append(_count(events, booking, is_signed=is_signed))
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not counts:
+        raise refusals[0]
+    if split and counts[0].shares != counts[-1].shares:
+        raise InputError(
+            f"{split.wording} may give the shares added or the new total; "
+            f"write its ratio, as in 'Split 4:1', or {_INSTEAD}"
+        )
+    return counts[0]
+
+
+def _as_added(held: float, size: float) -> float:
+    """Fewer than were held may as well be a ratio, or what a reverse split left."""
+    return held + size if size >= held else 0
+
+
+def _as_total(held: float, size: float) -> float:
+    return size if size > held else 0
+
+
+def _count(events: Sequence[Event], booking: Booking, *, is_signed: bool) -> Count:
     moves = sorted(filter(_moves_shares, events), key=lambda event: event.rank)
     if moves and (blank := next(filter(_lacks_quantity, events), None)):
         raise InputError(f"{blank.wording} has no quantity")
@@ -89,7 +130,7 @@ def count_shares(events: Sequence[Event], *, is_signed: bool) -> Count:
     lots: list[tuple[Event, float]] = []
     for (is_split, _), group in groupby(moves, lambda e: (e.movement in _SPLITS, e.day)):
         if is_split:
-            before, held = held, _after_split(held, list(group))
+            before, held = held, _after_split(held, list(group), booking)
             if before > 0 and held > 0 and 1e-9 < growth * held / before < 1e9:
                 growth *= held / before
             else:
@@ -97,9 +138,11 @@ def count_shares(events: Sequence[Event], *, is_signed: bool) -> Count:
             continue
         for event in group:
             quantity = _change(event, is_known_inward=is_signed or not held)
-            is_whole_holding = event.movement is Movement.BOUGHT and math.isclose(quantity, held)
-            if is_whole_holding and may_repeat_holding(event.row):
-                continue
+            if math.isclose(quantity, held) and may_repeat_holding(event.row):
+                if event.movement is Movement.BOUGHT:
+                    continue
+                if event.movement is Movement.RECEIVED:
+                    raise InputError(f"{event.wording} may only repeat the holding; {_INSTEAD}")
             held += quantity
             if quantity > 0 or event.movement is Movement.HELD:
                 lots.append((event, abs(quantity) / growth))
@@ -133,7 +176,7 @@ def _change(event: Event, *, is_known_inward: bool) -> float:
     return event.quantity
 
 
-def _after_split(held: float, legs: Sequence[Event]) -> float:
+def _after_split(held: float, legs: Sequence[Event], booking: Booking) -> float:
     """Brokers book the old and the new shares, the difference, the new total or only the ratio."""
     sizes = sorted(leg.quantity for leg in legs if leg.quantity)
     gone, come = -sum(s for s in sizes if s < 0), sum(s for s in sizes if s > 0)
@@ -141,21 +184,20 @@ def _after_split(held: float, legs: Sequence[Event]) -> float:
         return max(held - gone, 0) + come
     if gone:
         return held - gone
-    if come and legs[0].movement is Movement.AFTER_SPLIT:
+    if come and not held and legs[0].movement is Movement.AFTER_SPLIT:
         return come
     if len(sizes) == 2 and any(math.isclose(size, held) for size in sizes):
         return come - held
     row = legs[0].row
     words = shorten(f"{row.ratio} {row.action} {row.type} {row.note} {row.name}", 300)
-    after = _after_one_leg(held, come, _ratios(words), is_reverse=bool(_REVERSE.search(words)))
+    after = _after_one_leg(held, come, words, booking)
     if after is None:
         raise InputError(f"{legs[0].wording} does not say how many the split left; {_INSTEAD}")
     return after
 
 
-def _after_one_leg(
-    held: float, size: float, ratios: Sequence[float], *, is_reverse: bool
-) -> float | None:
+def _after_one_leg(held: float, size: float, words: str, booking: Booking) -> float | None:
+    ratios = _ratios(words)
     if held <= 0:
         return None
     if not size:
@@ -164,10 +206,10 @@ def _after_one_leg(
         readings = [
             (after, ratio) for after in (size, held + size, held - size) for ratio in ratios
         ]
-    elif is_reverse:
+    elif _REVERSE.search(words):
         readings = [(size, 1 / round(held / size))] if 1.5 < held / size < 1e6 else []
     else:
-        readings = [(held + size, ratio) for ratio in _USUAL_SPLITS]
+        readings = [(booking(held, size), ratio) for ratio in _USUAL_SPLITS]
     for after, ratio in readings:
         # A fraction of a share may have been paid out in cash.
         slack = 0.999 if float(after).is_integer() else after / 1000

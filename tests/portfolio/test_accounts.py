@@ -26,11 +26,48 @@ def test_each_file_replaces_its_own_account(newsd, imports, held):
     assert held() == {"Broker": {"AAPL": 6, "MSFT": 1}, "IRA": {"AAPL": 12}}
 
 
-def test_a_file_that_names_no_account_removes_nothing(imports, held):
+def test_a_bare_list_that_names_no_account_removes_nothing(imports, held):
     imports("Symbol,Quantity\nAAPL,5\nINTC,7\n")
     assert "overwrites AAPL" in imports("Symbol,Quantity\nAAPL,12\n").out
     assert "both are counted" in imports("Symbol,Quantity\nINTC,7\n", "--account", "ira").out
     assert held() == {"default": {"AAPL": 12, "INTC": 7}, "ira": {"INTC": 7}}
+
+
+ONE_BROKER = "Symbol,Description,Quantity,Price,Value\n"
+ANOTHER = "Ticker,Name,Shares,Average Cost\n"
+
+
+def test_files_that_name_no_account_are_told_apart_by_their_headings(newsd, imports, held):
+    newsd("portfolio", "set", "KO", 3)
+    imports(f"{ONE_BROKER}AAPL,,5\nINTC,,7\n")
+    assert "both are counted" in imports(f"{ANOTHER}AAPL,,12\nAMD,,1\n").out
+    assert watched(newsd)["AAPL"] == 17
+
+    newsd("portfolio", "rename", "broker 2", "IRA")
+    imports(f"{ANOTHER}AAPL,,13\n")
+    said = imports(ONE_BROKER.replace("Value", "Value,Yield") + "AAPL,,6\n").out
+    assert "removed INTC" in said and "overwrites AAPL, INTC" in said
+    assert held() == {"default": {"AAPL": 6, "KO": 3}, "IRA": {"AAPL": 13}}
+
+    newsd("undo")
+    imports(f"{ONE_BROKER}INTC,,8\n")
+    assert held()["default"] == {"INTC": 8, "KO": 3}
+
+
+def test_a_file_that_names_no_account_takes_over_what_was_typed(newsd, imports, held):
+    imports("AAPL 1\nINTC 2\n")
+    imports(f"{ONE_BROKER}AAPL,,5\n")
+    imports(f"{ANOTHER}INTC,,4\n")
+    assert held() == {"default": {"AAPL": 5}, "broker 2": {"INTC": 4}}
+
+
+def test_what_a_file_with_no_account_is_silent_on_is_not_taken_for_sold(imports, held):
+    history = "Action,Symbol,Quantity\n"
+    imports(f"{history}Buy,AAPL,5\nBuy,INTC,7\nBuy,KO,1\n")
+    imports(f"{history}Buy,AAPL,6\nBuy,INTC,7\nSell,INTC,7\n")
+    imports(f"{ONE_BROKER}AMD,,5\n")
+    imports(f"{ONE_BROKER}MSFT,,2\n")
+    assert held() == {"default": {"AAPL": 6, "KO": 1}, "broker 2": {"AMD": 5, "MSFT": 2}}
 
 
 @pytest.mark.parametrize(

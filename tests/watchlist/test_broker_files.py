@@ -56,8 +56,10 @@ def test_reported_case(name):
     ("event", "shares"),
     [
         ("STOCK SPLIT,180", 200),
-        ("STOCK_SPLIT,10", 30),
-        ("SPL,60", 80),
+        ("STOCK_SPLIT,200", 200),
+        ("Split: shares added,180", 200),
+        ("SPL,380", 400),
+        ("Received dividend,20", 20),
         ("Stock split,-18", 2),
         ("Reverse Split,2", 2),
         ("Reverse split,6", 6),
@@ -99,7 +101,11 @@ def test_an_event_after_buying_twenty(event, shares, newest_first):
     ("event", "named"),
     [
         ("Stock split,", "'Stock split' of 2025-02-05"),
-        ("Stock split,200", "how many the split left"),
+        ("Stock split,250", "how many the split left"),
+        ("Stock split,40", "added or the new total"),
+        ("Stock split,60", "added or the new total"),
+        ("Stock split,10", "how many the split left"),
+        ("Common stock dividend,20", "may only repeat"),
         ("Split 1:10,", "how many the split left"),
         ("Reverse split,18", "how many the split left"),
         ("Transfer,5", "came or went"),
@@ -161,6 +167,19 @@ def test_a_count_that_would_be_a_guess_is_left_out_and_named(event, named):
         ("Date,Symbol,Type,Shares\n2025-01-02,KO,Kupno,5\n2025-02-03,KO,Sprzedaż,2", {"KO": None}),
         ("Date,Symbol,Type,Shares\n2025-01-02,KO,Cash,5\n2025-02-03,KO,Margin,2", {"KO": 7}),
         ("Symbol,Quantity\nKO,0", {"KO": None}),
+        ("Instrument,Trans Code,Quantity\nKO,Buy,10\nKO,SPL,30", {"KO": 40}),
+        ("Action,Symbol,Quantity,Fees & Comm\nBuy,KO,10,\nStock Split,KO,30,", {"KO": 40}),
+        (
+            "Ticker,Type,Quantity,Price per share,Total Amount\nKO,BUY,10,,\nKO,STOCK SPLIT,30,,",
+            {"KO": 40},
+        ),
+        ("EPIC,Units held\nTSCO,1\nADM,2\nAAPL,3", {"TSCO.L": 1, "ADM.L": 2, "AAPL": 3}),
+        ("Code,Name,Qty\nTSCO,Tesco,1\nADM,Admiral Group,2", {"TSCO.L": 1}),
+        ("ASX Code,Units\nCSL,1", {"CSL.AX": 1}),
+        ("Symbol,Name,Qty\nAAL,Anglo American plc,1\nLIN,Linde plc,2", {"LIN": 2}),
+        ("Stock,Stock Ticker Symbol,Qty\nVolvo,VOLVb:xome,1", {"VOLV-B.ST": 1}),
+        ("Symbol,Qty\nBRKB.US,1\nNOVOB.DK,2", {"BRK.B": 1, "NOVO-B.CO": 2}),
+        ("Symbol,Action,Quantity\nKO,Buy,10\nKO,Split,30\nKO,Sell,35", {"KO": 5}),
     ],
 )
 def test_history_layout(text, expected):
@@ -175,15 +194,20 @@ def test_a_split_keeps_the_cost():
 @given(
     st.lists(
         st.tuples(st.sampled_from(["Buy", "Dividend", "Split"]), st.integers(2, 8)), max_size=9
-    )
+    ),
+    st.booleans(),
 )
-def test_a_history_gives_what_its_owner_holds(steps):
+def test_a_history_gives_what_its_owner_holds_or_no_count(steps, books_totals):
     held, events = 1, ["Buy,1"]
     for action, size in steps:
-        quantity = {"Buy": size, "Dividend": held, "Split": held * (size - 1)}[action]
-        held += 0 if action == "Dividend" else quantity
-        events.append(f"{action},{quantity}")
-    assert shares_in(read(history(*events, newest_first=True))) == {"NVDA": held}
+        added = {"Buy": size, "Dividend": 0, "Split": held * (size - 1)}[action]
+        held += added
+        is_whole = action == "Dividend" or (action == "Split" and books_totals)
+        events.append(f"{action},{held if is_whole else added}")
+    text = history(*events, newest_first=True)
+    assert shares_in(read(text))["NVDA"] in (held, None)
+    if not books_totals:
+        assert shares_in(read(text.replace("Type", "Trans Code"))) == {"NVDA": held}
 
 
 LISTING = "Ticker,Name,ISIN,Venue,Instrument Currency\n"
