@@ -4,6 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
+from newsd.core.code_pages import east_asian_encoding
 from newsd.core.files import decode_leniently, wide_encoding
 
 _DECLARED = re.compile(rb"""<\?xml[^<>]*encoding\s*=\s*["']([\w.-]+)""")
@@ -24,6 +25,7 @@ _JIS_ESCAPE = re.compile(rb"\x1b\$[@B]")
 _CUT_UTF8 = re.compile(
     rb"([\xe3-\xef][\x80-\xbf]{2}[ -;=-~]*+)"  # Chinese, Japanese or Korean, in the same element
     rb"(?:[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})(?![\x80-\xbf])"
+    rb"|([\xce-\xdb][\x80-\xbf] ?)[\xce-\xdb](?![\x80-\xbf])"  # Greek to Arabic
 )
 # Text in another encoding often holds sequences that are valid as UTF-8 by chance.
 _UTF8_READ_PER_FAULT = 4
@@ -32,15 +34,16 @@ _MEND = "newsd.vendor_character"
 
 
 def decode_xml(body: bytes, charset: str | None) -> str:
-    """As UTF-8 if the bytes fit that, else by the label that fits best, else as Windows-1252."""
+    """As UTF-8 if the bytes fit that, else by the best label or code page, else as Windows-1252."""
     if wide_encoding(body):
         return decode_leniently(body)
     declared = _DECLARED.search(body[:300])
     labelled = list(filter(None, map(_codec, (charset, declared and declared[1].decode()))))
     is_jis = "iso2022_jp_ext" in labelled and _JIS_ESCAPE.search(body)  # valid as UTF-8 too
     if not is_jis and _fits(as_utf8 := body.decode(errors="replace"), _UTF8_READ_PER_FAULT):
-        return decode_leniently(_CUT_UTF8.sub(rb"\1", body) if "\ufffd" in as_utf8 else body)
-    texts = (_decode_legacy(body, codec) for codec in labelled)
+        return decode_leniently(_CUT_UTF8.sub(rb"\1\2", body) if "\ufffd" in as_utf8 else body)
+    codecs_to_try = labelled or filter(None, [east_asian_encoding(body)])
+    texts = (_decode_legacy(body, codec) for codec in codecs_to_try)
     best = min(texts, key=lambda text: text.count("\ufffd"), default=None)
     return best.replace("\ufffd", "") if best and _fits(best, 1) else decode_leniently(body)
 

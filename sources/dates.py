@@ -5,13 +5,16 @@ import warnings
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
+from functools import partial
 
 from newsd.core.clock import NEW_YORK, as_utc
+from newsd.core.entry import Entry
 from newsd.sources.translated_dates import in_iso_order
 
 # Earlier dates are placeholders for "unknown", most often the Unix epoch.
 _PLAUSIBLE_YEARS = range(1980, 9000)
-_MAX_DATE_CHARS = 80
+MAX_DATE_CHARS = 80
+_DAY = timedelta(days=1)
 
 # fmt: off
 _ZONE_HOURS = {
@@ -33,23 +36,54 @@ _MONTH_FIRST_ZONE = re.compile(
     r"|Fort_Nelson|Glace_Bay|Goose_Bay|Halifax|Inuvik|Iqaluit|Moncton|Montreal|Rankin_Inlet|Regina"
     r"|Resolute|St_Johns|Swift_Current|Toronto|Vancouver|Whitehorse|Winnipeg|Yellowknife)"
 )
+_BUDDHIST_YEAR = re.compile(r"(?<![\d.,:])(?:25[4-9]|๒๕[๔-๙])\d(?!\d)|(?<=\.\d\d\.)25[4-9]\d\b")
+_CLOCK_OR_OFFSET = re.compile(r"\d\d?:\d\d(?::\d\d)?|\s[+-]\d{4}")
+_LONG_AGO = re.compile(r"(?i)(?:days|week|month|year)s? ago|last (?:week|month|year)")
 _TRAILING_COMMENT = re.compile(r"\s*\([^()]*\)$")
 
 
-def parse_date(text: str | None, zone: tzinfo = UTC) -> datetime | None:
+def parse_date(text: str | None, zone: tzinfo = UTC, language: str = "") -> datetime | None:
     """The time in UTC, or None if the text does not name a whole date.
 
-    `zone` is for a date that names none.
+    `zone` is for a date that names none. `language` is the feed's own tag, such as `hr-HR`.
     """
     text = (text or "").strip()
-    if not 0 < len(text) <= _MAX_DATE_CHARS:
+    if not 0 < len(text) <= MAX_DATE_CHARS:
         return None
-    for read in (_from_known_layout, _from_any_layout, _from_another_language):
+    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
+    is_croatian = language.lower().startswith("hr") or str(zone) == "Europe/Zagreb"
+    translated = partial(_from_another_language, is_croatian=is_croatian)
+    for read in (_from_known_layout, _from_any_layout, translated):
         with suppress(ValueError, ArithmeticError):
             if moment := read(text, zone):
                 moment = as_utc(moment.replace(tzinfo=moment.tzinfo or zone))
                 return moment if moment.year in _PLAUSIBLE_YEARS else None
     return None
+
+
+def may_be_old(entry: Entry, now: datetime, *, is_first_read: bool) -> bool:
+    """For an entry that is dated when first seen: whether its own date gives cause to doubt that.
+
+    One whose date cannot be read is new only if its feed lacked it before, and the numbers in the
+    date allow today. A guessed layout that gives the future was likely misread.
+    """
+    text = entry.written_date
+    numbers = {int(each) for each in re.findall(r"\d+", _CLOCK_OR_OFFSET.sub(" ", text))} - {0}
+    if entry.published_at:
+        if entry.published_at <= now + _DAY or _is_standard(text):
+            return False
+    elif (numbers and is_first_read) or _LONG_AGO.search(text):
+        return True
+    has_year = any(_PLAUSIBLE_YEARS.start <= year <= now.year + 1 for year in numbers)
+    return has_year and not any(
+        {at.year, at.day} <= numbers for at in (now - _DAY, now, now + _DAY)
+    )
+
+
+def _is_standard(text: str) -> bool:
+    with suppress(ValueError, ArithmeticError):
+        return bool(_from_known_layout(text, UTC))
+    return False
 
 
 def _from_known_layout(text: str, _: tzinfo) -> datetime | None:
@@ -83,6 +117,6 @@ def _from_any_layout(text: str, zone: tzinfo) -> datetime | None:
     return one if one.date() == other.date() else None
 
 
-def _from_another_language(text: str, zone: tzinfo) -> datetime | None:
-    translated = in_iso_order(text)
+def _from_another_language(text: str, zone: tzinfo, *, is_croatian: bool) -> datetime | None:
+    translated = in_iso_order(text, is_croatian=is_croatian)
     return _from_any_layout(translated, zone) if translated else None

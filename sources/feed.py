@@ -1,6 +1,7 @@
 """RSS, Atom and JSON Feed. The only module that imports `feedparser`."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
@@ -10,13 +11,14 @@ from newsd.core.entry import Entry
 from newsd.core.errors import FormatError
 from newsd.core.text import shorten
 from newsd.net.response import Response
-from newsd.sources.dates import parse_date
+from newsd.sources.dates import MAX_DATE_CHARS, parse_date
 from newsd.sources.documents import describe_body, looks_like_json, xml_text
 from newsd.sources.feed_pages import feed_pages
 from newsd.sources.json_feed import json_feed_fields
 from newsd.sources.text import clean_summary, clean_title, clean_url
 
 _TITLE_FROM_SUMMARY_CHARS = 160
+_LANGUAGE = re.compile(rb"""(?:language>|xml:lang=|"language":)[\s"']{0,20}([A-Za-z]{2})""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,9 @@ def parse_feed(
     Relative links are resolved against `base`, and dates that name no zone are in `zone`.
     """
     listed = json_feed_fields(body) if looks_like_json(body) else _from_xml(body, charset)
-    return [found for raw in listed if (found := _read_entry(raw, base, zone)).entry.title]
+    language = tag[1].decode() if (tag := _LANGUAGE.search(body, 0, 5000)) else ""
+    entries = (_read_entry(raw, base, zone, language) for raw in listed)
+    return [found for found in entries if found.entry.title]
 
 
 def _from_xml(body: bytes, charset: str | None) -> Iterator[dict[str, Any]]:
@@ -62,7 +66,7 @@ def _from_xml(body: bytes, charset: str | None) -> Iterator[dict[str, Any]]:
         yield from map(dict, feed.entries)
 
 
-def _read_entry(raw: Mapping[str, Any], base: str, zone: tzinfo) -> FeedEntry:
+def _read_entry(raw: Mapping[str, Any], base: str, zone: tzinfo, language: str) -> FeedEntry:
     fields = {name: value.strip() for name, value in raw.items() if isinstance(value, str)}
     content = raw.get("content") or [{}]
     summary = clean_summary(fields.get("summary") or content[0].get("value", ""))
@@ -75,12 +79,13 @@ def _read_entry(raw: Mapping[str, Any], base: str, zone: tzinfo) -> FeedEntry:
     link, guid = fields.get("link", ""), fields.get("id")
     # A guid stands in for a missing link, but "story-15" is no relative address.
     is_only_an_id = link == guid and not link.startswith("/") and raw.get("guidislink", True)
-    dates = (parse_date(fields.get(name), zone) for name in ("published", "updated"))
+    dates = [fields.get(name, "") for name in ("published", "updated")]
     entry = Entry(
         title=title,
         summary="" if summary in (title, f"{title} {publisher}") else summary,
         url=clean_url(link, "" if is_only_an_id else base),
-        published_at=next(filter(None, dates), None),
+        published_at=next(filter(None, (parse_date(each, zone, language) for each in dates)), None),
+        written_date=(dates[0] or dates[1])[:MAX_DATE_CHARS],
         publisher=publisher or None,
         guid=guid or None,
         ignored="sponsored content" if fields.get("metadata_sponsored") == "true" else None,

@@ -3,16 +3,23 @@
 import re
 import tomllib
 import unicodedata
+from datetime import date
 from functools import cache
 from importlib import resources
 
 _CLOCK = re.compile(r"(?<![\d+.:-])(\d\d?) ?[:.h時时点시] ?(\d\d?)(?:[:.分분] ?(\d\d?))?")
-_AFTERNOON = re.compile(r"(?<![a-z])p\.? ?m\b|μ\.μ|下午|晚上|午後|오후", re.IGNORECASE)
-_MORNING = re.compile(r"(?<![a-z])a\.? ?m\b|π\.μ|上午|凌晨|午前|오전", re.IGNORECASE)
+_AFTERNOON = re.compile(
+    r"(?<![a-z])p\.? ?m\b|μ\.μ|下午|晚上|午後|오후|अपराह्न|หลังเที่ยง|مساء|\bم\b", re.IGNORECASE
+)
+_MORNING = re.compile(
+    r"(?<![a-z])a\.? ?m\b|π\.μ|上午|凌晨|午前|오전|पूर्वाह्न|ก่อนเที่ยง|صباح|\bص\b", re.IGNORECASE
+)
 _ZONE = re.compile(r"(?<!\w)[+-]\d\d:?\d\d\b|(?<=\d)[+-]\d\d:?\d\d\b|\b[A-Z]{3,4}\b(?:[+-][\d:]+)?")
 
 _YEAR, _DAY = r"(?P<year>\d{4})(?!\d)", r"(?<!\d)(?P<day>\d\d?)(?!\d)"
-_NAME, _NUMBER = r"(?P<month>[^\W\d_]{2,})", r"(?P<month>\d\d?)"
+# The vowel signs of Indian scripts and Thai are not letters to `re`.
+_NAME = r"(?P<month>(?:(?!\d)[^\W_]|(?!\d)[\u0900-\u0e7f]){2,})"
+_NUMBER = r"(?P<month>\d\d?)"
 _GAP = r"[ .,/'’׳-]+(?:(?:del?|d|of)[ '’])?"
 # A weekday is never looked for, since "mar." is Tuesday as well as March. Place tells them apart.
 _LAYOUTS = [
@@ -26,17 +33,33 @@ _LAYOUTS = [
         rf"{_DAY} {_NAME}\.? (?P<year>\d\d)(?= \d\d?:)",
     )
 ]
+# Thai puts dots inside a month's abbreviation, and the era before the year.
+_THAI_ERA_OR_DOT = re.compile(r"[พค]\.ศ\.|(?<=[\u0e01-\u0e4e])\.(?=[\u0e01-\u0e4e])")
+# In Polish or Czech, each of these names is that of the month after.
+_CROATIAN_MONTHS = {"lip": 6, "srp": 7, "lis": 10}
+_CROATIAN_WEEKDAYS = ("pon", "uto", "sri", "cet", "pet", "sub", "ned")
 
 
-def in_iso_order(text: str) -> str | None:
+def in_iso_order(text: str, *, is_croatian: bool = False) -> str | None:
     """The date as `2026-02-05 18:20:00 +0100`, or None if it has no day, month and year."""
-    text = unicodedata.normalize("NFKC", text)
+    text = _THAI_ERA_OR_DOT.sub("", unicodedata.normalize("NFKC", text))
     for layout in _LAYOUTS:
-        if (date := layout.search(text)) and (month := _month(date["month"])):
-            year = date["year"] if len(date["year"]) == 4 else f"20{date['year']}"
-            rest = f"{text[: date.start()]} {text[date.end() :]}"
-            return f"{year}-{month:02}-{int(date['day']):02} {_time(rest)}"
+        if (found := layout.search(text)) and (month := _month(found["month"])):
+            year, day = int(found["year"]) + 2000 * (len(found["year"]) == 2), int(found["day"])
+            earlier = _CROATIAN_MONTHS.get(_plain(found["month"])[:3])
+            if earlier and (is_croatian or _looks_croatian(found, year, earlier, day)):
+                month = earlier
+            rest = f"{text[: found.start()]} {text[found.end() :]}"
+            return f"{year}-{month:02}-{day:02} {_time(rest)}"
     return None
+
+
+def _looks_croatian(found: re.Match[str], year: int, month: int, day: int) -> bool:
+    """By the dot after its year, or by a Croatian weekday that fits the Croatian reading."""
+    if found.string.startswith(".", found.end()):
+        return True
+    weekday = (date(year, month, 1).weekday() + day - 1) % 7
+    return _plain(found.string).startswith(_CROATIAN_WEEKDAYS[weekday])
 
 
 def _time(text: str) -> str:

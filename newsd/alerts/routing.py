@@ -187,7 +187,8 @@ def _is_owed_to_a_digest(signal: Signal) -> bool:
     """Grave news first seen too late to interrupt, or a told story's turn that cannot interrupt."""
     item, is_turn = signal.item, bool(signal.story_update)
     if signal.timing is Timing.OLD:
-        is_recent = item.first_seen_at - item.published_at <= MAX_AGE_IN_A_DIGEST
+        # An old item that is dated when first seen had a date that could not be read.
+        is_recent = timedelta() < item.first_seen_at - item.published_at <= MAX_AGE_IN_A_DIGEST
         return is_recent and (is_turn or (signal.urgency.is_alert and is_fact(item)))
     return signal.timing.may_alert and is_turn and not signal.urgency.is_alert
 

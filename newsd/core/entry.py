@@ -19,6 +19,8 @@ class Entry:
     summary: str = ""
     url: str | None = None
     published_at: datetime | None = None
+    written_date: str = ""
+    """As a feed gave it, for when it could not be read."""
     publisher: str | None = None
     guid: str | None = None
     """The publisher's id. Often unstable, so it is only one cue to identity."""

@@ -153,7 +153,10 @@ class HttpClient:
 def _with_cookies(
     headers: Mapping[str, str], jar: aiohttp.CookieJar, url: URL
 ) -> Mapping[str, str]:
-    pairs = [f"{name}={each.coded_value}" for name, each in jar.filter_cookies(url).items()]
+    # A value goes back as it came, and the jar's filter would drop its quotes.
+    as_set = {each.value: each.coded_value for each in jar}
+    due = jar.filter_cookies(url).values()
+    pairs = [f"{each.key}={as_set.get(each.value, each.value)}" for each in due]
     cookies = "; ".join(filter(None, (headers.get("Cookie"), *pairs)))
     return {**headers, "Cookie": cookies} if cookies else headers
 

@@ -151,6 +151,8 @@ def _why_not_sent(signal: Signal, context: AppContext) -> str:
     destinations = context.settings.destinations
     if signal.timing is Timing.OFFLINE:
         return "Not sent: `newsd analyze` never sends."
+    if signal.timing is Timing.OLD and signal.item.published_at == signal.item.first_seen_at:
+        return "Not sent: its date could not be read, and it may be old."
     if signal.timing is Timing.OLD:
         return "Not sent: it was too old when first seen (alerts.max_age_h)."
     if signal.repeat_of_told:

@@ -15,6 +15,7 @@ from newsd.core.entry import Entry
 from newsd.core.errors import StoreUnavailableError
 from newsd.core.failures import describe_error
 from newsd.core.memory import release_freed_memory
+from newsd.core.signal import Timing
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.repeats import store_items
 from newsd.pipeline.triage import (
@@ -28,6 +29,7 @@ from newsd.pipeline.triage import (
     untriaged,
 )
 from newsd.pipeline.watchlist_cache import WatchlistCache
+from newsd.sources.dates import may_be_old
 from newsd.sources.kind import Batch, Source
 from newsd.store import calendar, items, measurements, sources, watchlist
 from newsd.store.engine.writer import Store
@@ -164,6 +166,8 @@ class Ingester:
                 continue
             published_at = believable_time(entry.published_at, now)
             timing = timing_of(published_at, now, batch.read_before_at, max_age_h)
+            if max_age_h and may_be_old(entry, now, is_first_read=not batch.read_before_at):
+                timing = Timing.OLD
             earlier = known.by_id.get(sighting.follows or "")
             story_id = earlier.item.story_id if earlier else None
             arrival = Arrival(id_, entry, source.name, source.kind.name, now, timing, story_id)

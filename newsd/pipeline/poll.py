@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -223,7 +224,16 @@ class Poller:
         if batch.entries and not times:
             times = [now]
         outcome.newest_item_at = max(filter(None, [outcome.newest_item_at, *times]), default=None)
-        outcome.problem = batch.problem or outcome.problem
+        outcome.problem = batch.problem or _unread_dates(batch) or outcome.problem
+
+
+def _unread_dates(batch: Batch) -> str | None:
+    """One bad date is a slip, but a feed with no good one would fall silent unexplained."""
+    if any(each.published_at for each in batch.entries):
+        return None
+    written = (each.written_date for each in batch.entries if re.search("[1-9]", each.written_date))
+    example = next(written, None)
+    return example and f"its dates cannot be read, such as {example!r}, so not all its news is sent"
 
 
 def _masked(batch: Batch, mask: Callable[[str], str]) -> Batch:

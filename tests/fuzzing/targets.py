@@ -1,5 +1,6 @@
 """Every parser of outside bytes. Each may refuse its input, but only with one of our errors."""
 
+import asyncio
 import contextlib
 from datetime import UTC, date, datetime
 
@@ -8,6 +9,7 @@ from newsd.alerts.buttons import read_button
 from newsd.alerts.channels.telegram_updates import read_updates
 from newsd.config.addresses import kind_of_address
 from newsd.config.load import parse_settings
+from newsd.core.entry import Entry
 from newsd.core.errors import NewsdError
 from newsd.core.files import decode_text
 from newsd.core.reply import Reply
@@ -16,12 +18,14 @@ from newsd.evaluation.labelled import examples_in
 from newsd.evaluation.rows import read_rows
 from newsd.llm.transport import read_completion
 from newsd.market.chart import daily_bars
+from newsd.net.client import HttpClient
+from newsd.net.hosts import HostPolicy
 from newsd.net.response import Response
 from newsd.research.facts.fiscal import Period, fiscal_years
 from newsd.research.facts.loading import financials_of, read_report
 from newsd.research.facts.metrics import metrics
 from newsd.sources import cninfo, econ_calendar, halts, opml, press_wires, records, rss, yahoo
-from newsd.sources.dates import parse_date
+from newsd.sources.dates import may_be_old, parse_date
 from newsd.sources.documents import parse_json
 from newsd.sources.official import releases, series
 from newsd.sources.sec import latest, ownership, submission, ticker_map
@@ -62,6 +66,26 @@ def revenues(data):
         books.figure(metrics()["revenue"], Period.ending(last, 1 + last % 4))
 
 
+def dated(text):
+    entry = Entry(title="x", published_at=parse_date(text), written_date=text[:80])
+    return may_be_old(entry, datetime.now(UTC), is_first_read=False)
+
+
+async def redirected(cookies):
+    """Each line is a Set-Cookie header, in a redirect from a server on loopback."""
+    headers = b"".join(b"Set-Cookie: %s\r\n" % line for line in cookies.splitlines())
+
+    async def answer(reader, writer):
+        with contextlib.closing(writer):
+            status = b"302" if b"/first " in await reader.read(1 << 16) else b"200"
+            writer.write(b"HTTP/1.0 %s OK\r\nLocation: /feed\r\n%s\r\n" % (status, headers))
+
+    server = await asyncio.start_server(answer, "127.0.0.1")
+    async with server, HttpClient(HostPolicy(["127.0.0.1"])) as http:
+        port = server.sockets[0].getsockname()[1]
+        await http.request("GET", f"http://127.0.0.1:{port}/first", timeout_s=5)
+
+
 def masked(text):
     value = text[:40].partition("\n")[0]
     redact = Redactor(environment={"VALUE": value})
@@ -73,7 +97,8 @@ TARGETS = {
     "feed": (served(press_wires.read_releases, WATCHED), "feeds/*.xml"),
     "json_feed": (served(rss.read_news), "reports/json_feed/feed.json"),
     "charset": (served(rss.read_news), "reports/*/*.xml"),
-    "translated_date": (typed(parse_date), "seeds/date*"),
+    "cookies": (lambda data: asyncio.run(redirected(data)), "seeds/cookies.txt"),
+    "translated_date": (typed(dated), "seeds/date*"),
     "date": (typed(parse_date), "feeds/date_layouts.xml"),
     "figures": (typed(split_terms), "feeds/*.xml"),
     "typed_figures": (typed(lambda text: find_figures(normalize(text), typed=True)), "feeds/*.xml"),
@@ -103,6 +128,7 @@ TARGETS = {
     "watchlist": (read_watchlist_file, "watchlists/*"),
     "history": (read_watchlist_file, "reports/*/*.csv"),
     "records": (records.read_records, "*/*.jsonl"),
+    "saved_feed": (records.read_records, "reports/json_feed/feed.json"),
     "labels": (lambda data: examples_in(read_rows(data)), "*/*.jsonl"),
     "config": (lambda data: parse_settings(decode_text(data), {}), "*/*.toml"),
     "address": (typed(kind_of_address), "seeds/address*"),

@@ -124,10 +124,62 @@ def test_only_the_character_that_was_cut_is_lost(label, codec, text, wrapper):
         "2026年4月14日 下午9:05 GMT+8",
         "2026년 4월 14일 (화) 22시 05분 KST",
         "13:05 14 thg 4, 2026",
+        "मंगल, 14 अप्रैल 2026 18:35:00 +0530",
+        "मंगलवार, १४ अप्रैल २०२६, ६:३५ अपराह्न IST",
+        "อ., 14 เม.ย. 2569 20:05:00 +0700",
+        "วันอังคารที่ 14 เมษายน พ.ศ. 2569 เวลา 20:05 น. GMT+7",
+        "Tue, 14 Apr 2569 20:05:00 +0700",
+        "uto, 14 tra 2026 15:05:00 +0200",
     ],
 )
 def test_a_translated_date_is_read(written):
     assert parse_date(written) == datetime(2026, 4, 14, 13, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("written", "language", "month"),
+    [
+        ("pon, 08 lip 2026 10:00:00 +0200", "", 6),
+        ("pon., 06 lip 2026 10:00:00 +0200", "", 7),
+        ("čet, 09 srp 2026 10:00:00 +0200", "", 7),
+        ("čt, 13 srp 2026 10:00:00 +0200", "", 8),
+        ("9. listopada 2026. u 10:00", "", 10),
+        ("9 listopada 2026 10:00", "pl", 11),
+        ("9 listopada 2026 10:00", "hr-HR", 10),
+        ("9 lipnja 2026 10:00", "", 6),
+    ],
+)
+def test_croatian_months_are_told_from_polish_and_czech(written, language, month):
+    feed = rss(f"<item><title>A</title><pubDate>{written}</pubDate></item>")
+    feed = feed.replace("<channel>", f"<channel><language>{language}</language>")
+    assert parse_feed(feed.encode())[0].entry.published_at.month == month
+
+
+def test_a_feed_with_no_label_is_read_in_its_code_page():
+    title = "英伟达下调第三季度出货预期"
+    assert parse_feed(rss(title).encode("gbk"))[0].entry.title == title
+
+
+def test_a_date_that_cannot_be_read_never_passes_for_fresh(newsd, server):
+    def send(*dated):
+        items = (f"<item><title>{t}</title><pubDate>{at}</pubDate></item>" for t, at in dated)
+        url = server.serve("/feed", rss("".join(items)))
+        newsd.configure(sources=[{"name": "feed", "kind": "rss", "url": url}])
+        newsd.run_once(clock="2026-06-09T12:00:00Z")
+        return [request.body for request in server.asked("/hook")]
+
+    newsd("watch", "add", "TSLA", "INTC", "MSFT")
+    newsd.configure(destinations=[{"name": "hook", "url": server.serve("/hook", "")}])
+    assert not send(("Nvidia files for bankruptcy", "9 Otsaila 2026 11:50"))
+    assert "its dates cannot be read" in newsd("status").out
+    assert "could not be read" in newsd("why", "Nvidia files").out
+    [sent] = send(
+        ("Apple files for bankruptcy", "20 Lúnasa 2025 11:50"),
+        ("Intel files for bankruptcy", "12/03/2026 11:50"),
+        ("Microsoft files for bankruptcy", "3 months ago"),
+        ("Tesla files for bankruptcy", "9 Ekaina 2026 11:50"),
+    )
+    assert b"Tesla files" in sent
 
 
 @pytest.mark.parametrize("written", ["14 jui 2026", "avril 2026", "mar., 31 févr. 2026", "hier"])
@@ -219,14 +271,14 @@ def test_cookies_last_for_one_exchange_and_keep_to_their_path(newsd, server):
     def hop(to, cookie):
         return Answer(status=302, headers={"Location": to, "Set-Cookie": cookie})
 
-    server.serve("/gate/a", hop("/gate/b", "private=1; Path=/gate"))
+    server.serve("/gate/a", hop("/gate/b", 'private="a b"; Path=/gate'))
     server.serve("/gate/b", hop("/feed", "session=a/b==; Path=/; HttpOnly"))
     server.serve("/feed", rss("Nvidia"))
     poll(newsd, server.url("/gate/a"))
     newsd.run_once()
     assert [each.headers.get("cookie") for each in server.requests] == 2 * [
         None,
-        "private=1",
+        'private="a b"',
         "session=a/b==",
     ]
 
