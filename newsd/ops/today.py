@@ -66,8 +66,9 @@ class Today:
         return _largest_first(self.stakes[each] for each in tickers if each in self.stakes)
 
     def story_on(self, ticker: str) -> Account | None:
-        stories = [*self.alerts, *self.leading, *self.others]
-        return story_behind(ticker, [s for s in stories if ticker in subjects_of(s.signal.item)])
+        stories = (*self.alerts, *self.leading, *self.others)
+        own = (story for story in stories if ticker in subjects_of(story.signal.item))
+        return story_behind(ticker, sorted(own, key=lambda story: story.weight, reverse=True))
 
 
 def load_today(connection: Connection, context: AppContext) -> Today:
