@@ -1,9 +1,10 @@
 """The day so far: the stories that matter, what prices did, and who reports next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -20,12 +21,14 @@ from newsd.ops.watchlist import current_watchlist
 from newsd.pipeline.context import AppContext
 from newsd.portfolio.valuation import LAST_TRADING_DAY, Portfolio, Position
 from newsd.research.brief.relevance import most_relevant_first, story_behind
-from newsd.store import signal_queries, signals
+from newsd.store import items, quotes, signal_queries, signals
+from newsd.stories import price_line
 from newsd.stories.account import Account, accounts_of, is_of_note
 
 _DAY = timedelta(days=1)
 _EARLIER = timedelta(days=7)
 _MOST_SIGNALS_READ = 1000
+_ALERTS_IN_FULL = 30
 _LEADING, _LEADING_ON_A_TICKER = 8, 2
 _LATEST_MINOR = 5
 
@@ -41,7 +44,8 @@ class Stake(NamedTuple):
 class Today:
     since: datetime
     alerts: list[Account]
-    """FLASH first, and then the latest to be found."""
+    """FLASH first, and then the latest to be found. Only these and `leading` have their members."""
+    more_alerts: list[Account]
     leading: list[Account]
     """The few stories below ALERT that matter most to this user."""
     others: list[Account]
@@ -66,13 +70,20 @@ class Today:
         return _largest_first(self.stakes[each] for each in tickers if each in self.stakes)
 
     def story_on(self, ticker: str) -> Account | None:
-        stories = (*self.alerts, *self.leading, *self.others)
-        own = (story for story in stories if ticker in subjects_of(story.signal.item))
-        return story_behind(ticker, sorted(own, key=lambda story: story.weight, reverse=True))
+        return story_behind(ticker, self._by_ticker[ticker])
+
+    @cached_property
+    def _by_ticker(self) -> defaultdict[str, list[Account]]:
+        """The weightiest first."""
+        found: defaultdict[str, list[Account]] = defaultdict(list)
+        stories = (*self.alerts, *self.more_alerts, *self.leading, *self.others)
+        for story in sorted(stories, key=lambda story: story.weight, reverse=True):
+            for ticker in subjects_of(story.signal.item):
+                found[ticker].append(story)
+        return found
 
 
 def load_today(connection: Connection, context: AppContext) -> Today:
-    """The stories come without their members, which only those shown in full need."""
     now, portfolio = context.now(), valued_portfolio(connection, context)
     since = start_of_day(now)
     found = [
@@ -83,6 +94,8 @@ def load_today(connection: Connection, context: AppContext) -> Today:
     ]
     stories = accounts_of(filter(is_of_note, found), {})
     alerts = sorted((s for s in stories if s.signal.told_as.is_alert), key=_found_at, reverse=True)
+    current = [story for story in alerts if _is_since(story.signal, since)]
+    current.sort(key=lambda story: -story.signal.urgency.rank)
     lesser = [s for s in stories if not s.signal.told_as.is_alert and _is_since(s.signal, since)]
     leading, others = _leading(most_relevant_first(lesser, portfolio))
     own = dict.fromkeys((*current_watchlist(connection, context).tickers, *portfolio.values))
@@ -92,10 +105,9 @@ def load_today(connection: Connection, context: AppContext) -> Today:
     )
     return Today(
         since=since,
-        alerts=sorted(
-            (s for s in alerts if _is_since(s.signal, since)), key=lambda s: -s.signal.urgency.rank
-        ),
-        leading=leading,
+        alerts=_in_full(connection, current[:_ALERTS_IN_FULL]),
+        more_alerts=current[_ALERTS_IN_FULL:],
+        leading=_in_full(connection, leading),
         others=others,
         earlier=[s for s in alerts if not _is_since(s.signal, since)],
         scored=signals.count_since(connection, since),
@@ -135,6 +147,21 @@ def _leading(ranked: Sequence[Account]) -> tuple[list[Account], list[Account]]:
         has_room = len(leading) < _LEADING and on_ticker[subject] <= _LEADING_ON_A_TICKER
         (leading if has_room else others).append(story)
     return leading, others
+
+
+def _in_full(connection: Connection, stories: Sequence[Account]) -> list[Account]:
+    """With their members, and with their quotes, so that no line repeats the price beside it."""
+    own = [story.signal.item for story in stories]
+    members = items.story_members(connection, [item.story_id for item in own])
+    latest = quotes.latest(connection, list({each for item in own for each in subjects_of(item)}))
+    return [
+        Account(
+            story.signal,
+            members[item.story_id],
+            [price_line.Position(latest[t]) for t in subjects_of(item) if t in latest],
+        )
+        for story, item in zip(stories, own, strict=True)
+    ]
 
 
 def _recent_prices(

@@ -13,9 +13,8 @@ from newsd.core.item import Item
 from newsd.core.signal import Signal
 from newsd.core.story_header import subjects_of
 from newsd.reading.labels import type_in_words
-from newsd.store import feedback, items, quotes
+from newsd.store import feedback, items
 from newsd.stories.account import Account, is_fact
-from newsd.stories.price_line import Position
 
 
 class Cost(NamedTuple):
@@ -80,11 +79,6 @@ def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
 
 
 def story_cards(connection: Connection, stories: Sequence[Account]) -> list[Card]:
-    """Each tells what all its story's reports say, but for a move that the latest price shows."""
-    cards = cards_of(connection, [story.signal for story in stories])
-    latest = quotes.latest(connection, list({each for card in cards for each in card.tickers}))
-    return [
-        replace(card, account=Account(card.signal, card.story, shown))
-        for card in cards
-        for shown in [[Position(latest[each]) for each in card.tickers if each in latest]]
-    ]
+    """Each tells what all its story's reports say."""
+    votes = feedback.on_stories(connection, [story.signal.item.story_id for story in stories])
+    return [Card(each, each.members, votes.get(each.signal.item.story_id)) for each in stories]

@@ -1,6 +1,6 @@
 """Templates, and the filters that they use. Everything is escaped."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from newsd import __version__
 from newsd.core.clock import describe_duration
+from newsd.core.item import Item
 from newsd.core.lanes import LANES, SignalType, lane_name, lane_of
 from newsd.core.signal import REASONS
 from newsd.core.text import count_of, shorten
@@ -50,6 +51,7 @@ def templates() -> Environment:
         "words": lambda name: name.replace("_", " "),
     }
     environment.filters.update(filters)
+    environment.tests["found_later"] = is_found_later
     environment.globals.update(
         API=API,
         LANES=LANES,
@@ -68,6 +70,11 @@ def age(moment: datetime, now: datetime) -> str:
         return "just now"
     span = describe_duration(abs(seconds)) if abs(seconds) >= 90 else "1 min"
     return f"{span} ago" if seconds > 0 else f"in {span}"
+
+
+def is_found_later(item: Item) -> bool:
+    """So long after it was published that its age alone would mislead."""
+    return item.first_seen_at - item.published_at > timedelta(minutes=30)
 
 
 def duration(seconds: float) -> str:

@@ -13,8 +13,6 @@ from newsd.web.site import Site
 
 routes = Routes()
 
-_ALERTS_IN_FULL = 30
-
 
 @routes.page("/", "front.html", tab="Today")
 async def front_page(site: Site, query: FeedQuery, request: web.Request) -> View:
@@ -26,7 +24,7 @@ async def front_page(site: Site, query: FeedQuery, request: web.Request) -> View
         today = load_today(connection, site.context)
         return {
             "today": today,
-            "alerts": story_cards(connection, today.alerts[:_ALERTS_IN_FULL]),
+            "alerts": story_cards(connection, today.alerts),
             "leading": story_cards(connection, today.leading),
             "watched": current_watchlist(connection, site.context),
             "status": status_of(connection, site.context, site.daemon.monitor.problems),
