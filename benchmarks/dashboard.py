@@ -37,7 +37,8 @@ TYPES = {"routine_news": 60, "analyst_rating": 15, "earnings": 14, "product": 10
 SOURCES = {("yahoo", "yahoo"): 70, ("wires", "press_release"): 27, ("sec", "sec"): 3}
 
 REQUESTS = {
-    "The feed, as a page": "/",
+    "The front page": "/",
+    "The feed, as a page": "/signals",
     "The feed": "/api/v1/signals",
     "The feed, two years back": "/api/v1/signals?until={long_ago}",
     "Filter: ALERT and above": "/api/v1/signals?min_urgency=ALERT",

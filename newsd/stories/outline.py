@@ -1,8 +1,10 @@
 """A story as a list shows it: a heading, and a few lines under its title."""
 
+from collections.abc import Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
+from newsd.core.item import Item
 from newsd.core.reading import Stage
 from newsd.core.story import Story
 from newsd.stories.move_wording import cause_in_words
@@ -28,15 +30,17 @@ def outline_of(story: Story) -> Outline:
     about = f"Market (bears on {about})" if is_a_shock and story.tickers else about
     heading = " · ".join(filter(None, (about, *topics, described.label)))
     cause = [cause_in_words(lead.facts.move.cause, "en")] if lead and lead.facts.move else []
-    return Outline(heading, (*described.lines, *cause, *_change_of_stage(story)))
+    turn = change_of_stage(story.items, story.lead_id)
+    later = [f"Later: {turn.title}"] if turn else []
+    return Outline(heading, (*described.lines, *cause, *later))
 
 
-def _change_of_stage(story: Story) -> list[str]:
-    """The report that moved the story on from its lead's stage, as the title stays the lead's."""
-    facts = [(item, item.reading) for item in story.items if item.reading and item.reading.is_fact]
-    since_lead = list(dropwhile(lambda fact: fact[0].id != story.lead_id, facts))
-    if not since_lead:
-        return []
+def change_of_stage(items: Sequence[Item], shown_id: str) -> Item | None:
+    """The report that confirmed or undid the one whose headline is shown."""
+    facts = [(item, item.reading) for item in items if item.reading and item.reading.is_fact]
+    since_shown = list(dropwhile(lambda fact: fact[0].id != shown_id, facts))
+    if not since_shown:
+        return None
     stages = list(Stage)
-    furthest, _ = max(since_lead, key=lambda fact: stages.index(fact[1].stage))
-    return [] if furthest.id == story.lead_id else [f"Later: {furthest.title}"]
+    furthest, _ = max(since_shown, key=lambda fact: stages.index(fact[1].stage))
+    return None if furthest.id == shown_id else furthest

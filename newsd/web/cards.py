@@ -15,6 +15,7 @@ from newsd.core.story_header import subjects_of
 from newsd.reading.labels import type_in_words
 from newsd.store import feedback, items
 from newsd.stories.account import Account, is_fact
+from newsd.stories.outline import change_of_stage
 
 
 class Cost(NamedTuple):
@@ -48,6 +49,11 @@ class Card:
         if item.facts.move:
             return ""
         return (chinese if language == "zh" else None) or english or item.summary
+
+    @property
+    def overtaken_by(self) -> Item | None:
+        news = [each for each in self.story if not each.facts.move]
+        return change_of_stage(news, self.signal.item.id)
 
     @property
     def outlets(self) -> list[Item]:

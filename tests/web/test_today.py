@@ -79,8 +79,11 @@ async def test_a_story_has_one_card_with_its_price_and_the_money_over_all_accoun
     scored("Orders collapse", ALERT, story="one", published=1, found=1)
     scored("Buyers cancel", ALERT, story="one", repeat_of_told=True)
 
+    scored("Phones recalled", DIGEST, ticker="AAPL")
+
     page = (await web("/")).text
-    [card] = cards(page)
+    card, unpriced = cards(page)
+    assert "you hold 5 AAPL" in unpriced
     assert "$92.00 −8.00% your 120 shares −$960" in card and "2 reports" in card
     assert "−$960 −8.00% Worth at least $11,040 · no change is known for AAPL" in words(page)
 
@@ -132,6 +135,13 @@ async def test_a_denial_is_not_also_in_the_outlets_that_said_the_opposite(web, s
     assert "Also in Courier" in denied and "Rumours" not in denied and "Also in" not in rumoured
     [story] = cards((await web("/")).text)
     assert "Update: Denied" in story and "In talks Rumours as a rumour" in story
+
+
+async def test_a_rumour_s_card_says_that_it_was_denied_though_that_did_not_alert(web, scored):
+    scored("In talks", DIGEST, story="one", published=2, read={"stage": "rumoured"})
+    scored("No talks", FYI, story="one", read={"stage": "undone"})
+    [story] = cards((await web("/")).text)
+    assert "In talks Later No talks" in story
 
 
 @pytest.mark.parametrize(
