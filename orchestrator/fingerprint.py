@@ -40,12 +40,12 @@ def prompts_and_models_digest(settings: Settings) -> str:
 def why_unapproved(approval: SkipApproval | None, fingerprint: Mapping[str, str]) -> str | None:
     """Why lanes may not be skipped under this config fingerprint, or None if they may."""
     if approval is None:
-        return "no replay has licensed it to skip lanes"
+        return "no replay has approved skipping yet"
     if approval.withdrawn_at:
         when = f"{approval.withdrawn_at:%Y-%m-%d %H:%M} UTC"
-        return f"its licence was withdrawn at {when}, as {approval.withdrawn_because}"
+        return f"its skip approval was withdrawn at {when}, as {approval.withdrawn_because}"
     if changed := [name for name in fingerprint if approval.terms.get(name) != fingerprint[name]]:
-        return f"the {' and '.join(changed)} changed after the replay that licensed it"
+        return f"the {' and '.join(changed)} changed after the replay that approved skipping"
     return None
 
 

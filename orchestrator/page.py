@@ -57,6 +57,8 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
     yield _table(
         wording.TextTable(("extra pins, safest first", "calls saved", "alerts lost"), choices)
     )
+    if more := len(report.trade_offs[_MAX_CHOICES:]):
+        yield _each("p", [f"And {more} more, in the chart and in: newsd replay --json"])
     for heading, examples in (
         ("Examples that fell", report.downgrade_examples),
         ("Examples that rose", report.upgrade_examples),

@@ -240,5 +240,5 @@ def _on_safety(counts: Counts, min_alerts: int) -> str:
             f"of {count_of(counts.alerts, 'alert')}"
         ),
         ReplayOutcome.PASS: f"{tested}, and none fell",
-        ReplayOutcome.TOO_FEW: f"too little evidence: {tested}, and {min_alerts:,} must",
+        ReplayOutcome.TOO_FEW: f"too little evidence: {tested}, of the {min_alerts:,} needed",
     }[outcome_of(counts, min_alerts)]

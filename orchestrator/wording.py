@@ -59,7 +59,13 @@ def findings(report: ReplayReport) -> Iterator[str]:
     if not report.is_current:
         yield "They were recorded under other prompts or models than today's."
     if report.ignored:
-        yield f"Left out {count_of(report.ignored, 'signal')} that did not run in full."
+        yield f"Left out {count_of(report.ignored, 'signal')} on which lanes were really skipped."
+    for verb, count, examples in (
+        ("fell", report.downgraded, report.downgrade_examples),
+        ("rose", report.upgraded, report.upgrade_examples),
+    ):
+        if count > len(examples):
+            yield f"Of the {count:,} that {verb}, the first {len(examples)} are listed."
     if report.local_only:
         yield f"The local analyst alone would answer {count_of(report.local_only, 'signal')}."
     if report.tested_alerts or report.downgraded:

@@ -2,6 +2,8 @@
 
 A holding was a share count in the watchlist, a view with its price or amount, or both. Each
 becomes a position in the default account. Other views stay as they are.
+
+A vote also records whether it accepted a proposal.
 """
 
 import json
@@ -45,6 +47,7 @@ def upgrade() -> None:
     )
     _move_holdings(op.get_bind(), positions)
     op.drop_column("watchlist", "shares")
+    op.add_column("cases", sa.Column("accepts", AutoString(), nullable=True))
 
 
 def _move_holdings(connection: sa.Connection, positions: sa.Table) -> None:

@@ -156,7 +156,7 @@ def _precedents(signal: Signal, reason: str | None, language: Language) -> Itera
     if (proposal := signal.feedback) and reason == proposal.action:
         vote, count = proposal.cases[0], proposal.precedents
         title, day = _tidy(vote.title, _LABEL_CHARS * 2), f"{vote.voted_at:%m-%d}"
-        grounds = phrases.VOTE_ON_STORY if proposal.by_story_vote else phrases.VOTES
+        grounds = phrases.VOTE_ON_STORY if count == 1 else phrases.VOTES
         yield f"{grounds.say(language, count=count)} “{title}” ({day})"
         yield f"newsd feedback override {signal.id}"
 

@@ -23,6 +23,8 @@ _AFTER_BELL = {"open": phrases.BEFORE_THE_OPEN, "close": phrases.AFTER_THE_CLOSE
 
 class HoldReason(StrEnum):
     RETRY = "retry"
+    RATE_LIMIT = "rate limit"
+    """Kept by the delivery worker for the whole destination, and not by `HoldPolicy`."""
     QUIET_HOURS = "quiet hours"
     SNOOZED = "snoozed"
     SUMMARY = "summary"
@@ -101,7 +103,7 @@ class HoldPolicy:
             yield Hold(self._quiet_ends_at, HoldReason.QUIET_HOURS)
         if self.is_snoozed(delivery):
             yield Hold(min(self.snoozes[ticker] for ticker in delivery.tickers), HoldReason.SNOOZED)
-        if delivery.is_signal:
+        if delivery.is_signal and not delivery.is_asked_for:
             yield from self._roll_up_holds(delivery)
 
     def _roll_up_holds(self, alert: Delivery) -> Iterator[Hold]:

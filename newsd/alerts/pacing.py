@@ -19,9 +19,15 @@ def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
     waits = [0.0]
     if limits.rested_at and limits.rested_at <= now + rate.gap * rate.burst:
         waits.append((limits.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
-    if limits.throttled_until and limits.throttled_until <= now + _LONGEST_THROTTLE:
-        waits.append((limits.throttled_until - now).total_seconds())
+    if until := throttled_until(limits, now):
+        waits.append((until - now).total_seconds())
     return max(waits)
+
+
+def throttled_until(limits: RateLimitState, now: datetime) -> datetime | None:
+    """The end of the wait that the service asked for, if that is still running."""
+    until = limits.throttled_until
+    return until if until and now < until <= now + _LONGEST_THROTTLE else None
 
 
 def after_call(
@@ -29,8 +35,8 @@ def after_call(
 ) -> RateLimitState:
     """The state after a call. `now` is when its answer came, so that gaps are never short."""
     owed = min(max(limits.rested_at or now, now), now + rate.gap * (rate.burst - 1))
-    throttled_until = now + timedelta(seconds=asked_wait_s) if asked_wait_s else None
-    return RateLimitState(owed + rate.gap, throttled_until)
+    until = now + timedelta(seconds=asked_wait_s) if asked_wait_s else None
+    return RateLimitState(owed + rate.gap, until)
 
 
 def throttle_s(error: FetchError, failures_before: int) -> float:

@@ -31,6 +31,7 @@ REASONS = {
     "muted": Phrase("muted by your feedback", "已按你的反馈静音"),
     "ticker_rule": Phrase("below this ticker's min_urgency", "低于该标的的 min_urgency"),
     "raised": Phrase("raised by your feedback", "已按你的反馈提级"),
+    "requested": Phrase("sent at your request", "应你的要求发送"),
 }
 
 VOTED_USEFUL = Phrase("Noted: useful.", "已记录：有用。")

@@ -7,6 +7,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from enum import Enum, auto
 from importlib.util import find_spec
 
 from pydantic import SecretStr
@@ -16,7 +17,7 @@ from yarl import URL
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.errors import ConfigError, FetchError, InputError
-from newsd.core.feedback import Adjustment
+from newsd.core.feedback import CANNOT_BE, Adjustment
 from newsd.core.item import Item
 from newsd.core.signal import Signal, Timing
 from newsd.core.urgency import Urgency
@@ -34,6 +35,20 @@ _PLAIN_WEBHOOK = DestinationSettings(name="webhook", url=SecretStr("https://exam
 
 Groups = Mapping[str, Collection[str]]
 """The tickers of each watchlist group, under its name in lower case."""
+
+
+class Filtered(Enum):
+    """What kept a signal from a destination."""
+
+    TIMING = auto()
+    ALREADY_TOLD = auto()
+    MARKET_WIDE = auto()
+    NOT_FOLLOWED = auto()
+    SIGNAL_TYPES = auto()
+    SOURCES = auto()
+    TICKER_RULE = auto()
+    MIN_URGENCY = auto()
+    NOT_FOR_A_DIGEST = auto()
 
 
 def timing_of(
@@ -111,21 +126,53 @@ def route(
     adjustment: Adjustment | None = None,
 ) -> Delivery | None:
     """The delivery of this signal to this destination, or None if it is filtered out."""
+    routed = route_or_filter(signal, destination, groups, now, adjustment)
+    return routed if isinstance(routed, Delivery) else None
+
+
+def route_or_filter(
+    signal: Signal,
+    destination: DestinationSettings,
+    groups: Groups,
+    now: datetime,
+    adjustment: Adjustment | None = None,
+) -> Delivery | Filtered:
     if destination.is_person and destination.digests and _is_owed_to_a_digest(signal):
         tier = signal.urgency if signal.urgency.is_alert else Urgency.ALERT
         owed = _route_live(
             signal.model_copy(update={"urgency": tier}), destination, groups, now, None
         )
         is_late = signal.late or signal.timing is Timing.OLD
-        return owed and replace(owed, state=DeliveryState.FOR_DIGEST, late=is_late)
+        if isinstance(owed, Filtered):
+            return owed
+        return replace(owed, state=DeliveryState.FOR_DIGEST, late=is_late)
     if signal.timing.may_alert:
         return _route_live(signal, destination, groups, now, adjustment)
-    return None
+    return Filtered.TIMING
+
+
+def can_adjust(destination: DestinationSettings, adjustment: Adjustment) -> bool:
+    """A program gets every signal as scored; and with no digest, a muted alert would be lost."""
+    return destination.is_person and (adjustment == "raised" or bool(destination.digests))
+
+
+def with_effect_of_feedback(connection: Connection, settings: Settings, signal: Signal) -> Signal:
+    """Mark its proposal if no destination would get it differently, so that none is claimed."""
+    if (proposal := signal.feedback) is None:
+        return signal
+    action, groups = proposal.action, watchlist.groups(connection)
+    able = [each for each in settings.destinations if can_adjust(each, action)]
+    routed = (_route_live(signal, each, groups, signal.created_at, action) for each in able)
+    if any(isinstance(each, Delivery) and each.reason == action for each in routed):
+        return signal
+    why = "no destination would have got it differently" if able else CANNOT_BE[action]
+    idle = {"acted": False, "changes_nothing": True, "held_back_by": why}
+    return signal.model_copy(update={"feedback": proposal.model_copy(update=idle)})
 
 
 def would_interrupt(signal: Signal) -> bool:
     """Whether a webhook with default settings would get this signal, had its item come live."""
-    return _route_live(signal, _PLAIN_WEBHOOK, {}, signal.created_at, None) is not None
+    return isinstance(_route_live(signal, _PLAIN_WEBHOOK, {}, signal.created_at, None), Delivery)
 
 
 def _route_live(
@@ -134,16 +181,22 @@ def _route_live(
     groups: Groups,
     now: datetime,
     adjustment: Adjustment | None,
-) -> Delivery | None:
+) -> Delivery | Filtered:
     item, followed = signal.item, _followed(destination, signal.item, groups)
-    if signal.repeat_of_told or followed is None or not _wants_its_kind(destination, signal):
-        return None
+    if signal.repeat_of_told:
+        return Filtered.ALREADY_TOLD
+    if isinstance(followed, Filtered):
+        return followed
+    if destination.signal_types and signal.signal_type not in destination.signal_types:
+        return Filtered.SIGNAL_TYPES
+    if destination.sources and {item.source, item.source_kind}.isdisjoint(destination.sources):
+        return Filtered.SOURCES
     tier, threshold = signal.tier_for(followed), _threshold(destination, signal, followed)
     is_held = tier is not signal.urgency
     if tier is None or (is_held and not (destination.is_person and destination.digests)):
-        return None
+        return Filtered.TICKER_RULE
     if tier.rank < threshold.rank and (is_held or adjustment != "raised"):
-        return None
+        return Filtered.TICKER_RULE if is_held else Filtered.MIN_URGENCY
     delivery = Delivery(
         id=signal.id,
         destination=destination.name,
@@ -164,8 +217,8 @@ def _route_live(
     elif destination.is_person:
         delivery = _adjusted_for_chat(delivery, destination, adjustment)
     if delivery.state is DeliveryState.FOR_DIGEST and not _belongs_in_a_digest(signal):
-        return None
-    return delivery if delivery.urgency.rank >= threshold.rank else None
+        return Filtered.NOT_FOR_A_DIGEST
+    return delivery if delivery.urgency.rank >= threshold.rank else Filtered.MIN_URGENCY
 
 
 def check_routes(destinations: Sequence[DestinationSettings], sources: Collection[str]) -> None:
@@ -198,8 +251,10 @@ def _belongs_in_a_digest(signal: Signal) -> bool:
     return not signal.item.facts.reminder and (is_fact(signal.item) or signal.urgency.is_alert)
 
 
-def _followed(destination: DestinationSettings, item: Item, groups: Groups) -> Sequence[str] | None:
-    """The item's tickers that the destination follows, or None if it does not follow the item."""
+def _followed(
+    destination: DestinationSettings, item: Item, groups: Groups
+) -> Sequence[str] | Filtered:
+    """The item's tickers that the destination follows, unless it does not follow the item."""
     has_filter = destination.has_filter
     if {name.casefold() for name in destination.topics} & {n.casefold() for n in item.topics}:
         return item.touches
@@ -208,8 +263,10 @@ def _followed(destination: DestinationSettings, item: Item, groups: Groups) -> S
         if destination.market_wide or (destination.market_wide is None and not has_filter):
             return item.touches
         if not (item.touches or item.topics):
-            return None
-    return (_among(destination, item.touches, groups) or None) if has_filter else item.touches
+            return Filtered.MARKET_WIDE
+    if not has_filter:
+        return item.touches
+    return _among(destination, item.touches, groups) or Filtered.NOT_FOLLOWED
 
 
 def follows_any(destination: DestinationSettings, tickers: Collection[str], groups: Groups) -> bool:
@@ -231,19 +288,12 @@ def _threshold(destination: DestinationSettings, signal: Signal, tickers: Sequen
     return min((destination.threshold, *bars), key=lambda tier: tier.rank)
 
 
-def _wants_its_kind(destination: DestinationSettings, signal: Signal) -> bool:
-    types, sources = destination.signal_types, destination.sources
-    from_there = signal.item.source in sources or signal.item.source_kind in sources
-    return (not types or signal.signal_type in types) and (not sources or from_there)
-
-
 def _adjusted_for_chat(
     delivery: Delivery, destination: DestinationSettings, adjustment: Adjustment | None
 ) -> Delivery:
     if adjustment == "raised" and not delivery.urgency.is_alert:
         return replace(delivery, urgency=Urgency.ALERT, reason=adjustment)
-    # With no digest to appear in, a muted alert would be lost.
-    may_wait = destination.digests and not delivery.must_get_through
+    may_wait = can_adjust(destination, "muted") and not delivery.must_get_through
     if adjustment == "muted" and delivery.urgency.is_alert and may_wait:
         return replace(delivery, state=DeliveryState.FOR_DIGEST, reason=adjustment)
     if destination.digests and not delivery.urgency.is_alert:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from newsd.cli.display import err, local_time, out, print_json, say, tier
+from newsd.cli.display import err, local_time, out, print_json, say, say_if_cut, tier
 from newsd.cli.options import (
     ConfigOption,
     JsonOption,
@@ -22,6 +22,7 @@ from newsd.cli.options import (
 )
 from newsd.config.destinations import DestinationSettings
 from newsd.core.errors import InputError
+from newsd.core.paging import Window
 from newsd.core.text import count_of, one_line
 from newsd.ops.deliveries import (
     PREVIEW_DAYS,
@@ -31,6 +32,7 @@ from newsd.ops.deliveries import (
     destinations_named,
     previews,
     recent_deliveries,
+    why_held,
 )
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import watched_companies
@@ -64,11 +66,17 @@ def list_deliveries(
 ) -> None:
     """Show deliveries, newest first, and why any is waiting."""
     context = start(config)
-    states = state or ([DeliveryState.WAITING, DeliveryState.FAILED] if failed else [])
-    most = None if failed else limit or None
-    found = read(context, recent_deliveries, context, most, destination, states)
-    found = [each for each in found if each.last_error or not failed][: limit or None]
+    found = read(
+        context,
+        recent_deliveries,
+        context,
+        Window(limit or None),
+        destination=destination,
+        states=state or (),
+        is_refused=failed or None,
+    )
     print_json(found) if as_json else _show_deliveries(found)
+    say_if_cut(found)
 
 
 @app.command()
@@ -85,24 +93,28 @@ def retry(
     destinations = destinations_named(context, [destination] if destination else [])
     with open_database(context) as database:
         for id_ in ids or ():
-            if not database.read(outbox.newest, 1, destination=destination, ids=[id_]):
+            if not database.read(outbox.newest, destination=destination, ids=[id_]):
                 raise InputError(f"no delivery has the id {id_[:60]!r}; see: newsd alerts list")
         retried = database.write(outbox.retry, context.now(), destination, ids or ())
         by_daemon = bool(database.read(daemons, context.database))
         if retried and not by_daemon:
             with daemon_lock(context.database):
                 asyncio.run(deliver_now(context, database, destinations))
-        left = database.read(outbox.refused, destination, ids or ())
+        left = database.read(outbox.newest, destination=destination, ids=ids or (), is_refused=True)
+        held = database.read(why_held, context, destination, ids or ())
     undelivered = None if by_daemon else len(left)
     if as_json:
-        print_json({"retried": retried, "undelivered": undelivered})
+        print_json(
+            {"retried": retried, "undelivered": undelivered} | ({"held": held} if held else {})
+        )
     elif not retried:
         print("Nothing has been refused, so there is nothing to retry.")
     elif by_daemon:
-        print(f"The running daemon will try {retried} again now.")
+        print("\n".join(held) or f"The running daemon will try {retried} again now.")
     else:
         print(f"Delivered {max(retried - len(left), 0)} of {retried}.")
-        for line in dict.fromkeys(f"{each.destination}: {each.last_error}" for each in left):
+        errors = dict.fromkeys(f"{each.destination}: {each.last_error}" for each in left)
+        for line in (*errors, *held):
             print(line)
     if undelivered:
         raise typer.Exit(1)
@@ -196,7 +208,7 @@ def _show_deliveries(deliveries: list[DeliveryReport]) -> None:
         details = [
             each.id,
             each.due_at and f"due {local_time(each.due_at)}",
-            each.reason,
+            each.why,
             each.sent_in not in (None, each.id) and f"with {each.sent_in}",
             each.last_error and f"{count_of(each.attempts, 'attempt')}: {each.last_error}",
         ]

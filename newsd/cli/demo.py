@@ -111,7 +111,7 @@ async def _show_filling_in(context: AppContext, database: Database, world: DemoW
 
 
 def _messages(connection: Connection, now: datetime) -> dict[str, tuple[Item, Message]]:
-    alerts = [each for each in outbox.newest(connection, None) if each.is_signal]
+    alerts = [each for each in outbox.newest(connection) if each.is_signal]
     return {
         each.signal.id: (each.signal.item, alert_message([each], "en", now, {}))
         for each in accounts_as_routed(connection, alerts)

@@ -6,6 +6,7 @@ Untrusted text goes in as `Text`, so that it is never read as markup.
 import sys
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from pydantic_core import to_json
 from rich import box
@@ -16,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from newsd.core.lanes import lane_name
+from newsd.core.paging import Excerpt
 from newsd.core.signal import REASONS, LaneResult, Signal, Timing, UrgencyReason
 from newsd.core.urgency import Urgency, tier_of
 from newsd.reading.labels import type_in_words
@@ -49,6 +51,12 @@ def say(message: str, style: str = "") -> None:
 
 def warn(message: str) -> None:
     out.print(Text.assemble(("Warning: ", "bold yellow"), message), soft_wrap=True)
+
+
+def say_if_cut(shown: Excerpt[Any]) -> None:
+    """On standard error, so that it may follow JSON too."""
+    if shown.more:
+        err.print(f"{shown.more:,} more not shown. For all {shown.total:,}, add: --limit 0")
 
 
 def table(*headings: str, rows: Iterable[Iterable[RenderableType]] = ()) -> Table:

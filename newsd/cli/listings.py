@@ -4,19 +4,22 @@ from typing import Annotated
 
 import typer
 
-from newsd.cli.display import card, local_time, out, print_json, say, table
+from newsd.cli.display import card, local_time, out, print_json, say, say_if_cut, table
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, open_database, read, start
 from newsd.cli.stories import show_stories
 from newsd.core.errors import InputError, NewsdError
 from newsd.core.text import count_of, one_line, shorten
 from newsd.ops.stories import find_story
-from newsd.ops.why import Explanation, explain
+from newsd.ops.why import MAX_FOUND, Explanation, explain, why_nothing_fits
+from newsd.pipeline.context import AppContext
 from newsd.pipeline.dead_letter import requeue
+from newsd.store import item_lookup
 from newsd.store import items as stored_items
 from newsd.store import signals as stored_signals
 
 _NOTHING_YET = "Nothing yet. Fetch some news with: newsd run --once"
 _DECISIVE = ("interrupted", "turn")
+_ALL = 10**9
 
 
 def signals(
@@ -50,26 +53,33 @@ def items(
 def why(
     text: Annotated[
         list[str],
-        typer.Argument(help="An item's, signal's or story's id, a link, or a piece of a title."),
+        typer.Argument(
+            help="A link, a ticker, a piece of a title, or an id of an item or a story."
+        ),
     ],
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, max=_ALL, help=f"How many; 0 for all.  [default: {MAX_FOUND}]"),
+    ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Say what became of an item, and why it did or did not alert."""
     wanted = one_line(" ".join(text))
     if not wanted:
-        raise InputError("give an id, a link, or a piece of the title")
+        raise InputError("give a link, a ticker, a piece of a title or an id")
     context = start(config)
-    found = read(context, explain, context, wanted)
+    found = read(context, explain, context, wanted, _ALL if limit == 0 else limit)
     if as_json:
         print_json(found)
     if not found:
-        raise NewsdError(
-            f"nothing seen fits {wanted!r}. Either no source carried it (check: newsd status), "
-            "or it named no watched company and is over a week old"
-        )
-    if as_json:
-        return
+        raise NewsdError(read(context, why_nothing_fits, context, wanted))
+    if not as_json:
+        _show_explanations(found, wanted, context)
+    say_if_cut(found)
+
+
+def _show_explanations(found: list[Explanation], wanted: str, context: AppContext) -> None:
     if story := read(context, find_story, wanted):
         show_stories([story], context)
         # In full only the reports that decided something. The rest are listed.
@@ -101,7 +111,7 @@ def retry(
 ) -> None:
     """Put items that were set aside back in the inbox."""
     with open_database(start(config)) as database:
-        found = database.read(stored_items.set_aside, text)
+        found = database.read(item_lookup.set_aside, text)
         if text is not None and not found:
             typed = shorten(one_line(text), 60)
             raise InputError(f"no item like {typed!r} is set aside; see: newsd retry --list")

@@ -26,7 +26,7 @@ from newsd.store import recordings, skip_approvals
 
 _Period = tuple[datetime | None, datetime | None]
 _NOT_RECORDED = (
-    "The licence is untouched: only a replay of the whole database, as configured, changes it."
+    "The skip approval is untouched: only a replay of everything, as configured, changes it."
 )
 
 
@@ -67,7 +67,7 @@ def replay(
 ) -> None:
     """Check whether skipping unpicked lanes would have lowered an alert.
 
-    A pass with no period, what-if or import licenses the orchestrator's active mode.
+    A pass with no period, what-if or import approves skipping, for the active mode.
     """
     context = start(config)
     period = read_period(since, until, context.now())

@@ -56,6 +56,7 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         "Watching": count_of(found.watching, "ticker")
         + (f", and the topics {', '.join(found.topics)}" if found.topics else ""),
         "Analyst": f"{found.analyst} ({', '.join(map(lane_name, found.lanes))})",
+        "Skipping": f"{'on' if found.skipping.is_on else 'off'}, as {found.skipping.why}",
         "Waiting": f"{found.inbox} in the inbox, {found.outbox} in the outbox",
         "Today": f"{count_of(spend.calls, 'model call')}, "
         f"{count_of(spend.input_tokens + spend.output_tokens, 'token')}, ${spend.cost_usd:,.2f}"

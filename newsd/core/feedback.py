@@ -6,10 +6,17 @@ from typing import Literal
 
 from newsd.core.lanes import SignalType
 from newsd.core.record import Record
-from newsd.core.text import shorten
+from newsd.core.text import count_of, shorten
 
 Adjustment = Literal["muted", "raised"]
 """How the user's own feedback changes a delivery to a person."""
+
+
+VERBS: dict[Adjustment, str] = {"muted": "mute", "raised": "raise"}
+CANNOT_BE: dict[Adjustment, str] = {
+    "muted": "only a chat or e-mail destination with digests can be muted",
+    "raised": "only a chat or e-mail destination can be sent more",
+}
 
 
 class Verdict(StrEnum):
@@ -37,6 +44,8 @@ class VoteRecord(Vote):
     story_id: str
     after: Adjustment | None = None
     """What newsd had done to the story by itself."""
+    accepts: Adjustment | None = None
+    """The proposal that it said yes to. newsd then does that to all news like this."""
     published_at: datetime
     tickers: tuple[str, ...]
     signal_type: SignalType
@@ -61,6 +70,12 @@ class Proposal(Record):
     contrary: tuple[Vote, ...] = ()
     by_story_vote: bool = False
     """It rests on the vote on this very story, not on precedents."""
+    by_request: bool = False
+    """It rests on an accepted proposal, not on precedents."""
+    changes_nothing: bool = False
+    """No destination would get the signal differently, so there is nothing to answer."""
+    more_contrary: int = 0
+    """How many votes against there are besides `contrary`."""
 
     @property
     def adjustment(self) -> Adjustment | None:
@@ -68,18 +83,25 @@ class Proposal(Record):
 
     @property
     def headline(self) -> str:
-        if self.acted and self.by_story_vote:
-            return f"{self.action.capitalize()} by your vote on this story."
-        if self.acted:
-            return (
-                f"{self.action.capitalize()} by your feedback (confidence {self.confidence:.2f})."
-            )
-        doubt = f"confidence {self.confidence:.2f}: {self.held_back_by}"
-        return f"Left as scored, though your feedback suggests it be {self.action} ({doubt})."
+        done, sure = self.action.capitalize(), f"{self.confidence:.0%} sure"
+        if self.changes_nothing:
+            return f"Not {self.action}, though your votes point that way: {self.held_back_by}."
+        if not self.acted:
+            doubt = f"Not {self.action}, as {self.held_back_by}."
+            return f"{doubt} Your votes suggest that you would want it {self.action} ({sure})."
+        if self.by_story_vote:
+            return f"{done} by your vote on this story."
+        return f"{done}, as you asked." if self.by_request else f"{done} by your feedback ({sure})."
 
     def in_words(self) -> list[str]:
-        return [
-            self.headline,
-            *(f"For: {case.in_words()}" for case in self.cases),
-            *(f"Against: {case.in_words()}" for case in self.contrary),
-        ]
+        lines = [self.headline]
+        for side, cited, more in self.sides:
+            lines += [f"{side}: {case.in_words()}" for case in cited]
+            lines += [f"{side}: {count_of(more, 'more vote')}."] if more else []
+        return lines
+
+    @property
+    def sides(self) -> tuple[tuple[str, tuple[Vote, ...], int], ...]:
+        """For and against: the votes that are cited, and how many more there are."""
+        more_cases = self.precedents - len(self.cases)
+        return ("For", self.cases, more_cases), ("Against", self.contrary, self.more_contrary)

@@ -6,19 +6,28 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from newsd.config.settings import FeedbackSettings
+from newsd.alerts.routing import can_adjust
+from newsd.config.settings import FeedbackSettings, Settings
 from newsd.core.errors import InputError
-from newsd.core.feedback import Adjustment, Verdict, VoteRecord
+from newsd.core.feedback import VERBS, Adjustment, Verdict, VoteRecord
 from newsd.core.lanes import SignalType
+from newsd.core.paging import Excerpt, Window
 from newsd.core.record import Record
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import one_line, shorten
 from newsd.learning.evidence import ACTS_ABOVE, weigh_votes
-from newsd.learning.precedents import WORTH_A_REVIEW, PrecedentScorer, action_for, by_story_vote
+from newsd.learning.precedents import (
+    WORTH_A_REVIEW,
+    PrecedentScorer,
+    action_for,
+    by_request,
+    by_story_vote,
+    standing_request,
+)
 from newsd.learning.similarity import News
 from newsd.store import feedback as stored
-from newsd.store import items, outbox, signals, stories
-from newsd.store.outbox import DeliveryState
+from newsd.store import item_lookup, outbox, signals, stories
+from newsd.store.outbox import REQUESTED, DeliveryState
 
 MAX_REASON_CHARS = 300
 REVIEW_FOR = timedelta(days=30)
@@ -26,8 +35,8 @@ REVIEW_FOR = timedelta(days=30)
 _VOTES_A_SIDE = 200
 _RECENT_VOTES = 500
 _MOST_CANDIDATES = 50
-_LESSONS: dict[Adjustment, str] = {"muted": "mute", "raised": "raise"}
 _MOST_REASONS = 3
+_MOST_NAMED = 5
 
 
 class PlaybookEntry(Record):
@@ -45,6 +54,7 @@ class PlaybookEntry(Record):
     automatic: bool
     lesson: str
     reasons: tuple[str, ...]
+    more_reasons: int
     last_vote_at: datetime
 
 
@@ -69,6 +79,8 @@ def consult(connection: Connection, settings: FeedbackSettings, signal: Signal) 
         + votes_on(ticker, [Verdict.USEFUL, Verdict.MISSED], _VOTES_A_SIDE)
         for ticker in tickers
     ]
+    if requested := by_request(signal, action, by_ticker):
+        return signal.model_copy(update={"feedback": requested})
     scorer = PrecedentScorer(settings, signal.created_at, oldest_voted_news_at)
     recent = _of_its_sort(signal, stored.newest(connection, _RECENT_VOTES))
     proposal = scorer.propose(signal, action, [_of_its_sort(signal, v) for v in by_ticker], recent)
@@ -82,9 +94,14 @@ def _of_its_sort(signal: Signal, votes: list[VoteRecord]) -> list[VoteRecord]:
 
 
 def vote(
-    connection: Connection, signal: Signal, verdict: Verdict, reason: str, now: datetime
+    connection: Connection,
+    signal: Signal,
+    verdict: Verdict,
+    reason: str,
+    now: datetime,
+    accepts: Adjustment | None = None,
 ) -> VoteRecord:
-    """A vote on the signal's story.
+    """A vote on the signal's story. With `accepts`, it asks for that on all news like the signal.
 
     One in its favour also sends its muted alerts, unless a digest has taken them already.
     """
@@ -96,16 +113,23 @@ def vote(
     lead = next((each for each in in_story if each.item.id == lead_id), signal)
     adjusted = [each for each in (*in_story, signal) if each.feedback and each.feedback.acted]
     proposal = adjusted[-1].feedback if adjusted else None
-    case = vote_record_of(lead, verdict, reason, now).model_copy(
-        update={"signal_id": signal.id, "after": proposal.action if proposal else None}
+    case = vote_record_of(signal if accepts else lead, verdict, reason, now).model_copy(
+        update={
+            "signal_id": signal.id,
+            "after": proposal.action if proposal else None,
+            "accepts": accepts,
+        }
     )
+    earlier = stored.on_stories(connection, [story_id]).get(story_id)
+    if earlier and earlier.accepts and earlier.verdict is verdict and not accepts:
+        case = earlier.model_copy(update={"reason": case.reason})  # the request stands
     stored.save(connection, case)
     if adjusted and verdict is not Verdict.NOISE:
         ids = [each.id for each in adjusted]
-        held = outbox.newest(connection, None, states=[DeliveryState.FOR_DIGEST], ids=ids)
+        held = outbox.newest(connection, states=[DeliveryState.FOR_DIGEST], ids=ids)
         for each in (each for each in held if each.reason == "muted" and not each.sent_in):
             outbox.change(
-                connection, [each], state=DeliveryState.WAITING, reason=None, next_try_at=now
+                connection, [each], state=DeliveryState.WAITING, reason=REQUESTED, next_try_at=now
             )
     return case
 
@@ -143,15 +167,16 @@ def verdict_on_proposal(signal: Signal, *, agrees: bool) -> Verdict:
 def signal_meant(connection: Connection, text: str) -> Signal:
     """A signal of the story that an id, a link or a piece of a title points at."""
     text = one_line(text)
-    found = items.find(connection, text, _MOST_CANDIDATES) if text else []
+    found = list(item_lookup.find(connection, text, Window(_MOST_CANDIDATES))) if text else []
     found = [each for each in found if each.item.title.lower() == text.lower()] or found
     if len(found) == 1 and (own := signals.for_item(connection, found[0].item.id)):
         return own
     story_ids = dict.fromkeys(each.item.story_id for each in found)
     candidates = [signal for id_ in story_ids if (signal := signal_for_story(connection, id_))]
     if len(candidates) > 1:
-        listed = "; ".join(f"{s.id} ({shorten(s.item.title, 50)})" for s in candidates[:5])
-        raise InputError(f"several signals fit, so give one's id: {listed}")
+        named = (f"{s.id} ({shorten(s.item.title, 50)})" for s in candidates[:_MOST_NAMED])
+        more = "; and others, which `newsd why` lists" if candidates[_MOST_NAMED:] else ""
+        raise InputError(f"several signals fit, so give one's id: {'; '.join(named)}{more}")
     if found and not candidates:
         note = found[0].note or "it named no watched company, or is still in the inbox"
         raise InputError(f"that item has no signal to vote on: {note}. See: newsd watch add")
@@ -172,40 +197,47 @@ def signal_for_story(connection: Connection, story_id: str) -> Signal | None:
 
 
 def review_queue(
-    connection: Connection, now: datetime, limit: int | None, *, acted: bool = False
-) -> list[Signal]:
-    return stored.unanswered(connection, now - REVIEW_FOR, limit, acted=acted)
+    connection: Connection, now: datetime, window: Window, *, acted: bool = False
+) -> Excerpt[Signal]:
+    return stored.unanswered(connection, now - REVIEW_FOR, window, acted=acted)
 
 
-def playbook(
-    connection: Connection, settings: FeedbackSettings, now: datetime
-) -> list[PlaybookEntry]:
+def playbook(connection: Connection, settings: Settings, now: datetime) -> list[PlaybookEntry]:
     """What has been learned, for each ticker and kind of news."""
     groups: defaultdict[tuple[str, SignalType], list[VoteRecord]] = defaultdict(list)
     for vote in stored.newest(connection):
         for ticker in vote.tickers:
             groups[ticker, vote.signal_type].append(vote)
-    scorer = PrecedentScorer(settings, now, stored.oldest_voted_news_at(connection) or now)
-    return [_playbook_entry(scorer, *key, records) for key, records in sorted(groups.items())]
+    scorer = PrecedentScorer(settings.feedback, now, stored.oldest_voted_news_at(connection) or now)
+    return [_playbook_entry(scorer, settings, *key, each) for key, each in sorted(groups.items())]
+
+
+def votes_can(settings: Settings, action: Adjustment) -> bool:
+    """Whether votes could do this to any destination's messages."""
+    return settings.feedback.enabled and any(can_adjust(d, action) for d in settings.destinations)
 
 
 def _playbook_entry(
-    scorer: PrecedentScorer, ticker: str, kind: SignalType, records: list[VoteRecord]
+    scorer: PrecedentScorer,
+    settings: Settings,
+    ticker: str,
+    kind: SignalType,
+    records: list[VoteRecord],
 ) -> PlaybookEntry:
+    asked = [action for action in VERBS if standing_request(action, records)]
     confidence, action = max(
-        (weigh_votes(scorer.precedents(a, records)).confidence, a) for a in _LESSONS
+        (1.0 if a in asked else weigh_votes(scorer.precedents(a, records)).confidence, a)
+        for a in VERBS
     )
-    is_sure, votes = confidence > ACTS_ABOVE, Counter(vote.verdict for vote in records)
-    automatic = is_sure and scorer.settings.enabled and scorer.now >= scorer.trial_ends_at
-    if automatic:
-        lesson = _LESSONS[action]
-    elif is_sure:
-        when = f"from {scorer.trial_ends_at:%Y-%m-%d}" if scorer.settings.enabled else "if enabled"
-        lesson = f"{_LESSONS[action]} {when}"
-    elif confidence >= WORTH_A_REVIEW:
-        lesson = f"propose to {_LESSONS[action]}"
-    else:
+    votes, automatic = Counter(vote.verdict for vote in records), False
+    if confidence < WORTH_A_REVIEW or not votes_can(settings, action):
         lesson = "send as scored"
+    elif confidence <= ACTS_ABOVE:
+        lesson = f"propose to {VERBS[action]}"
+    elif asked or scorer.now >= scorer.trial_ends_at:
+        lesson, automatic = VERBS[action], True
+    else:
+        lesson = f"{VERBS[action]} from {scorer.trial_ends_at:%Y-%m-%d}"
     reasons = tuple(dict.fromkeys(vote.reason for vote in records if vote.reason))
     return PlaybookEntry(
         ticker=ticker,
@@ -219,5 +251,6 @@ def _playbook_entry(
         automatic=automatic,
         lesson=lesson,
         reasons=reasons[:_MOST_REASONS],
+        more_reasons=len(reasons[_MOST_REASONS:]),
         last_vote_at=records[0].voted_at,
     )

@@ -19,7 +19,7 @@ from newsd.learning.evidence import (
     similar_votes,
     weigh_votes,
 )
-from newsd.learning.similarity import News, shared_wording
+from newsd.learning.similarity import News, shared_wording, similarity
 
 WITH_NO_PRECEDENT = 0.4
 IN_DISAGREEMENT = 0.5
@@ -53,10 +53,43 @@ def by_story_vote(signal: Signal, action: Adjustment, vote: VoteRecord) -> Propo
         confidence=confidence,
         model_confidence=confidence,
         evidence_confidence=confidence,
-        held_back_by="the lanes score it far above what you voted on" if has_grown else None,
+        held_back_by="it scores far above the report that you voted on" if has_grown else None,
         precedents=1,
         cases=(_as_cited(vote),),
         by_story_vote=True,
+    )
+
+
+def standing_request(action: Adjustment, records: Sequence[VoteRecord]) -> VoteRecord | None:
+    """The accepted proposal among these votes, unless a later one went the other way."""
+    deciding = (each for each in records if each.accepts == action or side_of(each, action) < 0)
+    latest = max(deciding, key=lambda each: each.voted_at, default=None)
+    return latest if latest and latest.accepts == action else None
+
+
+def by_request(
+    signal: Signal, action: Adjustment, by_ticker: Sequence[Sequence[VoteRecord]]
+) -> Proposal | None:
+    """What "Yes, mute these" makes of the same kind of news. It needs no trial and no evidence."""
+    news = News.of_signal(signal)
+
+    def is_alike(vote: VoteRecord) -> bool:
+        return vote.signal_type is news.kind and similarity(news, News.of_vote(vote)) > 0
+
+    requests = [standing_request(action, list(filter(is_alike, votes))) for votes in by_ticker]
+    # A mute must suit every company named, while one is reason enough to raise.
+    if not (all if action == "muted" else any)(requests):
+        return None
+    cases = tuple(dict.fromkeys(_as_cited(each) for each in requests if each))
+    return Proposal(
+        action=action,
+        acted=True,
+        confidence=1,
+        model_confidence=1,
+        evidence_confidence=1,
+        precedents=len(cases),
+        cases=cases,
+        by_request=True,
     )
 
 
@@ -108,7 +141,7 @@ class PrecedentScorer:
         if is_weak_guess or max(confidence, evidence.confidence) < WORTH_A_REVIEW:
             return None
         if not doubt and self.now < self.trial_ends_at:
-            doubt = f"newsd only proposes until {self.trial_ends_at:%Y-%m-%d}"
+            doubt = f"newsd asks before it acts until {self.trial_ends_at:%Y-%m-%d}"
         return Proposal(
             action=action,
             acted=not doubt,
@@ -119,6 +152,7 @@ class PrecedentScorer:
             precedents=len(evidence.supporting),
             cases=_cited(evidence.supporting),
             contrary=_cited(evidence.contrary),
+            more_contrary=len(evidence.contrary[_MOST_CITED:]),
         )
 
     def _disagreement(
@@ -128,17 +162,17 @@ class PrecedentScorer:
         sign, beyond = (1, "above") if action == "muted" else (-1, "below")
         gaps = (sign * (news.impact - vote.news.impact) for vote in evidence.supporting)
         if all(gap > _LANES_DISAGREE_BY for gap in gaps):
-            return f"the lanes score it far {beyond} the cases"
+            return f"it scores far {beyond} the news that you voted on"
         fresh = (vote for vote in evidence.objections if self.freshness(vote.record) >= 0.5)
         if any(shared_wording(news, vote.news) >= _SAME_NEWS_WORDS for vote in fresh):
             return "you voted the other way on a headline much like it"
         if action == "raised":
             return None
         if evidence.is_loose:
-            return "it has little in common with the cases but its kind"
+            return "it has little in common with the news that you voted on"
         disliked = {e for v in (*votes, *evidence.supporting) if v.side > 0 for e in v.news.events}
         if news.events and news.events[0] not in disliked:
-            return f"you have never marked its event as noise ({news.events[0]})"
+            return f"you have never marked such an event ({news.events[0]}) as noise"
         return "it changes the facts of a story" if signal.story_update else None
 
 
@@ -147,7 +181,7 @@ def _capped(
 ) -> tuple[float, str | None]:
     """The confidence, and why it is too low to act on, if it is."""
     if not evidence.supporting:
-        return min(model, WITH_NO_PRECEDENT), "there is no precedent on this ticker"
+        return min(model, WITH_NO_PRECEDENT), "you have not voted on such news of this company"
     confidence = min(model, evidence.confidence)
     if disagreement:
         return min(confidence, IN_DISAGREEMENT), disagreement
@@ -156,8 +190,8 @@ def _capped(
     if confidence > ACTS_ABOVE:
         return confidence, None
     if evidence.confidence > ACTS_ABOVE:
-        return confidence, "its wording is unlike that of the cases"
-    return confidence, "your votes differ" if evidence.contrary else "there are too few cases yet"
+        return confidence, "its wording is unlike the news that you voted on"
+    return confidence, "your votes differ" if evidence.contrary else "there are too few votes yet"
 
 
 def _cited(votes: Sequence[Precedent]) -> tuple[Vote, ...]:

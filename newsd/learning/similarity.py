@@ -64,6 +64,14 @@ def similarity(one: News, other: News) -> float:
     return 1 if is_close or one.kind not in _VAGUE_KINDS else 0
 
 
+def describe_alike(signal: Signal) -> str:
+    """The news of the same kind that `similarity` finds like this signal, in words."""
+    whose = ", ".join(signal.item.touches) or "the market"
+    if signal.signal_type in _VAGUE_KINDS:
+        return f"news of {whose} with much the same wording or event"
+    return f"{signal.signal_type.replace('_', ' ')} news of {whose}"
+
+
 @lru_cache(maxsize=4096)
 def _read(title: str, tickers: tuple[str, ...], kind: SignalType, impact: float) -> News:
     read = read_text(title, None if tickers == (MARKET,) else company_of(tickers[0]), 0)

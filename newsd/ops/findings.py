@@ -196,17 +196,9 @@ def _about_destinations(connection: Connection, context: AppContext) -> Iterator
             text = phrases.STRANDED.filled(name=each.destination, count=each.count)
             yield Finding(f"stranded:{each.destination}", True, text)
     for name in names:
-        key, sent_at = f"destination:{name}", outbox.last_sent_at(connection, name)
-        # What failed for good before the latest success says nothing about today.
-        stuck = [
-            each
-            for each in backlog
-            if each.destination == name
-            and each.last_error
-            and not (
-                each.state == DeliveryState.FAILED and sent_at and sent_at > each.last_queued_at
-            )
-        ]
+        key = f"destination:{name}"
+        refused = (each for each in backlog if each.destination == name and each.last_error)
+        stuck = [each for each in refused if not outbox.is_past(connection, each)]
         if not stuck:
             yield Finding(key, False, phrases.DESTINATION_BACK.filled(name=name))
         elif any(

@@ -27,7 +27,7 @@ from newsd.market.earnings import DAYS_AHEAD
 from newsd.market.listings import Asset, listing_of
 from newsd.ops.earnings import NextReport, next_reports
 from newsd.ops.watchlist import watchlist_entries
-from newsd.ops.why import MAX_FOUND, Fate, explain
+from newsd.ops.why import MAX_FOUND, Fate, explain, why_nothing_fits
 from newsd.pipeline.context import AppContext
 from newsd.store import earnings, portfolio, prices, quotes, signal_queries, signals, stories
 from newsd.store.stories import StoryFilter
@@ -41,7 +41,6 @@ _MOST_CONSIDERED = 200
 """For each tier, or each search."""
 _OF_NOTE = (Urgency.DIGEST, Urgency.ALERT, Urgency.FLASH)
 _MAX_TEXT_CHARS = 600
-_MAX_STEPS = 20
 # A long weekend. An older close is not the one from which a period began.
 _LONGEST_GAP = timedelta(days=5)
 
@@ -97,8 +96,10 @@ class EarningsRequest(CompaniesRequest):
 
 class WhyRequest(Request):
     text: str = Field(
-        min_length=1, max_length=500, description="An id, a link, or words of a headline."
+        min_length=1, max_length=500, description="An id, a link, a ticker, or words of a headline."
     )
+    limit: int = Field(MAX_FOUND, ge=1, le=MAX_RESULTS)
+    skip: int = Field(0, ge=0, le=10**9, description="How many were given before, to see `more`.")
 
 
 class Source(Record):
@@ -183,6 +184,7 @@ class Reason(Record):
 class Reasons(Record):
     reasons: tuple[Reason, ...]
     more: int
+    why_none: str | None = None
 
 
 def find_stories(
@@ -265,17 +267,18 @@ def find_earnings(
 
 def find_reasons(connection: Connection, context: AppContext, request: WhyRequest) -> Reasons:
     """What became of a report, and why it did or did not alert."""
-    found = explain(connection, context, request.text)
+    found = explain(connection, context, request.text, request.limit, request.skip)
     reasons = (
         Reason(
             source=_source(each.item),
             story_id=each.item.story_id,
             outcome=each.outcome,
-            steps=tuple(map(_bounded, each.steps[:_MAX_STEPS])),
+            steps=tuple(map(_bounded, each.steps)),
         )
-        for each in found[:MAX_FOUND]
+        for each in found
     )
-    return Reasons(reasons=tuple(reasons), more=len(found[MAX_FOUND:]))
+    why_none = None if found.total else why_nothing_fits(connection, context, request.text)
+    return Reasons(reasons=tuple(reasons), more=found.more, why_none=why_none)
 
 
 class Operation(NamedTuple):

@@ -28,7 +28,7 @@ def apply_press(
     if button := read_button(data):
         action, signal_id = button
         for destination in in_chat:
-            alerts = outbox.newest(connection, 1, destination=destination.name, ids=[signal_id])
+            alerts = outbox.newest(connection, destination=destination.name, ids=[signal_id])
             if signal := outbox.signals_of(connection, alerts).get(signal_id):
                 done = _act(connection, context, destination, action, signal)
                 return done.say(destination.language)

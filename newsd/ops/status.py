@@ -5,19 +5,19 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from newsd.alerts.phrases import describe_move
+from newsd.alerts.phrases import SOURCE_AILING, describe_move
 from newsd.alerts.routing import destination_warnings
 from newsd.config.providers import retirement_warning
 from newsd.core.clock import system_clock
 from newsd.core.record import Record
 from newsd.core.source_state import SourceState
-from newsd.core.text import count_of, shorten
+from newsd.core.text import count_of
 from newsd.llm.errors import Cause
 from newsd.market.listings import is_stock, listing_of
 from newsd.ops.findings import findings_in, quote_services, task_findings
 from newsd.ops.health import Problem, reported_problems, task_results
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.skip_approval import approval_warnings
+from newsd.pipeline.skip_approval import Skipping, skipping_of
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.reading.language import LANGUAGES_READ, is_read
 from newsd.sources.abroad import abroad_warnings
@@ -33,6 +33,9 @@ from newsd.store.quotes import ServiceState
 from newsd.store.tables import ItemState
 from newsd.watchlist.rules import current_rules, rule_warnings
 from newsd.watchlist.watchlist import Watched
+
+_MOST_SOURCES_DESCRIBED = 2
+_MOST_LISTED = 40
 
 
 class SourceStatus(Record):
@@ -59,6 +62,7 @@ class Status(Record):
     topics: list[str]
     analyst: str
     lanes: tuple[str, ...]
+    skipping: Skipping
     sources: list[SourceStatus]
     quote_services: list[ServiceState]
     inbox: int
@@ -70,7 +74,14 @@ class Status(Record):
     uncovered: list[str]
     """Watched tickers of which no active source brings news."""
     warnings: list[str]
-    """What would make newsd's silence misleading."""
+    """What would make newsd's silence misleading. What has gone wrong comes first."""
+    standing: list[str]
+    """Those of the warnings that follow from how newsd is set up, or from what is over."""
+
+    @property
+    def faults(self) -> list[str]:
+        """The other warnings: what is wrong now."""
+        return [each for each in self.warnings if each not in self.standing]
 
 
 def status_of(
@@ -87,33 +98,39 @@ def status_of(
         *map(str, own_problems or ()),
         *reported_problems(connection, context, system_clock()),
     ]
-    warnings = [f"newsd is not working: {problem}" for problem in problems]
-    warnings += [
+    skipping, watched = skipping_of(connection, context.settings), {c.ticker for c in companies}
+    past = [each for each in backlog if outbox.is_past(connection, each)]
+    faults = [
+        *(f"newsd is not working: {problem}" for problem in problems),
+        *map(context.redact, _source_faults(polled, states, now)),
         *_incident_warnings(connection, context),
-        *_setup_warnings(context, polled, states),
+        *_delivery_warnings(context, [each for each in backlog if each not in past]),
+        *_destination_faults(context),
+        *filter(None, [skipping.warning]),
     ]
-    warnings += _delivery_warnings(context, backlog)
-    warnings += _moved_chat_warnings(connection, context)
-    watched = {company.ticker for company in companies}
-    warnings += destination_warnings(context.settings, watched, watchlist.groups(connection))
-    warnings += approval_warnings(connection, context.settings)
-    warnings += rule_warnings(rules, watched, context.settings)
-    if not (companies or rules.topics):
-        warnings.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
-    warnings += _reading_warnings(context, companies)
-    cursors = {source.name: sources.cursors(connection, source.name) for source in context.sources}
-    if uncovered := uncovered_tickers(context.sources, states, cursors, companies):
-        warnings.append(
-            f"No source covers {shorten(', '.join(uncovered), 400)}. Check the spelling, "
-            "or give a name with: newsd watch add TICKER --name NAME"
-        )
-    warnings += abroad_warnings(polled, states, companies)
     if set_aside:
-        warnings.append(
+        faults.append(
             f"{count_of(set_aside, 'item')} set aside with an error. See: newsd retry --list"
         )
     if _budget_is_spent(connection, now):
-        warnings.append("Today's model budget is spent, so the local analyst is standing in")
+        faults.append("Today's model budget is spent, so the local analyst is standing in")
+    standing = [
+        *_setup_warnings(context, polled, states),
+        *_delivery_warnings(context, past),
+        *_moved_chat_warnings(connection, context),
+        *destination_warnings(context.settings, watched, watchlist.groups(connection)),
+        *rule_warnings(rules, watched, context.settings),
+    ]
+    if not (companies or rules.topics):
+        standing.append("The watchlist is empty. Add to it with: newsd watch add NVDA")
+    standing += _reading_warnings(context, companies)
+    cursors = {source.name: sources.cursors(connection, source.name) for source in context.sources}
+    if uncovered := uncovered_tickers(context.sources, states, cursors, companies):
+        standing.append(
+            f"No source covers {_listed(uncovered)}. Check the spelling, "
+            "or give a name with: newsd watch add TICKER --name NAME"
+        )
+    standing += abroad_warnings(polled, states, companies)
     running = daemons(connection, context.database)
     return Status(
         healthy=not problems and (bool(running) or own_problems is not None),
@@ -135,8 +152,41 @@ def status_of(
         ),
         daily_budget_usd=context.settings.llm.daily_budget_usd if context.settings.llm else None,
         uncovered=uncovered,
-        warnings=warnings,
+        skipping=skipping,
+        warnings=faults + standing,
+        standing=standing,
     )
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names[_MOST_LISTED:])
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more else "")
+
+
+def _source_faults(
+    polled: Sequence[Source], states: Mapping[str, SourceState], now: datetime
+) -> Iterator[str]:
+    """Many at once make one warning, so that they do not bury the others."""
+    healths = {each.name: health_of(each, states.get(each.name), now) for each in polled}
+    if not any(each.is_active(states.get(each.name)) for each in polled):
+        yield "No source is active, so no news is read"
+    ailing = {name: health for name, health in healths.items() if health.needs_attention}
+    if len(ailing) > _MOST_SOURCES_DESCRIBED:
+        names = _listed([f"{name} ({health.word})" for name, health in ailing.items()])
+        yield f"{len(ailing)} sources are in trouble, so their news may be missed: {names}"
+        return
+    for name, health in ailing.items():
+        if phrase := SOURCE_AILING.get(health.word):
+            yield phrase.filled(name=name, why=health.detail).en
+        else:
+            why = states[name].last_error
+            yield f"Source {name} is {health.word}, so its news is not being read: {why}"
+
+
+def _destination_faults(context: AppContext) -> Iterator[str]:
+    for destination in context.settings.destinations:
+        if warning := destination.kind_warning:
+            yield f"Destination {destination.name}: {warning}"
 
 
 def _incident_warnings(connection: Connection, context: AppContext) -> Iterator[str]:
@@ -181,9 +231,6 @@ def _setup_warnings(
 ) -> Iterator[str]:
     if not context.settings.destinations:
         yield "Alerts go nowhere: there is no destination. Add [[destinations]], or run: newsd init"
-    for destination in context.settings.destinations:
-        if warning := destination.kind_warning:
-            yield f"Destination {destination.name}: {warning}"
     for model in context.settings.models:
         if warning := retirement_warning(model, context.now().date()):
             yield warning
@@ -196,14 +243,12 @@ def _setup_warnings(
             states.get(source.name)
         ):
             yield f"Source {source.name} is off: it {source.off}"
-    if not any(source.is_active(states.get(source.name)) for source in polled):
-        yield "No source is active, so no news is read"
 
 
 def _reading_warnings(context: AppContext, companies: Sequence[Watched]) -> Iterator[str]:
     if unnamed := [each.ticker for each in companies if not (each.shown_name or each.aliases)]:
         yield (
-            f"No name is known for {shorten(', '.join(unnamed), 400)}, so a headline matches only "
+            f"No name is known for {_listed(unnamed)}, so a headline matches only "
             "by the symbol. A first quote may bring one, or: newsd watch add TICKER --name NAME"
         )
     stocks = filter(is_stock, (each.ticker for each in companies))
@@ -211,7 +256,7 @@ def _reading_warnings(context: AppContext, companies: Sequence[Watched]) -> Iter
     if abroad and not context.settings.llm:
         yield (
             f"The local analyst reads only {LANGUAGES_READ}, so news of "
-            f"{shorten(', '.join(abroad), 400)} in the home language goes unscored to the digest. "
+            f"{_listed(abroad)} in the home language goes unscored to the digest. "
             "A model can read it: add [llm]"
         )
 
@@ -228,7 +273,7 @@ def _delivery_warnings(context: AppContext, backlog: Sequence[Backlog]) -> Itera
     for each in backlog:
         alerts = f"{count_of(each.count, 'alert')} for {each.destination}"
         if each.state == DeliveryState.FAILED:
-            yield f"{alerts} failed for good: {each.last_error}"
+            yield f"{alerts} failed for good: {each.last_error}. To try again: newsd alerts retry"
         elif each.destination not in configured:
             yield f"{alerts} cannot go: the config no longer has a destination of that name"
         elif each.last_error:

@@ -116,7 +116,7 @@ class StoryHistory:
                 "They fill in the message, where the channel can edit it."
             )
         else:
-            is_held = signal.timing is Timing.OFFLINE or self._silenced(signal)
+            is_held = self._silenced(signal) or not self._was_sent(signal)
             verb = "would interrupt" if is_held else "interrupts"
             if part == "turn":
                 update = (signal.story_update or "").rstrip(".")
@@ -134,13 +134,21 @@ class StoryHistory:
         if told_at is None:
             return "The story has not been told as an alert."
         silenced = first and self._silenced(first)
-        what = f"The story's alert was {silenced}" if silenced else "The story was told"
+        what = (
+            "The story was told"
+            if not first or self._was_sent(first)
+            else "The story reached ALERT"
+        )
+        what = f"The story's alert was {silenced}" if silenced else what
         told = f"{what} at {told_at:%Y-%m-%d %H:%M} UTC"
         if first is None:
             return f"{told}, on a report that is no longer stored."
         if first.item.id == item.id:
             return f"{told}, on this report."
         return f'{told}, on "{first.item.title}" ({first.item.publisher or first.item.source}).'
+
+    def _was_sent(self, signal: Signal) -> bool:
+        return any(each.id == signal.id and each.sent_at for each in self.alerts)
 
     def _silenced(self, signal: Signal) -> str | None:
         return how_silenced([each for each in self.alerts if each.id == signal.id])

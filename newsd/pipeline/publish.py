@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from newsd.alerts.routing import queue_alerts
+from newsd.alerts.routing import queue_alerts, with_effect_of_feedback
 from newsd.core.clock import Clock
 from newsd.core.reply import Reply
 from newsd.core.signal import Pick, Signal
@@ -48,6 +48,7 @@ def publish(
         signal = held_if_an_echo(signal, alerts)
     if with_extras:
         signal = consult(connection, context.settings.feedback, signal)
+        signal = with_effect_of_feedback(connection, context.settings, signal)
     if not signals.add(connection, signal):
         return None
     adjustment = signal.feedback.adjustment if signal.feedback else None

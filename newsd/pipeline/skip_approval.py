@@ -1,6 +1,5 @@
-"""Granting and withdrawing the skip approval, which users know as the orchestrator's licence."""
+"""Granting and withdrawing the skip approval, without which the orchestrator skips nothing."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import structlog
@@ -8,11 +7,12 @@ from sqlalchemy import Connection, event
 
 from newsd.alerts import notices
 from newsd.config.settings import Settings
+from newsd.core.record import Record
 from newsd.core.recording import Recording
 from newsd.core.signal import Signal
 from newsd.core.text import count_of, shorten
 from newsd.orchestrator.fingerprint import config_fingerprint, why_unapproved
-from newsd.orchestrator.plan import ACTIVE
+from newsd.orchestrator.plan import ACTIVE, SHADOW
 from newsd.orchestrator.report import ReplayReport, compare
 from newsd.pipeline.context import AppContext
 from newsd.store import skip_approvals
@@ -22,12 +22,12 @@ from newsd.text.phrase import Phrase
 log = structlog.get_logger()
 
 _NOTICE_KEY = "orchestrator"
-_DEMOTED = "The orchestrator lost its licence and is back in shadow mode"
+_DEMOTED = "The orchestrator lost its skip approval and is back in shadow mode"
 _IN_SHADOW = Phrase(
     "The orchestrator is in shadow mode, so every lane runs: {why}. See: newsd replay",
     "调度器处于影子模式，所有分析通道都会运行：{why}。详见：newsd replay",
 )
-_LICENSED_AGAIN = Phrase(
+_APPROVED_AGAIN = Phrase(
     "A replay has passed, so the orchestrator may skip lanes again.",
     "回放已通过，调度器可以再次跳过分析通道。",
 )
@@ -41,6 +41,22 @@ class ApprovalResult:
     """Whether this replay recorded one."""
     licence: str
     """The same in words."""
+
+
+class Skipping(Record):
+    """Whether the orchestrator really skips lanes, whatever the config asks for."""
+
+    is_on: bool
+    why: str
+    mode: str
+    """The one in force: `active` in the config is `shadow` until there is an approval."""
+    configured_mode: str
+    is_approved: bool
+    picker: str
+
+    @property
+    def warning(self) -> str | None:
+        return _in_shadow(self.why) if self.mode != self.configured_mode else None
 
 
 class ApprovalCheck:
@@ -63,11 +79,22 @@ class ApprovalCheck:
         return None if why_not else latest
 
 
-def approval_warnings(connection: Connection, settings: Settings) -> Iterator[str]:
-    if settings.orchestrator.mode == ACTIVE and (
-        why_not := why_unapproved(skip_approvals.latest(connection), config_fingerprint(settings))
-    ):
-        yield _in_shadow(why_not)
+def skipping_of(connection: Connection, settings: Settings) -> Skipping:
+    configured = settings.orchestrator.mode
+    why_not = why_unapproved(skip_approvals.latest(connection), config_fingerprint(settings))
+    is_on = configured == ACTIVE and not why_not
+    if configured == ACTIVE:
+        why = why_not or "a replay approved it for the present settings"
+    else:
+        why = f'the config has mode = "{configured}"'
+    return Skipping(
+        is_on=is_on,
+        why=why,
+        mode=SHADOW if configured == ACTIVE and not is_on else configured,
+        configured_mode=configured,
+        is_approved=not why_not,
+        picker=settings.orchestrator.picker if settings.llm else "local",
+    )
 
 
 def record_verdict(
@@ -79,37 +106,39 @@ def record_verdict(
     """Grant or withdraw the approval, after a replay of the whole database on these settings."""
     if not report.passed:
         if _withdraw(connection, context, f"a replay failed ({report.verdict})"):
-            return ApprovalResult(False, "The licence to skip lanes is withdrawn: every lane runs.")
-        return ApprovalResult(False, "No licence to skip lanes was recorded: every lane runs.")
+            return ApprovalResult(False, "The skip approval is withdrawn: every lane runs.")
+        return ApprovalResult(False, "No skip approval was recorded: every lane runs.")
     needed, latest = max(report.min_alerts, 1), skip_approvals.latest(connection)
     fingerprint = config_fingerprint(context.settings)
-    earlier = "" if why_unapproved(latest, fingerprint) else " The earlier licence stands."
+    earlier = "" if why_unapproved(latest, fingerprint) else " The earlier one stands."
     if report.current_alerts < needed:
         return ApprovalResult(
             False,
-            f"No licence to skip lanes was recorded: it needs {count_of(needed, 'tested alert')} "
+            f"No skip approval was recorded: it needs {count_of(needed, 'tested alert')} "
             f"from the current prompts, models and pins, and has {report.current_alerts:,}."
             + earlier,
         )
     if not report.calls_saved:
-        return ApprovalResult(False, f"No licence was recorded, as it would skip nothing.{earlier}")
+        return ApprovalResult(
+            False, f"No skip approval was recorded, as it would skip nothing.{earlier}"
+        )
     if latest and latest.withdrawn_at and latest != before_replay:
         return ApprovalResult(
-            False, "No licence was recorded: an alert fell while this replay ran."
+            False, "No skip approval was recorded: an alert fell while this replay ran."
         )
     skip_approvals.grant(
         connection,
         SkipApproval(granted_at=context.now(), terms=fingerprint, lanes=report.current_lanes),
     )
     notices.close_incident(
-        connection, context.settings, _NOTICE_KEY, _LICENSED_AGAIN, context.now()
+        connection, context.settings, _NOTICE_KEY, _APPROVED_AGAIN, context.now()
     )
     effect = (
         "Skipping starts with the next item."
         if context.settings.orchestrator.mode == ACTIVE
         else 'To use it, set mode = "active" under [orchestrator] and restart newsd.'
     )
-    return ApprovalResult(True, f"A licence to skip lanes was recorded. {effect}")
+    return ApprovalResult(True, f"A skip approval was recorded. {effect}")
 
 
 def audit(connection: Connection, context: AppContext, signal: Signal) -> None:

@@ -10,7 +10,7 @@ from newsd.core.urgency import Urgency
 from newsd.store.outbox import OUTBOX, DeliveryState
 from newsd.store.tables import ITEMS, SIGNALS, ItemState
 
-_SAMPLE = 2000
+SAMPLE = 2000
 
 DeliveryKey = tuple[datetime, str, str]
 """When it was queued, its id and its destination."""
@@ -37,7 +37,7 @@ def waits_since(connection: Connection, start: datetime) -> dict[str, list[float
         .join_from(SIGNALS, ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
         .where(SIGNALS.c.created_at >= start, ITEMS.c.timing == Timing.LIVE)
         .order_by(SIGNALS.c.created_at.desc())
-        .limit(_SAMPLE)
+        .limit(SAMPLE)
     ).all()
     sent = connection.execute(
         select(OUTBOX.c.queued_at, OUTBOX.c.sent_at)
@@ -45,7 +45,7 @@ def waits_since(connection: Connection, start: datetime) -> dict[str, list[float
         .where(OUTBOX.c.signal_id.is_not(None))
         .where(OUTBOX.c.urgency.in_([tier for tier in Urgency if tier.is_alert]))
         .order_by(OUTBOX.c.queued_at.desc())
-        .limit(_SAMPLE)
+        .limit(SAMPLE)
     ).all()
     return {
         "found": [_seconds(published, seen) for published, seen, _ in scored],

@@ -6,9 +6,10 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, exists, func, or_, select
 
 from newsd.core.feedback import Verdict, VoteRecord
+from newsd.core.paging import WHOLE, Excerpt, Window
 from newsd.core.signal import Signal
 from newsd.store.engine.sql import insert_missing, lock
-from newsd.store.records import define_table, read_all, rows_among
+from newsd.store.records import define_table, read_all, read_excerpt, rows_among
 from newsd.store.signals import WITH_ITEM, signal_from
 from newsd.store.tables import ITEMS, SIGNALS
 
@@ -66,6 +67,11 @@ def newest(connection: Connection, limit: int | None = None) -> list[VoteRecord]
     return read_all(connection, VoteRecord, _NEWEST.limit(limit))
 
 
+def listed(connection: Connection, window: Window) -> Excerpt[VoteRecord]:
+    """The latest first."""
+    return read_excerpt(connection, _NEWEST, window).map(VoteRecord.model_validate)
+
+
 def on_ticker(
     connection: Connection, ticker: str, verdicts: Collection[Verdict], limit: int
 ) -> list[VoteRecord]:
@@ -88,14 +94,14 @@ def on_signals(connection: Connection, signal_ids: Sequence[str]) -> dict[str, V
 
 
 def note_proposal(connection: Connection, signal: Signal) -> None:
-    if signal.feedback and signal.timing.may_alert:
+    if signal.feedback and signal.timing.may_alert and not signal.feedback.changes_nothing:
         row = {"signal_id": signal.id, "made_at": signal.created_at, "acted": signal.feedback.acted}
         insert_missing(connection, PROPOSALS, [row])
 
 
 def unanswered(
-    connection: Connection, since: datetime, limit: int | None, *, acted: bool
-) -> list[Signal]:
+    connection: Connection, since: datetime, window: Window = WHOLE, *, acted: bool
+) -> Excerpt[Signal]:
     """The signals that have a proposal and no vote since on their story, newest first."""
     answers_it = or_(VOTES.c.signal_id == SIGNALS.c.id, VOTES.c.voted_at >= PROPOSALS.c.made_at)
     query = (
@@ -104,4 +110,4 @@ def unanswered(
         .where(~exists().where(VOTES.c.story_id == ITEMS.c.story_id, answers_it))
         .order_by(PROPOSALS.c.made_at.desc(), PROPOSALS.c.signal_id)
     )
-    return [signal_from(row) for row in connection.execute(query.limit(limit)).mappings()]
+    return read_excerpt(connection, query, window).map(signal_from)

@@ -1,12 +1,10 @@
-"""Items: storing them, recognising them by their keys, and finding them."""
+"""Items: storing them, recognising them by their keys, and listing them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, select
@@ -20,7 +18,6 @@ from newsd.store.engine.sql import in_chunks, insert_missing
 from newsd.store.records import read_all, rows_among
 from newsd.store.tables import ITEMS, SEEN_KEYS, SIGNALS, STORIES, ItemState
 
-_MAX_SEARCH_WORDS = 30
 _MAX_ALERTS_RECALLED = 5_000
 
 ITEM_COLUMNS = [ITEMS.c[name] for name in Item.model_fields]
@@ -241,47 +238,3 @@ def story_members(connection: Connection, story_ids: Sequence[str]) -> dict[str,
     for row in rows_among(connection, query, ITEMS.c.story_id, list(set(story_ids))):
         members[row["story_id"]].append(Item.model_validate(row))
     return members
-
-
-def find(connection: Connection, text: str, limit: int) -> list[StoredItem]:
-    """Items that match an id, a link or a title, newest first. The most exact match wins."""
-    query = select(ITEMS).order_by(ITEMS.c.published_at.desc()).limit(limit)
-    return _best_matches(connection, query, text)
-
-
-def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
-    """The dead-letter items that match `text`, or all of them."""
-    query = select(ITEMS).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)
-    return _best_matches(connection, query, text)
-
-
-def _best_matches(
-    connection: Connection, query: sa.Select[Any], text: str | None
-) -> list[StoredItem]:
-    for condition in [sa.true()] if text is None else _search_conditions(text):
-        if rows := connection.execute(query.where(condition)).mappings().all():
-            return [stored_from(row) for row in rows]
-    return []
-
-
-def _search_conditions(text: str) -> list[sa.ColumnElement[bool]]:
-    conditions = [sa.or_(ITEMS.c.id == text.removeprefix("sig_"), ITEMS.c.story_id == text)]
-    if page := _host_and_path(text):
-        # A link as pasted seldom has the feed's scheme or tracking parameters.
-        return [ITEMS.c.url == text, ITEMS.c.url.icontains(page, autoescape=True)]
-    conditions.append(ITEMS.c.title.icontains(text, autoescape=True))
-    if words := re.findall(r"\w+", text)[:_MAX_SEARCH_WORDS]:
-        conditions.append(
-            sa.and_(*(ITEMS.c.title.icontains(word, autoescape=True) for word in words))
-        )
-    return conditions
-
-
-def _host_and_path(text: str) -> str | None:
-    if not re.match(r"https?://", text, re.IGNORECASE):
-        return None
-    try:
-        parts = urlsplit(text)
-    except ValueError:
-        return None
-    return parts.netloc.removeprefix("www.") + parts.path.rstrip("/")

@@ -18,12 +18,16 @@ from sqlalchemy import (
     update,
 )
 
+from newsd.core.paging import WHOLE, Excerpt, Window
 from newsd.core.signal import Signal
 from newsd.core.urgency import Urgency
 from newsd.store.engine.sql import in_chunks, insert_missing
-from newsd.store.records import define_table
+from newsd.store.records import define_table, read_excerpt
 from newsd.store.signals import WITH_ITEM, signal_from
 from newsd.store.tables import ITEMS, SIGNALS
+
+REQUESTED = "requested"
+"""The `reason` of a muted alert that the user has since asked for."""
 
 
 class DeliveryState(StrEnum):
@@ -65,7 +69,7 @@ class Delivery:
     late: bool = False
     updates_story: bool = False
     reason: str | None = None
-    """`snoozed`, `muted`, `raised` or `ticker_rule`, if it does not go as it was scored."""
+    """`snoozed`, `muted`, `raised`, `requested` or `ticker_rule`, if it does not go as scored."""
     attempts: int = 0
     last_error: str | None = None
     rejected: bool = False
@@ -85,7 +89,11 @@ class Delivery:
     @property
     def must_get_through(self) -> bool:
         """Neither quiet hours, a snooze nor a mute may keep it back."""
-        return self.urgency is Urgency.FLASH or self.official or self.kind is DeliveryKind.REPLY
+        return self.urgency is Urgency.FLASH or self.official or self.is_asked_for
+
+    @property
+    def is_asked_for(self) -> bool:
+        return self.kind is DeliveryKind.REPLY or self.reason == REQUESTED
 
 
 @dataclass(frozen=True)
@@ -207,18 +215,21 @@ def for_next_digest(connection: Connection, destination: str) -> list[Delivery]:
 
 def newest(
     connection: Connection,
-    limit: int | None,
+    window: Window = WHOLE,
     *,
     destination: str | None = None,
     states: Sequence[DeliveryState] = (),
     ids: Sequence[str] = (),
-) -> list[Delivery]:
-    query = _ALL.where(*_chosen(destination, ids), OUTBOX.c.state.in_(states or DeliveryState))
-    return _deliveries(connection, query.order_by(OUTBOX.c.queued_at.desc()).limit(limit))
-
-
-def refused(connection: Connection, destination: str | None, ids: Sequence[str]) -> list[Delivery]:
-    return _deliveries(connection, _ALL.where(*_chosen(destination, ids), _IS_REFUSED))
+    is_refused: bool | None = None,
+) -> Excerpt[Delivery]:
+    """`is_refused` keeps only those that were tried and have not arrived, or only the others."""
+    query = _ALL.where(*_chosen(destination, ids))
+    if states:
+        query = query.where(OUTBOX.c.state.in_(states))
+    if is_refused is not None:
+        query = query.where(_IS_REFUSED if is_refused else ~_IS_REFUSED)
+    query = query.order_by(OUTBOX.c.queued_at.desc(), OUTBOX.c.id, OUTBOX.c.destination)
+    return read_excerpt(connection, query, window).map(_delivery)
 
 
 def signals_of(connection: Connection, deliveries: Sequence[Delivery]) -> dict[str, Signal]:
@@ -289,6 +300,12 @@ def backlog(connection: Connection) -> list[Backlog]:
         .group_by(column.destination, column.state)
     )
     return [Backlog(*row) for row in connection.execute(query)]
+
+
+def is_past(connection: Connection, stuck: Backlog) -> bool:
+    """What failed for good before the destination's latest success says nothing about today."""
+    sent_at = last_sent_at(connection, stuck.destination)
+    return stuck.state == DeliveryState.FAILED and bool(sent_at and sent_at > stuck.last_queued_at)
 
 
 def last_sent_at(connection: Connection, destination: str) -> datetime | None:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlmodel import AutoString, SQLModel, UTCDateTime
 
+from newsd.core.paging import Excerpt, Window
 from newsd.store.engine.sql import in_chunks
 
 R = TypeVar("R", bound=BaseModel)
@@ -74,6 +75,18 @@ def read_first(
 ) -> R | None:
     row = connection.execute(query, values).mappings().first()
     return record.model_validate(row) if row else None
+
+
+def read_excerpt(
+    connection: sa.Connection, query: sa.Select[*tuple[Any, ...]], window: Window
+) -> Excerpt[sa.RowMapping]:
+    """The query's rows in a window. They are counted only if the window may have left some out."""
+    rows = connection.execute(query.limit(window.limit).offset(window.offset)).mappings().all()
+    total = len(rows)
+    if window.offset or total == window.limit:
+        count = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+        total = connection.execute(count).scalar_one()
+    return Excerpt(rows, window, total)
 
 
 def rows_among(

@@ -5,25 +5,19 @@ single field will do. An entry offers several cues, and each is trusted only so 
 """
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from difflib import SequenceMatcher
 from enum import StrEnum
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from newsd.core.entry import Entry
 from newsd.core.item import Item
 from newsd.reading.reader import read_item
 from newsd.stories.changes import edit_changes_the_facts
 from newsd.stories.report import Report
+from newsd.text.citations import canonical_link
 
-_TRACKING = re.compile(
-    r"utm_.*|at_.*|mc_.*|ns_.*|guce_.*|\.tsrc|fbclid|gclid|mod|ref|src|source|cmpid|ncid|feedref"
-    r"|guccounter|siteid|yptr|__source|oc|sessionid",
-    re.IGNORECASE,
-)
 # How alike two titles must be to count as one headline, edited.
 _REWRITTEN_FROM = 0.5
 _CORRECTED_FROM = 0.9
@@ -55,7 +49,7 @@ def item_id(entry: Entry, source: str, kind: str) -> str:
     """The id of an entry. It is stable while the entry is unchanged, so it is also the last cue."""
     if entry.key:
         return _digest(kind, entry.key)
-    return _digest(source, entry.title, _canonical_link(entry.url), entry.published_at)
+    return _digest(source, entry.title, canonical_link(entry.url), entry.published_at)
 
 
 def followed_id(entry: Entry, kind: str) -> str | None:
@@ -84,7 +78,7 @@ def is_same(entry: Entry, cue: Cue, held: Item) -> bool:
 def _cues(entry: Entry, source: str, kind: str) -> Fingerprints:
     if entry.key:
         return {Cue.KEY: _digest(kind, entry.key)}
-    link, guid = _canonical_link(entry.url), (entry.guid or "").partition("#")[0] or entry.guid
+    link, guid = canonical_link(entry.url), (entry.guid or "").partition("#")[0] or entry.guid
     cues = {}
     if entry.published_at:
         cues[Cue.TITLE_AND_DATE] = _digest(source, entry.title, entry.published_at)
@@ -102,16 +96,8 @@ def _told_apart_by(entry: Entry, cue: Cue) -> object:
     if cue is Cue.KEY:
         return None
     if cue is Cue.TITLE_AND_DATE:
-        return _canonical_link(entry.url) or entry.guid
+        return canonical_link(entry.url) or entry.guid
     return entry.title, entry.published_at
-
-
-def _canonical_link(url: str | None) -> str | None:
-    if not url:
-        return None
-    parts = urlsplit(url)
-    query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
-    return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}?{urlencode(query)}"
 
 
 def _digest(*parts: object) -> str:

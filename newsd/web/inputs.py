@@ -18,6 +18,7 @@ from pydantic_core import to_json
 from newsd.core.clock import usable_time
 from newsd.core.errors import InputError
 from newsd.core.files import MEGABYTE
+from newsd.core.paging import Excerpt, Window
 from newsd.core.record import Record
 from newsd.core.text import one_line, shorten
 from newsd.watchlist.symbols import normalise_symbol
@@ -93,6 +94,8 @@ Ticker = Annotated[str, Field(max_length=200, examples=["NVDA"]), checked_by(nor
 GroupName = Annotated[Text, AfterValidator(str.lower)]
 Moment = Annotated[datetime, AfterValidator(usable_time)]
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="How many to a page.")]
+Offset = Annotated[int, Field(ge=0, le=10**9)]
+_OFFSET = TypeAdapter[int](Offset)
 
 
 def read_query(request: web.Request, model: type[Model], *, lenient: bool) -> Model:
@@ -172,5 +175,17 @@ class Paged(Input):
         entries = list(fetched[: self.limit])
         if len(fetched) <= self.limit:
             return Page(entries, None)
-        cursor = base64.urlsafe_b64encode(to_json(key_of(entries[-1])))
-        return Page(entries, cursor.decode().rstrip("="))
+        return Page(entries, _cursor(key_of(entries[-1])))
+
+    @property
+    def window(self) -> Window:
+        """For a list that is paged by position, with `page_from`."""
+        return Window(self.limit, self.key(_OFFSET) or 0)
+
+
+def page_from(shown: Excerpt[T]) -> Page[T]:
+    return Page(shown, _cursor(shown.total - shown.more) if shown.more else None)
+
+
+def _cursor(key: object) -> str:
+    return base64.urlsafe_b64encode(to_json(key)).decode().rstrip("=")

@@ -1,5 +1,6 @@
 """Templates, and the filters that they use. Everything is escaped."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from newsd.core.lanes import LANES, SignalType, lane_name, lane_of
 from newsd.core.signal import REASONS
 from newsd.core.text import count_of, shorten
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency, tier_of
+from newsd.learning.similarity import describe_alike
 from newsd.portfolio.formatting import count, money
 from newsd.research.ask.phrasing import amount
 from newsd.research.facts.financials import Figure
@@ -33,10 +35,12 @@ def templates() -> Environment:
     )
     filters: dict[str, Any] = {
         "age": age,
+        "alike": describe_alike,
         "amount": lambda figure: amount(Figure(figure.value, figure.unit)).en,
         "count_of": count_of,
         "dollars": dollars,
         "duration": duration,
+        "gist": lambda warning: re.split(r"[:,.] ", warning)[0],
         "in_whole": in_whole,
         "lane_name": lane_name,
         "lane_of": lane_of,

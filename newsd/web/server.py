@@ -20,6 +20,7 @@ from newsd.web.features import ROUTES
 from newsd.web.features.events import Streams
 from newsd.web.features.metrics import Counters
 from newsd.web.inputs import HttpError, Page, Problem, quoted
+from newsd.web.page_warnings import page_warnings
 from newsd.web.rendering import templates
 from newsd.web.routing import API, FEED, JSON, Route, View, openapi_document
 from newsd.web.site import Site
@@ -175,6 +176,8 @@ class _Dispatcher:
             "language": "zh" if context.settings.alerts.language == "zh" else "en",
             "tabs": [route for route in ROUTES if route.tab and self._is_signed_in(request)],
         }
+        if self._is_signed_in(request) and status != 503:  # else the database would be asked again
+            shared["read_warnings"] = partial(page_warnings, self._site, view)
         html = await self._site.in_thread(
             lambda: self._templates.get_template(template).render({**shared, **view})
         )

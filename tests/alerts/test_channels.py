@@ -202,7 +202,7 @@ async def test_a_complaint_is_kept_without_the_secret_it_quotes(room, chat):
     room.publish()
     await room.deliver()
 
-    [refused] = room.database.read(outbox.newest, None)
+    [refused] = room.database.read(outbox.newest)
     assert refused.last_error.endswith("404 Not Found: no such [secret]")
 
 
@@ -277,4 +277,4 @@ async def test_every_channel_obeys_allow_hosts(room, server, chat):
     room.publish()
     await room.deliver()
     assert not server.requests
-    assert "allow_hosts" in room.database.read(outbox.newest, 1)[0].last_error
+    assert "allow_hosts" in room.database.read(outbox.newest)[0].last_error

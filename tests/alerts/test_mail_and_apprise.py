@@ -59,7 +59,7 @@ def certificate(tmp_path, monkeypatch):
 
 
 def last_error(room):
-    return room.database.read(outbox.newest, 1)[0].last_error
+    return room.database.read(outbox.newest)[0].last_error
 
 
 async def test_a_letter_has_a_subject_text_and_html_in_which_a_headline_stays_text(room, mail):

@@ -91,4 +91,4 @@ class PostRoom:
             await self.deliver()
 
     def states(self):
-        return [each.state for each in self.database.read(outbox.newest, None)]
+        return [each.state for each in self.database.read(outbox.newest)]

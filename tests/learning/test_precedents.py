@@ -45,7 +45,7 @@ def memory(tmp_path):
 def test_it_acts_only_once_there_are_enough_cases(memory):
     assert memory.on() is None
     memory.vote("noise", 3)
-    assert (memory.on().acted, memory.on().held_back_by) == (False, "there are too few cases yet")
+    assert (memory.on().acted, memory.on().held_back_by) == (False, "there are too few votes yet")
     memory.vote("noise")
     assert memory.on().acted and len(memory.on().cases) == 4
 

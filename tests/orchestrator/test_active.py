@@ -50,7 +50,7 @@ def why_in_shadow(newsd):
 @pytest.fixture
 def licensed(scripted, model):
     scripted.analyze(*headlines("plain", 1))
-    assert "A licence to skip lanes was recorded" in scripted("replay", "--min-alerts", 1).out
+    assert "A skip approval was recorded" in scripted("replay", "--min-alerts", 1).out
     scripted.configure(orchestrator=ACTIVE)
     model.calls.clear()
     return scripted
@@ -76,8 +76,8 @@ def test_from_shadow_to_active_and_back(scripted, model, server):
 
     unlicensed, log = poll(wire_story("plain"), wire_story("plain"))
     assert {(s["orchestrator"]["mode"], len(lanes_of(s))) for s in unlicensed} == {("shadow", 4)}
-    assert "no replay has licensed it" in log
-    assert "no replay has licensed it" in why_in_shadow(newsd)
+    assert "no replay has approved skipping" in log
+    assert "no replay has approved skipping" in why_in_shadow(newsd)
 
     newsd("replay", "--min-alerts", 2)
     assert not why_in_shadow(newsd)
@@ -92,7 +92,7 @@ def test_from_shadow_to_active_and_back(scripted, model, server):
 
     caught, log = poll(wire_story("macro", audited=True), wire_story("macro", audited=True))
     assert [each["urgency"] for each in caught] == ["ALERT", "ALERT"]
-    assert log.count("lost its licence") == 1
+    assert log.count("lost its skip approval") == 1
     assert "without MacroMind" in why_in_shadow(newsd)
 
     [after], _ = poll(wire_story("macro"))

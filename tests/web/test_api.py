@@ -184,7 +184,7 @@ async def test_healthz_fails_while_nothing_can_be_scored(newsd, model):
         await web.until("/healthz", lambda answer: "error" in answer)
         assert "none has been scored" in (await web("/healthz", status=503)).error
         assert "newsd_stuck 1" in (await web("/metrics")).text
-        assert "The pipeline is stuck" in (await web("/health")).text
+        assert "newsd is not working" in (await web("/health")).text
 
 
 async def test_metrics(web):

@@ -37,13 +37,18 @@ def load_pending(
     waiting = outbox.waiting(connection, destination.name, _FOR_EVER, MAX_PENDING, skip)
     notices = outbox.waiting_notices(connection, destination.name)
     waiting += takewhile(lambda notice: notice.id not in skip, notices)
+    policy = load_policy(connection, settings, destination, now) if waiting else None
+    return PendingDeliveries(waiting, policy or HoldPolicy(destination, now))
+
+
+def load_policy(
+    connection: Connection, settings: Settings, destination: DestinationSettings, now: datetime
+) -> HoldPolicy:
     told, snoozed = [], {}
-    if waiting and destination.is_person:
+    if destination.is_person:
         told = outbox.told(connection, destination.name, now - look_back_of(destination), now)
         snoozed = snoozes.active(connection, now)
-    return PendingDeliveries(
-        waiting, HoldPolicy(destination, now, told, snoozed, settings.summary.enabled)
-    )
+    return HoldPolicy(destination, now, told, snoozed, settings.summary.enabled)
 
 
 def signals_as_routed(connection: Connection, alerts: Sequence[Delivery]) -> dict[str, Signal]:

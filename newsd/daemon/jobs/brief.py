@@ -31,7 +31,7 @@ class BriefJob:
         slot, previous = last_two_slots(settings.brief, settings.alerts.zone, now)
         if slot == self._done_for:
             return
-        queued = await self._store.read(outbox.newest, None, ids=[brief_id_at(slot)])
+        queued = await self._store.read(outbox.newest, ids=[brief_id_at(slot)])
         if owed := list(set(settings.brief.to) - {each.destination for each in queued}):
             brief = await brief_of(self._context, self._store, (now - previous) / timedelta(days=1))
             await self._store.write(queue_brief, self._context, brief, owed, slot)

@@ -109,6 +109,8 @@ def _health(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         at = reply.time_of(read_at)
         reply.say(f"A source was last read at {at}.", f"最近一次读取新闻源：{at}。")
     reply.lines += status.warnings[:_MOST_WARNINGS]
+    if more := len(status.warnings[_MOST_WARNINGS:]):
+        reply.say(f"Warnings not shown: {more}.", f"另有 {more} 条警告。")
     reply.say("For more: newsd status", "详情：newsd status")
 
 

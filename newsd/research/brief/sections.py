@@ -88,7 +88,7 @@ def load_brief_data(
     }
     wanted = [s for s in found if s.item.story_id not in noise and is_of_note(s)]
     members = items.story_members(connection, [signal.item.story_id for signal in wanted])
-    done = feedback.unanswered(connection, start, None, acted=True)
+    done = feedback.unanswered(connection, start, acted=True)
     ahead = calendar.between(connection, now, now + LOOK_AHEAD)
     investor = Investor.load(connection, now)
     return BriefData(
@@ -101,7 +101,7 @@ def load_brief_data(
         events=[event for event in ahead if event.impact == "high"],
         reports=upcoming(connection, now, now + LOOK_AHEAD),
         zone=zone,
-        proposals=len(feedback.unanswered(connection, start, None, acted=False)),
+        proposals=len(feedback.unanswered(connection, start, acted=False)),
         muted=sum(bool(each.feedback and each.feedback.action == "muted") for each in done),
     )
 

@@ -1,16 +1,20 @@
 """Votes, the review queue and the playbook."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
+from sqlalchemy import Connection
 
-from newsd.core.feedback import Verdict, VoteRecord
+from newsd.core.feedback import VERBS, Verdict, VoteRecord
+from newsd.core.paging import Window
 from newsd.core.signal import Signal
 from newsd.learning import feedback
 from newsd.learning.feedback import PlaybookEntry, playbook
+from newsd.ops import proposals
 from newsd.store import feedback as stored
 from newsd.web.features.signals import get_signal
-from newsd.web.inputs import HttpError, Input, Text, quoted
+from newsd.web.inputs import HttpError, Input, Offset, Page, Paged, Text, page_from, quoted
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -31,12 +35,18 @@ class ReviewBody(ReasonBody):
     agree: bool
 
 
-class LimitQuery(Input):
+class LimitQuery(Paged):
     limit: int = Field(100, ge=1, le=10_000)
 
 
 class ReviewQuery(LimitQuery):
     acted: bool = Field(False, description="List what newsd did by itself instead.")
+
+
+class FeedbackPageQuery(Input):
+    waiting: Offset = 0
+    done: Offset = 0
+    votes: Offset = 0
 
 
 @routes.api("PUT", "/signals/{id}/feedback")
@@ -68,39 +78,49 @@ async def withdraw_vote(site: Site, id: Text) -> None:
 
 
 @routes.api("POST", "/signals/{id}/review")
-async def answer_proposal(site: Site, id: Text, body: ReviewBody) -> VoteRecord:
-    """Accept or override what was proposed or done. The answer becomes a case.
+async def answer_proposal(site: Site, id: Text, body: ReviewBody) -> proposals.Answered:
+    """Accept or override what was proposed or done. The answer is a vote.
 
-    Overriding a mute sends the alert now, unless a digest has taken it already.
+    Accepting a proposal has it done to such news from now on. Overriding a mute sends the alert
+    now, unless a digest has taken it already.
     """
-    verdict = feedback.verdict_on_proposal(await get_signal(site, id), agrees=body.agree)
-    return await vote(site, id, VoteBody(verdict=verdict, reason=body.reason))
+    signal = await get_signal(site, id)
+    answer = proposals.answer_proposal
+    return await site.write(answer, site.context, signal, body.reason, agrees=body.agree)
 
 
 @routes.api("GET", "/feedback")
-async def list_cases(site: Site, query: LimitQuery) -> list[VoteRecord]:
+async def list_cases(site: Site, query: LimitQuery) -> Page[VoteRecord]:
     """The votes, the latest first."""
-    return await site.read(stored.newest, query.limit)
+    return page_from(await site.read(stored.listed, query.window))
 
 
 @routes.api("GET", "/review")
-async def list_proposals(site: Site, query: ReviewQuery) -> list[Signal]:
+async def list_proposals(site: Site, query: ReviewQuery) -> Page[Signal]:
     """Signals whose proposal waits for an answer. Each has it under `feedback`."""
     now = site.context.now()
-    return await site.read(feedback.review_queue, now, query.limit, acted=query.acted)
+    return page_from(await site.read(feedback.review_queue, now, query.window, acted=query.acted))
 
 
 @routes.api("GET", "/playbook")
 async def get_playbook(site: Site) -> list[PlaybookEntry]:
     """What has been learned, for each ticker and kind of news."""
-    return await site.read(playbook, site.context.settings.feedback, site.context.now())
+    return await site.read(playbook, site.context.settings, site.context.now())
 
 
 @routes.page("/feedback", "feedback.html", tab="Feedback")
-async def feedback_page(site: Site) -> View:
-    return {
-        "waiting": await list_proposals(site, ReviewQuery(limit=_ON_THE_PAGE)),
-        "done": await list_proposals(site, ReviewQuery(limit=_ON_THE_PAGE, acted=True)),
-        "playbook": await get_playbook(site),
-        "recent_votes": await list_cases(site, LimitQuery(limit=_ON_THE_PAGE)),
-    }
+async def feedback_page(site: Site, query: FeedbackPageQuery) -> View:
+    settings, now = site.context.settings, site.context.now()
+
+    def view(connection: Connection) -> View:
+        queue = partial(feedback.review_queue, connection, now)
+        return {
+            "waiting": queue(Window(_ON_THE_PAGE, query.waiting)),
+            "done": queue(Window(_ON_THE_PAGE, query.done), acted=True),
+            "playbook": playbook(connection, settings, now),
+            "all_votes": stored.listed(connection, Window(_ON_THE_PAGE, query.votes)),
+            "is_enabled": settings.feedback.enabled,
+            "cannot": [a for a in VERBS if not feedback.votes_can(settings, a)],
+        }
+
+    return await site.read(view)

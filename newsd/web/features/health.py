@@ -6,17 +6,19 @@ from statistics import quantiles
 from pydantic import Field, TypeAdapter
 from sqlalchemy import Connection
 
+from newsd.core.paging import Window
 from newsd.core.record import Record
 from newsd.llm.usage import Usage, usage_by
-from newsd.ops.deliveries import DeliveryReport, recent_deliveries
+from newsd.ops.deliveries import DeliveryReport, recent_deliveries, why_held
 from newsd.ops.status import SourceStatus, Status, status_of
+from newsd.ops.why import MAX_FOUND, why_nothing_fits
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.watchlist_cache import current_sources
 from newsd.store import activity, ledger, outbox, sources
 from newsd.store.activity import DeliveryKey
 from newsd.store.outbox import DeliveryState
-from newsd.web.features.items import WhyQuery, why
-from newsd.web.inputs import HttpError, Input, LongText, Moment, Page, Paged, Text, quoted
+from newsd.web.features.items import explanations
+from newsd.web.inputs import HttpError, Input, LongText, Moment, Offset, Page, Paged, Text, quoted
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -45,6 +47,8 @@ class Retry(Input):
 
 class Retried(Record):
     retried: int
+    message: str | None = Field(None, exclude_if=lambda message: message is None)
+    """Only if something will not be tried at once: why, and for how long."""
 
 
 class Wait(Record):
@@ -54,7 +58,7 @@ class Wait(Record):
 
 
 class Latency(Record):
-    """Over the last 24 hours."""
+    """Over the last 24 hours. A stage is measured on its latest 2,000 at most."""
 
     stages: dict[str, Wait]
     """`found`: published to seen. `scored`: seen to signal. `delivered`: signal to alert sent."""
@@ -64,6 +68,9 @@ class Latency(Record):
 
 class HealthPageQuery(Input):
     why: LongText | None = None
+    fates: Offset = 0
+    refused: Offset = 0
+    others: Offset = 0
 
 
 @routes.plain("GET", "/healthz", public=True)
@@ -97,10 +104,12 @@ async def list_deliveries(site: Site, query: DeliveryQuery) -> Page[DeliveryRepo
 
 @routes.api("POST", "/deliveries/retry")
 async def retry_deliveries(site: Site, body: Retry) -> Retried:
-    """Try again, now, what a destination refused."""
+    """Try again what a destination refused: now, unless its rate limit or quiet hours forbid."""
     ids = [body.id] if body.id else []
     retried = await site.write(outbox.retry, site.context.now(), body.destination, ids)
-    return Retried(retried=retried)
+    held = await site.read(why_held, site.context, body.destination, ids)
+    message = " ".join(held) if retried else "Nothing needs a retry any more."
+    return Retried(retried=retried, message=message or None)
 
 
 @routes.api("GET", "/latency")
@@ -120,17 +129,24 @@ async def get_latency(site: Site) -> Latency:
 
 @routes.page("/health", "health.html", tab="Health")
 async def health_page(site: Site, query: HealthPageQuery) -> View:
-    deliveries: dict[tuple[str, str], DeliveryReport] = {}
-    for states in ([DeliveryState.FAILED, DeliveryState.WAITING], []):  # the undelivered first
-        page = await list_deliveries(site, DeliveryQuery(limit=_DELIVERIES_SHOWN, state=states))
-        deliveries |= {(each.id, each.destination): each for each in page.entries}
+    context, text = site.context, query.why
+
+    async def deliveries(offset: int, *, is_refused: bool) -> list[DeliveryReport]:
+        window = Window(_DELIVERIES_SHOWN, offset)
+        return await site.read(recent_deliveries, context, window, is_refused=is_refused)
+
+    fates = await explanations(site, text, Window(MAX_FOUND, query.fates)) if text else None
+    is_unknown = fates is not None and not fates.total
     return {
         "status": await get_status(site),
-        "deliveries": list(deliveries.values()),
-        "has_destinations": bool(site.context.settings.destinations),
+        "refused": await deliveries(query.refused, is_refused=True),
+        "others": await deliveries(query.others, is_refused=False),
+        "has_destinations": bool(context.settings.destinations),
         "latency": await get_latency(site),
-        "asked": query.why or "",
-        "fates": await why(site, WhyQuery(text=query.why)) if query.why else [],
+        "most_measured": activity.SAMPLE,
+        "asked": text or "",
+        "fates": fates,
+        "why_none": text and is_unknown and await site.read(why_nothing_fits, context, text),
     }
 
 
@@ -140,7 +156,7 @@ def _deliveries(
     keys = activity.delivery_keys(connection, query.state, query.to_fetch, query.key(_DELIVERY_KEY))
     page = query.page_of(keys, lambda last: last)
     ids = [id_ for _, id_, _ in page.entries]
-    found = recent_deliveries(connection, context, None, ids=ids) if ids else []
+    found = recent_deliveries(connection, context, ids=ids) if ids else []
     reports = {(each.queued_at, each.id, each.destination): each for each in found}
     return Page([reports[key] for key in page.entries if key in reports], page.next_cursor)
 

@@ -7,8 +7,9 @@ from pydantic import AliasChoices, Field
 
 from newsd.core.errors import InputError
 from newsd.core.item import Item
+from newsd.core.paging import Excerpt, Window
 from newsd.daemon.controls import POSTED
-from newsd.ops.why import Explanation, explain
+from newsd.ops.why import MAX_FOUND, Explanation, explain
 from newsd.sources.catalogue import BUILT_IN
 from newsd.sources.records import BadRecord, read_records
 from newsd.store import items
@@ -17,6 +18,7 @@ from newsd.web.filters import TIME_AND_ID
 from newsd.web.inputs import (
     HttpError,
     Input,
+    Limit,
     LongText,
     Moment,
     Page,
@@ -24,6 +26,7 @@ from newsd.web.inputs import (
     Text,
     Ticker,
     checked_by,
+    page_from,
 )
 from newsd.web.routing import Routes
 from newsd.web.site import Site
@@ -50,8 +53,9 @@ class NewItem(Input):
     key: Text | None = Field(None, description="Your own id for it; a second POST is ignored.")
 
 
-class WhyQuery(Input):
-    text: LongText = Field(description="An id, a link or a piece of a title.")
+class WhyQuery(Paged):
+    text: LongText = Field(description="An id, a link, a ticker or a piece of a title.")
+    limit: Limit = Field(MAX_FOUND, description="If left out, a story's id gives all its items.")
 
 
 @routes.api("GET", "/items")
@@ -80,8 +84,13 @@ async def submit_item(site: Site, body: NewItem) -> Explanation:
 
 
 @routes.api("GET", "/why")
-async def why(site: Site, query: WhyQuery) -> list[Explanation]:
+async def why(site: Site, query: WhyQuery) -> Page[Explanation]:
     """What became of an item, and why it did or did not alert."""
+    limit = query.limit if "limit" in query.model_fields_set else None
+    return page_from(await explanations(site, query.text, Window(limit, query.window.offset)))
+
+
+async def explanations(site: Site, text: str, window: Window) -> Excerpt[Explanation]:
     return await site.report(
-        query, lambda connection: explain(connection, site.context, query.text)
+        (text, window), lambda connection: explain(connection, site.context, text, *window)
     )

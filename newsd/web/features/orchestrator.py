@@ -8,8 +8,10 @@ from sqlalchemy import Connection
 
 from newsd.orchestrator import wording
 from newsd.orchestrator.page import trade_off_svg
+from newsd.orchestrator.plan import AUDIT_ONE_IN
 from newsd.orchestrator.replay import replay
 from newsd.orchestrator.report import ReplayReport, outcome_of
+from newsd.pipeline.skip_approval import skipping_of
 from newsd.store import recordings
 from newsd.web.inputs import Input
 from newsd.web.routing import Routes, View
@@ -25,7 +27,7 @@ class ReplayQuery(Input):
 
 @routes.api("GET", "/replay")
 async def get_replay(site: Site, query: ReplayQuery) -> ReplayReport:
-    """The replay of recent signals from the picked lanes alone. It records no licence."""
+    """The replay of recent signals from the picked lanes alone. It records no approval."""
 
     def run(connection: Connection) -> ReplayReport:
         since = site.context.now() - timedelta(days=query.days)
@@ -37,12 +39,15 @@ async def get_replay(site: Site, query: ReplayQuery) -> ReplayReport:
 
 @routes.page("/orchestrator", "orchestrator.html", tab="Orchestrator")
 async def orchestrator_page(site: Site, query: ReplayQuery) -> View:
-    report = await get_replay(site, query)
+    report, settings = await get_replay(site, query), site.context.settings
     return {
         "report": report,
         "outcome": outcome_of(report, query.min_alerts),
         "wording": wording,
         "plot": Markup(trade_off_svg(report)),  # which escapes its own text
-        "mode": site.context.settings.orchestrator.mode,
+        "skipping": await site.read(skipping_of, settings),
+        "has_model": settings.llm is not None,
+        "source_kinds": settings.orchestrator.source_kinds,
+        "audit_one_in": AUDIT_ONE_IN,
         "days": query.days,
     }
