@@ -38,6 +38,8 @@ class Spend:
     input_tokens: int
     output_tokens: int
     cost_usd: float
+    unpriced_calls: int
+    """Those that `cost_usd` leaves out, as their model's price is not known."""
 
 
 def save(
@@ -77,5 +79,6 @@ def spend_since(connection: Connection, start: datetime) -> Spend:
         func.coalesce(func.sum(LEDGER.c.input_tokens), 0),
         func.coalesce(func.sum(LEDGER.c.output_tokens), 0),
         func.coalesce(func.sum(LEDGER.c.cost_usd), 0.0),
+        func.count() - func.count(LEDGER.c.cost_usd),
     ).where(LEDGER.c.created_at >= start)
     return Spend(*connection.execute(totals).one())

@@ -43,11 +43,11 @@ async function send(form, fields, earlier) {
   const typed = JSON.stringify(fieldsOf(form));
   await earlier;
   try {
-    await (file ? call(method, `${path}?${new URLSearchParams(fields)}`, file) : call(method, path, fields));
+    const answer = await (file ? call(method, `${path}?${new URLSearchParams(fields)}`, file) : call(method, path, fields));
     if (then) return location.assign(then);
     if (typed === JSON.stringify(fieldsOf(form))) markSaved(form);
     if (file) (form.reset(), $("output", form).replaceChildren());
-    toast(done);
+    toast(answer?.message ?? done); // only the server knows what some requests led to
   } catch (error) {
     toast(error.message, true);
   }

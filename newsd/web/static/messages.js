@@ -7,7 +7,7 @@ let toastTimer;
 export function toast(text, isBad = false) {
   Object.assign($("#toast"), { textContent: text, className: isBad ? "toast bad" : "toast" });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("#toast").textContent = ""), isBad ? 10_000 : 4000);
+  toastTimer = setTimeout(() => ($("#toast").textContent = ""), isBad || text.length > 60 ? 10_000 : 4000);
 }
 
 export function showTrouble(text) {
