@@ -42,9 +42,12 @@ def troubled(browser, services, tmp_path_factory):  # noqa: F811
             {"name": "wire", "kind": "rss", "url": services.serve("/rss", Answer(status=500))}
         ],
         destinations=[
-            {"name": "gone", "url": services.serve("/gone", gone), "tickers": ["NVDA"]},
-            {"name": "busy", "url": services.serve("/busy", busy), "tickers": ["NVDA"]},
-            {"name": "log", "url": services.serve("/log", ""), "min_urgency": "FYI"},
+            {"name": name, "url": services.serve(f"/{name}", answer), "notices": False, **takes}
+            for name, answer, takes in (
+                ("gone", gone, {"tickers": ["NVDA"]}),
+                ("busy", busy, {"tickers": ["NVDA"]}),
+                ("log", "", {"min_urgency": "FYI"}),
+            )
         ],
     )
     try:
