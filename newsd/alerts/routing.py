@@ -162,8 +162,9 @@ def with_effect_of_feedback(connection: Connection, settings: Settings, signal: 
         return signal
     action, groups = proposal.action, watchlist.groups(connection)
     able = [each for each in settings.destinations if can_adjust(each, action)]
-    routed = (_route_live(signal, each, groups, signal.created_at, action) for each in able)
-    if any(isinstance(each, Delivery) and each.reason == action for each in routed):
+    as_live = signal.model_copy(update={"timing": Timing.LIVE})  # `analyze` shows what would be
+    routed = (route(as_live, each, groups, signal.created_at, action) for each in able)
+    if any(each and each.reason == action for each in routed):
         return signal
     why = "no destination would have got it differently" if able else CANNOT_BE[action]
     idle = {"acted": False, "changes_nothing": True, "held_back_by": why}

@@ -29,7 +29,7 @@ def answer_proposal(
     elif record.overrides and record.after == "muted":
         message = _describe_override(connection, signal)
     else:
-        message = "Noted." if agrees else "Noted: news like this will go as scored."
+        message = "Noted." if agrees else "Noted. That counts against doing so to such news."
     return Answered(**dict(record), message=message)
 
 

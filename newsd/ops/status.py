@@ -36,6 +36,7 @@ from newsd.watchlist.watchlist import Watched
 
 _MOST_SOURCES_DESCRIBED = 2
 _MOST_LISTED = 40
+_NO_SOURCE = "No source is active, so no news is read"
 
 
 class SourceStatus(Record):
@@ -168,8 +169,8 @@ def _source_faults(
 ) -> Iterator[str]:
     """Many at once make one warning, so that they do not bury the others."""
     healths = {each.name: health_of(each, states.get(each.name), now) for each in polled}
-    if not any(each.is_active(states.get(each.name)) for each in polled):
-        yield "No source is active, so no news is read"
+    if polled and not any(each.is_active(states.get(each.name)) for each in polled):
+        yield _NO_SOURCE
     ailing = {name: health for name, health in healths.items() if health.needs_attention}
     if len(ailing) > _MOST_SOURCES_DESCRIBED:
         names = _listed([f"{name} ({health.word})" for name, health in ailing.items()])
@@ -234,6 +235,8 @@ def _setup_warnings(
     for model in context.settings.models:
         if warning := retirement_warning(model, context.now().date()):
             yield warning
+    if not polled:
+        yield _NO_SOURCE
     filings = [source for source in context.sources if source.kind.name == "sec"]
     if not any(source.is_active(states.get(source.name)) for source in filings):
         why = 'no source has kind = "sec"' if not filings else f"it {filings[0].off or 'is paused'}"

@@ -59,7 +59,9 @@ def headline_forms(title: str) -> list[tuple[str, ...]]:
     forms = [words_of(title)]
     for _ in range(_MOST_SUFFIXES):
         starts = range(len(title) - 1, max(len(title) - _SUFFIX_CHARS, 0), -1)
-        title = title[: next((at for at in starts if _OUTLET_SUFFIX.match(title, at)), None)].rstrip()
+        title = title[
+            : next((at for at in starts if _OUTLET_SUFFIX.match(title, at)), None)
+        ].rstrip()
         if len(words := words_of(title)) >= _LEAST_WORDS:
             forms.append(words)
     return forms

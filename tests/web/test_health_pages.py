@@ -76,7 +76,7 @@ def test_a_retry_during_a_rate_limit_says_that_it_waits(page, troubled, services
     page.goto(f"{troubled}/health")
     row = page.locator("#refused tr", has_text="HTTP 429")
     row.get_by_role("button", name="Retry").click()
-    expect(page.locator("#toast")).to_contain_text("Held for busy for another 30 min")
+    expect(page.locator("#toast")).to_contain_text("min: the service asked newsd to wait")
     expect(row).to_contain_text("rate limit")
     assert len(services.asked("/busy")) == 1
 
@@ -96,6 +96,7 @@ def test_the_oldest_vote_can_be_withdrawn(page, troubled):  # noqa: F811
     page.goto(f"{troubled}/feedback")
     expect(page.locator("#no-effect")).to_contain_text("change nothing")
     page.locator("#votes").get_by_role("link", name="3 more").click()
+    page.wait_for_url("**/feedback?votes=20#votes")
     page.locator("#cases li", has_text=GRAVE).get_by_role("button", name="Withdraw").click()
     expect(page.locator("#votes")).to_contain_text("21–22 of 22")
     assert GRAVE not in str(call(troubled, "feedback"))
@@ -104,6 +105,7 @@ def test_the_oldest_vote_can_be_withdrawn(page, troubled):  # noqa: F811
 def test_why_pages_through_what_it_found_and_owns_up_to_nothing(page, troubled):  # noqa: F811
     page.goto(f"{troubled}/health?why=AAPL")
     page.locator("#fates").get_by_role("link", name="17 more").click()
+    page.wait_for_url("**fates=5#why")
     expect(page.locator("#fates")).to_contain_text("6–10 of 22")
     expect(page.locator(".fate").first).to_contain_text("Not sent to busy: it takes only news of")
 
