@@ -89,6 +89,8 @@ class StoryHistory:
     """In the order in which they were written."""
     alerts: Sequence[Delivery]
     """To any destination, and in any state."""
+    has_destinations: bool
+    """With none, the console and the dashboard do the telling."""
 
     def part_of(self, item: Item) -> Part:
         """Of an item that is finished. One from `analyze` has the part that it would have had."""
@@ -148,6 +150,8 @@ class StoryHistory:
         return f'{told}, on "{first.item.title}" ({first.item.publisher or first.item.source}).'
 
     def _was_sent(self, signal: Signal) -> bool:
+        if not self.has_destinations:
+            return signal.timing is not Timing.OFFLINE
         return any(each.id == signal.id and each.sent_at for each in self.alerts)
 
     def _silenced(self, signal: Signal) -> str | None:
