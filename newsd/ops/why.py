@@ -78,7 +78,10 @@ def explain(
     matched = [each.item.story_id for each in found if each.state is not ItemState.UNMATCHED]
     histories = {
         id_: StoryHistory(
-            each, signals.of_story(connection, id_), outbox.alerts_of_story(connection, id_), bool(context.settings.destinations)
+            each,
+            signals.of_story(connection, id_),
+            outbox.alerts_of_story(connection, id_),
+            bool(context.settings.destinations),
         )
         for id_, each in stories.by_ids(connection, matched).items()
     }

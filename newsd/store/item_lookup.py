@@ -22,7 +22,9 @@ _Condition = sa.ColumnElement[bool]
 
 def find(connection: Connection, text: str, window: Window) -> Excerpt[StoredItem]:
     """The newest first. The most exact way of matching that finds any is the one used."""
-    query = select(ITEMS).order_by(ITEMS.c.published_at.desc(), ITEMS.c.stored_at.desc(), ITEMS.c.id)
+    query = select(ITEMS).order_by(
+        ITEMS.c.published_at.desc(), ITEMS.c.stored_at.desc(), ITEMS.c.id
+    )
     return _best_matches(connection, query, _conditions(connection, text), window)
 
 
