@@ -26,11 +26,12 @@ from newsd.stories import price_line
 from newsd.stories.account import Account, accounts_of, is_of_note
 
 _DAY = timedelta(days=1)
+_ALERTS = (Urgency.FLASH, Urgency.ALERT)
 _EARLIER = timedelta(days=7)
 _MOST_SIGNALS_READ = 1000
 _ALERTS_IN_FULL = 30
 _LEADING, _LEADING_ON_A_TICKER = 8, 2
-_LATEST_MINOR = 5
+_LATEST = 5
 
 
 class Stake(NamedTuple):
@@ -50,7 +51,7 @@ class Today:
     """The few stories below ALERT that matter most to this user."""
     others: list[Account]
     earlier: list[Account]
-    """Alerts from before the day began that were found in the last week, the latest first."""
+    """The last week's other alerts, or in a quiet week the last few. The latest found first."""
     scored: int
     """How many signals the day has had, of any tier."""
     latest_minor: list[Account]
@@ -86,23 +87,21 @@ class Today:
 def load_today(connection: Connection, context: AppContext) -> Today:
     now, portfolio = context.now(), valued_portfolio(connection, context)
     since = start_of_day(now)
+    told = signals.told_as(connection, _ALERTS, now - _EARLIER, _MOST_SIGNALS_READ)
     found = [
-        *signals.told_as(
-            connection, (Urgency.FLASH, Urgency.ALERT), now - _EARLIER, _MOST_SIGNALS_READ
-        ),
-        *signals.told_as(connection, (Urgency.DIGEST,), since, _MOST_SIGNALS_READ),
+        *(told or _latest(connection, _ALERTS)),
+        *signals.told_as(connection, [Urgency.DIGEST], since, _MOST_SIGNALS_READ),
     ]
     stories = accounts_of(filter(is_of_note, found), {})
     alerts = sorted((s for s in stories if s.signal.told_as.is_alert), key=_found_at, reverse=True)
     current = [story for story in alerts if _is_since(story.signal, since)]
     current.sort(key=lambda story: -story.signal.urgency.rank)
-    lesser = [s for s in stories if not s.signal.told_as.is_alert and _is_since(s.signal, since)]
+    lesser = [
+        s for s in stories if s.signal.told_as is Urgency.DIGEST and _is_since(s.signal, since)
+    ]
     leading, others = _leading(most_relevant_first(lesser, portfolio))
     own = dict.fromkeys((*current_watchlist(connection, context).tickers, *portfolio.values))
     prices = _recent_prices(connection, context, [*own, US_BENCHMARK])
-    minor = signal_queries.newest(
-        connection, signal_queries.Filter(urgencies=[Urgency.FYI]), _LATEST_MINOR
-    )
     return Today(
         since=since,
         alerts=_in_full(connection, current[:_ALERTS_IN_FULL]),
@@ -111,7 +110,7 @@ def load_today(connection: Connection, context: AppContext) -> Today:
         others=others,
         earlier=[s for s in alerts if not _is_since(s.signal, since)],
         scored=signals.count_since(connection, since),
-        latest_minor=[Account(each.signal) for each in minor],
+        latest_minor=[Account(each) for each in _latest(connection, [Urgency.FYI])],
         portfolio=portfolio,
         stakes={t: Stake(prices[t], portfolio.position(t)) for t in own if t in prices},
         market=prices.get(US_BENCHMARK),
@@ -123,6 +122,11 @@ def start_of_day(now: datetime) -> datetime:
     """The US close from which the day's prices count, or 24 hours ago if that is earlier."""
     latest = trading_day_of(US_BENCHMARK, now)
     return min(next(trading_days(US_BENCHMARK, latest.day - _DAY, -1)).closes, now - _DAY)
+
+
+def _latest(connection: Connection, tiers: Sequence[Urgency]) -> list[Signal]:
+    found = signal_queries.newest(connection, signal_queries.Filter(urgencies=tiers), _LATEST)
+    return [each.signal for each in found]
 
 
 def _is_since(signal: Signal, start: datetime) -> bool:

@@ -109,8 +109,10 @@ async def test_noise_buries_nothing_and_what_was_just_found_comes_first(web, sco
     assert len(ids) == len(set(ids))
 
 
-async def test_a_day_with_no_news_says_why_it_is_empty(web):
+async def test_a_day_with_no_news_says_why_it_is_empty(web, scored):
+    scored("Last month's alert", ALERT, published=700, found=700)
     assert "No news yet" in (page := (await web("/")).text) and "Prices are switched off" in page
+    assert "Earlier alerts All alerts ALERT NVDA Last month's alert" in words(page)
     await web.post(DULL)
     await web.until("signals", bool)
     assert "Nothing of note so far" in (page := (await web("/")).text) and DULL in page

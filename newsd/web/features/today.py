@@ -3,9 +3,9 @@
 from aiohttp import web
 from sqlalchemy import Connection
 
-from newsd.ops.status import status_of
 from newsd.ops.today import load_today
 from newsd.ops.watchlist import current_watchlist
+from newsd.watchlist.rules import current_rules
 from newsd.web.cards import story_cards
 from newsd.web.features.signals import FeedQuery, list_coming_events, signals_page
 from newsd.web.routing import Routes, View
@@ -27,7 +27,7 @@ async def front_page(site: Site, query: FeedQuery, request: web.Request) -> View
             "alerts": story_cards(connection, today.alerts),
             "leading": story_cards(connection, today.leading),
             "watched": current_watchlist(connection, site.context),
-            "status": status_of(connection, site.context, site.daemon.monitor.problems),
+            "has_topics": bool(current_rules(connection, site.context.rules).topics),
         }
 
     return {
