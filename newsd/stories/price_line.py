@@ -18,9 +18,10 @@ _OLD_MOVE = Phrase(
 )
 _TODAY = Phrase("today", "今日")
 _BEFORE_HOURS, _AFTER_HOURS = Phrase("pre-market", "盘前"), Phrase("after hours", "盘后")
-_SHARES = Phrase("your {count} shares {change}", "你的 {count} 股 {change}")
-_ONE_SHARE = Phrase("your 1 share {change}", _SHARES.zh)
-_COINS = Phrase("your {count} {coin} {change}", "你的 {count} {coin} {change}")
+_SHARES = Phrase("your {count} shares", "你的 {count} 股")
+_ONE_SHARE = Phrase("your 1 share", _SHARES.zh)
+_COINS = Phrase("your {count} {coin}", "你的 {count} {coin}")
+_CHANGED = Phrase("{holding} {change}", "{holding} {change}")
 _TOTAL = Phrase("These {count} holdings in all: {change}", "这 {count} 项持仓合计 {change}")
 _BESIDE = Phrase("{first} · {second}", "{first} · {second}")
 
@@ -86,11 +87,16 @@ def total_in_words(positions: Iterable[Position]) -> Phrase:
 def holding_in_words(position: Position) -> Phrase | None:
     if not (change := position.value_change):
         return None
-    ticker, count = position.quote.ticker, f"{position.shares:,.8f}".rstrip("0").rstrip(".")
-    amount = _amount(change, position.currency)
-    shares = _ONE_SHARE if count == "1" else _SHARES
-    form = _COINS if listing_of(ticker).asset is Asset.COIN else shares
-    return form.filled(count=count, coin=ticker.partition("-")[0], change=amount)
+    holding = size_in_words(position.quote.ticker, position.shares or 0)
+    return _CHANGED.filled(holding=holding, change=_amount(change, position.currency))
+
+
+def size_in_words(ticker: str, shares: float) -> Phrase:
+    """Such as "your 120 shares", or "your 0.5 BTC"."""
+    count = f"{shares:,.8f}".rstrip("0").rstrip(".")
+    of_a_stock = _ONE_SHARE if count == "1" else _SHARES
+    form = _COINS if listing_of(ticker).asset is Asset.COIN else of_a_stock
+    return form.filled(count=count, coin=ticker.partition("-")[0])
 
 
 def price_in_words(ticker: str, price: float, currency: str | None) -> Phrase:

@@ -15,11 +15,11 @@ from newsd.core.signal import REASONS
 from newsd.core.text import count_of, shorten
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency, tier_of
 from newsd.learning.similarity import describe_alike
-from newsd.portfolio.formatting import count, money
+from newsd.portfolio.formatting import money
 from newsd.research.ask.phrasing import amount
 from newsd.research.facts.financials import Figure
 from newsd.sources.text import clean_url
-from newsd.stories.price_line import price_in_words
+from newsd.stories.price_line import price_in_words, size_in_words
 from newsd.watchlist.assets import shown_as
 from newsd.web.routing import API
 
@@ -47,7 +47,7 @@ def templates() -> Environment:
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
         "quoted_price": lambda p: price_in_words(p.ticker, p.price, p.currency).en,
         "segment": lambda text: quote(text, safe=""),
-        "shares": count,
+        "size": lambda held: size_in_words(held.ticker, held.shares).en,
         "shorten": shorten,
         "shown_as": shown_as,
         "tier": tier_of,

@@ -83,7 +83,7 @@ async def test_a_story_has_one_card_with_its_price_and_the_money_over_all_accoun
 
     page = (await web("/")).text
     card, unpriced = cards(page)
-    assert "you hold 5 AAPL" in unpriced
+    assert "AAPL: your 5 shares" in unpriced
     assert "$92.00 −8.00% your 120 shares −$960" in card and "2 reports" in card
     assert "−$960 −8.00% Worth at least $11,040 · no change is known for AAPL" in words(page)
 
