@@ -48,6 +48,13 @@ def upgrade() -> None:
     _move_holdings(op.get_bind(), positions)
     op.drop_column("watchlist", "shares")
     op.add_column("cases", sa.Column("accepts", AutoString(), nullable=True))
+    last_ids = op.create_table(
+        "last_ids",
+        sa.Column("name", AutoString(), primary_key=True),
+        sa.Column("id", sa.Integer(), nullable=False),
+    )
+    if view_ids := op.get_bind().scalars(sa.select(_VIEWS.c.id)).all():
+        op.bulk_insert(last_ids, [{"name": "views", "id": max(map(int, view_ids))}])
 
 
 def _move_holdings(connection: sa.Connection, positions: sa.Table) -> None:

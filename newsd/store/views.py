@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from sqlalchemy import Connection, delete, select
 
 from newsd.core.quote import IN_HUNDREDTHS
@@ -24,6 +24,7 @@ Currency = Annotated[
 Stance = Literal[
     "reduce", "increase", "bullish", "bearish", "conservative", "moderate", "aggressive"
 ]
+_NULL_AS_EMPTY = BeforeValidator(lambda text: "" if text is None else text)
 
 
 class ViewKind(StrEnum):
@@ -39,7 +40,7 @@ class ViewFields(Record):
 
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid")
 
-    text: Annotated[str, Field(max_length=MAX_TEXT_CHARS)] = ""
+    text: Annotated[str, Field(max_length=MAX_TEXT_CHARS), _NULL_AS_EMPTY] = ""
     """The user's own words."""
     ticker: str | None = None
     sector: str | None = None
@@ -71,6 +72,8 @@ class View(ViewFields):
 
 # `body` is the rest of the view, as JSON. Holdings are kept in `store.portfolio`.
 VIEWS = define_table("views", id=str, noted_at=datetime, body=str, primary_key=["id"])
+# The last id given out, by table. Undo leaves it alone, so that no id ever names a second view.
+LAST_IDS = define_table("last_ids", name=str, id=int, primary_key=["name"])
 
 
 def every(connection: Connection) -> list[View]:
@@ -92,4 +95,6 @@ def remove(connection: Connection, view: View) -> None:
 
 
 def _next_id(connection: Connection) -> str:
-    return str(max(map(int, connection.scalars(select(VIEWS.c.id))), default=0) + 1)
+    number = (connection.scalar(select(LAST_IDS.c.id).filter_by(name=VIEWS.name)) or 0) + 1
+    upsert(connection, LAST_IDS, [{"name": VIEWS.name, "id": number}])
+    return str(number)
