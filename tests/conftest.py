@@ -24,7 +24,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _SET_BY_SYSTEMD = ("JOURNAL_STREAM", "INVOCATION_ID", "NOTIFY_SOCKET")
-_FIRST = ("test_browser.py", "test_openapi.py")
+_FIRST = ("test_browser.py", "test_live_pages.py", "test_openapi.py")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These need a server; `.ci/postgres` starts one.
 collect_ignore = [] if postgres.SERVER else ["postgres"]

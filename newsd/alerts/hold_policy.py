@@ -72,8 +72,7 @@ class HoldPolicy:
         return max(self._holds(delivery), default=None)
 
     def is_snoozed(self, delivery: Delivery) -> bool:
-        tickers = () if delivery.must_get_through else delivery.tickers
-        return bool(tickers) and all(ticker in self.snoozes for ticker in tickers)
+        return is_snoozed(delivery, self.snoozes)
 
     def is_follow_up(self, delivery: Delivery) -> bool:
         return any(hold.why is HoldReason.FOLLOW_UP for hold in self._holds(delivery))
@@ -133,6 +132,11 @@ class HoldPolicy:
     def _quiet_ends_at(self) -> datetime | None:
         quiet = self.destination.quiet_hours
         return quiet.end_of(self.now, self.destination.zone) if quiet else None
+
+
+def is_snoozed(delivery: Delivery, snoozes: Mapping[str, datetime]) -> bool:
+    tickers = () if delivery.must_get_through else delivery.tickers
+    return bool(tickers) and all(ticker in snoozes for ticker in tickers)
 
 
 def look_back_of(destination: DestinationSettings) -> timedelta:

@@ -32,6 +32,7 @@ MAX_OUTAGE = timedelta(days=3)
 MAX_AGE_IN_A_DIGEST = timedelta(days=7)
 # Routed to, and never sent to.
 _PLAIN_WEBHOOK = DestinationSettings(name="webhook", url=SecretStr("https://example.invalid"))
+_PLAIN_CHAT = _PLAIN_WEBHOOK.model_copy(update={"kind": "slack"})
 
 Groups = Mapping[str, Collection[str]]
 """The tickers of each watchlist group, under its name in lower case."""
@@ -174,6 +175,13 @@ def with_effect_of_feedback(connection: Connection, settings: Settings, signal: 
 def would_interrupt(signal: Signal) -> bool:
     """Whether a webhook with default settings would get this signal, had its item come live."""
     return isinstance(_route_live(signal, _PLAIN_WEBHOOK, {}, signal.created_at, None), Delivery)
+
+
+def alert_for_a_person(signal: Signal) -> Delivery | None:
+    """The alert that a chat with default settings gets at once, after the user's feedback."""
+    adjustment = signal.feedback.adjustment if signal.feedback else None
+    delivery = route(signal, _PLAIN_CHAT, {}, signal.created_at, adjustment)
+    return delivery if delivery and delivery.state is DeliveryState.WAITING else None
 
 
 def _route_live(

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, or_, select
 
 from newsd.core.feedback import Verdict, VoteRecord
 from newsd.core.paging import WHOLE, Excerpt, Window
@@ -50,11 +50,19 @@ def save(connection: Connection, vote: VoteRecord) -> None:
 
 def withdraw(connection: Connection, id_: str) -> bool:
     """By the id of the story, or of any of its signals or items. False if it has no vote."""
+    return bool(connection.execute(delete(VOTES).where(_is_meant_by(id_))).rowcount)
+
+
+def times_voted(connection: Connection, id_: str) -> Sequence[datetime]:
+    """When each vote that `withdraw` would remove was cast."""
+    return connection.scalars(select(VOTES.c.voted_at).where(_is_meant_by(id_))).all()
+
+
+def _is_meant_by(id_: str) -> ColumnElement[bool]:
     item_id = id_.removeprefix("sig_")
     its_story = select(ITEMS.c.story_id).where(ITEMS.c.id == item_id)
     is_its_signal = VOTES.c.signal_id.in_((id_, f"sig_{item_id}"))
-    meant = or_(VOTES.c.story_id == id_, VOTES.c.story_id.in_(its_story), is_its_signal)
-    return bool(connection.execute(delete(VOTES).where(meant)).rowcount)
+    return or_(VOTES.c.story_id == id_, VOTES.c.story_id.in_(its_story), is_its_signal)
 
 
 def oldest_voted_news_at(connection: Connection) -> datetime | None:

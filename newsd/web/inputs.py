@@ -5,7 +5,7 @@ Lists come a page at a time, each page naming the next by an opaque cursor.
 
 import asyncio
 import base64
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -96,6 +96,18 @@ Moment = Annotated[datetime, AfterValidator(usable_time)]
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="How many to a page.")]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 _OFFSET = TypeAdapter[int](Offset)
+
+
+def refuse_if_newer(request: web.Request, what: str, changed_at: Iterable[datetime | None]) -> None:
+    """Answer 409 if the page that asks was drawn before one of these changes, and never showed it.
+
+    A page sends its time as `Newsd-As-Of`. `If-Unmodified-Since` has only whole seconds.
+    """
+    if header := request.headers.get("Newsd-As-Of"):
+        with validating("Newsd-As-Of"):
+            as_of = TypeAdapter[datetime](Moment).validate_python(header)
+        if any(moment and moment > as_of for moment in changed_at):
+            raise HttpError(409, f"Nothing was done: {what} had changed since this page showed it.")
 
 
 def read_query(request: web.Request, model: type[Model], *, lenient: bool) -> Model:

@@ -22,6 +22,7 @@ from newsd.sources.text import clean_url
 from newsd.stories.price_line import price_in_words, size_in_words
 from newsd.watchlist.assets import shown_as
 from newsd.web.routing import API
+from newsd.web.static_files import versioned_folder
 
 
 def templates() -> Environment:
@@ -63,6 +64,7 @@ def templates() -> Environment:
         TIER_FROM={"FLASH": FLASH_FROM, "ALERT": ALERT_FROM, "DIGEST": DIGEST_FROM},
         TIERS=list(reversed(Urgency)),
         SIGNAL_TYPES=list(SignalType),
+        STATIC=versioned_folder(),
         VERSION=__version__,
     )
     return environment

@@ -49,6 +49,8 @@ class Route:
     """The page's name in the navigation bar."""
     public: bool = False
     """Answers without the `[web]` token."""
+    internal: bool = False
+    """For the dashboard's own scripts, and so left out of the OpenAPI document."""
 
     @cached_property
     def hints(self) -> dict[str, Any]:
@@ -106,7 +108,7 @@ class Routes(list[Route]):
 
 def openapi_document(routes: Sequence[Route], *, needs_token: bool) -> Schema:
     """Describe every route that is not a page, from its own models."""
-    routes = [route for route in routes if route.template is None]
+    routes = [route for route in routes if not (route.template or route.internal)]
     found, shared = TypeAdapter.json_schemas(
         [("problem", "serialization", TypeAdapter(Problem)), *_shapes(routes)],
         ref_template="#/components/schemas/{model}",

@@ -36,7 +36,8 @@ _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "connect-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
     ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -135,6 +136,8 @@ class _Dispatcher:
                 why = "Authorization: send the [web] token, as: Bearer TOKEN"
                 raise HttpError(401, why, {"WWW-Authenticate": "Bearer"})
             answer = await route.call(self._site, request)
+            if route.method != "GET":
+                self._site.part(Streams).note_write()
             if isinstance(answer, web.StreamResponse):
                 return answer
             if route.template:
@@ -174,6 +177,8 @@ class _Dispatcher:
             "url": request.rel_url,
             "banner": self._site.banner,
             "language": "zh" if context.settings.alerts.language == "zh" else "en",
+            "is_signed_in": self._is_signed_in(request),
+            "has_token": self._settings.token is not None,
             "tabs": [route for route in ROUTES if route.tab and self._is_signed_in(request)],
         }
         if self._is_signed_in(request) and status != 503:  # else the database would be asked again

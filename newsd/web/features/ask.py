@@ -9,6 +9,7 @@ from newsd.research.ask.answer import Answer, AnswerKind
 from newsd.research.ask.asker import MAX_QUESTION_CHARS
 from newsd.research.facts.key_facts import KeyFacts, key_facts
 from newsd.store.engine.writer import Store
+from newsd.web.ask_examples import examples
 from newsd.web.features.portfolio import holdings_changed
 from newsd.web.inputs import HttpError, Input, Text, Ticker
 from newsd.web.routing import Routes, View
@@ -45,4 +46,4 @@ async def get_facts(site: Site, ticker: Ticker) -> KeyFacts:
 
 @routes.page("/ask", "ask.html", tab="Ask")
 async def ask_page(site: Site) -> View:
-    return {"max_chars": MAX_QUESTION_CHARS}
+    return {"max_chars": MAX_QUESTION_CHARS, "examples": await site.read(examples, site.context)}

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Annotated
 
+from aiohttp import web
 from pydantic import Field
 from sqlalchemy import Connection
 
@@ -14,7 +15,17 @@ from newsd.learning.feedback import PlaybookEntry, playbook
 from newsd.ops import proposals
 from newsd.store import feedback as stored
 from newsd.web.features.signals import get_signal
-from newsd.web.inputs import HttpError, Input, Offset, Page, Paged, Text, page_from, quoted
+from newsd.web.inputs import (
+    HttpError,
+    Input,
+    Offset,
+    Page,
+    Paged,
+    Text,
+    page_from,
+    quoted,
+    refuse_if_newer,
+)
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -65,14 +76,15 @@ async def vote_on_story(site: Site, id: Text, body: VoteBody) -> VoteRecord:
 
 
 @routes.api("DELETE", "/stories/{id}/feedback", status=204)
-async def withdraw_story_vote(site: Site, id: Text) -> None:
+async def withdraw_story_vote(site: Site, id: Text, request: web.Request) -> None:
     """Take back the vote on a story."""
-    await withdraw_vote(site, id)
+    await withdraw_vote(site, id, request)
 
 
 @routes.api("DELETE", "/signals/{id}/feedback", status=204)
-async def withdraw_vote(site: Site, id: Text) -> None:
+async def withdraw_vote(site: Site, id: Text, request: web.Request) -> None:
     """Take a vote back, so that it is no longer a precedent."""
+    refuse_if_newer(request, "this vote", await site.read(stored.times_voted, id))
     if not await site.write(stored.withdraw, id):
         raise HttpError(404, f"id: there is no vote on {quoted(id)}")
 

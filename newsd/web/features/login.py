@@ -1,11 +1,11 @@
-"""Signing in: a browser exchanges the token for a session cookie."""
+"""Signing in and out: a browser exchanges the token for a session cookie."""
 
 import re
 
 from aiohttp import web
 
 from newsd.web.access import COOKIE, is_the_token, session_of
-from newsd.web.inputs import HttpError, Input, LongText
+from newsd.web.inputs import HttpError, Input, LongText, Text
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -17,6 +17,7 @@ _OWN_PAGE = re.compile(r"/(?!/)[\w./?&=%+,:~-]*", re.ASCII)
 
 class LoginPageQuery(Input):
     to: LongText = "/"
+    why: Text | None = None
 
 
 class Login(Input):
@@ -24,8 +25,11 @@ class Login(Input):
 
 
 @routes.page("/login", "login.html", public=True)
-async def login_page(site: Site, query: LoginPageQuery) -> View:
-    return {"to": query.to if _OWN_PAGE.fullmatch(query.to) else "/"}
+async def login_page(site: Site, query: LoginPageQuery, request: web.Request) -> View:
+    return {
+        "to": query.to if _OWN_PAGE.fullmatch(query.to) else "/",
+        "why": query.why or ("expired" if COOKIE in request.cookies else None),
+    }
 
 
 @routes.api("POST", "/session", status=204, public=True)
@@ -43,4 +47,12 @@ async def sign_in(site: Site, body: Login, request: web.Request) -> web.Response
         samesite="Lax",
         secure=request.headers.get("Origin", "").startswith("https:"),
     )
+    return response
+
+
+@routes.api("DELETE", "/session", status=204, public=True)
+async def sign_out(site: Site) -> web.Response:
+    """Take the cookie from this browser. A new token signs every browser out."""
+    response = web.Response(status=204)
+    response.del_cookie(COOKIE)
     return response

@@ -1,5 +1,7 @@
 """Accounts and their positions, and the history of changes."""
 
+from aiohttp import web
+
 from newsd.core.errors import InputError
 from newsd.ops.portfolio import fetch_prices, valued_portfolio
 from newsd.portfolio import accounts
@@ -8,7 +10,7 @@ from newsd.portfolio.valuation import Account, Portfolio
 from newsd.store import undo
 from newsd.store.portfolio import Holding
 from newsd.store.undo import Change
-from newsd.web.inputs import HttpError, Input, Text
+from newsd.web.inputs import HttpError, Input, Text, refuse_if_newer
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -52,8 +54,10 @@ async def rename_account(site: Site, account: Text, body: AccountBody) -> Accoun
 
 
 @routes.api("DELETE", "/accounts/{account}", status=204)
-async def remove_account(site: Site, account: Text) -> None:
+async def remove_account(site: Site, account: Text, request: web.Request) -> None:
     """Remove an account and its positions. Their companies stay watched."""
+    held = await list_positions(site, account)
+    refuse_if_newer(request, "this account", (each.noted_at for each in held))
     await _remove(site, account, [])
 
 
@@ -75,8 +79,10 @@ async def set_position(site: Site, account: Text, ticker: Text, body: PositionFi
 
 
 @routes.api("DELETE", "/accounts/{account}/positions/{ticker}", status=204)
-async def remove_position(site: Site, account: Text, ticker: Text) -> None:
+async def remove_position(site: Site, account: Text, ticker: Text, request: web.Request) -> None:
     """Remove a position. Its company stays watched."""
+    held = (each for each in await list_positions(site, account) if each.ticker == ticker)
+    refuse_if_newer(request, "this position", (each.noted_at for each in held))
     await _remove(site, account, [ticker])
 
 

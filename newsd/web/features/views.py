@@ -20,7 +20,7 @@ from newsd.research.brief.sections import load_brief_data, write_brief
 from newsd.store import views as stored
 from newsd.store.views import ViewFields, ViewKind
 from newsd.web.features.portfolio import holdings_changed
-from newsd.web.inputs import HttpError, Input, Text, checked_by
+from newsd.web.inputs import HttpError, Input, Text, checked_by, refuse_if_newer
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
 
@@ -73,17 +73,17 @@ async def add_view(site: Site, body: NewView) -> stored.View:
 
 
 @routes.api("PATCH", "/views/{id}")
-async def edit_view(site: Site, id: Text, body: ViewFields) -> stored.View:
+async def edit_view(site: Site, id: Text, body: ViewFields, request: web.Request) -> stored.View:
     """Change the fields that are given. A null empties one."""
-    await _require(site, id)
+    await _require(site, id, request)
     changes = body.model_dump(exclude_unset=True)
     return await site.write(views.edit, id, changes, site.context.now())
 
 
 @routes.api("DELETE", "/views/{id}", status=204)
-async def delete_view(site: Site, id: Text) -> None:
+async def delete_view(site: Site, id: Text, request: web.Request) -> None:
     """Forget a view. A holding's company stays on the watchlist."""
-    await _require(site, id)
+    await _require(site, id, request)
     await site.write(views.delete, id, site.context.now())
 
 
@@ -156,8 +156,9 @@ async def _investor(site: Site) -> Investor:
     return await site.read(Investor.load, site.context.now())
 
 
-async def _require(site: Site, id: str) -> None:
+async def _require(site: Site, id: str, request: web.Request) -> None:
     try:
-        await site.read(views.find, id)
+        view = await site.read(views.find, id)
     except InputError as error:
         raise HttpError(404, f"id: {error}") from None
+    refuse_if_newer(request, f"this {view.kind}", [view.noted_at])

@@ -1,15 +1,17 @@
-// The Ask page. Its thread lives in the tab alone; the server keeps only what a follow-up needs.
+// The Ask page. Its thread is kept with the tab; the server keeps only what a follow-up needs.
 
-const form = document.querySelector("#ask");
-const thread = document.querySelector("#thread");
+import { call } from "./api.js";
+import { $, element } from "./dom.js";
+import { load, save } from "./storage.js";
+
 const REMARKS = { remembered: "remembered", not_known: "not known" };
-let conversation;
+const MOST_TURNS = 50;
 
-function element(name, className, ...children) {
-  const node = Object.assign(document.createElement(name), { className });
-  node.append(...children);
-  return node;
-}
+const form = $("#ask");
+const thread = $("#thread");
+const restart = $("#new-conversation");
+const field = form.elements.question;
+let turns = load(sessionStorage, "thread"); // each is a question, with its answer or its error
 
 function citation({ title, url, signal_id }) {
   const href = signal_id ? `/signals/${encodeURIComponent(signal_id)}` : /^https?:\/\//i.test(url ?? "") && url;
@@ -17,46 +19,59 @@ function citation({ title, url, signal_id }) {
   return element("li", "", link || title);
 }
 
-async function answerTo(question) {
-  const response = await fetch(form.getAttribute("action"), {
-    method: "POST",
-    body: JSON.stringify({ question, conversation }),
-    headers: { "Content-Type": "application/json" },
-  });
-  const said = await response.json();
-  conversation = said.conversation;
-  if (!response.ok) return [element("p", "bad-text", said.error)];
-  const remarks = [REMARKS[said.kind], said.tokens ? `${said.tokens} tokens` : "no model"].filter(Boolean);
+function reply({ error, answer, citations, kind, tokens, at }) {
+  if (error) return [element("p", "bad-text", error)];
+  const when = new Date(at).toLocaleString([], { weekday: "short", hour: "numeric", minute: "2-digit" });
+  const remarks = [when, REMARKS[kind], tokens ? `${tokens} tokens` : "no model"].filter(Boolean);
   return [
-    element("p", "answer", said.answer),
-    ...(said.citations.length ? [element("ol", "steps", ...said.citations.map(citation))] : []),
+    element("p", "answer", answer),
+    ...(citations.length ? [element("ol", "steps", ...citations.map(citation))] : []),
     element("small", "", remarks.join(" · ")),
   ];
 }
 
+const panel = (question, ...rest) => element("section", "panel", element("h2", "", question), ...rest);
+
+function keep(kept) {
+  turns = kept.slice(-MOST_TURNS);
+  save(sessionStorage, "thread", turns);
+  restart.hidden = !turns.length;
+}
+
 async function ask(question) {
   if (form.ariaBusy || !question.trim()) return;
-  const turn = element("section", "panel", element("h2", "", question));
-  thread.append(turn);
-  form.ariaBusy = "true";
-  try {
-    turn.append(...(await answerTo(question)));
-    form.reset();
-  } catch {
-    turn.append(element("p", "bad-text", "newsd did not answer. Check that it is running, then try again."));
-  }
-  form.ariaBusy = null;
+  const shown = thread.appendChild(panel(question));
+  const conversation = turns.at(-1)?.conversation;
+  [form.ariaBusy, restart.disabled] = ["true", true];
+  // A refusal ends the conversation, as it may be the cause. A lost connection does not.
+  const said = await call("POST", form.getAttribute("action"), { question, conversation }).catch((error) => ({
+    error: error.message,
+    conversation: error.cause ? undefined : conversation,
+  }));
+  const turn = { ...said, question, at: Date.now() };
+  shown.append(...reply(turn));
+  if (!said.error && field.value === question) form.reset();
+  [form.ariaBusy, restart.disabled] = [null, false];
+  keep([...turns, turn]);
   form.scrollIntoView({ block: "nearest" });
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  ask(form.elements.question.value);
+  ask(field.value);
 });
 
-for (const example of document.querySelectorAll("[data-example]")) {
-  example.addEventListener("click", () => {
-    form.elements.question.value = example.textContent;
-    form.elements.question.focus();
-  });
-}
+restart.addEventListener("click", () => {
+  keep([]);
+  thread.replaceChildren();
+  field.focus();
+});
+
+addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-example]")) return;
+  field.value = target.textContent;
+  field.focus();
+});
+
+thread.append(...turns.map((turn) => panel(turn.question, ...reply(turn))));
+keep(turns);

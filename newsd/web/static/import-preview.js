@@ -1,5 +1,6 @@
 // Shows what a chosen file would change, before it is imported.
 
+import { signInAgain } from "./api.js";
 import { $, pageOf } from "./dom.js";
 
 async function preview(input) {
@@ -8,7 +9,7 @@ async function preview(input) {
   try {
     const query = new URLSearchParams({ account: input.form.elements.account.value });
     const response = await fetch(`${input.dataset.preview}?${query}`, { method: "POST", body: input.files[0] });
-    if (response.redirected) return location.reload();
+    if (response.redirected) return signInAgain();
     const page = await pageOf(response);
     output.replaceChildren(...(response.ok ? page.body.children : [$("#problem", page)]));
   } catch {

@@ -1,6 +1,7 @@
 // The two places where the page speaks: a passing toast, and a standing notice of trouble.
 
 import { $ } from "./dom.js";
+import { holdingScroll } from "./scroll.js";
 
 let toastTimer;
 
@@ -11,6 +12,6 @@ export function toast(text, isBad = false) {
 }
 
 export function showTrouble(text) {
-  $("#offline").hidden = !text;
-  if ($("#offline").textContent !== text) $("#offline").textContent = text;
+  if ($("#offline").textContent === text) return;
+  holdingScroll(() => Object.assign($("#offline"), { hidden: !text, textContent: text }));
 }

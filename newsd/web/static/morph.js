@@ -36,12 +36,14 @@ export function morphTo(page, isNewView) {
 }
 
 // Names each form by what it does, so that one row's form is never morphed into another's.
+// On a card it goes by the card, since a story's form moves on to the story's latest signal.
 function identifyForms(page) {
   const counts = new Map();
   for (const form of $$("form", page)) {
-    const action = (form.dataset.api ?? form.getAttribute("action") ?? "").replace(" ", "");
-    counts.set(action, (counts.get(action) ?? 0) + 1);
-    if (!form.hasAttribute("id")) form.setAttribute("id", `form-${action}-${counts.get(action)}`);
+    const [method, path] = form.dataset.api?.split(" ") ?? ["GET", form.getAttribute("action")];
+    const name = `${method}-${form.closest(".card")?.id ?? path}`;
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    if (!form.hasAttribute("id")) form.setAttribute("id", `${name}-${counts.get(name)}`);
   }
 }
 
