@@ -95,7 +95,7 @@ def test_every_field_of_an_item_a_story_and_a_signal_is_listed():
 def test_the_routes_listed_are_those_served():
     spans = PAGES["api.md"].code_spans
     listed = {span for span in spans if re.match("(GET|POST|PUT|PATCH|DELETE) ", span)}
-    served = (route for route in ROUTES if route.path.startswith(API))
+    served = (route for route in ROUTES if route.path.startswith(API) and not route.internal)
     assert listed == {f"{route.method} {route.path.removeprefix(f'{API}/')}" for route in served}
 
 

@@ -5,7 +5,7 @@ reader therefore costs no memory and blocks nobody, and one that reconnects miss
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from aiohttp import web
@@ -31,6 +31,9 @@ STALLED_AFTER_S = 30
 _REST_S = 0.2
 _BATCH = 200
 _EVENT_STREAM = "text/event-stream"
+
+_Events = Callable[[Connection, list[KeyedSignal], int], str]
+"""Writes the events for a batch of new signals, given the position after it."""
 
 
 class Streams:
@@ -80,10 +83,8 @@ async def stream_signals(
     Send an event's id back as `Last-Event-ID` to be given what came after it.
     """
 
-    async def events(found: list[KeyedSignal], _: int) -> str:
-        return await site.in_thread(
-            lambda: "".join(_event("signal", key, each.model_dump_json()) for key, each in found)
-        )
+    def events(_: Connection, found: list[KeyedSignal], position: int) -> str:
+        return "".join(_event("signal", key, each.model_dump_json()) for key, each in found)
 
     return await _stream(site, request, await site.read(query.resolved), events)
 
@@ -95,12 +96,12 @@ async def stream_updates(
     """An `update` event at once and whenever pages should redraw, with the alerts to announce."""
     streams, last_sent = site.part(Streams), None
 
-    async def events(found: list[KeyedSignal], position: int) -> str:
+    def events(connection: Connection, found: list[KeyedSignal], position: int) -> str:
         nonlocal last_sent
         if last_sent == (state := (position, streams.writes)):
             return ""
         last_sent = state
-        alerts = await site.read(announcements, [each for _, each in found], site.context.now())
+        alerts = announcements(connection, [each for _, each in found], site.context.now())
         return _event("update", position, to_json(alerts).decode())
 
     return await _stream(site, request, signal_queries.Filter(), events, query.after)
@@ -110,10 +111,9 @@ async def _stream(
     site: Site,
     request: web.Request,
     wanted: signal_queries.Filter | None,
-    events: Callable[[list[KeyedSignal], int], Awaitable[str]],
+    events: _Events,
     after: int | None = None,
 ) -> web.StreamResponse:
-    """Send what `events` makes of each batch of new signals and of the position after it."""
     streams, latest = site.part(Streams), await site.read(signal_queries.last_arrival)
     with validating("Last-Event-ID"):
         given = request.headers.get("Last-Event-ID") or after
@@ -126,8 +126,8 @@ async def _stream(
         await _send(request, response, f"retry: 2000\nid: {position}\n\n")
         while not streams.closing:
             wake.clear()
-            found, position, is_behind = await site.read(_signals_after, wanted, position)
-            await _send(request, response, await events(found, position) or ": still here\n\n")
+            text, position, is_behind = await site.read(_events_after, wanted, events, position)
+            await _send(request, response, text or ": still here\n\n")
             if not is_behind:
                 await asyncio.sleep(_REST_S)  # so that a burst is read in a few queries
                 with suppress(TimeoutError):
@@ -135,16 +135,16 @@ async def _stream(
     return response
 
 
-def _signals_after(
-    connection: Connection, wanted: signal_queries.Filter | None, position: int
-) -> tuple[list[KeyedSignal], int, bool]:
-    """The next signals, the position after them, and whether more are stored."""
+def _events_after(
+    connection: Connection, wanted: signal_queries.Filter | None, events: _Events, position: int
+) -> tuple[str, int, bool]:
+    """The next events, the position after them, and whether more are stored."""
     latest = signal_queries.last_arrival(connection)
     up_to = min(latest, position + _BATCH)
     found = []
     if wanted and up_to > position:
         found = signal_queries.arrivals(connection, wanted, position, up_to)
-    return found, up_to, up_to < latest
+    return events(connection, found, up_to), up_to, up_to < latest
 
 
 def _event(name: str, position: object, data: str) -> str:
