@@ -9,6 +9,7 @@ from newsd.aggregation.hard_rules import official_rule_for
 from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import Settings
 from newsd.core.lanes import LaneAnswer, lane_name
+from newsd.core.money import format_money
 from newsd.core.record import Record
 from newsd.core.recording import Recording
 from newsd.core.signal import UrgencyReason
@@ -175,12 +176,8 @@ class NetSaving(Record):
     @property
     def in_words(self) -> str:
         amounts = [count_of(self.calls, "call"), count_of(self.tokens, "token")]
-        amounts += [dollars(self.usd)] if self.usd else []
+        amounts += [format_money(self.usd)] if self.usd else []
         return f"{', '.join(amounts[:-1])} and {amounts[-1]}"
-
-
-def dollars(usd: float) -> str:
-    return f"{'-' if usd < 0 else ''}${abs(usd):,.{2 if abs(usd) >= 1 else 4}f}"
 
 
 class ReplayReport(Counts):

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsd.core.lanes import lane_name
+from newsd.core.money import format_money
 from newsd.core.text import count_of, one_line, shorten
-from newsd.orchestrator.report import Comparison, Counts, Pins, ReplayOutcome, ReplayReport, dollars
+from newsd.orchestrator.report import Comparison, Counts, Pins, ReplayOutcome, ReplayReport
 
 _COUNTS = ("signals", "alerts", "tested", "fell", "rose", "calls saved")
 
@@ -75,7 +76,7 @@ def findings(report: ReplayReport) -> Iterator[str]:
         share = f"{report.calls_saved:,} of {report.calls:,} lane calls"
         yield f"Skipping would save {share}{_worth(report)}."
     if report.pick_tokens:
-        price = f" and {dollars(report.pick_usd)}" if report.pick_usd else ""
+        price = f" and {format_money(report.pick_usd)}" if report.pick_usd else ""
         yield f"The picks themselves cost {count_of(report.pick_tokens, 'token')}{price}."
 
 
@@ -120,7 +121,7 @@ def _worth(report: ReplayReport) -> str:
     if unpriced and not report.usd_saved:
         return f": {tokens}, at a price that is not known"
     besides = f", besides {count_of(unpriced, 'call')} of unknown price" if unpriced else ""
-    return f": {tokens} and {dollars(report.usd_saved)}{besides}"
+    return f": {tokens} and {format_money(report.usd_saved)}{besides}"
 
 
 def _plain(text: str) -> str:

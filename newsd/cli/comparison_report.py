@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from newsd.cli.display import local_time, out, say, table
+from newsd.core.money import format_money
 from newsd.core.text import count_of, one_line
 from newsd.evaluation.comparison.estimate import Estimate
 from newsd.evaluation.comparison.report import KINDS, ChangedStory, Comparison, Kind, Side
@@ -25,10 +26,10 @@ def estimate_in_words(needed: Estimate, left_usd: float | None, *, is_daily: boo
     if needed.unpriced_models:
         names = " and ".join(needed.unpriced_models)
         return f"{size}. The cost is not known: give the price of {names} under [llm.prices]."
-    words = f"{size} and {_dollars(needed.cost_usd)}."
+    words = f"{size} and {format_money(needed.cost_usd)}."
     if left_usd is not None and not needed.is_free:
         budget = "today's budget, which the daemon shares" if is_daily else "its own budget"
-        words += f" It may spend {_dollars(left_usd)} of {budget}"
+        words += f" It may spend {format_money(left_usd)} of {budget}"
         words += ", so it may stop short." if needed.cost_usd > left_usd else "."
     return words
 
@@ -98,12 +99,8 @@ def _column(side: Side) -> dict[str, str]:
 
 def _cost(used: Usage) -> str:
     if not used.unpriced_calls:
-        return _dollars(used.cost_usd)
-    return f"over {_dollars(used.cost_usd)}" if used.cost_usd else "price not known"
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+        return format_money(used.cost_usd)
+    return f"over {format_money(used.cost_usd)}" if used.cost_usd else "price not known"
 
 
 def _span(seconds: float) -> str:

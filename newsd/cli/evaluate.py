@@ -15,6 +15,7 @@ from newsd.cli.options import ConfigOption, JsonOption, LimitOption, LocalOption
 from newsd.core.errors import InputError, NewsdError
 from newsd.core.files import parse_file
 from newsd.core.lanes import lane_name
+from newsd.core.money import format_money
 from newsd.core.text import count_of
 from newsd.evaluation.ask.questions import Accuracy, AskReport, evaluate_ask
 from newsd.evaluation.evaluator import Progress, open_evaluator
@@ -361,7 +362,7 @@ def _show_usage(usage: Mapping[str, StageUsage]) -> None:
     rows = []
     for stage, used in usage.items():
         counts = (used.calls, used.input_tokens, used.cached_tokens, used.output_tokens)
-        cost = "unknown" if used.cost_usd is None else f"${used.cost_usd:.4f}"
+        cost = "unknown" if used.cost_usd is None else format_money(used.cost_usd)
         rows.append((stage.replace("_", " "), *(f"{count:,}" for count in counts), cost))
     _section("Tokens and cost", ("", "calls", "in", "cached", "out", "cost"), rows)
 

@@ -19,6 +19,7 @@ from newsd.config.providers import catalogue
 from newsd.config.settings import Settings
 from newsd.config.unit import render_unit
 from newsd.core.errors import FetchError, InputError, NewsdError
+from newsd.core.money import format_money
 from newsd.core.text import count_of
 from newsd.pipeline.context import STARTER_WATCHLIST, AppContext
 from newsd.store.engine.backup import back_up, check_backup, restore
@@ -86,7 +87,8 @@ def init(
     if destination:
         print(f'Alerts go to a destination with kind = "{destination["kind"]}".')
     if budget := llm.get("daily_budget_usd"):
-        print(f"It uses {llm['model']}, and spends at most ${budget:g} a day.")
+        most = format_money(budget, zero_cents=False)
+        print(f"It uses {llm['model']}, and spends at most {most} a day.")
     if key_variable and not os.environ.get(key_variable):
         print(f"Put your key in the environment first: export {key_variable}=...")
     if webhook and test_alert:

@@ -66,7 +66,10 @@ COMMANDS = {
     "alerts": ("alerts:app", "See, retry, test, preview and snooze alerts."),
     "watch": ("watch:app", "Change or show the watchlist."),
     "portfolio": ("portfolio:app", "Show or change your accounts and positions."),
-    "undo": ("portfolio:undo", "Take back the last change to your holdings, views or watchlist."),
+    "undo": (
+        "portfolio:undo",
+        "Take back the last change to your holdings, views, rules or watchlist.",
+    ),
     "topics": ("rules:topics_app", "Follow a subject, a product or a person."),
     "tickers": ("rules:tickers_app", "Set rules for one ticker."),
     "facts": ("research:facts_app", "Load or show what companies have filed."),

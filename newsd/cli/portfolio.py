@@ -12,7 +12,7 @@ from newsd.ops.portfolio import fetch_prices, valued_portfolio
 from newsd.pipeline.context import AppContext
 from newsd.portfolio import accounts, formatting
 from newsd.portfolio.accounts import PositionFields
-from newsd.portfolio.formatting import change, count, money, size
+from newsd.portfolio.formatting import change, count, size, unit_price
 from newsd.portfolio.valuation import Portfolio, Position
 from newsd.portfolio.views import validated
 from newsd.store import undo as changes
@@ -123,7 +123,7 @@ def undo(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take back the last change to your holdings, views or watchlist."""
+    """Take back the last change to your holdings, views, rules or watchlist."""
     with open_database(start(config)) as database:
         undone = None if only_list else database.write(changes.undo_latest)
         left = database.read(changes.history)
@@ -159,7 +159,7 @@ def _row(held: Position, currency: str) -> tuple[str, ...]:
     return (
         held.ticker,
         count(held.shares) if held.shares else "",
-        money(held.price, held.currency) if held.price else "",
+        unit_price(held.price, held.currency) if held.price else "",
         formatting.value(held, currency),
         "" if held.day_change is None else change(held.day_change, currency),
         "" if held.gain is None else change(held.gain, currency),

@@ -12,6 +12,7 @@ from newsd.cli.display import local_time, out, print_json, say, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, read, start
 from newsd.core.errors import InputError
 from newsd.core.lanes import lane_name
+from newsd.core.money import format_money
 from newsd.core.reply import Call
 from newsd.core.text import count_of, one_line
 from newsd.learning.drift import MIN_SIGNALS, DriftReport, read_drift
@@ -52,7 +53,7 @@ def traces(
         reply = call.reply
         tokens = f"{reply.input_tokens or '?'}/{reply.output_tokens or '?'}"
         where = (local_time(call.at), call.item_id, call.caller, reply.model)
-        grid.add_row(*where, f"{reply.latency_ms:,}", tokens, _dollars(reply.cost_usd))
+        grid.add_row(*where, f"{reply.latency_ms:,}", tokens, _cost(reply.cost_usd))
     out.print(grid if calls else _NO_CALLS)
     _show_usage("lane", by_lane)
 
@@ -69,9 +70,9 @@ def cost(days: DaysOption = 7, config: ConfigOption = None, as_json: JsonOption 
         spent = {"total": total, "by_lane": by_lane, "by_day": by_day}
         print_json(spent | {"daily_budget_usd": budget})
         return
-    say(f"Spent {_dollars(total.cost_usd)} in {days} days." if calls else _NO_CALLS)
+    say(f"Spent {_cost(total.cost_usd)} in {days} days." if calls else _NO_CALLS)
     if budget is not None:
-        say(f"The budget is ${budget:,.2f} a day.")
+        say(f"The budget is {format_money(budget)} a day.")
     _show_usage("lane", by_lane)
     _show_usage("day", by_day)
     if total.unpriced_calls:
@@ -94,13 +95,13 @@ def _show_usage(heading: str, groups: Mapping[str, Usage]) -> None:
         tokens = (used.input_tokens, used.cached_tokens, used.output_tokens)
         counts = (f"{count:,}" for count in (used.calls, used.p50_ms, used.p95_ms, *tokens))
         priced = used.unpriced_calls < used.calls
-        grid.add_row(name, *counts, _dollars(used.cost_usd if priced else None))
+        grid.add_row(name, *counts, _cost(used.cost_usd if priced else None))
     if groups:
         out.print("", grid)
 
 
-def _dollars(amount: float | None) -> str:
-    return "?" if amount is None else f"${amount:,.4f}"
+def _cost(amount: float | None) -> str:
+    return "?" if amount is None else format_money(amount)
 
 
 def scorecard(

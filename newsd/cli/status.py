@@ -18,6 +18,7 @@ from newsd.core.clock import describe_duration
 from newsd.core.errors import InputError
 from newsd.core.files import parse_file, read_stream
 from newsd.core.lanes import lane_name
+from newsd.core.money import format_money
 from newsd.core.text import count_of, one_line
 from newsd.ops.status import SourceStatus, status_of
 from newsd.pipeline.context import AppContext
@@ -59,8 +60,9 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         "Skipping": f"{'on' if found.skipping.is_on else 'off'}, as {found.skipping.why}",
         "Waiting": f"{found.inbox} in the inbox, {found.outbox} in the outbox",
         "Today": f"{count_of(spend.calls, 'model call')}, "
-        f"{count_of(spend.input_tokens + spend.output_tokens, 'token')}, ${spend.cost_usd:,.2f}"
-        + (f" of ${found.daily_budget_usd:,.2f}" if found.daily_budget_usd is not None else ""),
+        f"{count_of(spend.input_tokens + spend.output_tokens, 'token')}, "
+        + format_money(spend.cost_usd)
+        + ("" if found.daily_budget_usd is None else f" of {format_money(found.daily_budget_usd)}"),
     }
     if found.quote_services:
         facts["Prices"] = "; ".join(

@@ -134,7 +134,7 @@ def _trades(ticker: str, chart: Chart, now: datetime) -> Iterator[Quote]:
 def _close_before(price: float, meta: Mapping[str, Any], earlier: Sequence[float]) -> Any:
     """`previousClose` can be a day stale, and `chartPreviousClose` is from before all the bars."""
     if meta.get("fulldayPrice") == price and meta.get("fulldayChange") is not None:
-        return round(price - meta["fulldayChange"], 6)
+        return float(f"{price - meta['fulldayChange']:.12g}")
     stated = meta.get("previousClose") or meta.get("regularMarketPreviousClose")
     return stated or (earlier[-1] if earlier else meta.get("chartPreviousClose"))
 

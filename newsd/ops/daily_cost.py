@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from newsd.config.llm import LlmSettings
 from newsd.core.clock import describe_duration
+from newsd.core.money import format_money
 from newsd.core.reply import Reply
 from newsd.core.signal import MAY_ALERT
 from newsd.core.text import count_of
@@ -71,20 +72,20 @@ def cost_check(
     if per_item is None:
         return None
     basis = "your own calls" if traffic.calls else "the trial question, with every lane asked"
-    each = f"{_dollars(per_item)} an item, going by {basis}"
+    each = f"{format_money(per_item)} an item, going by {basis}"
     if not traffic.items:
         return Check(name="cost", ok=True, detail=f"{each}; run newsd for a day to see a day's")
     per_day, budget = per_item * traffic.items * (_DAY / traffic.span), llm.daily_budget_usd
     seen = f"{count_of(traffic.items, 'item')} in {describe_duration(traffic.span.total_seconds())}"
     about = "about" if traffic.span >= _DAY else "very roughly"
     over = (
-        f"A day's news would cost {_dollars(per_day)}, over llm.daily_budget_usd, so the local "
+        f"A day's news would cost {format_money(per_day)}, over llm.daily_budget_usd, so the local "
         "analyst will score some of it"
     )
     return Check(
         name="cost",
         ok=True,
-        detail=f"{about} {_dollars(per_day)} a day: {seen}, at {each}",
+        detail=f"{about} {format_money(per_day)} a day: {seen}, at {each}",
         warnings=(over,) if budget is not None and per_day > budget else (),
     )
 
@@ -109,7 +110,3 @@ def _cost_per_item(
             return None
         total += cost
     return total / traffic.sample if traffic.calls else total
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"

@@ -1,5 +1,6 @@
 """Sums, share counts and changes in words. Figures are rounded only here."""
 
+from newsd.core.money import format_money
 from newsd.market.listings import listing_of
 from newsd.portfolio.imports import PositionChange
 from newsd.portfolio.valuation import Portfolio, Position, Positions
@@ -9,9 +10,12 @@ _MOST_NAMED = 10
 
 
 def money(amount: float, currency: str | None) -> str:
-    digits = f"{abs(amount):,.2f}".removesuffix(".00")
-    sign = "-" if amount < 0 and digits != "0" else ""
-    return f"{sign}${digits}" if currency == "USD" else f"{sign}{digits} {currency or ''}".strip()
+    """A sum, to the cent."""
+    return format_money(round(amount, 2), currency, zero_cents=False)
+
+
+def unit_price(amount: float, currency: str | None) -> str:
+    return format_money(amount, currency, zero_cents=False)
 
 
 def percent(share: float) -> str:

@@ -4,7 +4,7 @@ from newsd.market.listings import quoted_currency
 from newsd.portfolio.exposure import (
     Shock,
 )
-from newsd.portfolio.formatting import count, money, percent
+from newsd.portfolio.formatting import count, money, percent, unit_price
 from newsd.portfolio.investor import EACH_HOLDING, Investor, SavingsPlan, WeightGap
 from newsd.portfolio.sectors import names_of
 from newsd.store.portfolio import DEFAULT_ACCOUNT
@@ -116,7 +116,7 @@ def _holding(view: View) -> Phrase:
         amount = money(view.amount or 0, view.currency)
         return Phrase(f"{amount} in {en}{where}", f"{zh} {amount}{where}")
     shares, currency = count(view.shares), quoted_currency(en, view.currency)
-    price = view.price and money(view.price, currency)
+    price = view.price and unit_price(view.price, currency)
     return Phrase(
         f"{shares} share{'s' * (shares != '1')} of {en}{f' at {price}' if price else ''}{where}",
         f"{zh} {shares} 股" + (f"，每股 {price}" if price else "") + where,

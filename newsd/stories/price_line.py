@@ -1,11 +1,11 @@
 """The line on an alert that gives a ticker's move, and what it means for the user's holding."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from newsd.core.money import format_amount
 from newsd.core.quote import FRESH_FOR, IN_HUNDREDTHS, SHOWN_FOR, Quote
 from newsd.market.listings import Asset, listing_of
 from newsd.stories.figure_wording import in_currency
@@ -102,13 +102,13 @@ def size_in_words(ticker: str, shares: float) -> Phrase:
 def price_in_words(ticker: str, price: float, currency: str | None) -> Phrase:
     """As its market quotes it: an index in points, and a London share in pence."""
     asset = listing_of(ticker).asset
-    places = 4 if asset is Asset.CURRENCY else 2
-    digits = f"{price:,.{places if price >= 1 else 3 - math.floor(math.log10(price))}f}"
+    digits = f"{price:,.4f}" if asset is Asset.CURRENCY and price >= 1 else format_amount(price)
     if asset in (Asset.INDEX, Asset.CURRENCY) or not currency:
         return Phrase(digits, digits)
     return in_currency(Phrase(digits, digits), currency)
 
 
 def _amount(change: float, currency: str) -> Phrase:
-    digits = f"{abs(change):,.{2 if abs(change) < 10 else 0}f}"
+    size = abs(change)
+    digits = format_amount(round(size, 2) or size) if size < 10 else f"{size:,.0f}"
     return in_currency(Phrase(digits, digits), currency, "-" if change < 0 else "+")

@@ -11,6 +11,7 @@ from newsd import __version__
 from newsd.core.clock import describe_duration
 from newsd.core.item import Item
 from newsd.core.lanes import LANES, SignalType, lane_name, lane_of
+from newsd.core.money import format_amount, format_money
 from newsd.core.signal import REASONS
 from newsd.core.text import count_of, shorten
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency, tier_of
@@ -39,13 +40,14 @@ def templates() -> Environment:
         "alike": describe_alike,
         "amount": lambda figure: amount(Figure(figure.value, figure.unit)).en,
         "count_of": count_of,
-        "dollars": dollars,
+        "dollars": format_money,
         "duration": duration,
         "gist": lambda warning: re.split(r"[:,.] ", warning)[0],
         "in_whole": in_whole,
         "lane_name": lane_name,
         "lane_of": lane_of,
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
+        "price": format_amount,
         "quoted_price": lambda p: price_in_words(p.ticker, p.price, p.currency).en,
         "segment": lambda text: quote(text, safe=""),
         "size": lambda held: size_in_words(held.ticker, held.shares).en,
@@ -92,9 +94,3 @@ def duration(seconds: float) -> str:
 def in_whole(amount: float, currency: str) -> str:
     """A sum at a glance: only a small one keeps its cents."""
     return money(amount if abs(amount) < 10 else round(amount), currency).replace("-", "−")
-
-
-def dollars(usd: float) -> str:
-    if 0 < usd < 0.0001:
-        return "<$0.0001"
-    return f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from newsd.core.errors import FormatError
+from newsd.core.money import format_money
 from newsd.core.text import count_of, shorten
 from newsd.sources.documents import parse_xml
 from newsd.sources.sec.trade_prices import PricedRow, doubt_about, is_debt, names_receipts
@@ -73,10 +74,10 @@ class _Trade:
     def in_words(self) -> str:
         text = f"{self._verb()} {_quantity(self.shares)} {self.unit}"
         if self.price_usd:
-            text += f" at ${self.price_usd:,.{2 if self.price_usd >= 1 else 4}f}"
+            text += f" at {format_money(self.price_usd)}"
         if self.is_on_market and self.price_usd:
             known_in_part = "at least " if self.priced_shares < self.shares else ""
-            text += f" ({known_in_part}{_dollars(self.value_usd)})"
+            text += f" ({known_in_part}{_in_round_figures(self.value_usd)})"
         return text
 
     def _verb(self) -> str:
@@ -118,7 +119,7 @@ def insider_summary(xml: bytes, company: str) -> OwnershipSummary:
     sentences.append(f"The form {'cites a' if planned else 'cites no'} Rule 10b5-1 trading plan.")
     figures = {"shares": main.shares, "planned": float(planned)}
     if main.price_usd:
-        figures |= {"price_usd": round(main.price_usd, 4), "value_usd": round(main.value_usd, 2)}
+        figures |= {"price_usd": round(main.price_usd, 8), "value_usd": round(main.value_usd, 2)}
     title += ", planned in advance" if planned else ""
     return OwnershipSummary(title, " ".join(sentences), figures)
 
@@ -241,8 +242,8 @@ def _quantity(shares: float) -> str:
     return f"{shares:,.2f}".removesuffix(".00")
 
 
-def _dollars(amount: float) -> str:
+def _in_round_figures(amount: float) -> str:
     for word, size in (("billion", 1e9), ("million", 1e6)):
         if amount >= size:
             return f"${amount / size:,.1f} {word}"
-    return f"${amount:,.0f}"
+    return format_money(round(amount) or amount, zero_cents=False)

@@ -218,6 +218,6 @@ def test_doctor_prices_a_day_of_the_users_own_news(newsd, server, model, had_a_m
     newsd.configure(llm=model.settings(prices=PRICES, daily_budget_usd=0.1))
     checks, warnings = doctor(newsd)
 
-    assert "$0.19 a day: 4 items in 2 h, at $0.0040 an item" in checks["cost"]["detail"]
+    assert "$0.192 a day: 4 items in 2 h, at $0.004 an item" in checks["cost"]["detail"]
     assert ("your own calls" in checks["cost"]["detail"]) == had_a_model
     assert "over llm.daily_budget_usd" in warnings

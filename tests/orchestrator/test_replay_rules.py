@@ -106,8 +106,8 @@ def test_savings_are_those_of_the_skipped_lanes_alone():
 @pytest.mark.parametrize(
     ("pick_cost", "net", "is_a_gain"),
     [
-        (None, "2 calls, 200 tokens and $0.5000", True),
-        (CallerCost(tokens=900, usd=0.1), "1 call, -700 tokens and $0.4000", True),
+        (None, "2 calls, 200 tokens and $0.50", True),
+        (CallerCost(tokens=900, usd=0.1), "1 call, -700 tokens and $0.40", True),
         (CallerCost(tokens=50, usd=2), "1 call, 150 tokens and -$1.50", False),
         (CallerCost(tokens=200), "1 call and 0 tokens", False),
     ],

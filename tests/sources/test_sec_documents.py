@@ -75,7 +75,7 @@ def test_a_release_in_plain_text_that_was_cut_short():
             form_4(("M", 9000, 1), ("S", 1000, 10), ("S", 3000, 20), owners=("Doe Jane", "Trust")),
             "Doe Jane and 1 other sold 4,000 shares at $17.50 ($70,000)",
         ),
-        (form_4(("P", 2e6, 0.75)), "Doe Jane bought 2,000,000 shares at $0.7500 ($1.5 million)"),
+        (form_4(("P", 2e6, 0.75)), "Doe Jane bought 2,000,000 shares at $0.75 ($1.5 million)"),
         (form_4(("S", 10, "")), "Doe Jane sold 10 shares"),
         (form_4(("A", 10, 0)), "Doe Jane was awarded 10 shares"),
         (form_4(), "Doe Jane reports holdings"),

@@ -20,7 +20,7 @@ from newsd.portfolio.exposure import (
     share_of,
     shock_to,
 )
-from newsd.portfolio.formatting import change, count, money, percent
+from newsd.portfolio.formatting import change, count, money, percent, unit_price
 from newsd.portfolio.investor import Investor
 from newsd.portfolio.performance import Mover, days_movers, movers_since
 from newsd.portfolio.sectors import MARKET, sector_of
@@ -193,7 +193,7 @@ def _holding_row(held: Position, portfolio: Portfolio) -> tuple[str, ...]:
     return (
         held.ticker,
         count(held.shares) if held.shares else "",
-        money(held.price, held.currency) if held.price else "",
+        unit_price(held.price, held.currency) if held.price else "",
         formatting.value(held, portfolio.currency),
         percent(held.value / portfolio.total * 100) if held.value and portfolio.total else "",
         formatting.priced(held),
