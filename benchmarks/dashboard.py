@@ -1,7 +1,8 @@
 """The dashboard over a large database: `python -m benchmarks.dashboard [SIGNALS [FOLDER]]`.
 
-It builds the database (about 5 GB for the default million), starts the real daemon on it and
-times requests over loopback. With FOLDER, the database is kept there for the next run.
+It builds the database (about 6 GB for the default million) and takes the CPU time of every
+combination of filters. Then it starts the real daemon and times requests over loopback.
+With FOLDER, the database is kept there for the next run.
 """
 
 import asyncio
@@ -18,12 +19,16 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate
+from itertools import accumulate, product
 from pathlib import Path
 from typing import Any
 
 import aiohttp
 from aiohttp import web
+
+from newsd.store.engine.database import Database
+from newsd.text.lexicon import read_data
+from newsd.web.filters import SignalQuery, StoryQuery
 
 ROUNDS = 9
 ALERTS = 30
@@ -31,7 +36,8 @@ STALLED_READERS = 20
 SPAN = timedelta(days=3 * 365)
 
 TICKERS = ["NVDA", *(f"Z{chr(65 + n // 26)}{chr(65 + n % 26)}" for n in range(299))]
-WORDS = ["shares", "earnings", "tariff", *(f"word{n}" for n in range(20_000))]
+_ENGLISH = [w for w in read_data("newsd.watchlist", "common_words.txt").split() if w.isalpha()]
+WORDS = ["shares", "earnings", "tariff", *random.Random(1).sample(_ENGLISH, 13_000), "quokka"]
 TIERS = {"FYI": 80, "DIGEST": 16, "ALERT": 3.7, "FLASH": 0.3}
 TYPES = {"routine_news": 60, "analyst_rating": 15, "earnings": 14, "product": 10, "merger": 1}
 SOURCES = {("yahoo", "yahoo"): 70, ("wires", "press_release"): 27, ("sec", "sec"): 3}
@@ -39,6 +45,7 @@ SOURCES = {("yahoo", "yahoo"): 70, ("wires", "press_release"): 27, ("sec", "sec"
 REQUESTS = {
     "The front page": "/",
     "The feed, as a page": "/signals",
+    "Stories": "/api/v1/stories",
     "The feed": "/api/v1/signals",
     "The feed, two years back": "/api/v1/signals?until={long_ago}",
     "Filter: ALERT and above": "/api/v1/signals?min_urgency=ALERT",
@@ -50,15 +57,57 @@ REQUESTS = {
     "Filter: nothing fits": "/api/v1/signals?type=insider",
     "Filter: ticker and tier, as a page": "/?ticker=NVDA&min_urgency=ALERT",
     "Search: a common word": "/api/v1/signals?q=shares",
-    "Search: a rare word": "/api/v1/signals?q=word19000",
+    "Search: a rare word": "/api/v1/signals?q=quokka",
     "Search: two words, as a page": "/?q=earnings+tariff",
     "Search: nothing fits": "/api/v1/signals?q=zeppelin",
     "Search and tier": "/api/v1/signals?q=tariff&min_urgency=ALERT",
     "A ticker's page": "/tickers/NVDA",
     "Search and a quiet ticker": f"/api/v1/signals?q=shares&ticker={TICKERS[-1]}",
     "Search and a type that none has": "/api/v1/signals?q=shares&type=insider",
-    "Worst: a search, two years back": "/api/v1/signals?q=tariff&until={long_ago}",
-    "Worst: three rare filters": "/api/v1/signals?ticker=NVDA&type=merger&source=sec",
+    "A search, two years back": "/api/v1/signals?q=tariff&until={long_ago}",
+    "Three rare filters": "/api/v1/signals?ticker=NVDA&type=merger&source=sec",
+}
+
+LONG_AGO = f"{datetime.now(UTC) - timedelta(days=730):%Y-%m-%d}"
+# For each filter, values that are common, rare and absent. Every combination of them is timed.
+SHARED_FILTERS: dict[str, list[Any]] = {
+    "ticker": [[], TICKERS[:1], TICKERS[-1:], TICKERS[:50]],
+    "until": [None, LONG_AGO],
+}
+STORY_FILTERS: dict[str, list[Any]] = SHARED_FILTERS | {
+    "group": [None, "all"],
+    "min_urgency": [None, "ALERT", "FLASH"],
+}
+SIGNAL_FILTERS: dict[str, list[Any]] = SHARED_FILTERS | {
+    "q": [None, "s", "shar", "tariff", "earnings shares", "quokka"],
+    "urgency": [[], ["FYI"], ["FLASH"]],
+    "type": [[], ["routine_news"], ["merger"]],
+    "source": [None, "yahoo", "sec"],
+    "source_kind": [None, "press_release"],
+}
+
+_SIGNAL, _STORY = "'sig_' || i.key", "'story_' || i.key"
+_NEWS = {"tickers": "json_array(i.ticker)", "title": "i.title"}
+_BODY = f"json_set(body, '$.id', {_SIGNAL}, '$.urgency', i.tier, '$.signal_type', i.type)"
+# For each table, the columns in which the copies differ from the real row.
+COPIES = {
+    "items": _NEWS
+    | {"id": "i.key", "story_id": _STORY, "source": "i.source", "source_kind": "i.kind"}
+    | {"published_at": "i.at", "first_seen_at": "i.at"},
+    "signals": {"id": _SIGNAL, "item_id": "i.key", "created_at": "i.at", "body": _BODY}
+    | {"urgency": "i.tier", "signal_type": "i.type"},
+    "signal_tickers": {"signal_id": _SIGNAL, "ticker": "i.ticker", "published_at": "i.at"},
+    "signal_texts": {"id": "NULL", "signal_id": _SIGNAL, "text": "i.title"},
+    "stories": _NEWS
+    | {
+        "id": _STORY,
+        "urgency": "i.tier",
+        "lead_id": "i.key",
+        "first_at": "i.at",
+        "last_at": "i.at",
+    },
+    "story_tickers": {"story_id": _STORY, "ticker": "i.ticker"}
+    | {"urgency": "i.tier", "first_at": "i.at"},
 }
 
 Row = dict[str, Any]
@@ -80,7 +129,12 @@ def main(count: int, folder: Path) -> None:
         record = json.dumps({"title": "Nvidia withdraws its forecast"}).encode()
         analyze = [*newsd, "analyze", "-", "--config", str(config)]
         subprocess.run(analyze, input=record, check=True, stdout=subprocess.DEVNULL)
+        watch = [*newsd, "watch", "add", *TICKERS, "--group", "all", "--config", str(config)]
+        subprocess.run(watch, check=True, stdout=subprocess.DEVNULL)
         multiply(folder / "newsd.db", count)
+    with Database(folder / "newsd.db") as database:
+        time_combinations(database, StoryQuery, STORY_FILTERS)
+        time_combinations(database, SignalQuery, SIGNAL_FILTERS)
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
         [*newsd, "run", "--config", config], stdout=quiet, stderr=quiet
@@ -91,50 +145,56 @@ def main(count: int, folder: Path) -> None:
             daemon.terminate()
 
 
+def time_combinations(
+    database: Database, query: type[SignalQuery | StoryQuery], filters: dict[str, list[Any]]
+) -> None:
+    """The CPU time to find and load a page of 50, the lesser of two runs."""
+
+    def cpu_ms(given: Row) -> float:
+        start = time.process_time()
+        database.read(query(**given).page)
+        return (time.process_time() - start) * 1000
+
+    combinations = (dict(zip(filters, each, strict=True)) for each in product(*filters.values()))
+    times = [(min(cpu_ms(given), cpu_ms(given)), given) for given in combinations]
+    times.sort(key=lambda pair: pair[0])
+    median, over = times[len(times) // 2][0], sum(ms > 100 for ms, _ in times)
+    print(f"{query.__name__}: {len(times):,} combinations, median {median:.0f} ms, {over} over 100")
+    for ms, given in times[:-6:-1]:
+        given["ticker"] = given["ticker"][:2]
+        print(f"{ms:9.0f} ms  { {name: value for name, value in given.items() if value} }")
+
+
 def multiply(path: Path, count: int) -> None:
     """From one real signal, many, with tickers and words as unevenly spread as in the news."""
     with closing(sqlite3.connect(path)) as database:
-        database.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000")
-        database.row_factory = sqlite3.Row
-        item, signal = (
-            dict(database.execute(f"SELECT * FROM {table}").fetchone())
-            for table in ("items", "signals")
+        database.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; "
+            "CREATE TEMP TABLE invented (key, at, ticker, title, tier, type, source, kind)"
         )
-        for number, rows in enumerate(_invented(item, signal, count), 1):
-            for table, row in rows.items():
-                marks = ", ".join("?" * len(row))
-                insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
-                database.execute(insert, tuple(row.values()))
-            if number % 100_000 == 0:
-                database.commit()
-                print(f"{number:,} signals stored", file=sys.stderr)
-        database.commit()
+        database.executemany("INSERT INTO invented VALUES (?,?,?,?,?,?,?,?)", _invented(count))
+        for table, changed in COPIES.items():
+            names = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            values = ", ".join(changed.get(name, f"real.{name}") for name in names)
+            database.execute(f"CREATE TEMP TABLE real AS SELECT * FROM {table} LIMIT 1")
+            database.execute(f"INSERT INTO {table} SELECT {values} FROM real CROSS JOIN invented i")
+            database.executescript("DROP TABLE real")
+            print(f"The {table} are stored", file=sys.stderr)
 
 
-def _invented(item: Row, signal: Row, count: int) -> Iterator[dict[str, Row]]:
-    rng, start, body = random.Random(1), datetime.now(UTC) - SPAN, json.loads(signal["body"])
+def _invented(count: int) -> Iterator[tuple[str, ...]]:
+    rng, start = random.Random(1), datetime.now(UTC) - SPAN
     by_rank = list(accumulate(1 / (rank + 1) for rank in range(len(WORDS))))
-    for number in range(count):
-        id_ = hashlib.sha256(str(number).encode()).hexdigest()[:20]
-        at = f"{start + SPAN * (number / count):%Y-%m-%d %H:%M:%S.%f}"
-        [ticker] = rng.choices(TICKERS, cum_weights=by_rank[: len(TICKERS)])
+    tickers = rng.choices(TICKERS, cum_weights=by_rank[: len(TICKERS)], k=count)
+    tiers, types = (
+        rng.choices(list(each), list(each.values()), k=count) for each in (TIERS, TYPES)
+    )
+    sources = rng.choices(list(SOURCES), list(SOURCES.values()), k=count)
+    for n, ticker in enumerate(tickers):
+        key = hashlib.sha256(str(n).encode()).hexdigest()[:20]
+        at = f"{start + SPAN * (n / count):%Y-%m-%d %H:%M:%S.%f}"
         title = " ".join([ticker, *rng.choices(WORDS, cum_weights=by_rank, k=10)])
-        tier, kind_of_news, (source, kind) = (
-            rng.choices(list(shares), list(shares.values()))[0]
-            for shares in (TIERS, TYPES, SOURCES)
-        )
-        ours = {"id": f"sig_{id_}", "urgency": tier, "signal_type": kind_of_news}
-        yield {
-            "items": item
-            | {"id": id_, "story_id": f"story_{id_}", "tickers": json.dumps([ticker])}
-            | {"title": title, "source": source, "source_kind": kind}
-            | {"published_at": at, "first_seen_at": at},
-            "signals": signal
-            | ours
-            | {"item_id": id_, "created_at": at, "body": json.dumps(body | ours)},
-            "signal_tickers": {"signal_id": ours["id"], "ticker": ticker, "published_at": at},
-            "signal_texts": {"signal_id": ours["id"], "text": title},
-        }
+        yield key, at, ticker, title, tiers[n], types[n], *sources[n]
 
 
 async def measure(port: int, hook_port: int) -> None:
@@ -155,12 +215,11 @@ async def measure(port: int, hook_port: int) -> None:
 
 
 async def _time_requests(client: aiohttp.ClientSession) -> None:
-    long_ago = f"{datetime.now(UTC) - timedelta(days=730):%Y-%m-%d}"
     print(
         f"{'Request':38}{'fastest':>9}{'median':>9}{'slowest':>9}   ms, over {ROUNDS} after a first"
     )
     for name, path in REQUESTS.items():
-        times = [await _fetch(client, path.format(long_ago=long_ago)) for _ in range(ROUNDS + 1)]
+        times = [await _fetch(client, path.format(long_ago=LONG_AGO)) for _ in range(ROUNDS + 1)]
         cells = (f"{summary(times[1:]):9.0f}" for summary in (min, statistics.median, max))
         print(f"{name:38}{''.join(cells)}", flush=True)
 
@@ -181,7 +240,7 @@ async def _time_alerts(
 
     async def keep_asking() -> None:
         while True:
-            await _fetch(client, REQUESTS["Worst: three rare filters"])
+            await _fetch(client, REQUESTS["Three rare filters"])
 
     alone = await median_ms()
     readers = [_stalled_reader(port) for _ in range(STALLED_READERS)]

@@ -229,7 +229,7 @@ def search_stories(
     ids = [
         signal.item.story_id
         for wanted in filters
-        for _, signal in signal_queries.search(connection, wanted, _MOST_CONSIDERED)
+        for _, signal in signal_queries.newest(connection, wanted, _MOST_CONSIDERED)
     ]
     return _best(connection, stories.by_ids(connection, ids).values(), request, language)
 

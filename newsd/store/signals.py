@@ -11,9 +11,8 @@ from newsd.core.item import Item
 from newsd.core.move import PRICES
 from newsd.core.signal import MAY_ALERT, PastSignal, Pick, Signal, Summary, Timing
 from newsd.core.urgency import Urgency
-from newsd.store import story_updates
+from newsd.store import signal_index, story_updates
 from newsd.store.engine.sql import insert_missing
-from newsd.store.full_text import extend_signal, index_signal
 from newsd.store.items import ITEM_COLUMNS
 from newsd.store.records import read_all
 from newsd.store.tables import ITEMS, SIGNAL_TICKERS, SIGNALS, ItemState
@@ -61,7 +60,7 @@ def add(connection: Connection, signal: Signal) -> bool:
     link = {"signal_id": signal.id, "published_at": signal.item.published_at}
     insert_missing(connection, SIGNAL_TICKERS, [{**link, "ticker": t} for t in signal.item.touches])
     texts = signal.item.title, signal.item.summary, signal.summary_en, signal.summary_zh
-    index_signal(connection, signal.id, *signal.item.tickers, *texts)
+    signal_index.add(connection, signal.id, *signal.item.tickers, *texts)
     story_updates.add_signal(connection, signal)
     return True
 
@@ -69,7 +68,7 @@ def add(connection: Connection, signal: Signal) -> bool:
 def set_summary(connection: Connection, signal_id: str, summary: Summary) -> None:
     values = {"signal_id": signal_id, "summary_en": summary.en, "summary_zh": summary.zh}
     connection.execute(_UPDATE, values)
-    extend_signal(connection, signal_id, summary.en, summary.zh)
+    signal_index.extend(connection, signal_id, summary.en, summary.zh)
 
 
 def set_pick(connection: Connection, signal_id: str, pick: Pick) -> None:

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, or_, select, tuple_, update
+from sqlalchemy import Connection, bindparam, func, literal, or_, select, tuple_, update
 
 from newsd.core.signal import Timing
 from newsd.core.story import Story
+from newsd.core.story_header import StoryHeader
 from newsd.core.urgency import Urgency
 from newsd.store.items import story_members
 from newsd.store.records import rows_among
 from newsd.store.tables import ITEMS, SIGNALS, STORIES, STORY_TICKERS, ItemState
 
+_ALERTS = {tier for tier in Urgency if tier.is_alert}
 _FOLLOWERS = (
     select(*ITEMS.c["id", "timing", "local_impact", "topics", "change", "state", "rank"])
     # By `repeats` alone, lest the planner choose the index on state.
@@ -77,17 +79,16 @@ def newest(
 ) -> list[Story]:
     """The latest to begin first. `before` is the `first_at` and id of the last page's last story.
 
-    Each tier of each ticker is one range of an index, so the cost does not grow with the table.
+    Each tier of each ticker is one range of an index, of which SQLite reads only the newest end.
     """
-    links, tiers = STORY_TICKERS.c, wanted.tiers
-    scans = [
-        select(links.first_at, links.story_id).where(links.ticker == ticker, links.urgency == tier)
-        for ticker in wanted.tickers
-        for tier in tiers
-    ] or [select(STORIES.c.first_at, STORIES.c.id).where(STORIES.c.urgency == t) for t in tiers]
+    source = STORY_TICKERS if wanted.tickers else STORIES
+    time, id_ = source.c.first_at, source.c.story_id if wanted.tickers else source.c.id
     keys: set[tuple[datetime, str]] = set()
-    for scan in scans:
-        time, id_ = scan.selected_columns
+    for tier in wanted.tiers:
+        scan = select(time, id_).where(source.c.urgency == tier)
+        scan = (
+            scan.where(source.c.ticker.in_(wanted.tickers)).distinct() if wanted.tickers else scan
+        )
         scan = scan.where(time >= wanted.since) if wanted.since else scan
         scan = scan.where(time < wanted.until) if wanted.until else scan
         if before:
@@ -96,6 +97,21 @@ def newest(
         keys.update((at, story_id) for at, story_id in rows)
     page = sorted(keys, reverse=True)[:limit]
     return list(by_ids(connection, [story_id for _, story_id in page]).values())
+
+
+def outline(connection: Connection, ticker: str, since: datetime) -> tuple[list[StoryHeader], int]:
+    """A ticker's alerts since then, with one story a day of each lower tier; and a full count."""
+    links = STORY_TICKERS.c
+    its_own = links.ticker == ticker, links.first_at >= since
+    alerts = select(links.story_id, literal(1)).where(links.urgency.in_(_ALERTS), *its_own)
+    daily = (
+        select(func.max(links.story_id), func.count())
+        .where(links.urgency.in_(set(Urgency) - _ALERTS), *its_own)
+        .group_by(links.urgency, func.date(links.first_at))
+    )
+    counts = dict(connection.execute(alerts.union_all(daily)).tuples().all())
+    rows = rows_among(connection, select(STORIES), STORIES.c.id, list(counts))
+    return list(map(StoryHeader.model_validate, rows)), sum(counts.values())
 
 
 def followers_of(connection: Connection, lead_id: str) -> list[Follower]:

@@ -105,7 +105,7 @@ class SignalTickerRow(SQLModel, table=True):
 
 
 class SignalTextRow(SQLModel, table=True):
-    """A signal's words as they are indexed. Ids rise with time, so the index is in date order."""
+    """A signal's words as they are indexed. Ids are the order of arrival."""
 
     __tablename__ = "signal_texts"
 
@@ -151,5 +151,6 @@ SEEN_KEYS = SQLModel.metadata.tables["seen_keys"]
 SIGNALS = SQLModel.metadata.tables["signals"]
 SIGNAL_TICKERS = SQLModel.metadata.tables["signal_tickers"]
 SIGNAL_TEXTS = SQLModel.metadata.tables["signal_texts"]
+SIGNAL_TEXTS.add_is_dependent_on(SIGNAL_TICKERS)  # indexing a text reads its tickers
 STORIES = SQLModel.metadata.tables["stories"]
 STORY_TICKERS = SQLModel.metadata.tables["story_tickers"]

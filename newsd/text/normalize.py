@@ -12,13 +12,16 @@ _CHINESE = re.compile(f"[{CHINESE_RANGE}]+")
 # GB 2312, the simplified character set, has these too, though OpenCC may convert them.
 _IN_BOTH_SCRIPTS = frozenset("乾吒夥後徵拚捱摺於榘菸薹袷醣麴麽沈覆藉")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_PUNCTUATION = str.maketrans(
+_RESPELT = str.maketrans(
     dict.fromkeys("‘’ʼ´`", "'")
     | dict.fromkeys("“”„«»「」", '"')
     | dict.fromkeys("‐‑−–", "-")
     | dict.fromkeys("—―", " - ")
     | dict.fromkeys("®™©·・\xad\u200b\u200c\u200d\u2060\ufeff")
     | {"【": "(", "】": ")"}
+    # Unicode does not take these letters apart.
+    | dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))
+    | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ß": "ss"}
 )
 _WILL_NOT = re.compile(r"\b(w)on't\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(can)(?:'t|not)\b|n't\b", re.IGNORECASE)
@@ -28,7 +31,7 @@ def normalize(text: str) -> str:
     """Fold wide letters, accents, typographic marks and traditional Chinese. Case is kept."""
     if text.isascii():
         return text
-    decomposed = unicodedata.normalize("NFKD", text.translate(_PUNCTUATION))
+    decomposed = unicodedata.normalize("NFKD", text.translate(_RESPELT))
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
     return _CHINESE.sub(lambda run: _simplified(run[0]), text)
 

@@ -38,7 +38,10 @@ class NewsFilter(Input):
 
 
 class SignalFilter(NewsFilter):
-    q: Text | None = Field(None, description="Words that must all be in its text or summaries.")
+    q: Text | None = Field(
+        None,
+        description="Words all in its text or summaries. The last may be unfinished.",
+    )
     urgency: list[Tier] = Field([], max_length=4, description="Of any of these tiers.")
     type: list[SignalType] = Field([], max_length=20, description="Of any of these types.")
     source: Text | None = Field(None, description="From the source of this name.")
@@ -53,6 +56,7 @@ class SignalFilter(NewsFilter):
             return None
         return signal_queries.Filter(
             words=self.q,
+            is_being_typed=True,
             tickers=tickers,
             urgencies=sorted(tiers) if len(tiers) < len(Urgency) else (),
             types=self.type,
@@ -67,11 +71,8 @@ class SignalQuery(Paged, SignalFilter):
     def page(self, connection: Connection) -> Page[Signal]:
         if (wanted := self.resolved(connection)) is None:
             return Page([], None)
-        if self.q:
-            found = signal_queries.search(connection, wanted, self.to_fetch, self.key(POSITION))
-        else:
-            found = signal_queries.newest(connection, wanted, self.to_fetch, self.key(TIME_AND_ID))
-        page = self.page_of(found, lambda last: last.key if self.q else (last.key, last.signal.id))
+        found = signal_queries.newest(connection, wanted, self.to_fetch, self.key(TIME_AND_ID))
+        page = self.page_of(found, lambda last: (last.key, last.signal.id))
         return Page([each.signal for each in page.entries], page.next_cursor)
 
 

@@ -67,7 +67,7 @@ def test_search_finds_the_same_signals_as_in_sqlite(newsd_on_sqlite, newsd):
         ]
         with Database(installation.database) as database:
             wanted = (signal_queries.Filter(words=words) for words in searches)
-            hits = [database.read(signal_queries.search, each, 9) for each in wanted]
+            hits = [database.read(signal_queries.newest, each, 9) for each in wanted]
         return [sorted(signal.item.title for _, signal in each) for each in hits]
 
     in_sqlite = found(newsd_on_sqlite)

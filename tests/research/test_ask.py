@@ -170,7 +170,7 @@ def test_questions_about_alerts_cite_their_signal(with_signals, question, title)
 def test_the_index_follows_its_signals_and_takes_any_text_as_words(with_signals):
     def titles(words):
         with Database(with_signals.database) as database:
-            found = database.read(signal_queries.search, signal_queries.Filter(words=words), 10)
+            found = database.read(signal_queries.newest, signal_queries.Filter(words=words), 10)
         return [signal.item.title.split()[0] for _, signal in found]
 
     assert titles("nvidia BANNED export") == titles('"exports* (china') == ["US"]

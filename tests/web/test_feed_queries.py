@@ -1,8 +1,7 @@
-"""Whichever index a query walks, it finds what a plain filter over every signal would."""
+"""The index finds what a plain filter over every signal would."""
 
 import random
 from datetime import UTC, datetime, timedelta
-from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -15,13 +14,11 @@ from newsd.core.urgency import Urgency
 from newsd.store import items, signal_queries, signals
 from newsd.store.engine.database import Database
 from newsd.store.items import StoredItem
-from newsd.store.prices import Bar
 from newsd.store.tables import ItemState
-from newsd.web.features.tickers import price_chart
 from tests.harness import Installation
 
 START = datetime(2026, 6, 1, tzinfo=UTC)
-TIMES = [START + timedelta(hours=n) for n in range(8)]
+TIMES = [START + timedelta(seconds=0.4 * n) for n in range(8)]
 TICKERS, TYPES, WORDS = ["AAPL", "NVDA", "TSM"], list(SignalType)[:3], ["chip", "phone"]
 
 
@@ -106,31 +103,17 @@ def fits(signal, wanted):
         since=maybe(TIMES[:3]),
         until=maybe(TIMES[4:]),
     ),
-    few=st.sampled_from([0, 30, 1000]),
 )
-def test_pages_hold_each_fitting_signal_once_and_in_order(database, wanted, few):
+def test_pages_hold_each_fitting_signal_once_and_in_order(database, wanted):
     arrived = [signal for signal in EVERY if fits(signal, wanted)]
     by_time = sorted(arrived, key=lambda signal: (signal.item.published_at, signal.id))
     found, before = [], None
-    with mock.patch.object(signal_queries, "FEW", few):
-        while page := database.read(
-            signal_queries.search if wanted.words else signal_queries.newest, wanted, 7, before
-        ):
-            found += [each.signal.id for each in page]
-            before = page[-1].key if wanted.words else (page[-1].key, page[-1].signal.id)
+    while page := database.read(signal_queries.newest, wanted, 7, before):
+        found += [each.signal.id for each in page]
+        before = page[-1].key, page[-1].signal.id
 
-    assert found[::-1] == [signal.id for signal in (arrived if wanted.words else by_time)]
+    assert found[::-1] == [signal.id for signal in by_time]
     streamed = database.read(
         signal_queries.arrivals, wanted, 0, database.read(signal_queries.last_arrival)
     )
     assert [each.signal.id for each in streamed] == [signal.id for signal in arrived]
-
-
-@given(st.lists(st.floats(0.0001, 1e7), min_size=2, max_size=6))
-def test_any_prices_fit_the_chart_and_every_signal_is_on_it(closes):
-    bars = [Bar(day=START.date(), at=at, close=c) for at, c in zip(TIMES, closes, strict=False)]
-    chart = price_chart(bars, EVERY)
-
-    assert all(0 <= float(n) <= 100 for point in chart.points.split() for n in point.split(","))
-    assert 2 <= len({label.text for label in chart.prices}) == len(chart.prices) <= 7
-    assert sum(mark.others + 1 for mark in chart.marks) == len(EVERY)

@@ -30,10 +30,7 @@ class FeedQuery(SignalQuery):
 
 @routes.api("GET", "/signals")
 async def list_signals(site: Site, query: SignalQuery) -> Page[Signal]:
-    """Signals, the newest news first.
-
-    With `q`, the order is that in which they were stored, the latest first.
-    """
+    """Signals, the newest news first."""
     return await site.read(query.page)
 
 
