@@ -104,16 +104,40 @@ def set_position(
         return save(connection, updated(old, given), now)
 
 
+def add_position(
+    connection: Connection, account: str, typed: str, given: PositionFields, now: datetime
+) -> Holding:
+    ticker = ticker_named(connection, typed, has_shares=bool(given.shares))
+    if (old := holding_of(connection, ticker, account)).shares or old.amount:
+        raise InputError(f"{old.account} already holds {ticker}; change that position")
+    return set_position(connection, account, typed, given, now)
+
+
+def edit_position(
+    connection: Connection, account: str, typed: str, changes: PositionFields, now: datetime
+) -> Holding:
+    """Change the fields that were given. None empties one."""
+    old, given = held_in(connection, account, typed), changes.model_dump(exclude_unset=True)
+    size = {"shares": old.shares} if old.shares else {"amount": old.amount}
+    sized = changes if given.keys() & {"shares", "amount"} else changes.model_copy(update=size)
+    with undoable(connection, f"change {old.ticker} in {old.account}", now):
+        return save(connection, updated(old, sized).model_copy(update=given), now)
+
+
+def held_in(connection: Connection, account: str | None, typed: str) -> Holding:
+    ticker = ticker_named(connection, typed, has_shares=typed in stored.shares_held(connection))
+    held = holding_of(connection, ticker, account)
+    if not (held.shares or held.amount):
+        raise InputError(f"{ticker} is not held" + (f" in {held.account}" if account else ""))
+    return held
+
+
 def remove(
     connection: Connection, account: str | None, tickers: Sequence[str], now: datetime
 ) -> list[Holding]:
     """These positions, or with none the whole account. The companies stay watched."""
-    gone = [] if tickers else holdings_in(connection, account or "")
-    for typed in tickers:
-        ticker = ticker_named(connection, typed, has_shares=typed in stored.shares_held(connection))
-        gone.append(held := holding_of(connection, ticker, account))
-        if not (held.shares or held.amount):
-            raise InputError(f"{ticker} is not held" + (f" in {held.account}" if account else ""))
+    gone = [held_in(connection, account, typed) for typed in tickers]
+    gone = gone or holdings_in(connection, account or "")
     what = ", ".join(each.ticker for each in gone) if tickers else f"the account {gone[0].account}"
     with undoable(connection, f"remove {what}", now):
         stored.remove(connection, gone)

@@ -1,5 +1,6 @@
 """What a broker's file changes in the accounts: planned first, so that it can be previewed."""
 
+import hashlib
 import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -34,6 +35,10 @@ class ImportPlan(Record):
     """Those that the file replaces."""
     changes: tuple[PositionChange, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json(include={"changes"}).encode()).hexdigest()[:16]
 
 
 def plan_import(held: Sequence[Holding], file: Imported) -> ImportPlan:
@@ -85,9 +90,17 @@ def import_file(
     now: datetime,
     *,
     preview: bool = False,
+    expected: str | None = None,
 ) -> ImportPlan:
-    """Watch what the file lists and bring its accounts up to date, as one step to undo."""
+    """Watch what the file lists and bring its accounts up to date, as one step to undo.
+
+    `expected` is the digest of the plan that the user agreed to.
+    """
     plan = plan_import(stored.holdings(connection), file)
+    if expected not in (None, plan.digest):
+        raise InputError(
+            "nothing was imported, as the preview is out of date; choose the file again"
+        )
     if preview:
         return plan
     watches = [Watch(ticker=h.ticker, name=h.readable_name, groups=groups) for h in file.holdings]

@@ -120,6 +120,11 @@ def of_concept(connection: Connection, ticker: str, concept: str) -> list[Fact]:
     return [Fact(*row) for row in rows]
 
 
+def filed_on(connection: Connection, ticker: str, day: date) -> list[Fact]:
+    query = _OF_TICKER.where(FACTS.c.filed == day).order_by(*FACTS.c["concept", "segment", "end"])
+    return [Fact(*row) for row in connection.execute(query, {"ticker": ticker})]
+
+
 def concepts(connection: Connection, ticker: str) -> list[str]:
     query = select(FACTS.c.concept).where(FACTS.c.ticker == ticker).distinct()
     return list(connection.scalars(query))

@@ -46,6 +46,11 @@ def of_filings(connection: Connection, ticker: str, period_ends: Sequence[date])
     return read_all(connection, Passage, query.where(PASSAGES.c.period_end.in_(period_ends)))
 
 
+def filed_on(connection: Connection, ticker: str, day: date) -> list[Passage]:
+    query = select(PASSAGES).filter_by(ticker=ticker, filed=day).order_by(PASSAGES.c.id)
+    return read_all(connection, Passage, query)
+
+
 def addresses(connection: Connection, ticker: str) -> set[str | None]:
     query = select(PASSAGES.c.url).where(PASSAGES.c.ticker == ticker)
     return set(connection.scalars(query.distinct()))

@@ -113,7 +113,9 @@ def newest(
         query = query.where(number < _first_number(end[0]) + _ROWS_PER_SECOND)
         query = query.where(tuple_(time, id_) < end)
     keys: list[Key] = []
-    with connection.execute(query.where(_matches(connection, terms)).order_by(number.desc())) as rows:
+    with connection.execute(
+        query.where(_matches(connection, terms)).order_by(number.desc())
+    ) as rows:
         # Rows are in no order within a second, so each second is read to its end.
         for _, same_second in groupby(rows, key=lambda row: _first_number(row.published_at)):
             keys += ((at, signal_id) for at, signal_id in same_second)
@@ -132,7 +134,9 @@ def holds(
     is_its_row = _ROWS.c.signal_id == SIGNAL_TEXTS.c.signal_id
     ends = select(func.min(_ROWS.c.number), func.max(_ROWS.c.number)).where(is_its_row, *among)
     first, last = connection.execute(ends).one()
-    met = select(_INDEX.c.rowid).where(_matches(connection, terms), _INDEX.c.rowid.between(first, last))
+    met = select(_INDEX.c.rowid).where(
+        _matches(connection, terms), _INDEX.c.rowid.between(first, last)
+    )
     return select(_ROWS.c.number).where(is_its_row).scalar_subquery().in_(met)
 
 

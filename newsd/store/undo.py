@@ -1,4 +1,4 @@
-"""The history of changes to holdings, views and the watchlist, each with the rows to undo it."""
+"""The history of changes to holdings, views, rules and the watchlist, and how to undo each."""
 
 import json
 from collections.abc import Iterator
@@ -15,12 +15,13 @@ from newsd.core.text import one_line, shorten
 from newsd.store.engine.sql import lock
 from newsd.store.portfolio import POSITIONS, SETTINGS
 from newsd.store.records import define_table, read_all
+from newsd.store.rules import RULES
 from newsd.store.views import VIEWS
 from newsd.store.watchlist import WATCHLIST
 
 MOST_KEPT = 200
 _MAX_SUMMARY_CHARS = 200
-_TABLES = {table.name: table for table in (POSITIONS, SETTINGS, VIEWS, WATCHLIST)}
+_TABLES = {table.name: table for table in (POSITIONS, RULES, SETTINGS, VIEWS, WATCHLIST)}
 
 _Row = dict[str, Any]
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, or_, select
+from sqlalchemy import Connection, delete, select
 
 from newsd.core.entry import Listing
 from newsd.core.record import Record
 from newsd.store.engine.sql import in_chunks, upsert
-from newsd.store.records import define_table, read_all, rows_among
+from newsd.store.records import define_table, rows_among
 
 
 class Watch(Record):
@@ -70,15 +70,10 @@ def listings_of(connection: Connection, tickers: Sequence[str]) -> dict[str, Lis
     return {row["ticker"]: Listing.model_validate(row) for row in rows}
 
 
-def listings_like(connection: Connection, text: str, limit: int) -> list[Listing]:
-    condition = or_(
-        LISTINGS.c.ticker == text.upper(),
-        LISTINGS.c.name.istartswith(text, autoescape=True),
-        LISTINGS.c.name.icontains(f" {text}", autoescape=True),
-    )
-    exact_first = (LISTINGS.c.ticker == text.upper()).desc()
-    query = select(LISTINGS).where(condition).order_by(exact_first, LISTINGS.c.name).limit(limit)
-    return read_all(connection, Listing, query)
+def listed_names(connection: Connection) -> list[tuple[str, str]]:
+    """Every ticker in SEC's list, with its name."""
+    query = select(LISTINGS.c.ticker, LISTINGS.c.name).order_by(LISTINGS.c.name)
+    return [(ticker, name) for ticker, name in connection.execute(query)]
 
 
 def _merge(old: Watch, new: Watch) -> Watch:

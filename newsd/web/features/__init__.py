@@ -12,6 +12,7 @@ FEATURES = (
     "export",
     "items",
     "tickers",
+    "filings",
     "ask",
     "watchlist",
     "rules",

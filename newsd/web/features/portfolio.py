@@ -1,6 +1,7 @@
 """Accounts and their positions, and the history of changes."""
 
 from aiohttp import web
+from pydantic import Field
 
 from newsd.core.errors import InputError
 from newsd.ops.portfolio import fetch_prices, valued_portfolio
@@ -23,6 +24,15 @@ class PortfolioBody(Input):
 
 class AccountBody(Input):
     name: Text
+
+
+class NewPosition(PositionFields):
+    account: Text
+    ticker: Text
+
+
+class UndoQuery(Input):
+    id: int | None = Field(None, description="Refuse unless this is still the latest change.")
 
 
 @routes.api("GET", "/portfolio")
@@ -78,32 +88,63 @@ async def set_position(site: Site, account: Text, ticker: Text, body: PositionFi
     return held
 
 
+@routes.api("POST", "/positions", status=201)
+async def add_position(site: Site, body: NewPosition) -> Holding:
+    """Add a position that the account does not have yet. A new account is made."""
+    given = PositionFields(**body.model_dump(exclude={"account", "ticker"}))
+    now = site.context.now()
+    held = await site.write(accounts.add_position, body.account, body.ticker, given, now)
+    await holdings_changed(site)
+    return held
+
+
+@routes.api("PATCH", "/accounts/{account}/positions/{ticker}")
+async def edit_position(
+    site: Site, account: Text, ticker: Text, body: PositionFields, request: web.Request
+) -> Holding:
+    """Change the fields that are given. A null empties one."""
+    await _require_as_shown(site, account, ticker, request)
+    return await site.write(accounts.edit_position, account, ticker, body, site.context.now())
+
+
 @routes.api("DELETE", "/accounts/{account}/positions/{ticker}", status=204)
 async def remove_position(site: Site, account: Text, ticker: Text, request: web.Request) -> None:
     """Remove a position. Its company stays watched."""
-    held = (each for each in await list_positions(site, account) if each.ticker == ticker)
-    refuse_if_newer(request, "this position", (each.noted_at for each in held))
+    await _require_as_shown(site, account, ticker, request)
     await _remove(site, account, [ticker])
 
 
 @routes.api("GET", "/changes")
 async def list_changes(site: Site) -> list[Change]:
-    """The changes to holdings, views and the watchlist that can be undone, the latest first."""
+    """What can be undone of holdings, views, rules and the watchlist, the latest first."""
     return await site.read(undo.history)
 
 
 @routes.api("POST", "/undo")
-async def undo_change(site: Site) -> Change:
+async def undo_change(site: Site, query: UndoQuery, request: web.Request) -> Change:
     """Take back the latest change."""
+    latest = await latest_change(site)
+    refuse_if_newer(request, "the latest change", [latest.at] if latest else [])
+    if query.id is not None and query.id != (latest and latest.id):
+        raise HttpError(409, "Nothing was undone: that is no longer the latest change.")
     undone = await site.write(undo.undo_latest)
     await site.daemon.watchlist_cache.refresh()
     return undone
+
+
+async def latest_change(site: Site) -> Change | None:
+    return next(iter(await list_changes(site)), None)
 
 
 async def holdings_changed(site: Site) -> None:
     """Watch and price whatever is new."""
     await site.daemon.watchlist_cache.refresh()
     await fetch_prices(site.context, site.daemon.store)
+
+
+async def _require_as_shown(site: Site, account: str, ticker: str, request: web.Request) -> None:
+    held = (each for each in await list_positions(site, account) if each.ticker == ticker)
+    refuse_if_newer(request, "this position", (each.noted_at for each in held))
 
 
 async def _remove(site: Site, account: str, tickers: list[str]) -> None:

@@ -8,7 +8,8 @@ from pydantic import Field
 from newsd.config.rules import TickerSettings, TopicSettings
 from newsd.ops import rules
 from newsd.ops.rules import InConfigError, NotFoundError, TickerEntry, TopicEntry
-from newsd.web.inputs import HttpError, Text, Ticker
+from newsd.web.filters import Tier
+from newsd.web.inputs import HttpError, Input, Text, Ticker
 from newsd.web.routing import Routes
 from newsd.web.site import Site
 
@@ -17,6 +18,15 @@ routes = Routes()
 
 class NewTopic(TopicSettings):
     terms: tuple[str, ...] = Field((), description="If left out, the name is its one term.")
+
+
+class TopicChanges(Input):
+    terms: list[str] = Field([])
+    not_terms: list[str] = Field([])
+    tickers: list[str] = Field([])
+    urgency: Tier | None = None
+    search: bool | str = False
+    query: str | None = Field(None, description="What a search asks for, if not the terms.")
 
 
 @routes.api("GET", "/topics")
@@ -31,6 +41,16 @@ async def follow_topic(site: Site, body: NewTopic) -> TopicEntry:
     async with _changing(site):
         keys = body.model_dump(exclude_unset=True)
         return await site.write(rules.save_topic, site.context, keys)
+
+
+@routes.api("PATCH", "/topics/{name}")
+async def change_topic(site: Site, name: Text, body: TopicChanges) -> TopicEntry:
+    """Change the given keys of a topic."""
+    keys = body.model_dump(exclude_unset=True, exclude={"query"})
+    if body.query and keys.get("search", True):
+        keys["search"] = body.query
+    async with _changing(site):
+        return await site.write(rules.change_topic, site.context, name, keys)
 
 
 @routes.api("DELETE", "/topics/{name}", status=204)

@@ -1,25 +1,22 @@
 """One company: its price, its signals, its filings and who it trades with."""
 
-import math
-from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
-from typing import NamedTuple
 
 from pydantic import Field
 from sqlalchemy import Connection
 
 from newsd.core.record import Record
 from newsd.core.signal import Signal
-from newsd.core.urgency import Urgency
+from newsd.ops.rules import rule_sources
 from newsd.ops.watchlist import current_watchlist
 from newsd.pipeline.context import AppContext
 from newsd.research.facts.key_facts import key_facts
-from newsd.store import prices, signal_queries
+from newsd.store import prices, signal_queries, stories
 from newsd.store.prices import Bar, DayMove
 from newsd.watchlist.supply_chain import Relation
 from newsd.web.cards import cards_of
+from newsd.web.chart import REACH_PX, price_chart
 from newsd.web.inputs import Input, Ticker
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
@@ -27,10 +24,8 @@ from newsd.web.site import Site
 routes = Routes()
 
 SPANS = {"1m": 31, "3m": 92, "6m": 183, "1y": 366}
-_MARKS_PER_TIER = 60
 _CARDS = 15
 _FILINGS = 10
-_DATE_LABELS = 4
 
 
 class Quote(Record):
@@ -108,13 +103,12 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
             return [each.signal for each in signal_queries.newest(connection, wanted, limit)]
 
         on_it = signal_queries.Filter(tickers=[ticker])
-        marked = [
-            signal
-            for tiers in ([Urgency.FYI], [Urgency.DIGEST], [Urgency.ALERT, Urgency.FLASH])
-            for signal in newest(_MARKS_PER_TIER, replace(on_it, urgencies=tiers, since=start))
-        ]
+        bars = prices.bars(connection, ticker, start)
+        marked, story_count = stories.outline(connection, ticker, bars[0].at if bars else now)
         return {
-            "chart": price_chart(prices.bars(connection, ticker, start), marked),
+            "chart": price_chart(bars, marked),
+            "story_count": story_count,
+            "rule": rule_sources(connection, site.context, ticker),
             "cards": cards_of(connection, newest(_CARDS, on_it)),
             "filings": newest(_FILINGS, replace(on_it, source_kind="sec", since=year_ago)),
         }
@@ -125,74 +119,6 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
         "company": await get_company(site, ticker),
         "days": query.days,
         "spans": SPANS,
+        "reach_px": REACH_PX,
         "prices_on": site.context.settings.prices.enabled,
     }
-
-
-class Label(NamedTuple):
-    at: float
-    text: str
-
-
-class Mark(NamedTuple):
-    x: float
-    y: float
-    signal: Signal
-    """The gravest of its day."""
-    others: int
-
-
-@dataclass(frozen=True)
-class PriceChart:
-    points: str
-    marks: list[Mark]
-    prices: list[Label]
-    dates: list[Label]
-    change_pct: float
-
-
-def price_chart(bars: Sequence[Bar], signals: Sequence[Signal]) -> PriceChart | None:
-    """Lay out the line, marks and labels, in percentages so that they fit any width.
-
-    Each signal sits on the first close after its news, or on the last close there is.
-    """
-    if len(bars) < 2:
-        return None
-    closes, last = [bar.close for bar in bars], len(bars) - 1
-    ticks, decimals = _round_numbers(min(closes), max(closes))
-
-    def x(index: int) -> float:
-        return round(100 * index / last, 2)
-
-    def y(price: float) -> float:
-        return round(100 * (ticks[-1] - price) / (ticks[-1] - ticks[0]), 2)
-
-    by_bar: dict[int, list[Signal]] = {}
-    for signal in signals:
-        index = min(bisect_left(bars, signal.item.published_at, key=lambda bar: bar.at), last)
-        by_bar.setdefault(index, []).append(signal)
-    marks = [
-        Mark(x(index), y(closes[index]), max(of_day, key=_severity), len(of_day) - 1)
-        for index, of_day in by_bar.items()
-    ]
-    dated = {round(last * (n + 0.5) / _DATE_LABELS) for n in range(_DATE_LABELS)}
-    return PriceChart(
-        points=" ".join(f"{x(index)},{y(close)}" for index, close in enumerate(closes)),
-        marks=sorted(marks, key=lambda mark: mark.x),
-        prices=[Label(y(tick), f"{tick:,.{decimals}f}") for tick in ticks],
-        dates=[Label(x(n), f"{bars[n].day:%b} {bars[n].day.day}") for n in sorted(dated)],
-        change_pct=(closes[-1] / closes[0] - 1) * 100,
-    )
-
-
-def _severity(signal: Signal) -> tuple[int, float]:
-    return signal.urgency.rank, signal.impact_score
-
-
-def _round_numbers(low: float, high: float) -> tuple[list[float], int]:
-    """A few that span the range, and how many decimals they need."""
-    rough = max(high - low, high / 100) / 4
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(power * times for times in (1, 2, 5, 10, 20) if power * times >= rough)
-    steps = range(math.floor(low / step), math.floor(high / step) + 2)
-    return [n * step for n in steps], max(-math.floor(math.log10(step)), 0)

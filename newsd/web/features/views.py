@@ -18,8 +18,9 @@ from newsd.portfolio.sectors import MARKET, sector_patterns, subject_named
 from newsd.research.brief.document import FORMATS, Brief
 from newsd.research.brief.sections import load_brief_data, write_brief
 from newsd.store import views as stored
+from newsd.store.portfolio import holdings
 from newsd.store.views import ViewFields, ViewKind
-from newsd.web.features.portfolio import holdings_changed
+from newsd.web.features.portfolio import holdings_changed, latest_change
 from newsd.web.inputs import HttpError, Input, Text, checked_by, refuse_if_newer
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
@@ -138,6 +139,8 @@ async def portfolio_page(site: Site, query: ShockQuery) -> View:
         shock = f"{str(error).capitalize()}."
     return {
         "investor": investor,
+        "holdings": {(each.account, each.ticker): each for each in await site.read(holdings)},
+        "last_change": await latest_change(site),
         "exposure": await get_exposure(site),
         "asked": query,
         "shock": shock,

@@ -1,5 +1,6 @@
 """The watchlist: look a company up, add it, group it, remove it, or import a broker's file."""
 
+from itertools import islice
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
@@ -7,6 +8,8 @@ from sqlalchemy import Connection
 
 from newsd.core.errors import InputError
 from newsd.core.record import Record
+from newsd.market.listings import dashed_symbol
+from newsd.ops.rules import rule_sources, ticker_entries, topic_entries
 from newsd.ops.symbol_check import refuse_unlisted
 from newsd.ops.watchlist import (
     WatchlistEntry,
@@ -18,14 +21,13 @@ from newsd.ops.watchlist import (
 from newsd.pipeline.context import AppContext
 from newsd.portfolio.formatting import resizing
 from newsd.portfolio.imports import ImportPlan, import_file
-from newsd.store import watchlist
+from newsd.store import portfolio, rules, watchlist
 from newsd.store.watchlist import Watch
-from newsd.text.normalize import normalize
-from newsd.watchlist.companies import known_companies
+from newsd.watchlist.company_search import Candidate, built_in_candidates, search_companies
 from newsd.watchlist.importing import Skipped, read_watchlist_file
 from newsd.watchlist.legal_names import display_name
 from newsd.watchlist.symbols import normalise_symbol
-from newsd.web.features.portfolio import holdings_changed
+from newsd.web.features.portfolio import holdings_changed, latest_change
 from newsd.web.features.tickers import quotes_of
 from newsd.web.inputs import MAX_PAGE, GroupName, HttpError, Input, Limit, Page, Paged, Text, Ticker
 from newsd.web.routing import Routes, View
@@ -66,6 +68,7 @@ class CompanyMatch(Record):
 class ImportQuery(Input):
     preview: bool = Field(False, description="Say what would change, and change nothing.")
     account: Text | None = Field(None, description="The one it replaces. Else those it names.")
+    plan: Text | None = Field(None, description="A preview's. Refuse if it no longer holds.")
     groups: Groups = Field([])
 
 
@@ -78,6 +81,8 @@ class ImportedHolding(CompanyMatch):
 class ImportResult(ImportPlan):
     holdings: list[ImportedHolding]
     skipped: list[Skipped]
+    plan: str
+    """A digest of what changes."""
 
 
 class WatchlistPageQuery(Input):
@@ -135,7 +140,9 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
     """
     found = await site.in_thread(lambda: read_watchlist_file(body, query.account))
     before, now = await site.read(current_watchlist, site.context), site.context.now()
-    plan = await site.write(import_file, found, query.groups, now, preview=query.preview)
+    plan = await site.write(
+        import_file, found, query.groups, now, preview=query.preview, expected=query.plan
+    )
     if not query.preview:
         await holdings_changed(site)
     holdings = [
@@ -147,14 +154,27 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
         )
         for each in found.holdings
     ]
-    return ImportResult(holdings=holdings, skipped=found.skipped, **dict(plan))
+    return ImportResult(holdings=holdings, skipped=found.skipped, plan=plan.digest, **dict(plan))
 
 
 @routes.page("/watchlist", "watchlist.html", tab="Watchlist")
 async def watchlist_page(site: Site, query: WatchlistPageQuery) -> View:
+    def view(connection: Connection, context: AppContext) -> View:
+        ruled = ticker_entries(connection, context)
+        return {
+            "entries": watchlist_entries(connection, context),
+            "moves": {each.ticker: each.move for each in quotes_of(connection, context)},
+            "topics": topic_entries(connection, context),
+            "saved_topics": {name.lower() for name in rules.load(connection)["topic"]},
+            "rules": [rule_sources(connection, context, each.ticker) for each in ruled],
+            "accounts": list(
+                dict.fromkeys(each.account for each in portfolio.holdings(connection))
+            ),
+        }
+
     return {
-        "entries": await site.read(watchlist_entries, site.context),
-        "moves": {each.ticker: each.move for each in await site.read(quotes_of, site.context)},
+        **await site.read(view, site.context),
+        "last_change": await latest_change(site),
         "in_config": site.context.tickers,
         "find": query.find or "",
         "matches": await look_up(site, LookUpQuery(q=query.find)) if query.find else [],
@@ -193,26 +213,24 @@ def _not_watched(ticker: str) -> HttpError:
 
 def _matches(connection: Connection, context: AppContext, text: str) -> list[CompanyMatch]:
     """Its exact ticker first, then names. What is only shaped like a ticker comes last."""
-    symbol, start = _as_symbol(text), f" {normalize(text).casefold()}"
-    names: dict[str, str | None] = {
-        ticker: company.name
-        for ticker, company in known_companies().items()
-        if ticker == symbol
-        or any(start in f" {normalize(name).casefold()}" for name in company.names)
-    }
-    for listing in watchlist.listings_like(connection, text, MAX_MATCHES):
-        if ticker := _as_symbol(listing.ticker):
-            names.setdefault(ticker, display_name(listing.name))
-    best = sorted(
-        names, key=lambda t: (t != symbol, not f" {names[t]}".casefold().startswith(start))
-    )[:MAX_MATCHES]
-    if symbol and symbol not in names and (text.isupper() or not best):
-        best.append(symbol)
-    watched = current_watchlist(connection, context)
-    return [
-        CompanyMatch(ticker=t, name=names.get(t) or watched.name_of(t), watched=t in watched)
-        for t in best
+    symbol, watched = _as_symbol(text), current_watchlist(connection, context)
+    names = dict(watchlist.listed_names(connection))
+    candidates = [
+        *built_in_candidates(),
+        *(Candidate(t, (name,)) for t in watched.tickers if (name := watched.name_of(t))),
+        *(Candidate(ticker, (name,)) for ticker, name in names.items()),
     ]
+
+    def name_of(ticker: str) -> str | None:
+        listed = names.get(dashed_symbol(ticker))
+        return watched.name_of(ticker) or (listed and display_name(listed))
+
+    by_name = filter(None, map(_as_symbol, search_companies(text, candidates)))
+    exact = [symbol] if symbol and name_of(symbol) else []
+    best = list(dict.fromkeys([*exact, *islice(by_name, 2 * MAX_MATCHES)]))[:MAX_MATCHES]
+    if symbol and symbol not in best and (text.isupper() or not best):
+        best.append(symbol)
+    return [CompanyMatch(ticker=t, name=name_of(t), watched=t in watched) for t in best]
 
 
 def _as_symbol(text: str) -> str | None:

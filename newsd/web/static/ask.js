@@ -13,8 +13,15 @@ const restart = $("#new-conversation");
 const field = form.elements.question;
 let turns = load(sessionStorage, "thread"); // each is a question, with its answer or its error
 
-function citation({ title, url, signal_id }) {
-  const href = signal_id ? `/signals/${encodeURIComponent(signal_id)}` : /^https?:\/\//i.test(url ?? "") && url;
+function addressOf({ url, signal_id, ticker, filed, section, quote, concept, period_end, value }) {
+  if (signal_id) return `/signals/${encodeURIComponent(signal_id)}`;
+  if (/^https?:\/\//i.test(url ?? "")) return url;
+  const cited = new URLSearchParams(section ? { section, quote } : { concept, period_end, value });
+  return filed && `/tickers/${encodeURIComponent(ticker)}/filings/${filed}?${cited}#cited`;
+}
+
+function citation(cited) {
+  const [href, title] = [addressOf(cited), cited.title];
   const link = href && Object.assign(element("a", "", title), { href, target: "_blank", rel: "noopener noreferrer" });
   return element("li", "", link || title);
 }
