@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+import httpx2
 import openai
+from pydantic_core import to_json
 
 from newsd.config.llm import LlmSettings
 from newsd.core.clock import system_clock
@@ -59,7 +61,6 @@ class OpenAiTransport:
             timeout=None,
             http_client=httpx_client(hosts, settings.timeout_s),
         )
-        self._completions = self._client.chat.completions.with_streaming_response
         self._host: str | None = None
 
     async def close(self) -> None:
@@ -93,12 +94,13 @@ class OpenAiTransport:
     async def _exchange(self, request: dict[str, Any]) -> tuple[int, bytes, str | None]:
         """The status, the body and, with a refusal, any Retry-After header."""
         # The raw body is read, not the library's parsed one: a paid answer is saved even when it
-        # is malformed. `extra_body` skips the library's slow walk over the arguments.
+        # is malformed. `post` also skips the slow walk that `create` makes over its arguments.
         try:
-            async with self._completions.create(
-                model=request["model"], messages=[], extra_body=request
-            ) as response:
-                return response.status_code, await response.read(), None
+            response = await self._client.post(
+                "/chat/completions", cast_to=httpx2.Response, content=to_json(request),
+                options={"security": {"bearer_auth": True}},  # never $OPENAI_ADMIN_KEY
+            )
+            return response.status_code, response.content, None
         except openai.APIStatusError as error:
             refusal = error.response
             return error.status_code, refusal.content, refusal.headers.get("retry-after")
