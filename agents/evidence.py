@@ -52,6 +52,8 @@ class ItemContext:
     rank: float = 0
     """Its place in the inbox, and in the line for the model. Lower goes first."""
     recent: Sequence[PastSignal] = ()
+    already_told: Sequence[str] = ()
+    """Headlines of other stories that alerted on its companies, as it may only retell one."""
     background: Background = field(default_factory=Background)
 
 

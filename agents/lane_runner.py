@@ -123,11 +123,12 @@ class LaneRunner:
 
     def _question(self, lane: str, work: ItemContext, more: Evidence) -> Question:
         case, settings = work.case, self._settings.lane(lane)
+        told = {"already_told": work.already_told} if work.already_told else {}
         return Question(
             caller=lane,
             model=settings.model,
             instructions=instructions_for(lane, settings.prompt),
-            material=present(case.item, evidence_for(lane, case, work.background) | more),
+            material=present(case.item, evidence_for(lane, case, work.background) | told | more),
             schema=ANSWER_SCHEMA,
             priority=Priority(can_wait=False, rank=work.rank),
             important=work.important,

@@ -57,6 +57,11 @@ recalls an event, draws a lesson from it or transcribes a call is a recap. "stor
 earlier reports that may be of the same event. Score a denial or a reversal of them as high as \
 the event itself, and a rewrite as you would have scored them: repeats are removed later.
 
+"already_told" lists other headlines on these companies that the investor was alerted to in the \
+last week. If the item retells one of those events, comments on it, or adds a detail or the share \
+move that followed, score it 0.45 at most and say so. Score in full a denial or a reversal of one, \
+a graver turn, and any different event, even of the same type.
+
 In the evidence, "companies_in_item" are named in it and need not be its subject, \
 "only_quoted_as_broker" are not its subject, "reaches_indirectly" are watched companies that it \
 may bear on without naming them, and "percent_of_market_value" sizes the amount that it states.

@@ -69,9 +69,7 @@ class Recording(Record):
             hard_rule=signal.hard_rule,
             urgency_reason=signal.urgency_reason,
             topic_floor=signal.topic_floor,
-            silent_at=silent_tier(
-                signal.urgency, signal.urgency_reason, bool(signal.repeat_of_told or signal.held_to)
-            ),
+            silent_at=signal.urgency if signal.repeat_of_told or signal.held_to else None,
             degraded=signal.degraded,
             fingerprint=signal.fingerprint,
             extra_pins=signal.extra_pins,
@@ -81,10 +79,3 @@ class Recording(Record):
             answers=tuple(filter(None, (result.answer for result in signal.agents_breakdown))),
             local_answers=signal.local_answers,
         )
-
-
-def silent_tier(urgency: Urgency, reason: UrgencyReason, was_silent: bool) -> Urgency | None:
-    """The tier at which a signal's answers interrupted nobody. An echo's merge to ALERT."""
-    if reason == UrgencyReason.ECHO:
-        return Urgency.ALERT
-    return urgency if was_silent else None

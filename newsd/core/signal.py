@@ -27,7 +27,6 @@ class UrgencyReason(StrEnum):
     REMINDER = "reminder"
     COMMENTARY = "commentary"
     TOPIC = "topic"
-    ECHO = "echo"
 
 
 REASONS = {
@@ -38,7 +37,6 @@ REASONS = {
     UrgencyReason.SINGLE_LANE: "held down, as only one lane sees anything",
     UrgencyReason.HARD_RULE: "a fact that always alerts",
     UrgencyReason.REMINDER: "held down, as the event has not happened yet",
-    UrgencyReason.ECHO: "held down, as the company had an alert of the same type just before",
     UrgencyReason.COMMENTARY: "held down, as it is commentary and reports nothing new",
     UrgencyReason.TOPIC: "the floor of a topic",
 }

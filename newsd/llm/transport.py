@@ -97,7 +97,9 @@ class OpenAiTransport:
         # is malformed. `post` also skips the slow walk that `create` makes over its arguments.
         try:
             response = await self._client.post(
-                "/chat/completions", cast_to=httpx2.Response, content=to_json(request),
+                "/chat/completions",
+                cast_to=httpx2.Response,
+                content=to_json(request),
                 options={"security": {"bearer_auth": True}},  # never $OPENAI_ADMIN_KEY
             )
             return response.status_code, response.content, None

@@ -178,8 +178,6 @@ def _why_attached(signal: Signal | None) -> str:
         return "it says nothing new"
     if signal.urgency_reason is UrgencyReason.COMMENTARY:
         return "it is plainly commentary, which is held below ALERT"
-    if signal.urgency_reason is UrgencyReason.ECHO:
-        return "the company had an alert of the same type just before"
     if not signal.urgency.is_alert:
         return "it is below ALERT"
     if signal.timing is Timing.OLD:

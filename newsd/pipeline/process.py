@@ -124,11 +124,13 @@ class Pipeline:
         )
         if not (signal or self._scorer.asks_model(work, plan)):
             return work, plan
-        saved, background = await asyncio.gather(
-            read(ledger.replies_for, item.id), self._evidence.read_batched(background_of, item)
+        saved, told, background = await asyncio.gather(
+            read(ledger.replies_for, item.id),
+            read(signals.already_told, item, stored.timing),
+            self._evidence.read_batched(background_of, item),
         )
         replies.update(saved)
-        return replace(work, background=background), plan
+        return replace(work, already_told=told, background=background), plan
 
     async def _publish(
         self, stored: StoredItem, signal: Signal, is_complete: bool

@@ -22,7 +22,6 @@ from newsd.store.feedback import note_proposal
 from newsd.store.items import StoredItem
 from newsd.store.tables import ItemState
 from newsd.stories.changes import Change
-from newsd.stories.echoes import ECHO_WINDOW, company_it_may_echo, held_if_an_echo
 from newsd.stories.sharing import mark_repeat_or_update
 
 
@@ -40,12 +39,9 @@ def publish(
     The extras, which an alert can do without, are the user's feedback and the pick's audit.
     """
     item = stored.item
-    lock(connection, filter(None, (item.story_id, company_it_may_echo(signal))))
+    lock(connection, [item.story_id])
     told = stories.tiers_told(connection, item.story_id, signal.timing)
     signal = in_its_story(signal, stored, told)
-    if ticker := company_it_may_echo(signal):
-        alerts = signals.alerts_around(connection, ticker, signal, ECHO_WINDOW)
-        signal = held_if_an_echo(signal, alerts)
     if with_extras:
         signal = consult(connection, context.settings.feedback, signal)
         signal = with_effect_of_feedback(connection, context.settings, signal)

@@ -13,7 +13,7 @@ from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.aggregation.user_rules import with_rules
 from newsd.config.settings import Settings
 from newsd.core.entry import Entry
-from newsd.core.signal import MAY_ALERT, LaneResult, PastSignal, Signal, Timing
+from newsd.core.signal import MAY_ALERT, LaneResult, Signal, Timing
 from newsd.core.urgency import Urgency
 from newsd.orchestrator.fingerprint import prompts_and_models_digest
 from newsd.orchestrator.plan import plan_for
@@ -25,7 +25,6 @@ from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import items, signals, stories
 from newsd.store.items import StoredItem
 from newsd.store.tables import ItemState
-from newsd.stories.echoes import company_it_may_echo, held_if_an_echo
 from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.rules import Rules
 
@@ -148,7 +147,6 @@ def _told_once(
 
     A signal on a topic is a repeat if its recorded story or its new one was told.
     """
-    alerts: defaultdict[str, list[PastSignal]] = defaultdict(list)
     for signal, stored in found:
         story_ids = {signal.item.story_id, (stored or signal).item.story_id}
         if as_recorded := recorded.get(signal.item.id):
@@ -159,10 +157,6 @@ def _told_once(
             is_lifted = signal.topic_floor is not None or not signal.repeat_of_told
             unmarked = signal.model_copy(update={"repeat_of_told": not is_lifted})
             signal = in_its_story(unmarked, stored, tiers)
-        if company := company_it_may_echo(signal):
-            signal = held_if_an_echo(signal, alerts[company])
-        for ticker in signal.item.touches if signal.told_as.is_alert else ():
-            alerts[ticker].append(PastSignal.of(signal))
         for story in story_ids:
             told[story].append(signal.told_as)
         yield signal

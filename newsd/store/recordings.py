@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
-from newsd.core.recording import Recording, silent_tier
+from newsd.core.recording import Recording
 from newsd.store.ledger import IS_FOR_A_COMPARISON, LEDGER
 from newsd.store.tables import ITEMS, SIGNALS
 
@@ -79,9 +79,7 @@ def _recording(row: Sequence[Any], costs: _Costs) -> Recording:
         "orchestrator": from_json(pick),
         "lanes": [result["agent_id"] for result in results],
         "answers": [result for result in results if result["impact_score"] is not None],
-        "silent_at": silent_tier(
-            signal["urgency"], signal["urgency_reason"], held_to or signal.get("repeat_of_told")
-        ),
+        "silent_at": signal["urgency"] if held_to or signal.get("repeat_of_told") else None,
         "bills": costs,
     }
     return Recording.model_validate(signal)

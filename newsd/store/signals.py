@@ -19,6 +19,7 @@ from newsd.store.tables import ITEMS, SIGNAL_TICKERS, SIGNALS, ItemState
 
 RECENT_WINDOW = timedelta(hours=24)
 RECENT_LIMIT = 5
+_TOLD_WINDOW, _TOLD_LIMIT = timedelta(days=7), 6
 # The audit asks the model about one item in ten, however slight the news.
 _MOST_LOCAL_TO_ONE_ASKED = 20
 
@@ -38,6 +39,15 @@ _RECENT = (
     .where(SIGNAL_TICKERS.c.published_at.between(bindparam("start"), bindparam("end")))
     .order_by(SIGNAL_TICKERS.c.published_at.desc())
     .limit(RECENT_LIMIT)
+)
+_ALERTS = (
+    select(*ITEMS.c["story_id", "title", "timing"])
+    .join_from(SIGNAL_TICKERS, SIGNALS)
+    .join(ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
+    .where(SIGNAL_TICKERS.c.ticker.in_(bindparam("tickers", expanding=True)))
+    .where(SIGNAL_TICKERS.c.published_at.between(bindparam("start"), bindparam("end")))
+    .where(_TOLD_AS.in_([Urgency.ALERT, Urgency.FLASH]), ITEMS.c.source_kind != PRICES)
+    .order_by(SIGNAL_TICKERS.c.published_at, ITEMS.c.id)
 )
 
 
@@ -102,17 +112,19 @@ def recent_on(connection: Connection, item: Item) -> list[PastSignal]:
     return latest_few(found)
 
 
-def alerts_around(
-    connection: Connection, ticker: str, signal: Signal, window: timedelta
-) -> list[PastSignal]:
-    """The alerts on a ticker that count as told, within `window` of this signal's item."""
-    at, timings = signal.item.published_at, [each for each in Timing if each.tells(signal.timing)]
-    query = _RECENT.where(
-        _TOLD_AS.in_([Urgency.ALERT, Urgency.FLASH]),
-        ITEMS.c.timing.in_(timings),
-    ).limit(None)
-    span = {"item_id": signal.item.id, "start": at - window, "end": at + window}
-    return read_all(connection, PastSignal, query, ticker=ticker, **span)
+def already_told(connection: Connection, item: Item, timing: Timing) -> list[str]:
+    """The headlines that alerted on the item's companies in the last week, oldest first.
+
+    One for each story. Its own story is left out, as code decides what is new in that, and so
+    are price moves, whose cause may be just what the item brings.
+    """
+    span = {"start": item.published_at - _TOLD_WINDOW, "end": item.first_seen_at}
+    rows = connection.execute(_ALERTS, {"tickers": item.named, **span})
+    first: dict[str, str] = {}
+    for story_id, title, earlier in rows:
+        if story_id != item.story_id and Timing(earlier).tells(timing):
+            first.setdefault(story_id, title)
+    return list(first.values())[-_TOLD_LIMIT:]
 
 
 def latest_few(found: Iterable[PastSignal]) -> list[PastSignal]:

@@ -16,11 +16,11 @@ def test_the_local_analyst_answers_every_built_in_lane():
 def test_each_prompt_has_its_recorded_version():
     """Changing one ends every skip approval, so it must not happen by accident."""
     assert {lane: version_of(instructions_for(lane)) for lane in LANES} == {
-        "signalscope": "12cbab81",
-        "macromind": "1dfc037e",
-        "sectorscan": "01df28dd",
-        "sentimentpulse": "50e955b7",
-        "policyradar": "8fa01010",
+        "signalscope": "42cebe19",
+        "macromind": "37d7543e",
+        "sectorscan": "a6252ff6",
+        "sentimentpulse": "be55f543",
+        "policyradar": "a86313f5",
     }
 
 

@@ -168,7 +168,9 @@ def test_calls_under_a_backlog_are_the_same_calls_and_fail_the_same_way(newsd, m
         assert first.request.headers[header] == last.request.headers[header]
 
 
-@pytest.mark.parametrize(("api_key", "sent"), [("sk-mine", "Bearer sk-mine"), (None, "Bearer none")])
+@pytest.mark.parametrize(
+    ("api_key", "sent"), [("sk-mine", "Bearer sk-mine"), (None, "Bearer none")]
+)
 def test_only_the_configured_key_is_sent(newsd, model, monkeypatch, api_key, sent):
     for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY"):
         monkeypatch.setenv(name, "sk-from-the-environment")

@@ -4,7 +4,8 @@ python -m tests.real_model.replay [NAME...] [--ask FOLDER] [--take FOLDER] [--mi
 
 To record, `--ask` writes each lane's prompt and its unanswered questions, numbered and shuffled.
 The model's answers go in FOLDER/LANE.answers, as lines of `NUMBER IMPACT CONFIDENCE TYPE`, and
-`--take` adds them to recordings/, by hash alone.
+`--take` adds them to recordings/, by hash alone. Repeat until nothing is unanswered: the first
+round asks about each item alone, and later ones add the alerts that the earlier answers raised.
 
 The recordings cover every third ticker of events-stream, and the invented feed. A separate instance
 of the model answered each lane, and saw no label, no other lane and no code.
@@ -40,6 +41,7 @@ TICKERS = {
 }
 """Whose whole feeds were recorded: every third ticker of each set, in the alphabet's order."""
 INVENTED = "invented"
+_MAY_BE_LOWERED_FROM = 0.5
 _COLUMNS = ("Feed", "Scored by", "Caught", "In time", "Worth it", "Repeats", "Noise", "Local only")
 
 
@@ -53,14 +55,24 @@ class Recording:
         self.unanswered: defaultdict[str, dict[str, str]] = defaultdict(dict)
         """By lane and key, what was asked."""
 
+    @property
+    def missing(self) -> int:
+        return sum(map(len, self.unanswered.values()))
+
     def answer(self, call: Call) -> dict[str, Any] | None:
         if call.caller not in LANES:
             return None
         key = _key(call)
+        alone = self._answers.get(key)
+        told = call.evidence.get("already_told")
+        # Being told of earlier alerts is taken not to raise a low score, so only the rest is asked.
+        if told and alone and float(alone[0]) >= _MAY_BE_LOWERED_FROM:
+            key = _key(call, *told)
         if key not in self._answers:
             self.unanswered[call.caller][key] = call.body["messages"][1]["content"]
+        if not (answer := self._answers.get(key, alone)):
             return lane(0, 0)
-        impact, confidence, kind = self._answers[key]
+        impact, confidence, kind = answer
         return lane(float(impact), float(confidence), signal_type=kind, reasoning="Recorded.")
 
     def add(self, answers: Mapping[str, Sequence[str]]) -> None:
@@ -69,9 +81,9 @@ class Recording:
         self._path.write_text("".join(f"{line}\n" for line in lines))
 
 
-def _key(call: Call) -> str:
+def _key(call: Call, *told: str) -> str:
     version = version_of(instructions_for(call.caller))
-    asked = f"{version} {call.item['published_at']} {call.title}"
+    asked = " ".join((version, call.item["published_at"], call.title, *told))
     return hashlib.sha256(asked.encode()).hexdigest()[:12]
 
 
@@ -83,7 +95,7 @@ def replay(feed: Feed, names: Mapping[str, str], recording: Recording) -> tuple[
         settings = {
             "database": "sqlite:///newsd.db",
             "watchlist": [],
-            "llm": model.settings(),
+            "llm": model.settings(max_in_flight=1),
             "orchestrator": {"picker": "local"},
             "network": {"allow_hosts": ["127.0.0.1"]},
         }
@@ -154,11 +166,9 @@ def main() -> None:
         feed = feed_named(name, arguments.datasets)
         local = interrupts(feed, names)
         mistakes += _report(name, "local analyst", feed, local, 0)
-        replayed = replay(feed, names, recording)
-        if unanswered := sum(map(len, recording.unanswered.values())):
-            print_row(name, f"{unanswered} answers are not recorded for today's prompts")
-        else:
-            mistakes += _report(name, "model", feed, *replayed)
+        mistakes += _report(name, "model", feed, *replay(feed, names, recording))
+        if recording.missing:
+            print_row(name, f"{recording.missing} answers are not recorded for today's prompts")
     if arguments.ask:
         _ask(arguments.ask, recordings)
     print(*mistakes if arguments.mistakes else (), sep="\n")

@@ -85,8 +85,8 @@ def test_a_renamed_class_or_a_new_field_changes_no_id():
     ("config", "released"),
     [
         ({}, "f2fa55b26a66"),
-        ({"llm": {"model": "big"}}, "10448d437caa"),
-        (EVERYTHING_SET, "a1679bd0ef08"),
+        ({"llm": {"model": "big"}}, "1fe5ad64feac"),
+        (EVERYTHING_SET, "313505b17a07"),
     ],
 )
 def test_the_fingerprint_of_prompts_and_models(config, released, monkeypatch):
@@ -97,7 +97,7 @@ def test_the_fingerprint_of_prompts_and_models(config, released, monkeypatch):
 
 def test_the_fingerprint_in_a_skip_approval():
     assert fingerprint.config_fingerprint(Settings.model_validate(EVERYTHING_SET)) == {
-        "prompts": "e314ea5442e3",
+        "prompts": "da632c1935d6",
         "models": "42e8da232374",
         "weights": "848b90a683b4",
         "urgency rule": "2007b8e6447e",

@@ -23,7 +23,7 @@ from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.repeats import signal_to_share
 from newsd.pipeline.rescoring import merged_again
 from newsd.pipeline.score import Scorer, wants_second_pass
-from newsd.store import ledger
+from newsd.store import ledger, signals
 from newsd.store.engine.writer import Store
 from newsd.store.items import StoredItem
 from newsd.watchlist.relevance import RelevanceIndex
@@ -122,6 +122,7 @@ class Rescorer:
             ledger=saved,
             important=False,
             rank=stored.rank,
+            already_told=await self._store.read(signals.already_told, case.item, stored.timing),
             background=await self._store.read(background_of, case.item),
         )
         asker = ItemAsker(llm, case, buyer)
