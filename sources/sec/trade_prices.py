@@ -7,9 +7,14 @@ total or a principal where the price belongs.
 import re
 from dataclasses import dataclass
 
-_DEBT = re.compile(r"\b(?:notes?|debentures?|bonds?|loans?|promissory|principal)\b", re.I)
+_DEBT = re.compile(
+    r"\b(?:notes?|debentures?|bonds?|loans?|promissory|principal|certificates?|due 2\d{3})\b", re.I
+)
 _SHARES = re.compile(r"(?:(?:class|series) \S+ )?(?:common|ordinary|warrants?)\b", re.I)
-_RECEIPT = r"(?:(?:american |global )?deposit[ao]ry|(?-i:[AG]D[SR]s?|CDIs?|CPOs?)\b)"
+_RECEIPT = (
+    r"(?:(?:american |global )?deposit[ao]ry|(?-i:[AG]D[SR]s?|CDIs?|CPOs?)\b"
+    r"|A\.D\.[SR]\b|per ad[sr]\b)"
+)
 _RECEIPTS = re.compile(rf"\b{_RECEIPT}", re.I)
 _IN_UNDERLYING_SHARES = re.compile(
     r"\b(?:per|price (?:of|for) (?:each|one|an?)|(?:number|amount|terms) of|(?:reported|stated) in)"
@@ -21,7 +26,7 @@ _OTHER_CURRENCY = re.compile(
     r"|\b(?:EUR|GB[PXp]|JPY|CAD|CDN|AUD|NZD|HKD|TWD|SGD|CHF|SEK|NOK|DKK|ILS|NIS|CNY|RMB|INR|KRW|BRL"
     r"|MXN|ZAR|ARS|CLP|COP|PLN)(?![A-Za-z])"
     r"|(?i:\b(?:euros?|pence|sterling|pounds?|yen|yuan|renminbi|shekels?|agorot|francs?|kron[aeo]r?"
-    r"|rupees?|reais|pesos?|rand|korean won|(?:local|foreign) currency"
+    r"|rupees?|reais|brazilian real|pesos?|rand|korean won|(?:local|foreign) currency"
     r"|(?:canadian|australian|hong kong|taiwan|singapore|zealand) dollars?)\b)"
 )
 _US_DOLLARS = r"(?:U\.?S\.? ?(?:dollars?|\$)|USD|United States dollars?)"
@@ -83,7 +88,8 @@ def _mixes_receipts_and_shares(row: PricedRow) -> bool:
 
 def _is_out_of_scale(row: PricedRow) -> bool:
     is_likely_a_total = _DEAR_USD < row.price < row.count * _DEAR_USD_FOR_EACH_SHARE
-    return is_likely_a_total or row.count * row.price > _LARGEST_TRADE_USD
+    is_given_twice = row.count == row.price > _DEAR_USD_FOR_EACH_SHARE
+    return is_likely_a_total or is_given_twice or row.count * row.price > _LARGEST_TRADE_USD
 
 
 def _contradicts_its_notes(row: PricedRow) -> bool:

@@ -277,6 +277,7 @@ def test_a_banks_revenue_is_its_net_interest_and_its_other_income(newsd):
         ({"PremiumsEarnedNet": 900}, None),
         ({"OperatingLeaseLeaseIncome": 900}, None),
         ({"PremiumsEarnedNet": 900, "Revenues": 1000}, 1000),
+        ({"RegulatedAndUnregulatedOperatingRevenue": 900}, 900),
         ({"InterestIncomeExpenseNet": 20, "OperatingLeaseLeaseIncome": 1}, 100),
     ],
 )

@@ -35,6 +35,9 @@ _OUTSIDE = {
     "OperatingLeasesIncomeStatementLeaseRevenue": 0.1,
     "LeaseIncome": 0.1,
     "RevenueNotFromContractWithCustomer": 0.05,
+    # A utility's or a landlord's own total.
+    "RegulatedAndUnregulatedOperatingRevenue": 1.0,
+    "RealEstateRevenueNet": 1.0,
     # IFRS
     "InsuranceRevenue": 0.05,
     "InterestRevenueCalculatedUsingEffectiveInterestMethod": 1.0,
