@@ -14,7 +14,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["newsd"]):
+with atheris.instrument_imports(include=["newsd", "aiohttp.cookiejar", "aiohttp._cookie_helpers"]):
     from tests.fuzzing.targets import TARGETS, survive
 
 HERE = Path(__file__).parent
