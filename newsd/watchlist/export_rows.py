@@ -61,7 +61,7 @@ _HEADINGS = {
     "account": "accountname|account|konto|账户|帳戶",
     "account_number": "accountnumber|accountno|accountid|clientaccountid",
     "price": "currentprice|lastprice|closeprice|marketprice|markprice|shareprice|price|priceshare"
-    "|kurs|cours|现价|最新价|現價",
+    "|pricepershare|kurs|cours|现价|最新价|現價",
     "unit_cost": "averagecostbasis|averagecost|avgcost|costpershare|costshare|costbasispershare"
     "|unitcost|costprice|averageprice|avgprice|purchaseprice|pricepaid|kaufkurs|成本价|成本價",
     "cost": "costbasistotal|costbasis|totalcost|bookcost|bookvalue",

@@ -186,6 +186,11 @@ def test_history_layout(text, expected):
     assert shares_in(read(text)) == expected
 
 
+def test_a_price_per_share_gives_the_cost():
+    found = read("Ticker,Type,Quantity,Price per share\nKO,BUY - MARKET,2,USD 60.50")
+    assert found.positions[0].cost == 121
+
+
 def test_a_split_keeps_the_cost():
     found = read_watchlist_file((REPORTS / "split_in_history/trading212.csv").read_bytes())
     assert (found.positions[0].shares, found.positions[0].cost) == (45, 45 * 85)
