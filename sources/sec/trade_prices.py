@@ -88,7 +88,8 @@ def _mixes_receipts_and_shares(row: PricedRow) -> bool:
 
 def _is_out_of_scale(row: PricedRow) -> bool:
     is_likely_a_total = _DEAR_USD < row.price < row.count * _DEAR_USD_FOR_EACH_SHARE
-    is_given_twice = row.count == row.price > _DEAR_USD_FOR_EACH_SHARE
+    is_share = not row.security or _SHARES.match(row.security)
+    is_given_twice = row.count == row.price > _DEAR_USD_FOR_EACH_SHARE and not is_share
     return is_likely_a_total or is_given_twice or row.count * row.price > _LARGEST_TRADE_USD
 
 

@@ -180,7 +180,7 @@ def trade(count, price, note="", security="Common Stock", remarks=""):
         (500_000, 98.5, "", "6.5% Senior Notes due 2031"),
         (500_000, 985, "Per $1,000 of face value.", "Series B"),
         (40_000, 250_000),
-        (5000, 5000),
+        (5000, 5000, "", "Simple Agreement for Future Equity"),
         (80_000, 4, "The price is per A.D.S."),
         (500_000, 100, "", "7% Senior Secured PIK Toggle due 2030"),
         (5000, 5000, "The aggregate purchase price."),
