@@ -84,7 +84,7 @@ def suggestions(report: ReplayReport) -> Iterator[Suggestion]:
     if advice := report.advice:
         earlier = f"the earlier {count_of(advice.earlier_alerts, 'alert')}"
         later = f"the later {count_of(advice.later_alerts, 'alert')}"
-        chosen = f"Chosen on {earlier}, the fewest extra pins are: {pins_in_words(advice.pins)}."
+        chosen = f"These extra pins would have kept {earlier}: {pins_in_words(advice.pins)}."
         if advice.later_downgraded:
             check = (
                 f"They did not hold: {advice.later_downgraded:,} of {later} still fell. "

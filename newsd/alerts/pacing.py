@@ -4,14 +4,12 @@ from datetime import datetime, timedelta
 
 from newsd.alerts.channels.base import TOO_MANY_REQUESTS, RejectedError, SendRate
 from newsd.core.errors import FetchError
-from newsd.net.response import MAX_RETRY_AFTER_S
 from newsd.store.rate_limits import RateLimitState
 
 FIRST_RETRY_S = 1
 LONGEST_RETRY_S = 300
 MOST_REJECTIONS = 10
 _GONE = 410
-_LONGEST_THROTTLE = timedelta(seconds=MAX_RETRY_AFTER_S)
 
 
 def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
@@ -19,15 +17,9 @@ def wait_s(limits: RateLimitState, rate: SendRate, now: datetime) -> float:
     waits = [0.0]
     if limits.rested_at and limits.rested_at <= now + rate.gap * rate.burst:
         waits.append((limits.rested_at - rate.gap * (rate.burst - 1) - now).total_seconds())
-    if until := throttled_until(limits, now):
+    if until := limits.running_throttle(now):
         waits.append((until - now).total_seconds())
     return max(waits)
-
-
-def throttled_until(limits: RateLimitState, now: datetime) -> datetime | None:
-    """The end of the wait that the service asked for, if that is still running."""
-    until = limits.throttled_until
-    return until if until and now < until <= now + _LONGEST_THROTTLE else None
 
 
 def after_call(

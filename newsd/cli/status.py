@@ -68,6 +68,8 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         facts["Prices"] = "; ".join(
             _describe_service(s, context.now()) for s in found.quote_services
         )
+    if spend.unpriced_calls:
+        facts["Today"] += f", besides {count_of(spend.unpriced_calls, 'call')} of unknown price"
     for label, fact in facts.items():
         say(f"{label:10}{fact}")
     print()

@@ -74,7 +74,10 @@ def by_request(
     news = News.of_signal(signal)
 
     def is_alike(vote: VoteRecord) -> bool:
-        return vote.signal_type is news.kind and similarity(news, News.of_vote(vote)) > 0
+        theirs = News.of_vote(vote)
+        # A kind is sometimes wrong, so a price target must not stand for the company's results.
+        is_covered = not signal.hard_rule or set(news.events) & set(theirs.events)
+        return bool(is_covered and theirs.kind is news.kind and similarity(news, theirs))
 
     requests = [standing_request(action, list(filter(is_alike, votes))) for votes in by_ticker]
     # A mute must suit every company named, while one is reason enough to raise.

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from newsd.alerts.delivery.pending import load_policy
 from newsd.alerts.hold_policy import Hold, HoldPolicy, HoldReason, slots_around
-from newsd.alerts.pacing import throttled_until
 from newsd.alerts.preview import WouldSend, simulate
 from newsd.config.destinations import DestinationSettings
 from newsd.core.clock import describe_duration
@@ -127,7 +126,7 @@ def recent_deliveries(
     )
     settings, now = context.settings, context.now()
     policies = {d.name: load_policy(connection, settings, d, now) for d in settings.destinations}
-    throttles = {name: throttled_until(rate_limits.of(connection, name), now) for name in policies}
+    throttles = {name: rate_limits.of(connection, name).running_throttle(now) for name in policies}
     return found.map(
         lambda each: _report(each, policies.get(each.destination), throttles.get(each.destination))
     )

@@ -107,7 +107,6 @@ def status_of(
         *_incident_warnings(connection, context),
         *_delivery_warnings(context, [each for each in backlog if each not in past]),
         *_destination_faults(context),
-        *filter(None, [skipping.warning]),
     ]
     if set_aside:
         faults.append(
@@ -117,6 +116,7 @@ def status_of(
         faults.append("Today's model budget is spent, so the local analyst is standing in")
     standing = [
         *_setup_warnings(context, polled, states),
+        *filter(None, [skipping.warning]),
         *_delivery_warnings(context, past),
         *_moved_chat_warnings(connection, context),
         *destination_warnings(context.settings, watched, watchlist.groups(connection)),
@@ -174,7 +174,7 @@ def _source_faults(
     ailing = {name: health for name, health in healths.items() if health.needs_attention}
     if len(ailing) > _MOST_SOURCES_DESCRIBED:
         names = _listed([f"{name} ({health.word})" for name, health in ailing.items()])
-        yield f"{len(ailing)} sources are in trouble, so their news may be missed: {names}"
+        yield f"{len(ailing)} sources are in trouble, so news may be missed: {names}"
         return
     for name, health in ailing.items():
         if phrase := SOURCE_AILING.get(health.word):
@@ -187,7 +187,7 @@ def _source_faults(
 def _destination_faults(context: AppContext) -> Iterator[str]:
     for destination in context.settings.destinations:
         if warning := destination.kind_warning:
-            yield f"Destination {destination.name}: {warning}"
+            yield f"Destination {destination.name} is set up wrongly: {warning}"
 
 
 def _incident_warnings(connection: Connection, context: AppContext) -> Iterator[str]:
@@ -274,10 +274,10 @@ def _moved_chat_warnings(connection: Connection, context: AppContext) -> Iterato
 def _delivery_warnings(context: AppContext, backlog: Sequence[Backlog]) -> Iterator[str]:
     configured = {destination.name for destination in context.settings.destinations}
     for each in backlog:
-        alerts = f"{count_of(each.count, 'alert')} for {each.destination}"
+        what = f"{count_of(each.count, 'message')} for {each.destination}"
         if each.state == DeliveryState.FAILED:
-            yield f"{alerts} failed for good: {each.last_error}. To try again: newsd alerts retry"
+            yield f"{what} failed for good: {each.last_error}. To try again: newsd alerts retry"
         elif each.destination not in configured:
-            yield f"{alerts} cannot go: the config no longer has a destination of that name"
+            yield f"{what} cannot go: the config no longer has a destination of that name"
         elif each.last_error:
-            yield f"{alerts} not delivered yet: {each.last_error}"
+            yield f"{what} not delivered yet: {each.last_error}"

@@ -135,6 +135,7 @@ async def test_the_dashboard_shows_a_skipped_lane(licensed, audit):
         await web.post("Nvidia plain story 1", source_kind="yahoo")
         await web.until("signals", lambda found: any(each["skipped_lanes"] for each in found))
         assert '<b>MacroMind</b> <span class="tag">skipped</span>' in (await web("/")).text
+        assert "Skipping is on" in (await web("/orchestrator")).text
 
 
 def test_when_the_pick_fails_every_lane_runs(licensed, model, audit):

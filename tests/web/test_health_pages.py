@@ -67,9 +67,10 @@ def test_every_page_shows_what_is_wrong_beside_what_is_only_off(page, troubled):
     others = ("/tickers/NVDA", f"/signals/{signal}", "/nowhere")
     for path in (*(route.path for route in ROUTES if route.tab), *others):
         page.goto(troubled + path)
-        for words in ("Source wire is failing", "busy not delivered yet", "in shadow mode"):
+        for words in ("Source wire is failing", "busy not delivered yet"):
             expect(page.locator("#faults").get_by_text(words)).to_be_visible()
-        expect(page.locator("#standing")).to_contain_text("SEC is off")
+        for words in ("SEC is off", "in shadow mode"):
+            expect(page.locator("#standing")).to_contain_text(words)
 
 
 def test_a_retry_during_a_rate_limit_says_that_it_waits(page, troubled, services):  # noqa: F811
