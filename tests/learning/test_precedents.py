@@ -160,6 +160,18 @@ def test_old_cases_fade(memory):
     assert memory.on(days_ago=190).acted and not memory.on().acted
 
 
+def test_an_accepted_proposal_covers_its_kind_but_no_results_that_were_filed_under_it(memory):
+    memory.database.write(vote, news(kind="earnings"), Verdict.NOISE, "", NOON, "muted")
+    assert memory.on("Another broker cuts its target", kind="earnings").by_request
+    results = {"kind": "earnings", "hard_rule": "the company's own results"}
+    for proposal in (
+        memory.on("Nvidia reports first-quarter revenue of $44 billion", **results),
+        memory.on(kind="earnings", ticker="NVDA AAPL"),
+        memory.on(kind="legal"),
+    ):
+        assert not (proposal and proposal.acted)
+
+
 def test_missed_news_raises_its_like_but_not_all_routine_news(memory):
     about = {"kind": "routine_news", "impact": 0.3}
     memory.vote("missed", 5, title="Nvidia books more wafer capacity", **about)

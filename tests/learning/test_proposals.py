@@ -59,8 +59,7 @@ def test_yes_mutes_such_news_at_once_until_the_vote_is_withdrawn(newsd, day):
     assert "will now mute earnings news of NVDA" in said
     assert day("playbook", "--json").json()[0]["lesson"] == "mute"
     day.arrives("Corvus lifts its Apple price target")
-    day.arrives("Nvidia reports first-quarter results, with revenue of $44 billion")
-    assert day.was_sent("Corvus") and day.was_sent("$44")
+    assert day.was_sent("Corvus")
 
     day("feedback", "withdraw", proposed["id"])
     day.arrives("Dunmore lifts its Nvidia price target")
