@@ -123,7 +123,7 @@ def test_filters_and_search_live_in_the_address(page, demo):
 
 
 def test_keys_language_and_theme(page, demo):
-    page.goto(f"{demo}/?ticker=QUILL")
+    page.goto(f"{demo}/?ticker=QUILL&source=demo-news")
     for key in ("j", "j", "k", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".card").first.locator(".lanes")).to_be_visible()
