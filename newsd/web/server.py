@@ -136,7 +136,7 @@ class _Dispatcher:
                 why = "Authorization: send the [web] token, as: Bearer TOKEN"
                 raise HttpError(401, why, {"WWW-Authenticate": "Bearer"})
             answer = await route.call(self._site, request)
-            if route.method != "GET":
+            if route.method != "GET" and not route.public:
                 self._site.part(Streams).note_write()
             if isinstance(answer, web.StreamResponse):
                 return answer
