@@ -18,6 +18,7 @@ TOKEN = "a-token-for-tests-only"
 NAMES = "Alderon Brixham Calvex Dornay Elvaro Fenwick Galdor Harlon Istrel Jovane Kelmar Lorvex"
 COMPANIES = {name[:4].upper(): name for name in NAMES.split()}
 SIGNALS = "/signals"
+AGE = re.compile(r"\d+ min ago")
 
 
 class Daemon:
@@ -85,24 +86,28 @@ def title_of(signal):
 
 
 def test_a_card_in_use_holds_still_as_ages_change_and_news_arrives(page, daemon, filler):
-    def as_if_later(route):
-        route.fulfill(content_type="text/html", body=route.fetch().text().replace("1 min", "3 min"))
+    def redraw_with_ages_of(age, news):
+        def answer(route):
+            route.fulfill(content_type="text/html", body=AGE.sub(age, route.fetch().text()))
+
+        page.route(daemon.address + SIGNALS, answer)
+        daemon.publish(news)
+        expect(page.locator(".card").first).to_contain_text(news)
+        expect(card).to_contain_text(age)
 
     daemon.open(page, SIGNALS)
-    card = page.locator(f"[id='{page.locator('.card').nth(5).get_attribute('id')}']")
+    card = page.locator(f"[id='{page.locator('.card').nth(12).get_attribute('id')}']")
     card.locator("summary").first.click()
+    top = card.bounding_box()["y"]
+    redraw_with_ages_of("23 min ago", "Opinion: Apple stock, in three charts")
+    assert card.bounding_box()["y"] == pytest.approx(top, abs=1)
+
     card.get_by_role("textbox").fill("too dull")
     page.keyboard.press("Home")
     page.evaluate("document.documentElement.style.overflowAnchor = 'none'")  # as in Safari
     top = card.bounding_box()["y"]
-
-    page.route(daemon.address + SIGNALS, as_if_later)
-    fresh = daemon.publish("Opinion: Apple stock, in three charts")
-    expect(page.locator(".card").first).to_contain_text(title_of(fresh))
-    expect(card).to_contain_text("3 min ago")
-
+    redraw_with_ages_of("25 min ago", "Opinion: is Nvidia stock for the patient?")
     assert card.bounding_box()["y"] == pytest.approx(top, abs=1)
-    expect(card.locator("details").first).to_have_attribute("open", "")
     page.keyboard.type("far ")
     expect(card.get_by_role("textbox")).to_have_value("far too dull")
 

@@ -6,6 +6,11 @@ const WITHIN_PX = 10;
 
 let first; // the latest click on a button that calls the API
 
+const formOf = ({ target }) => {
+  const form = target.closest("button, input")?.form;
+  return form?.matches("[data-api]") ? form : undefined;
+};
+
 function isSecond(click, form) {
   if (!first || Math.hypot(click.x - first.x, click.y - first.y) > WITHIN_PX) return false;
   // Not every touch screen counts its taps.
@@ -16,7 +21,7 @@ addEventListener(
   "click",
   (click) => {
     if (!click.detail) return; // made by a key
-    const form = click.target.closest("[data-api] button")?.form;
+    const form = click.target.closest("button") && formOf(click);
     if (isSecond(click, form)) click.preventDefault();
     else first = form && { form, x: click.x, y: click.y, at: click.timeStamp };
   },
@@ -24,5 +29,5 @@ addEventListener(
 );
 
 addEventListener("keydown", (event) => {
-  if (event.repeat && event.key === "Enter" && event.target.closest("[data-api]")) event.preventDefault();
+  if (event.repeat && event.key === "Enter" && formOf(event)) event.preventDefault();
 });
