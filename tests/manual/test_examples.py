@@ -45,7 +45,8 @@ def world(tmp_path_factory):
     """An installation that has run once, with the news and the files that the examples name."""
     server = Server()
     newsd = Installation(tmp_path_factory.mktemp("manual"), on_postgres=False)
-    prices, edgar = QuoteServices(server), Edgar(server)
+    prices, edgar, phone = QuoteServices(server), Edgar(server), Telegram(server)
+    phone.too_soon = lambda _: False
     for ticker in ("NVDA", "AAPL", "MSFT", "SPY"):
         prices.set(ticker, 99)
     facts = serve_filings(server)
@@ -57,7 +58,7 @@ def world(tmp_path_factory):
             {"name": "cnbc", "kind": "rss", "url": news, "requests_per_s": 500},
             {"name": "sec", "kind": "sec", "url": edgar.url, "requests_per_s": 500},
         ],
-        destinations=[{"name": "hook", "url": server.serve("/hook", "")}],
+        destinations=[phone.settings(buttons=False)],
         prices=prices.settings(),
         facts=facts,
         web={"port": 0},
