@@ -46,3 +46,17 @@ def test_the_file_that_was_imported_before_is_not_counted_twice(imports, held):
     said = imports("Symbol,Quantity\nMSFT,12\nINTC,5\n", "--account", "broker").out
     assert held()["broker"] == {"MSFT": 12, "INTC": 5} and "MSFT" not in held()["default"]
     assert "default also has INTC" in said
+
+
+def test_a_forgotten_view_s_id_is_not_given_again_even_after_an_undo(newsd):
+    def id_of_a_new_view():
+        newsd("views", "add", "risk", "--stance", "moderate")
+        [risk] = (
+            each for each in newsd("views", "list", "--json").json() if each["kind"] == "risk"
+        )
+        return risk["id"]
+
+    newsd("views", "delete", "2")
+    assert id_of_a_new_view() == "3"
+    newsd("undo")
+    assert id_of_a_new_view() == "4"
