@@ -109,7 +109,7 @@ def outline(connection: Connection, ticker: str, since: datetime) -> tuple[list[
         .where(links.urgency.in_(set(Urgency) - _ALERTS), *its_own)
         .group_by(links.urgency, func.date(links.first_at))
     )
-    counts = dict(connection.execute(alerts.union_all(daily)).tuples().all())
+    counts = dict(connection.execute(alerts.union_all(daily)).all())
     rows = rows_among(connection, select(STORIES), STORIES.c.id, list(counts))
     return list(map(StoryHeader.model_validate, rows)), sum(counts.values())
 
