@@ -10,7 +10,6 @@ from sqlalchemy import Connection, bindparam, func, literal, or_, select, tuple_
 
 from newsd.core.signal import Timing
 from newsd.core.story import Story
-from newsd.core.story_header import StoryHeader
 from newsd.core.urgency import Urgency
 from newsd.store.items import story_members
 from newsd.store.records import rows_among
@@ -44,6 +43,13 @@ class StoryFilter:
     @property
     def tiers(self) -> list[Urgency]:
         return [t for t in Urgency if self.min_urgency.rank <= t.rank <= self.max_urgency.rank]
+
+
+class Headline(NamedTuple):
+    id: str
+    title: str
+    urgency: Urgency
+    first_at: datetime
 
 
 class Follower(NamedTuple):
@@ -99,7 +105,7 @@ def newest(
     return list(by_ids(connection, [story_id for _, story_id in page]).values())
 
 
-def outline(connection: Connection, ticker: str, since: datetime) -> tuple[list[StoryHeader], int]:
+def outline(connection: Connection, ticker: str, since: datetime) -> tuple[list[Headline], int]:
     """A ticker's alerts since then, with one story a day of each lower tier; and a full count."""
     links = STORY_TICKERS.c
     its_own = links.ticker == ticker, links.first_at >= since
@@ -110,8 +116,9 @@ def outline(connection: Connection, ticker: str, since: datetime) -> tuple[list[
         .group_by(links.urgency, func.date(links.first_at))
     )
     counts = dict(connection.execute(alerts.union_all(daily)).all())
-    rows = rows_among(connection, select(STORIES), STORIES.c.id, list(counts))
-    return list(map(StoryHeader.model_validate, rows)), sum(counts.values())
+    rows = rows_among(connection, select(*STORIES.c[Headline._fields]), STORIES.c.id, list(counts))
+    found = [Headline(r["id"], r["title"], Urgency(r["urgency"]), r["first_at"]) for r in rows]
+    return found, sum(counts.values())
 
 
 def followers_of(connection: Connection, lead_id: str) -> list[Follower]:

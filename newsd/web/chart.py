@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from newsd.core.story_header import StoryHeader
 from newsd.store.prices import Bar
+from newsd.store.stories import Headline
 
 REACH_PX = 12
 """The radius within which a tap opens a dot. No two dots' reaches overlap."""
@@ -39,7 +39,7 @@ class Mark(NamedTuple):
     x: float
     y: float
     line_y: float
-    story: StoryHeader
+    story: Headline
     is_on_phone: bool
 
 
@@ -56,7 +56,7 @@ class PriceChart:
         return any(len(label.text) > _LONG_LABEL_CHARS for label in self.prices)
 
 
-def price_chart(bars: Sequence[Bar], stories: Sequence[StoryHeader]) -> PriceChart | None:
+def price_chart(bars: Sequence[Bar], stories: Sequence[Headline]) -> PriceChart | None:
     """Each story that has room is a dot at the first close after it began, or past the last."""
     if len(bars) < 2:
         return None
@@ -90,7 +90,7 @@ def price_chart(bars: Sequence[Bar], stories: Sequence[StoryHeader]) -> PriceCha
 
 
 def _placed(
-    story: StoryHeader, x: float, line_y: float, steps: Sequence[int], others: Sequence[Mark]
+    story: Headline, x: float, line_y: float, steps: Sequence[int], others: Sequence[Mark]
 ) -> Mark | None:
     """The nearest free place on a phone, or else on a wide screen."""
     step_y = math.ceil(100 * 2 * REACH_PX / PHONE.height)

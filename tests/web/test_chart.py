@@ -1,14 +1,18 @@
 import math
+import re
 from datetime import UTC, datetime, timedelta
 from itertools import combinations
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsd.core.story_header import StoryHeader
 from newsd.core.urgency import Urgency
+from newsd.store import prices
+from newsd.store.engine.database import Database
 from newsd.store.prices import Bar
+from newsd.store.stories import Headline
 from newsd.web.chart import PHONE, REACH_PX, WIDE, price_chart
+from tests.web.running import GRAVE
 
 START = datetime(2026, 6, 1, 20, tzinfo=UTC)
 
@@ -19,9 +23,7 @@ def bars(closes):
 
 
 def story(day, urgency=Urgency.ALERT):
-    at = START + timedelta(days=day)
-    fields = {"tickers": (), "kind": "other", "title": "", "lead_id": "", "lead_weight": 0}
-    return StoryHeader(id=f"{day}{urgency}", urgency=urgency, first_at=at, last_at=at, **fields)
+    return Headline(f"{day}{urgency}", "", urgency, START + timedelta(days=day))
 
 
 @given(
@@ -51,3 +53,21 @@ def test_news_since_the_last_close_stands_past_the_line():
 
 def test_alerts_of_one_day_each_get_a_dot():
     assert len(price_chart(bars([5, 6, 7]), [story(0.1), story(0.2), story(0.3)]).marks) == 3
+
+
+async def test_every_story_is_counted_and_each_dot_has_a_page(web, newsd):
+    now = datetime.now(UTC)
+    times = [now - timedelta(days=days) for days in (9, 8, 1)]
+    with Database(newsd.database) as database:
+        history = [Bar(day=at.date(), at=at, close=5) for at in times]
+        database.write(prices.replace_bars, "NVDA", history)
+    at = (now - timedelta(days=2)).isoformat()
+    for title in (GRAVE, "Nvidia opens an office in Oslo", "Nvidia fans queue for a mascot"):
+        await web.post(title, published_at=at)
+    await web.until("signals", lambda found: len(found) == 3)
+
+    page = (await web("/tickers/NVDA")).text
+    assert "room for 1 of 3 stories" in page
+    assert GRAVE in (await web(re.search('href="(/stories/[^"]+)', page)[1])).text
+    await web("/stories/story_0", status=404)
+    await web("/tickers/NVDA/filings/2026-01-01", status=404)
