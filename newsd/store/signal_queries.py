@@ -1,7 +1,7 @@
 """Signals by filter, a page at a time, at much the same cost however many are stored.
 
 In SQLite, one index in date order answers every combination of words and filters; see
-`signal_index`. PostgreSQL has statistics and can combine indexes, so it gets the plain query.
+`signal_index`. PostgreSQL has statistics and can combine indexes, so it gets plain SQL.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,7 @@ from newsd.store.signal_index import Key, Term
 from newsd.store.signals import WITH_ITEM, signal_from
 from newsd.store.tables import ITEMS, SIGNAL_TEXTS, SIGNAL_TICKERS, SIGNALS
 
+_TEXTS_READ_PER_RESULT = 10
 _KEYS = select(ITEMS.c.published_at, SIGNALS.c.id).join_from(SIGNALS, ITEMS)
 
 
@@ -94,13 +95,27 @@ def _labels(wanted: Filter) -> dict[str, Sequence[str]]:
 def _newest_in_postgres(
     connection: Connection, wanted: Filter, limit: int, before: Key | None
 ) -> list[Key]:
+    def page(query: Select[Any, Any], size: int = limit) -> Select[Any, Any]:
+        time, id_ = query.selected_columns
+        return query.order_by(time.desc(), id_.desc()).limit(size)
+
+    def keys(query: Select[Any, Any]) -> list[Key]:
+        return [(at, signal_id) for at, signal_id in connection.execute(page(query))]
+
     query, (time, id_) = _fitting(wanted), _KEYS.selected_columns
-    if terms := wanted.terms:
-        query = query.join(SIGNAL_TEXTS).where(signal_index.holds(connection, terms))
     if before:
         query = query.where(time <= before[0], tuple_(time, id_) < before)
-    rows = connection.execute(query.order_by(time.desc(), id_.desc()).limit(limit))
-    return [(at, signal_id) for at, signal_id in rows]
+    if not (terms := wanted.terms):
+        return keys(query)
+    # The planner takes a rare word for a common one, and would read every text to find it. So
+    # the latest texts are read, which is enough for a common word, and then the index is used.
+    has_words = select(SIGNAL_TEXTS.c.signal_id).where(signal_index.holds(connection, terms))
+    latest = page(query, _TEXTS_READ_PER_RESULT * limit).subquery()
+    its_text = has_words.where(SIGNAL_TEXTS.c.signal_id == latest.c.id).scalar_subquery()
+    if len(found := keys(select(*latest.c).where(its_text.is_not(None)))) == limit:
+        return found
+    matches = has_words.cte().prefix_with("MATERIALIZED")
+    return keys(query.join(matches, matches.c.signal_id == id_))
 
 
 def _fitting(wanted: Filter) -> Select[Any, Any]:
