@@ -24,10 +24,10 @@ _GRACE = timedelta(hours=2)
 # Two dates this close are one report, which has moved.
 _SAME_REPORT = timedelta(days=45)
 
-_BEFORE_OPEN = Phrase("by {at}, before the US open", "{at} 前（美股盘前）")
-_AFTER_CLOSE = Phrase("from {at}, after the US close", "{at} 后（美股盘后）")
-_NO_TIME = Phrase("{at}, time not given", "{at}（时间未定）")
-_ESTIMATED = Phrase("{at}, not confirmed", "{at}（日期未确认）")
+_BEFORE_OPEN = Phrase("{day} by {at}, before the US open", "{day_zh} {at} 前（美股盘前）")
+_AFTER_CLOSE = Phrase("{day} from {at}, after the US close", "{day_zh} {at} 后（美股盘后）")
+_NO_TIME = Phrase("{day}{at}, time not given", "{day_zh}{at}（时间未定）")
+_ESTIMATED = Phrase("{day}{at}, not confirmed", "{day_zh}{at}（日期未确认）")
 
 
 class ReportWindow(NamedTuple):
@@ -93,11 +93,15 @@ def describe_time(report: EarningsDate, zone: tzinfo) -> Phrase:
     if report.time_of_day is TimeOfDay.UNKNOWN:
         is_same_day = start.date() == end.date() == report.day
         city = listing_of(report.ticker).zone.key.rpartition("/")[2].replace("_", " ")
-        day = f"{report.day:%m-%d}" + ("" if is_same_day else f" {city}")
-        return (_ESTIMATED if report.is_estimate else _NO_TIME).filled(at=day)
+        phrase = _ESTIMATED if report.is_estimate else _NO_TIME
+        return _on(phrase, report.day, "" if is_same_day else f" {city}")
     if report.time_of_day is TimeOfDay.BEFORE_OPEN:
-        return _BEFORE_OPEN.filled(at=f"{end:%m-%d %H:%M %Z}")
-    return _AFTER_CLOSE.filled(at=f"{start:%m-%d %H:%M %Z}")
+        return _on(_BEFORE_OPEN, end, f"{end:%H:%M %Z}")
+    return _on(_AFTER_CLOSE, start, f"{start:%H:%M %Z}")
+
+
+def _on(phrase: Phrase, day: date, at: str) -> Phrase:
+    return phrase.filled(day=f"{day:%a} {day.day} {day:%b}", day_zh=f"{day:%m-%d}", at=at)
 
 
 def _yesterday(now: datetime) -> date:

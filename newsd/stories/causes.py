@@ -21,10 +21,12 @@ from newsd.stories.move_headlines import (
     stated_percent,
     went_the_other_way,
 )
+from newsd.stories.tone import sign_of
 
 BEFORE_THE_CLOSE = timedelta(hours=8)
 """News from the session before the move's close may still be its cause."""
 
+_AGAINST_THE_MOVE = 0.25
 _PUBLIC_KINDS = (EventKind.ECONOMY, EventKind.POLICY)
 _BROKERS_CALL = re.compile(r"(?:up|down)grad|[上下]调.{0,12}评级", re.IGNORECASE)
 # By who shares the move: the weight from which each one's news is named, and its head start.
@@ -50,7 +52,8 @@ def likely_cause(
             whose = Whose.PEER if whose is Whose.OWN and len(report.moves) > 1 else whose
             least, head_start = bars[whose]
             if (weight := _weight(each)) >= least:
-                found.append((round(weight + head_start, 1), whose, each))
+                handicap = _AGAINST_THE_MOVE if _reads_against(each, report) else 0
+                found.append((round(weight + head_start - handicap, 1), whose, each))
     if not found:
         return None
     _, whose, best = max(found, key=lambda each: each[0])
@@ -86,9 +89,9 @@ def in_a_told_story(report: MoveReport, news: Sequence[RecentItem], now: datetim
     A headline of an index's or a commodity's move stands for that move, likewise.
     """
     alone = report.tickers if len(report.moves) == 1 else ()
-    for each in reversed(news) if not report.story_id else ():
-        if not each.told_at or now - each.told_at > SAME_MOVE:
-            continue
+    told = (each for each in reversed(news) if each.told_at and now - each.told_at <= SAME_MOVE)
+    likeliest_first = sorted(told, key=lambda each: _reads_against(each, report))
+    for each in likeliest_first if not report.story_id else ():
         reading, is_bare = each.reading, only_reports_a_move(each.item, each.reading)
         is_stated = is_bare or bool(reading.shock and reading.shock.percent)
         priced = priced_in(each.item, reading) if is_stated else None
@@ -100,6 +103,12 @@ def in_a_told_story(report: MoveReport, news: Sequence[RecentItem], now: datetim
             turn = Turn.REVERSED if is_opposite else turn
             return report.model_copy(update={"story_id": each.item.story_id, "turn": turn})
     return report
+
+
+def _reads_against(news: RecentItem, report: MoveReport) -> bool:
+    """Bad news beside a rise, or good beside a fall. Not results: a stock often falls on a beat."""
+    is_results = news.reading.kind is EventKind.RESULTS
+    return not is_results and sign_of(news.item) == (1 if report.lead.is_fall else -1)
 
 
 def _around(report: MoveReport, news: Sequence[RecentItem]) -> list[RecentItem]:

@@ -26,11 +26,12 @@ def tone_of(story: Story) -> Tone | None:
     if moves := [item.facts.move for item in story.items if item.facts.move]:
         return Tone.BAD if moves[-1].lead.is_fall else Tone.GOOD
     reports = [item for item in story.items if is_fact(item)] or [story.lead]
-    balance = sum(map(_sign, reports))
+    balance = sum(map(sign_of, reports))
     return None if not balance else Tone.GOOD if balance > 0 else Tone.BAD
 
 
-def _sign(item: Item) -> int:
+def sign_of(item: Item) -> int:
+    """1 if it reads as good news, -1 as bad, and 0 as neither."""
     reading, title = item.reading, item.title.lower()
     if reading and reading.shock and reading.shock.theme in (*_GOOD_SHOCKS, *_BAD_SHOCKS):
         return 1 if reading.shock.theme in _GOOD_SHOCKS else -1

@@ -167,6 +167,16 @@ def test_a_move_after_a_told_story_fills_in_its_message(day, together):
     assert day.titles == [WARNING] and "8.0%" in message
 
 
+def test_a_rise_belongs_to_the_good_news_though_bad_news_came_later(day, newsd):
+    beat = "Apple Q2 EPS of $2.10 beats by $0.30, revenue of $99B beats by $4B"
+    day.run(beat)
+    day.run("Apple CFO resigns with immediate effect")
+    day.run(AAPL=109)
+
+    [first, second] = day.phone.texts
+    assert "9.0%" in first and "9.0%" not in second
+
+
 def test_a_destination_that_never_had_the_story_gets_the_move(day, newsd):
     newsd.configure(destinations=[day.hook | {"signal_types": ["price_move"]}])
     day.run(WARNING, AAPL=92)

@@ -64,9 +64,9 @@ def test_the_command_and_the_brief_say_who_reports_by_the_users_clock(newsd, ser
     newsd.configure(watchlist=["NVDA", "AAPL", "BRK.B"])
     assert "--refresh" in newsd("earnings", clock=EVE).out
     expected = [
-        ("NVDA", "from 06-11 04:00 CST, after the US close"),
-        ("BRK.B", "by 06-12 21:30 CST, before the US open"),
-        ("AAPL", "06-12 New York, not confirmed"),
+        ("NVDA", "Thu 11 Jun from 04:00 CST, after the US close"),
+        ("BRK.B", "Fri 12 Jun by 21:30 CST, before the US open"),
+        ("AAPL", "Fri 12 Jun New York, not confirmed"),
     ]
     assert next_reports(newsd, "--refresh") == expected
     brief = newsd("brief", clock=EVE).out
@@ -85,7 +85,7 @@ def test_a_digest_says_who_reports_to_whoever_follows_them(newsd, server, days):
     newsd.configure(destinations=[phone.settings(tickers=["NVDA"], digests=["open-30"])])
     newsd.run_once(clock="2026-06-10T13:05Z")
     (digest,) = phone.texts
-    assert digest.endswith("• NVDA · results · from 06-11 04:00 CST, after the US close")
+    assert digest.endswith("• NVDA · results · Thu 11 Jun from 04:00 CST, after the US close")
 
 
 def test_results_that_never_came_are_told_of_once(newsd, server, days):
@@ -98,7 +98,7 @@ def test_results_that_never_came_are_told_of_once(newsd, server, days):
     for clock in (OVERDUE, "2026-06-11T09:00Z"):
         newsd.run_once(clock=clock)
     (told,) = notices(server)
-    assert "No results from NVDA" in told and "06-11 04:00 CST" in told
+    assert "No results from NVDA" in told and "11 Jun from 04:00 CST" in told
 
 
 @pytest.mark.parametrize("why", ["came", "early", "moved", "twice", "estimate", "down", "late"])
@@ -172,7 +172,7 @@ def test_a_foreign_listing_is_asked_of_yahoo_with_its_crumb(newsd, server):
     }
     alerts = {"timezone": "Asia/Hong_Kong"}
     newsd.configure(watchlist=["0700.HK", "2800.HK", "NVDA"], earnings=yahoo, alerts=alerts)
-    assert next_reports(newsd, "--refresh") == [("0700.HK", "06-12, time not given")]
+    assert next_reports(newsd, "--refresh") == [("0700.HK", "Fri 12 Jun, time not given")]
     assert not any("calendar" in warning for warning in newsd.status()["warnings"])
 
 
