@@ -8,7 +8,8 @@ by a few points. So refit only after a change to the labels, the rules, a word c
 Then measure again, and update `LOCAL_ANALYST_VERSION` and tests/stories/known_failures.txt.
 
 Real headlines come from the training parts of impact-sp500 and topic-tweets. Invented ones supply
-what those lack: Yahoo's styles, small companies, rare disasters and Chinese.
+what those lack: Yahoo's styles, small companies, rare disasters and Chinese. `--only questions`
+needs no data set, and follows a change to data/questions/ or to newsd/research/news.
 """
 
 import argparse
@@ -22,11 +23,13 @@ from threadpoolctl import threadpool_limits
 from fitting.corpus import DATASETS
 from fitting.market import fit_market
 from fitting.move import fit_move
+from fitting.questions import fit_questions
 from fitting.reader import fit_reader
 from fitting.relation import fit_relation
 from newsd.agents.local import move_model
 from newsd.core.errors import NewsdError
 from newsd.reading import market, model
+from newsd.research.news import intent
 from newsd.stories import relation
 
 # In this order, as the others are fitted on what the first reads.
@@ -35,6 +38,7 @@ _MODELS = {
     "market": (fit_market, Path(market.__file__).with_name(market.MODEL_FILE)),
     "relation": (fit_relation, Path(relation.__file__).with_name(relation.MODEL_FILE)),
     "move": (fit_move, Path(move_model.__file__).with_name(move_model.MOVE_FILE)),
+    "questions": (fit_questions, Path(intent.__file__).with_name(intent.MODEL_FILE)),
 }
 
 

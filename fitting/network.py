@@ -21,6 +21,8 @@ Targets = Mapping[str, tuple[object, float]]
 _BATCH = 256
 _INPUT_RATE, _OUTPUT_RATE = 0.02, 0.03
 _UNIT_DROPOUT = 0.25
+_A_SINGLE_WORD = 4
+"""How many times its uses count against those of a phrase, when features are chosen."""
 _INPUT_STEP, _OUTPUT_STEP = 1 / 96, 1 / 1024
 
 
@@ -38,19 +40,25 @@ class Table(NamedTuple):
         counter = CountVectorizer(analyzer=sorted, min_df=3, dtype=np.float32)
         matrix = counter.fit_transform(rows)
         matrix = hstack((np.ones((len(targets), 1), np.float32), matrix), format="csr")
-        counts = np.diff(matrix.indptr)
-        matrix.data *= np.repeat(np.array(list(map(input_scale, counts)), np.float32), counts)
         given = [[each.get(head, (heads[head][0], 0)) for head in heads] for each in targets]
         values = list(heads.values())
         return cls(
             heads,
             [BIAS, *counter.get_feature_names_out()],
-            matrix,
+            _scaled(matrix),
             np.array(
                 [[values[n].index(value) for n, (value, _) in enumerate(row)] for row in given]
             ),
             np.array([[weight for _, weight in row] for row in given], np.float32),
         )
+
+    def commonest(self, most: int) -> "Table":
+        """With only the features that most examples have, so that none is cut after training."""
+        uses = np.bincount(self.rows.indices, minlength=len(self.features))
+        uses *= np.array([1 if " " in name else _A_SINGLE_WORD for name in self.features])
+        kept = np.sort(np.argsort(-uses, kind="stable")[:most])
+        rows = _scaled(self.rows[:, kept].sign())
+        return self._replace(features=[self.features[index] for index in kept], rows=rows)
 
     def part(self, chosen: NDArray[Any]) -> "Table":
         return self._replace(
@@ -63,6 +71,12 @@ class Table(NamedTuple):
         return list(starmap(slice, pairwise((0, *accumulate(map(len, self.heads.values()))))))
 
 
+def _scaled(matrix: csr_matrix) -> csr_matrix:
+    counts = np.diff(matrix.indptr)
+    matrix.data *= np.repeat(np.array(list(map(input_scale, counts)), np.float32), counts)
+    return matrix
+
+
 @dataclass
 class Weights:
     input: Floats
@@ -70,8 +84,11 @@ class Weights:
     bias: Floats
 
 
-def train(table: Table, units: int, epochs: int, dropout: float) -> Weights:
-    """Adagrad on the cross-entropy of every head, averaged over the last half of the epochs."""
+def train(table: Table, units: int, epochs: int, dropout: float, pace: float = 1) -> Weights:
+    """Adagrad on the cross-entropy of every head, averaged over the last half of the epochs.
+
+    `pace` multiplies the learning rates.
+    """
     random, outputs = np.random.default_rng(0), table.spans[-1].stop
     net = Weights(
         np.zeros((len(table.features), units), np.float32),
@@ -85,7 +102,8 @@ def train(table: Table, units: int, epochs: int, dropout: float) -> Weights:
     for epoch in range(epochs):
         order = random.permutation(len(table.answers))
         for start in range(0, len(order), _BATCH):
-            _step(net, squares, table.part(order[start : start + _BATCH]), dropout, random)
+            batch = table.part(order[start : start + _BATCH])
+            _step(net, squares, batch, dropout, pace, random)
         if epoch >= epochs - averaged:
             for total, part in zip(vars(mean).values(), vars(net).values(), strict=True):
                 total += part / averaged
@@ -93,7 +111,12 @@ def train(table: Table, units: int, epochs: int, dropout: float) -> Weights:
 
 
 def _step(
-    net: Weights, squares: Weights, batch: Table, dropout: float, random: np.random.Generator
+    net: Weights,
+    squares: Weights,
+    batch: Table,
+    dropout: float,
+    pace: float,
+    random: np.random.Generator,
 ) -> None:
     rows = batch.rows
     used, columns = np.unique(rows.indices, return_inverse=True)
@@ -117,7 +140,7 @@ def _step(
     for part, square, where, gradient, rate in updates:
         total = square[where] + gradient * gradient
         square[where] = total
-        part[where] -= rate * gradient / np.sqrt(total)
+        part[where] -= pace * rate * gradient / np.sqrt(total)
 
 
 def exported(net: Weights, features: Sequence[str], most: int) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Each takes a typed request and gives a bounded, typed result that names its sour
 summaries in a result are outside text, and untrusted.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -17,8 +18,7 @@ from newsd.core.clock import usable_time
 from newsd.core.errors import InputError
 from newsd.core.item import Item
 from newsd.core.move import WHOLE_MARKET
-from newsd.core.quote import FRESH_FOR, Quote
-from newsd.core.reading import EventKind
+from newsd.core.reading import EventKind, Stage
 from newsd.core.record import Record
 from newsd.core.story import Story
 from newsd.core.text import one_line, shorten
@@ -29,7 +29,8 @@ from newsd.ops.earnings import NextReport, next_reports
 from newsd.ops.watchlist import watchlist_entries
 from newsd.ops.why import MAX_FOUND, Fate, explain, why_nothing_fits
 from newsd.pipeline.context import AppContext
-from newsd.store import earnings, portfolio, prices, quotes, signal_queries, signals, stories
+from newsd.portfolio.prices import LatestPrice, latest_quoted
+from newsd.store import earnings, portfolio, prices, signal_queries, signals, stories
 from newsd.store.stories import StoryFilter
 from newsd.stories.account import accounts_of, is_fact, list_tickers
 from newsd.stories.tone import Tone, tone_of
@@ -37,7 +38,7 @@ from newsd.watchlist.symbols import normalise_symbol
 
 MAX_RESULTS = 50
 MAX_WORDS = 24
-_MOST_CONSIDERED = 200
+MOST_CONSIDERED = 200
 """For each tier, or each search."""
 _OF_NOTE = (Urgency.DIGEST, Urgency.ALERT, Urgency.FLASH)
 _MAX_TEXT_CHARS = 600
@@ -120,6 +121,7 @@ class FoundStory(Record):
     tone: Tone | None
     """From its wording and figures. None if they point both ways, or neither."""
     is_commentary: bool
+    is_unconfirmed: bool
     title: str
     summary: str
     """In one line, as a digest tells it."""
@@ -145,13 +147,7 @@ class PeriodChange(Record):
     change_pct: float
 
 
-class Price(Record):
-    ticker: str
-    price: float
-    currency: str | None
-    at: datetime
-    basis: Literal["quote", "extended_hours_quote", "daily_close"]
-    is_fresh: bool
+class Price(LatestPrice):
     previous_close: float
     change_pct: float
     """Since `previous_close`. After hours it includes the regular session."""
@@ -195,24 +191,7 @@ def find_stories(
     language: Language = "en",
 ) -> Stories:
     """The stories that began or went on in a period, the weightiest first."""
-    if (tickers := _tickers_of(connection, context, request)) is None:
-        return Stories(stories=(), more=0)
-    wanted = StoryFilter(
-        tickers=tickers, min_urgency=request.min_urgency, since=request.since, until=request.until
-    )
-    tiers = (replace(wanted, min_urgency=tier, max_urgency=tier) for tier in wanted.tiers)
-    found = [
-        story for tier in tiers for story in stories.newest(connection, tier, _MOST_CONSIDERED)
-    ]
-    # An older story counts for a turn in the period; and, except as an alert, for a new fact.
-    notable = replace(_signal_filter(request, tickers), urgencies=_OF_NOTE)
-    continued = [
-        signal.item.story_id
-        for _, signal in signal_queries.newest(connection, notable, _MOST_CONSIDERED)
-        if signal.story_update or (is_fact(signal.item) and not request.min_urgency.is_alert)
-    ]
-    found += stories.by_ids(connection, list({*continued} - {each.id for each in found})).values()
-    return _best(connection, found, request, language)
+    return _best(connection, fitting_stories(connection, context, request), request, language)
 
 
 def search_stories(
@@ -223,22 +202,45 @@ def search_stories(
     language: Language = "en",
 ) -> Stories:
     """The stories with a scored report that has these words, in English or Chinese."""
+    return _best(connection, fitting_stories(connection, context, request), request, language)
+
+
+def fitting_stories(
+    connection: Connection, context: AppContext, request: StoriesRequest
+) -> list[Story]:
+    """In no order, and whatever the request's limit."""
     if (tickers := _tickers_of(connection, context, request)) is None:
-        return Stories(stories=(), more=0)
-    filters = (replace(_signal_filter(request, tickers), words=words) for words in request.words)
-    ids = [
-        signal.item.story_id
-        for wanted in filters
-        for _, signal in signal_queries.newest(connection, wanted, _MOST_CONSIDERED)
-    ]
-    return _best(connection, stories.by_ids(connection, ids).values(), request, language)
+        return []
+    of_signals = signal_queries.Filter(tickers=tickers, since=request.since, until=request.until)
+    found: list[Story] = []
+    if isinstance(request, SearchRequest):
+        filters = (replace(of_signals, words=words) for words in request.words)
+        ids = [
+            signal.item.story_id
+            for each in filters
+            for _, signal in signal_queries.newest(connection, each, MOST_CONSIDERED)
+        ]
+    else:
+        wanted = StoryFilter(tickers=tickers, since=request.since, until=request.until)
+        for tier in replace(wanted, min_urgency=request.min_urgency).tiers:
+            of_tier = replace(wanted, min_urgency=tier, max_urgency=tier)
+            found += stories.newest(connection, of_tier, MOST_CONSIDERED)
+        # An older story counts for a turn in the period; and, except as an alert, for a new fact.
+        notable = replace(of_signals, urgencies=_OF_NOTE)
+        ids = [
+            signal.item.story_id
+            for _, signal in signal_queries.newest(connection, notable, MOST_CONSIDERED)
+            if signal.story_update or (is_fact(signal.item) and not request.min_urgency.is_alert)
+        ]
+    found += stories.by_ids(connection, sorted({*ids} - {each.id for each in found})).values()
+    return [story for story in found if story.items and _fits(story, request)]
 
 
 def find_prices(connection: Connection, context: AppContext, request: PriceRequest) -> Prices:
     """The latest stored prices, each with its time and its change. Nothing is fetched."""
     tickers, now = _tickers_or_watched(connection, context, request), context.now()
-    latest = quotes.latest(connection, tickers)
-    known = {ticker: _price(connection, ticker, latest.get(ticker), now) for ticker in tickers}
+    latest = latest_quoted(connection, tickers, now)
+    known = {ticker: _price(latest.get(ticker)) for ticker in tickers}
     found = [price for price in known.values() if price]
     if first := request.first_day:
         changes = (_change(connection, price, first, request.last_day) for price in found)
@@ -270,7 +272,7 @@ def find_reasons(connection: Connection, context: AppContext, request: WhyReques
     found = explain(connection, context, request.text, request.limit, request.skip)
     reasons = (
         Reason(
-            source=_source(each.item),
+            source=source_of(each.item),
             story_id=each.item.story_id,
             outcome=each.outcome,
             steps=tuple(map(_bounded, each.steps)),
@@ -320,18 +322,13 @@ def _tickers_or_watched(
     return tickers or [entry.ticker for entry in watchlist_entries(connection, context)]
 
 
-def _signal_filter(request: StoriesRequest, tickers: Sequence[str]) -> signal_queries.Filter:
-    return signal_queries.Filter(tickers=tickers, since=request.since, until=request.until)
-
-
 def _best(
     connection: Connection, found: Iterable[Story], request: StoriesRequest, language: Language
 ) -> Stories:
-    fitting = list({s.id: s for s in found if s.items and _fits(s, request)}.values())
-    fitting.sort(key=lambda story: story.first_at, reverse=True)
+    fitting = sorted(found, key=lambda story: story.first_at, reverse=True)
     if request.order == "weight":
-        fitting.sort(key=_weight, reverse=True)
-    shown = (_described(connection, story, language) for story in fitting[: request.limit])
+        fitting.sort(key=weight_of, reverse=True)
+    shown = (described(connection, story, language) for story in fitting[: request.limit])
     return Stories(stories=tuple(shown), more=len(fitting[request.limit :]))
 
 
@@ -353,16 +350,14 @@ def _is_of_the_market(item: Item) -> bool:
     return item.facts.market_wide or bool(reading and reading.shock)
 
 
-def _weight(story: Story) -> tuple[int, bool, bool]:
+def weight_of(story: Story) -> tuple[int, bool, float]:
+    """Sorts the lightest first. News that many outlets carry weighs more."""
     reading = story.lead.reading
-    return (
-        story.urgency.rank,
-        is_fact(story.lead),
-        bool(reading and reading.kind != EventKind.OTHER),
-    )
+    weight = (reading.weight if reading else 0) + math.log(len(story.items)) / 10
+    return story.urgency.rank, is_fact(story.lead), weight
 
 
-def _described(connection: Connection, story: Story, language: Language) -> FoundStory:
+def described(connection: Connection, story: Story, language: Language) -> FoundStory:
     accounts = accounts_of(signals.of_story(connection, story.id), {story.id: story.items})
     account = next(iter(accounts), None)
     turn = account.signal.item if account and account.signal.story_update else None
@@ -374,17 +369,18 @@ def _described(connection: Connection, story: Story, language: Language) -> Foun
         urgency=story.urgency,
         tone=tone_of(story),
         is_commentary=not is_fact(story.lead),
+        is_unconfirmed=all(i.reading and i.reading.stage is Stage.RUMOURED for i in story.items),
         title=_bounded(story.title),
         summary=_bounded(account.in_one_line(language) if account else story.title),
         at=turn.published_at if turn else story.first_at,
         told_at=story.told_at,
         reports=len(story.items),
         signal_id=account.signal.id if account else None,
-        source=_source(account.cited if account else story.lead),
+        source=source_of(account.cited if account else story.lead),
     )
 
 
-def _source(item: Item) -> Source:
+def source_of(item: Item) -> Source:
     return Source(
         item_id=item.id,
         title=_bounded(item.title),
@@ -398,21 +394,11 @@ def _bounded(text: str) -> str:
     return shorten(one_line(text), _MAX_TEXT_CHARS)
 
 
-def _price(connection: Connection, ticker: str, quote: Quote | None, now: datetime) -> Price | None:
-    """From the quote or the daily closes, whichever is the later."""
-    day = prices.latest_move(connection, ticker, now)
-    if quote and not (day and day.at - quote.traded_at > FRESH_FOR):
-        return Price(
-            ticker=ticker,
-            price=quote.price,
-            currency=quote.currency,
-            at=quote.traded_at,
-            basis="extended_hours_quote" if quote.extended else "quote",
-            is_fresh=quote.is_fresh(now),
-            previous_close=quote.previous_close or quote.last_close,
-            change_pct=round(quote.day_change_pct, 2),
-        )
-    return Price(**dict(day), price=day.close, basis="daily_close", is_fresh=False) if day else None
+def _price(latest: LatestPrice | None) -> Price | None:
+    if not (latest and latest.previous_close):
+        return None
+    change_pct = round((latest.price / latest.previous_close - 1) * 100, 2)
+    return Price(**dict(latest), change_pct=change_pct)
 
 
 def _change(

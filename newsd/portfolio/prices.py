@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from newsd.core.quote import IN_HUNDREDTHS
+from newsd.core.quote import FRESH_FOR, IN_HUNDREDTHS, Quote
 from newsd.core.record import Record
 from newsd.market.listings import listing_of
 from newsd.store import prices, quotes
@@ -14,6 +14,19 @@ from newsd.store import prices, quotes
 DOLLAR = "USD"
 # The market quotes these in dollars, and the dollar in all others, which keeps the most digits.
 _QUOTED_IN_DOLLARS = ("EUR", "GBP", "AUD", "NZD")
+
+
+class LatestPrice(Record):
+    """As the market quotes it."""
+
+    ticker: str
+    price: float
+    currency: str | None
+    at: datetime
+    basis: Literal["quote", "extended_hours_quote", "daily_close"]
+    is_fresh: bool
+    previous_close: float | None
+    """None if only one close is stored."""
 
 
 class Price(NamedTuple):
@@ -37,23 +50,23 @@ def in_whole_units(amount: float, currency: str) -> tuple[float, str]:
     return (amount / 100, hundredths_of) if hundredths_of else (amount, currency)
 
 
+def latest_quoted(
+    connection: Connection, tickers: Collection[str], now: datetime
+) -> dict[str, LatestPrice]:
+    """However old: the quote, or the last daily close if that is clearly the later."""
+    latest = quotes.latest(connection, list(tickers))
+    found = (_latest(connection, ticker, latest.get(ticker), now) for ticker in tickers)
+    return {each.ticker: each for each in found if each}
+
+
 def latest_prices(
     connection: Connection, tickers: Collection[str], now: datetime
 ) -> dict[str, Price]:
-    """However old. A quote wins over a close of the same day, as it knows the close before."""
-    found, latest = {}, quotes.latest(connection, list(tickers))
-    for ticker in tickers:
-        quote, bar = latest.get(ticker), prices.last_bar(connection, ticker, now)
-        if quote and not (
-            bar and bar.day > quote.traded_at.astimezone(listing_of(ticker).zone).date()
-        ):
-            before = quote.previous_close or quote.last_close
-            found[ticker] = _price(ticker, quote.price, quote.currency, quote.traded_at, before)
-        elif bar:
-            move = prices.latest_move(connection, ticker, now)
-            earlier = move.previous_close if move else None
-            found[ticker] = _price(ticker, bar.close, bar.currency, bar.at, earlier)
-    return found
+    """The same, in whole units."""
+    return {
+        ticker: _price(ticker, each.price, each.currency, each.at, each.previous_close)
+        for ticker, each in latest_quoted(connection, tickers, now).items()
+    }
 
 
 def close_before(connection: Connection, ticker: str, moment: datetime) -> Price | None:
@@ -73,6 +86,34 @@ def latest_rate(connection: Connection, currency: str, into: str, now: datetime)
     if not (source and target):
         return None
     return Rate(currency=currency, rate=source.rate / target.rate, at=min(source.at, target.at))
+
+
+def _latest(
+    connection: Connection, ticker: str, quote: Quote | None, now: datetime
+) -> LatestPrice | None:
+    bar = prices.last_bar(connection, ticker, now)
+    if quote and not (bar and bar.at - quote.traded_at > FRESH_FOR):
+        return LatestPrice(
+            ticker=ticker,
+            price=quote.price,
+            currency=quote.currency,
+            at=quote.traded_at,
+            basis="extended_hours_quote" if quote.extended else "quote",
+            is_fresh=quote.is_fresh(now),
+            previous_close=quote.previous_close or quote.last_close,
+        )
+    if not bar:
+        return None
+    move = prices.latest_move(connection, ticker, now)
+    return LatestPrice(
+        ticker=ticker,
+        price=bar.close,
+        currency=bar.currency,
+        at=bar.at,
+        basis="daily_close",
+        is_fresh=False,
+        previous_close=move.previous_close if move else None,
+    )
 
 
 def _in_dollars(connection: Connection, currency: str, now: datetime) -> Rate | None:

@@ -28,6 +28,15 @@ def find(connection: Connection, text: str, window: Window) -> Excerpt[StoredIte
     return _best_matches(connection, query, _conditions(connection, text), window)
 
 
+def unmatched(connection: Connection, words: list[str], limit: int) -> list[StoredItem]:
+    """Those that the filter dropped, and whose title holds all the words. The newest first."""
+    query = select(ITEMS).where(
+        ITEMS.c.state == ItemState.UNMATCHED, _has_all(ITEMS.c.title, words)
+    )
+    rows = connection.execute(query.order_by(ITEMS.c.published_at.desc()).limit(limit))
+    return list(map(stored_from, rows.mappings()))
+
+
 def set_aside(connection: Connection, text: str | None) -> list[StoredItem]:
     """The dead-letter items that match `text`, or all of them."""
     query = select(ITEMS).where(ITEMS.c.state == ItemState.SET_ASIDE).order_by(ITEMS.c.rank)

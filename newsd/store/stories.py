@@ -77,6 +77,12 @@ def lead_id(connection: Connection, story_id: str) -> str | None:
     return found
 
 
+def earliest_at(connection: Connection) -> datetime | None:
+    """When the oldest stored story began. Each tier is one look at an index."""
+    firsts = (select(func.min(STORIES.c.first_at)).where(STORIES.c.urgency == t) for t in Urgency)
+    return min(filter(None, map(connection.scalar, firsts)), default=None)
+
+
 def newest(
     connection: Connection,
     wanted: StoryFilter,

@@ -12,11 +12,14 @@ from newsd.evaluation.ask.questions import load_questions
 from newsd.research.ask.companies import Directory
 from newsd.research.ask.words import Words
 from newsd.research.news.periods import take_period
-from newsd.research.news.reader import read_question
+from newsd.research.news.question import Scope, Want
+from newsd.research.news.reader import Reader
 
 ZONE = ZoneInfo("America/New_York")
 THURSDAY = datetime(2026, 6, 11, 15, tzinfo=ZONE)
 DIRECTORY = Directory({ticker: [company.name] for ticker, company in COMPANIES.items()})
+OWN = {"AAPL": ["Apple"], "COST": ["Costco"], "TSLA": ["Tesla"]}
+READER = Reader(Directory(OWN), ["core", "moonshots"], THURSDAY)
 
 
 @pytest.mark.parametrize(
@@ -32,6 +35,7 @@ DIRECTORY = Directory({ticker: [company.name] for ticker, company in COMPANIES.i
         ("over the weekend", False, "06-06 06-07"),
         ("from June 2 to June 4", False, "06-02 06-04"),
         ("3 days ago", False, "06-08 06-08"),
+        ("since the close", False, "06-10 06-11"),
         ("in May", False, "05-01 05-31"),
         ("上周三", False, "06-03 06-03"),
         ("最近三天", False, "06-08 06-11"),
@@ -56,11 +60,44 @@ _PIECES = (
 
 @given(st.lists(st.sampled_from(_PIECES.split("|")), max_size=6))
 def test_no_mix_of_times_breaks_it(pieces):
-    period = read_question(" ".join(pieces), DIRECTORY, THURSDAY).question.period
+    period = READER.read(" ".join(pieces)).question.period
     assert period is None or period.since <= period.until
 
 
-def test_no_question_about_a_filed_figure_is_taken_for_news():
-    turns = (turn for case in load_questions("tuning") for turn in case.turns)
-    turns = (turn for turn in turns if "price" not in turn)
-    assert [each for each in turns if read_question(each, DIRECTORY, THURSDAY).is_news] == []
+def test_no_held_out_question_about_a_filed_figure_is_taken_for_news():
+    reader = Reader(DIRECTORY, (), THURSDAY)
+    asked = (case.turns[0] for case in load_questions("held_out") if case.group == "figures")
+    assert [each for each in asked if reader.read(each).is_news] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("whats the news on my biggest position", {"scope": Scope.LARGEST, "tickers": ()}),
+        ("any news on moonshots", {"groups": ("moonshots",), "words": ()}),
+        ("what will oil cost in six months", {"want": Want.ADVICE, "tickers": ()}),
+        ("anything about Apple and AI", {"tickers": ("AAPL",), "words": ("ai",)}),
+        ("any lawsiuts at tesal", {"tickers": ("TSLA",), "subjects": ("legal",)}),
+        ("did the Tesla boss quit", {"subjects": ("management",), "words": ()}),
+        ("everything except Tesla, what happened", {"tickers": (), "besides": ("TSLA",)}),
+        ("Alert me if AAPL falls 5%", {"want": Want.START_ALERTS, "is_plain_rule": True}),
+        ("AAPL 5% move alert", {"want": Want.START_ALERTS, "is_plain_rule": False}),
+    ],
+)
+def test_what_is_read(text, parts):
+    question = READER.read(text).question
+    assert {name: getattr(question, name) for name in parts} == parts
+
+
+def test_two_questions_are_parted_and_a_remark_is_not_one():
+    two = READER.read_all("Why is Apple down, and when does Tesla report?")
+    assert [(r.question.want, *r.question.tickers) for r in two] == [
+        (Want.MOVE, "AAPL"),
+        (Want.CALENDAR, "TSLA"),
+    ]
+    assert len(READER.read_all("Been away all week, any news on Apple and Tesla?")) == 1
+
+
+@given(st.text(max_size=500))
+def test_no_text_breaks_it(text):
+    assert all(0 <= each.chance < 1.001 for each in READER.read_all(text))

@@ -1,122 +1,196 @@
 """Answers a question about the news, and always says what it took the question to be."""
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 
+from newsd.market.listings import Asset, listing_of
+from newsd.ops.earnings import next_reports
+from newsd.ops.news import alert_answers
 from newsd.ops.news.calendar_answers import write_calendar, write_dates
 from newsd.ops.news.price_answers import MARKET_GAUGES, write_moves, write_prices
+from newsd.ops.news.relevance import is_of_the_market
 from newsd.ops.news.selection import Selector
-from newsd.ops.news.story_answers import write_reasons, write_stories
-from newsd.ops.news.wording import Reply, quoted
-from newsd.ops.status import status_of
-from newsd.research.ask.answer import AnswerKind
-from newsd.research.news.question import NewsQuestion, Scope, Want
-from newsd.store import sources
+from newsd.ops.news.story_answers import (
+    MOST_BESIDE,
+    MOST_SHOWN,
+    write_list,
+    write_stories,
+    write_tally,
+)
+from newsd.ops.news.wording import Reply, quoted, when_in_words
+from newsd.research.news.question import OF_PRICES, NewsQuestion, Scope, Want, subjects
+from newsd.store.stories import earliest_at
+from newsd.stories.tone import Tone, tone_of
 from newsd.watchlist.assets import shown_as
-from newsd.watchlist.rules import current_rules
 
 _STALE_AFTER = timedelta(hours=1)
-_MOST_WARNINGS = 3
+_SOON = timedelta(days=7)
+_OF_NEWSD = (Want.RULES, Want.SETTINGS, Want.HEALTH, Want.HELP)
 
 
 def write_answer(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    """If it is unsure what is wanted, it says so, and gives an overview after its best guess."""
+    if asked.is_unsure:
+        reply.is_exact = False
+        reply.say(
+            "newsd is not sure what you meant, so here is what may bear on it.",
+            "newsd 不确定你的意思，以下是可能相关的内容。",
+        )
     asked = _with_caveats(asked, selector, reply)
-    _WRITERS[asked.want](asked, selector, reply)
-    if asked.want in (Want.STORIES, Want.MOVE, Want.REASON):
+    write = _WRITERS.get(asked.want, _overview)
+    write(asked, selector, reply)
+    if asked.is_unsure and write not in (_overview, _advice):
+        _overview(_bare(asked).but(limit=MOST_BESIDE), selector, reply)
+    if asked.want not in (*_OF_NEWSD, Want.PRICE, Want.CALENDAR):
         _warn_if_stale(asked, selector, reply)
 
 
 def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> NewsQuestion:
-    """Say what of the question cannot be answered, and return the rest."""
-    if asked.asks_advice:
-        reply.say("newsd gives no advice or forecasts.", "newsd 不提供建议或预测。")
+    """Say who is meant and what of the question cannot be answered, and return the rest."""
+    scope, asked = asked.scope, selector.resolved(asked)
+    if scope in (Scope.LARGEST, Scope.SMALLEST) and (names := ", ".join(asked.tickers)):
+        zh = "最大" if scope is Scope.LARGEST else "最小"
+        reply.say(f"Your {scope} by value: {names}.", f"你市值{zh}的持仓：{names}。")
     if asked.scope is Scope.HELD and not selector.held:
         reply.say(
             "No holdings are recorded, so this is for your watchlist.",
             "没有持仓记录，以下按自选股回答。",
         )
         asked = asked.but(scope=Scope.WATCHED)
-    if asked.tickers == MARKET_GAUGES[:1] and asked.tickers[0] not in selector.watched:
-        asked = asked.but(tickers=(), scope=Scope.MARKET)
-    for ticker in (each for each in asked.tickers if each not in selector.watched):
+    if asked.sectors and not selector.tickers_of(asked):
+        reply.say("You have no company of that sector.", "你没有该板块的公司。")
+    unwatched = [each for each in asked.tickers if each not in selector.watched]
+    for ticker in (each for each in unwatched if each not in MARKET_GAUGES):
         name, command = shown_as(ticker), f"newsd watch add {ticker}"
         reply.say(
-            f"{name} is not watched, so little is kept on it. To follow it: {command}",
-            f"{name} 不在自选股中，相关记录很少。如需关注：{command}",
+            f"{name} is not watched, so no price and little news is kept. To follow it: {command}",
+            f"{name} 不在自选股中，没有价格，新闻也很少。如需关注：{command}",
         )
-    if not asked.words or asked.want not in (Want.PRICE, Want.MOVE, Want.CALENDAR):
+    if indices := [
+        t for t in unwatched if listing_of(t).asset is Asset.INDEX or t in MARKET_GAUGES
+    ]:
+        others = tuple(each for each in asked.tickers if each not in indices)
+        asked = asked.but(tickers=others, with_market=True, scope=None if others else Scope.MARKET)
+    if asked.want not in (*OF_PRICES, Want.CALENDAR, Want.OVERVIEW):
         return asked
-    words, reply.is_exact = quoted(asked.words), False
-    reply.say(f"Not understood: {words}.", f"未能理解：{words}。")
+    is_of_no_company = not asked.tickers and asked.want is not Want.CALENDAR
+    if is_of_no_company and is_of_the_market(asked) and asked.scope is not Scope.HELD:
+        return asked.but(want=Want.STORIES, tone=None, scope=None)  # "Why is oil up?"
+    if not asked.words or asked.want is Want.OVERVIEW:
+        return asked
     if asked.names_whom or asked.want is Want.CALENDAR:
         return asked.but(words=())
-    return asked.but(want=Want.STORIES, tone=None)  # the words may be a company's name
+    words, reply.is_exact = quoted(asked.words), False
+    reply.say(f"newsd knows no company called {words}.", f"newsd 不认识名为{words}的公司。")
+    return asked.but(want=Want.STORIES, tone=None)
+
+
+def _overview(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    """The price, the best stories and the next report."""
+    if asked.subjects or asked.words:
+        _stories(asked, selector, reply)
+        return
+    watched = tuple(ticker for ticker in asked.tickers if ticker in selector.watched)
+    whose = _bare(asked).but(tickers=watched, period=asked.period, limit=MOST_BESIDE)
+    if (watched or not asked.tickers) and not reply.priced:
+        write_prices(whose, selector, reply)
+    if not reply.shown:
+        write_stories(
+            asked.but(limit=asked.limit or (5 if watched else MOST_SHOWN)), selector, reply
+        )
+    if (
+        asked.scope is not Scope.MARKET
+        and not reply.is_dated
+        and (tickers := selector.tickers_of(whose))
+    ):
+        coming = next_reports(selector.connection, selector.context, tickers)
+        soon = [each for each in coming if each.day <= (reply.now + _SOON).date()]
+        for report in (coming if watched else [] if asked.tickers else soon)[:MOST_BESIDE]:
+            reply.report(report)
 
 
 def _stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    """With the price of a company that is asked after, and the date of results not yet seen."""
-    watched = tuple(ticker for ticker in asked.tickers if ticker in selector.watched)
-    if asked.with_price and (watched or asked.scope):
-        whose = NewsQuestion(tickers=watched, scope=asked.scope, period=asked.period)
-        write_prices(whose, selector, reply)
-    write_stories(asked, selector, reply)
-    if watched and "results" in asked.subjects and not reply.is_exact:
-        write_dates(NewsQuestion(tickers=watched), selector, reply)
-
-
-def _reasons(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    """For a move that did not alert, the price and the rule; and then the stories."""
-    if asked.was_not_told and asked.tone and asked.tickers:
-        write_prices(NewsQuestion(tickers=asked.tickers, period=asked.period), selector, reply)
-        moves = selector.context.settings.moves
-        rules = current_rules(selector.connection, selector.context.rules)
-        for ticker in asked.tickers:
-            if not moves.enabled:
-                reply.say("The price watch is off.", "价格监控已关闭。")
-            elif least := rules.of(ticker).move_percent or moves.percent:
-                reply.say(
-                    f"A move of {ticker} alerts from {least:g}%.",
-                    f"{ticker} 涨跌达 {least:g}% 才提醒。",
-                )
-            else:
-                reply.say(
-                    f"A move of {ticker} alerts only if it is several times its usual range.",
-                    f"{ticker} 的涨跌达到平时波幅的数倍才提醒。",
-                )
-    write_reasons(asked.but(tone=None), selector, reply)
-
-
-def _settings(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    reply.kind = AnswerKind.TEXT
-    reply.say(
-        "Nothing has changed. Quiet hours, digests and destinations are set in the config file, as "
-        'in quiet_hours = "22:00-07:00" under [alerts]. To see the rules in force: '
-        "newsd tickers list, newsd topics list and newsd alerts snooze. "
-        "To see or change the watchlist: newsd watch list, add and remove.",
-        "未做任何更改。免打扰时段、摘要和推送渠道在配置文件中设置，例如 [alerts] 下的 "
-        'quiet_hours = "22:00-07:00"。查看现有规则：'
-        "newsd tickers list、newsd topics list、newsd alerts snooze。自选股：newsd watch。",
-    )
-
-
-def _health(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    status, reply.kind = status_of(selector.connection, selector.context), AnswerKind.TEXT
-    if status.healthy:
-        reply.say("newsd is running, and reports no problem.", "newsd 正在运行，没有问题。")
+    """With the price of a subject that has one, and the date of results that are not yet out."""
+    if assets := tuple(filter(None, (subjects()[name].asset for name in asked.subjects))):
+        write_prices(NewsQuestion(tickers=assets, period=asked.period), selector, reply)
+    is_of_results = asked.subjects == ("results",) and not (asked.words or asked.skip)
+    if is_of_results and asked.tickers:
+        _results(asked, selector, reply)
+    elif is_of_results and (reported := selector.results(asked)):
+        en, zh = when_in_words(asked.period, reply.now)
+        reply.say(f"Results reported {en}:", f"{zh}已发布的业绩：")
+        if asked.tone:
+            way = [story for story in reported if tone_of(story) is asked.tone]
+            names = ", ".join(ticker for story in way for ticker in story.tickers[:1])
+            reply.say(
+                f"Reading as {asked.tone}: {names or 'none'}.",
+                f"{'偏利好' if asked.tone is Tone.GOOD else '偏利空'}的：{names or '无'}。",
+            )
+            reported = [*way, *(story for story in reported if story not in way)]
+        write_list(NewsQuestion(), reported, 2 * MOST_SHOWN, selector, reply)
     else:
-        reply.say("newsd is stopped or has a problem.", "newsd 未在运行，或出现问题。")
-    if read_at := _last_read_at(selector):
-        at = reply.time_of(read_at)
-        reply.say(f"A source was last read at {at}.", f"最近一次读取新闻源：{at}。")
-    reply.lines += status.warnings[:_MOST_WARNINGS]
-    if more := len(status.warnings[_MOST_WARNINGS:]):
-        reply.say(f"Warnings not shown: {more}.", f"另有 {more} 条警告。")
-    reply.say("For more: newsd status", "详情：newsd status")
+        write_stories(asked, selector, reply)
+
+
+def _results(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    for ticker in asked.tickers:
+        each = asked.but(tickers=(ticker,), tone=None, limit=MOST_BESIDE)
+        if reported := selector.results(each.but(period=None)):
+            reply.say(f"The last results of {ticker}:", f"{ticker} 最近一次业绩：")
+            reply.story(selector.described(reported[0]))
+            for item in selector.with_figures(reported[0])[:MOST_BESIDE]:
+                reply.report_of(item)
+            continue
+        reply.is_exact = False
+        reply.say(f"Found no report of results by {ticker}.", f"未找到 {ticker} 的业绩发布。")
+        if ticker in selector.watched:
+            write_dates(NewsQuestion(tickers=(ticker,)), selector, reply)
+        if selector.select(each).stories:
+            write_stories(each, selector, reply)
+
+
+def _tally(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    """Companies that are compared have their prices too."""
+    write_tally(asked, selector, reply)
+    if asked.tickers[1:]:
+        write_prices(_bare(asked).but(want=Want.CHANGE, period=asked.period), selector, reply)
+
+
+def _advice(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    reply.say(
+        "newsd gives no advice or forecasts. Here is what it knows.",
+        "newsd 不提供建议或预测。以下是已知的情况。",
+    )
+    about = asked.subjects if is_of_the_market(asked) else ()
+    _overview(_bare(asked).but(subjects=about, limit=MOST_BESIDE), selector, reply)
+
+
+def _remind(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    reply.say(
+        "newsd sets no reminders, so nothing has changed. It alerts when the results come out.",
+        "newsd 不支持预约提醒，未做任何更改。业绩发布时会提醒你。",
+    )
+    write_dates(_bare(asked), selector, reply)
+
+
+def _detail(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    (alert_answers.write_detail if asked.only else _overview)(asked, selector, reply)
+
+
+def _bare(asked: NewsQuestion) -> NewsQuestion:
+    """Only whom it is about."""
+    who = {"tickers", "besides", "scope", "sectors", "groups"}
+    return NewsQuestion(**asked.model_dump(include=who))
 
 
 def _warn_if_stale(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     """Silence must mean no news, so it says when newsd was not reading."""
-    read_at, end = _last_read_at(selector), asked.period.until if asked.period else reply.now
+    read_at = alert_answers.last_read_at(selector)
+    end = asked.period.until if asked.period else reply.now
+    began = earliest_at(selector.connection)
+    if began and asked.period and began - asked.period.since > _SOON:
+        day = f"{began.astimezone(reply.now.tzinfo):%Y-%m-%d}"
+        reply.say(f"News is stored only from {day}.", f"新闻记录始于 {day}。")
     if read_at and min(end, reply.now) - read_at > _STALE_AFTER:
         at = reply.time_of(read_at)
         reply.say(
@@ -130,17 +204,20 @@ def _warn_if_stale(asked: NewsQuestion, selector: Selector, reply: Reply) -> Non
         )
 
 
-def _last_read_at(selector: Selector) -> datetime | None:
-    times = (state.last_ok_at for state in sources.states(selector.connection).values())
-    return max(filter(None, times), default=None)
-
-
 _WRITERS: dict[Want, Callable[[NewsQuestion, Selector, Reply], object]] = {
     Want.STORIES: _stories,
+    Want.TALLY: _tally,
     Want.PRICE: write_prices,
+    Want.CHANGE: write_moves,
     Want.MOVE: write_moves,
     Want.CALENDAR: write_calendar,
-    Want.REASON: _reasons,
-    Want.SETTINGS: _settings,
-    Want.HEALTH: _health,
+    Want.ADVICE: _advice,
+    Want.REMIND: _remind,
+    Want.DETAIL: _detail,
+    **dict.fromkeys((Want.ALERTS, Want.REASON, Want.REPEAT), alert_answers.write_alerts),
+    Want.NOT_TOLD: alert_answers.write_not_told,
+    Want.RULES: alert_answers.write_rules,
+    Want.SETTINGS: alert_answers.write_settings,
+    Want.HEALTH: alert_answers.write_health,
+    Want.HELP: alert_answers.write_help,
 }

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from newsd.ops.lookups import MAX_RESULTS, EarningsRequest, find_earnings
 from newsd.ops.news.selection import Selector
-from newsd.ops.news.story_answers import MOST_BESIDE, write_stories
+from newsd.ops.news.story_answers import MOST_BESIDE, write_list, write_stories
 from newsd.ops.news.wording import Reply, when_in_words, who_in_words
 from newsd.research.ask.answer import Text
 from newsd.research.news.question import NewsQuestion, Scope, Want
@@ -17,19 +17,19 @@ def write_calendar(asked: NewsQuestion, selector: Selector, reply: Reply) -> Non
             "newsd's calendar has only the dates of companies' results.",
             "newsd 的日历只有公司的财报日期。",
         )
-        write_stories(asked.but(want=Want.STORIES, period=None, newest_first=True), selector, reply)
+        write_stories(asked.but(want=Want.STORIES, period=None, order="newest"), selector, reply)
         return
     asked = asked if asked.names_whom else asked.but(scope=Scope.WATCHED)
-    is_undated = write_dates(asked, selector, reply)
-    if (is_undated and not period) or (period and period.since < now):
-        found = selector.select(asked.but(subjects=("results",), newest_first=True)).stories
-        if reported := [story for story in found if not story.is_commentary]:
+    undated = write_dates(asked, selector, reply)
+    if undated or (period and period.since < now):
+        past = asked.but(tickers=undated, period=None) if undated else asked
+        if reported := selector.results(past):
             reply.say("Already reported:", "已发布：")
-            reply.stories(reported, MOST_BESIDE if period else len(asked.tickers))
+            write_list(NewsQuestion(), reported, 2 * MOST_BESIDE, selector, reply)
 
 
-def write_dates(asked: NewsQuestion, selector: Selector, reply: Reply) -> bool:
-    """Returns whether a company that it names has no date."""
+def write_dates(asked: NewsQuestion, selector: Selector, reply: Reply) -> tuple[str, ...]:
+    """Returns the companies that it names and that have no date."""
     tickers, period = selector.tickers_of(asked), asked.period
     request = EarningsRequest.model_construct(tickers=tuple(tickers), limit=len(tickers))
     found = find_earnings(selector.connection, selector.context, request)
@@ -38,7 +38,7 @@ def write_dates(asked: NewsQuestion, selector: Selector, reply: Reply) -> bool:
             "No earnings calendar has been read yet. Run: newsd earnings --refresh",
             "尚未读取财报日历。请运行：newsd earnings --refresh",
         )
-        return bool(asked.tickers)
+        return asked.tickers
     due = [e for e in found.reports if not period or period.first_day <= e.day <= period.last_day]
     ahead = Text(f"in the next {found.days_ahead} days", f"未来 {found.days_ahead} 天")
     who, (en, zh) = who_in_words(asked), when_in_words(period, reply.now) if period else ahead
@@ -57,7 +57,9 @@ def write_dates(asked: NewsQuestion, selector: Selector, reply: Reply) -> bool:
         reply.say("The next:", "下一次：")
         for report in others[: len(asked.tickers) or 1]:
             reply.report(report)
-    undated = ", ".join(t for t in asked.tickers if t not in {e.ticker for e in found.reports})
-    if undated and found.reports:
-        reply.say(f"No date is known for {undated}.", f"没有 {undated} 的财报日期。")
-    return bool(undated)
+    undated = tuple(t for t in asked.tickers if t not in {e.ticker for e in found.reports})
+    if found.reports and (names := ", ".join(undated)):
+        reply.say(
+            f"No date is known for {names} {ahead.en}.", f"{ahead.zh}没有 {names} 的财报日期。"
+        )
+    return undated

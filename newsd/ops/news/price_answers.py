@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from newsd.core.market import MarketSession
-from newsd.core.reading import EventKind
+from newsd.core.story import Story
+from newsd.core.urgency import Urgency
 from newsd.market.listings import Asset, listing_of
 from newsd.market.sessions import session_of
 from newsd.ops.lookups import Price, PriceRequest, find_prices
-from newsd.ops.news.selection import Selector
-from newsd.ops.news.story_answers import MOST_BESIDE, write_heading, write_stories
+from newsd.ops.news.relevance import is_report
+from newsd.ops.news.selection import Selection, Selector
+from newsd.ops.news.story_answers import MOST_BESIDE, write_found, write_list, write_stories
 from newsd.ops.news.wording import Reply, when_in_words, who_in_words
-from newsd.ops.portfolio import valued_portfolio
 from newsd.research.ask.answer import AnswerKind, Text
 from newsd.research.news.periods import Period, days_since
 from newsd.research.news.question import NewsQuestion, Scope, Want
+from newsd.store.prices import bars
+from newsd.stories.account import is_fact
 from newsd.stories.tone import Tone
 from newsd.watchlist.assets import shown_as
 
 _MOST_PRICES = 12
+_MOST_EXPLAINED = 6
 MARKET_GAUGES = ("^GSPC", "SPY")
 _WAYS = {
     Tone.GOOD: Text("rose", "上涨"),
@@ -43,13 +47,20 @@ def write_prices(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[
     )
     found = find_prices(selector.connection, selector.context, request).prices
     priced = [each for each in found if each.period or not period]
-    if asked.scope is Scope.HELD and not (period or asked.sectors or asked.besides):
-        _write_portfolio(selector, reply)
-    shown = priced if asked.tickers or is_market else _write_ranking(asked, priced, period, reply)
-    limit = asked.limit or _MOST_PRICES
+    if asked.scope is Scope.HELD and not (asked.sectors or asked.groups or asked.besides):
+        _write_portfolio(priced, period, selector, reply)
+    is_list = not (asked.tickers or is_market)
+    shown = _write_ranking(asked, priced, period, reply) if is_list else priced
+    limit = (is_list and asked.limit) or _MOST_PRICES
+    if is_market and priced:
+        shown = priced[:1]
+        name = shown_as(shown[0].ticker)
+        reply.say(f"The market, by {name}:", f"大盘（以 {name} 为准）：")
     for price in shown[:limit]:
         reply.price(price)
     reply.more(len(shown) - limit)
+    if shown[1:] and asked.want in (Want.CHANGE, Want.MOVE) and not (is_list and asked.tone):
+        _write_best_and_worst(shown, reply)
     missing = [shown_as(t) for t in tickers if t not in {each.ticker for each in priced}]
     if missing and not (is_market and priced):
         names = ", ".join(missing[:_MOST_PRICES]) + "…" * bool(missing[_MOST_PRICES:])
@@ -57,6 +68,8 @@ def write_prices(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[
         reply.say(
             f"No price is stored for {f'{names} {en}'.strip()}.", f"没有 {names} {zh}的价格。"
         )
+    for price in shown[:limit] if asked.asks_record else ():
+        _write_range(price, selector, reply)
     if asked.asks_extended_hours and any(p.basis != "extended_hours_quote" for p in shown):
         reply.say(
             "No price from outside regular hours is stored, unless it says so above.",
@@ -64,13 +77,16 @@ def write_prices(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[
         )
     elif len(asked.tickers) == len(shown) == 1:
         _set_value(asked, shown[0], reply)
-    return shown
+    return shown[:limit]
 
 
 def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    prices = write_prices(asked, selector, reply)
-    is_list = not asked.tickers and asked.scope is not Scope.MARKET
-    for price in prices:
+    """The change and the news that came with it; and for a why, the market's too."""
+    if "results" in asked.subjects and asked.tickers and not asked.period:  # "since earnings"
+        for story in selector.results(asked)[:1]:
+            asked = asked.but(period=days_since(story.first_at, reply.now))
+    prices, asks_why = write_prices(asked, selector, reply), asked.want is Want.MOVE
+    for price in prices if asked.tickers or asked.scope is Scope.MARKET else ():
         if asked.tone and _direction(price) is not asked.tone:
             name, zh = shown_as(price.ticker), _WAYS[asked.tone].zh
             way = "up" if asked.tone is Tone.GOOD else "down"
@@ -78,23 +94,28 @@ def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     latest = max((each.at for each in prices), default=reply.now)
     period = _with_the_evening_before(asked.period or days_since(latest, reply.now), reply.now)
     market = NewsQuestion(scope=Scope.MARKET, period=period)
-    if asked.scope is Scope.MARKET or any(
-        listing_of(t).asset is Asset.INDEX for t in asked.tickers
-    ):
+    is_an_index = any(listing_of(t).asset is Asset.INDEX for t in asked.tickers)
+    if asked.scope is Scope.MARKET or is_an_index:
         _write_news(market, selector, reply)
-    elif prices or not is_list:
-        tickers = asked.tickers or tuple(each.ticker for each in prices[:MOST_BESIDE])
-        has_news = _write_news(NewsQuestion(tickers=tickers, period=period), selector, reply)
-        if asked.with_market or (asked.asks_why and (is_list or not has_news)):
+    else:
+        movers = tuple(
+            each.ticker for each in prices[: _MOST_EXPLAINED if asks_why else MOST_BESIDE]
+        )
+        has_news = _write_news_of_each(asked.tickers or movers, period, selector, reply)
+        if asks_why or asked.with_market:
             write_prices(market.but(period=asked.period), selector, reply)
+        if asks_why and (asked.with_market or not has_news or not asked.tickers):
             _write_news(market, selector, reply)
-    if asked.asks_why and reply.shown:
+    if asks_why and reply.shown:
         reply.say(
             "These came at about the same time; newsd cannot know that they are the cause.",
             "以上新闻与行情时间相近，但不能断定就是原因。",
         )
-    about = asked.but(want=Want.STORIES, tone=None, limit=1)
-    if asked.subjects and {s.id for s in selector.select(about).stories}.isdisjoint(reply.shown):
+    about = asked.but(want=Want.STORIES, tone=None, limit=1, period=None, words=())
+    if "results" in asked.subjects and asked.tickers and not selector.results(about):
+        names = ", ".join(asked.tickers)
+        reply.say(f"Found no report of results by {names}.", f"未找到 {names} 的业绩发布。")
+    elif asked.subjects and {s.id for s in selector.select(about).stories}.isdisjoint(reply.shown):
         write_stories(about, selector, reply)
 
 
@@ -112,7 +133,7 @@ def _set_value(asked: NewsQuestion, price: Price, reply: Reply) -> None:
         reply.say("It has not closed yet. Its last close is as above.", "尚未收盘，前收盘价见上。")
     elif reply.is_exact and asked.want is Want.PRICE:
         reply.value = price.period.to_price if price.period else price.price, price.currency
-    elif reply.is_exact and asked.want is Want.MOVE:
+    elif reply.is_exact and asked.want in (Want.CHANGE, Want.MOVE):
         reply.value = _change(price), "%"
 
 
@@ -120,18 +141,46 @@ def _is_still_trading(price: Price) -> bool:
     return price.is_fresh and session_of(price.ticker, price.at) is not MarketSession.CLOSED
 
 
-def _write_portfolio(selector: Selector, reply: Reply) -> None:
-    portfolio = valued_portfolio(selector.connection, selector.context)
-    change, percent, unit = portfolio.day_change, portfolio.day_change_pct, portfolio.currency
+def _write_portfolio(
+    prices: Sequence[Price], period: Period | None, selector: Selector, reply: Reply
+) -> None:
+    portfolio, when = selector.portfolio, _when(period, reply.now)
+    change, percent, lacking = portfolio.day_change, portfolio.day_change_pct, portfolio.left_out
+    if period:
+        gains = {
+            p.ticker: value / p.price * (p.period.to_price - p.period.from_close)
+            for p in prices
+            if p.period and (value := portfolio.values.get(p.ticker))
+        }
+        change, lacking = sum(gains.values()), [t for t in selector.held if t not in gains]
+        percent = change / (portfolio.total - change) * 100 if gains else None
+        when = Text(f"{when.en}, on today's shares", f"{when.zh}（按现有持股）")
     if change is None or percent is None:
         return
+    unit, names = portfolio.currency, ", ".join(lacking)
     moved, total = f"{change:+,.0f} {unit} ({percent:+.1f}%)", f"{portfolio.total:,.0f} {unit}"
-    lacking = ", ".join(portfolio.left_out)
-    en, zh = (f" That leaves out {lacking}.", f"未计入 {lacking}。") if lacking else ("", "")
+    en, zh = (f" That leaves out {names}.", f"未计入 {names}。") if names else ("", "")
     reply.say(
-        f"Your portfolio is {moved} on the day, at {total}.{en}",
-        f"你的组合当日 {moved}，市值 {total}。{zh}",
+        f"Your portfolio is {moved} {when.en}, and is worth {total}.{en}",
+        f"你的组合{when.zh} {moved}，市值 {total}。{zh}",
     )
+
+
+def _write_range(price: Price, selector: Selector, reply: Reply) -> None:
+    if history := bars(selector.connection, price.ticker):
+        low, *_, high = sorted([*history, history[0]], key=lambda bar: bar.close)
+        span = f"{low.close:,.2f} ({low.day}) - {high.close:,.2f} ({high.day})"
+        reply.say(
+            f"Its closes, which are stored only since {history[0].day}: {span}.",
+            f"自 {history[0].day} 起存有收盘价，区间为 {span}。",
+        )
+
+
+def _write_best_and_worst(prices: Sequence[Price], reply: Reply) -> None:
+    worst, *_, best = (
+        f"{shown_as(p.ticker)} ({_change(p):+.1f}%)" for p in sorted(prices, key=_change)
+    )
+    reply.say(f"{best} did best, and {worst} worst.", f"{best} 表现最好，{worst} 最差。")
 
 
 def _write_ranking(
@@ -143,15 +192,20 @@ def _write_ranking(
         p for p in prices if asked.tone in (None, _direction(p)) and abs(_change(p)) >= least
     ]
     who = who_in_words(asked if asked.names_whom else asked.but(scope=Scope.WATCHED))
-    when = when_in_words(period, reply.now) if period else Text("on the day", "最近交易日")
+    when = _when(period, reply.now)
     if prices and (asked.tone or least):
         way, count = _WAYS[asked.tone], len(fitting)
         en, zh = (f" by {least:g}% or more", f" {least:g}% 以上") if least else ("", "")
         reply.say(
-            f"In {who.en}, {count} of {len(prices)} {way.en}{en} {when.en}.",
+            f"In {who.en}, {count} of {len(prices)} {way.en}{en} {when.en}"
+            + (", the most first:" if fitting else "."),
             f"{who.zh}，{when.zh}：{len(prices)} 只中有 {count} 只{way.zh}{zh}。",
         )
         reply.kind = AnswerKind.TEXT
+        if not fitting:
+            reply.say("The nearest:", "最接近的：")
+            sign = {Tone.GOOD: 1, Tone.BAD: -1, None: 0}[asked.tone]
+            return [max(prices, key=lambda price: sign * _change(price))]
     elif prices:
         reply.say(
             f"Prices for {who.en} {when.en}, the largest move first:",
@@ -160,21 +214,56 @@ def _write_ranking(
     return fitting
 
 
+def _when(period: Period | None, now: datetime) -> Text:
+    return when_in_words(period, now) if period else Text("on the day", "最近交易日")
+
+
+def _write_news_of_each(
+    tickers: Sequence[str], period: Period, selector: Selector, reply: Reply
+) -> bool:
+    """Whether each had any."""
+    if not tickers[1:]:
+        return all(
+            _write_news(NewsQuestion(tickers=(t,), period=period), selector, reply) for t in tickers
+        )
+    about = NewsQuestion(period=period)
+    news = {t: _news(about.but(tickers=(t,)), selector) for t in tickers}
+    en, zh = when_in_words(period, reply.now)
+    if best := {each[0].id: each[0] for each in news.values() if each}:
+        reply.say(f"The main news on each, {en}:", f"{zh}，各自的主要新闻：")
+        write_list(about, list(best.values()), len(best), selector, reply)
+    if silent := ", ".join(ticker for ticker in tickers if not news[ticker]):
+        reply.say(f"Found no news of note on {silent} {en}.", f"{zh}，未找到 {silent} 的重要新闻。")
+    return not silent
+
+
 def _write_news(about: NewsQuestion, selector: Selector, reply: Reply) -> bool:
-    """Whether there was any, other than commentary and a company's move itself."""
-    found = selector.select(about)
-    reports = (story for story in found.stories if not story.is_commentary)
-    news = [s for s in reports if s.kind is not EventKind.MOVE or about.scope is Scope.MARKET]
-    if news:
-        write_heading(about, found._replace(stories=news), reply)
-        reply.stories(news, MOST_BESIDE)
+    """Whether there was any of note. If not, it shows what little there was."""
+    if news := _news(about, selector):
+        write_found(
+            about.but(min_urgency=Urgency.DIGEST), Selection(news), MOST_BESIDE, selector, reply
+        )
     else:
         who, when = who_in_words(about), when_in_words(about.period, reply.now)
         reply.say(
-            f"No report of news on {who.en} was found {when.en}.",
-            f"{when.zh} 没有关于{who.zh}的新闻报道。",
+            f"Found no news of note on {who.en} {when.en}.",
+            f"{when.zh}，未找到{who.zh}的重要新闻。",
         )
+        found = selector.select(about).stories
+        if lesser := [story for story in found if is_report(story.lead)][:2]:
+            reply.say("Lesser reports:", "次要报道：")
+            write_list(about, lesser, 2, selector, reply)
     return bool(news)
+
+
+def _news(about: NewsQuestion, selector: Selector) -> list[Story]:
+    """Those of note, other than commentary and a bare report of a company's move."""
+    found = selector.select(about.but(min_urgency=Urgency.DIGEST)).stories
+    return [
+        story
+        for story in found
+        if any(is_fact(item) and not item.facts.move for item in story.items) or not about.tickers
+    ]
 
 
 def _with_the_evening_before(period: Period, now: datetime) -> Period:

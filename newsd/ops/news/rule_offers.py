@@ -21,12 +21,19 @@ from newsd.text.lexicon import split_list
 from newsd.watchlist.rules import current_rules
 
 _MOST_TICKERS = 20
+_TO_CONFIRM = Text(
+    "Nothing has changed yet. To confirm, answer “yes”, or run:",
+    "尚未做任何更改。如需确认，请回答“是”，或运行：",
+)
+_TO_RUN = Text(
+    "Nothing has changed. If that is what you meant, run:", "未做任何更改。如是此意，请运行："
+)
 
 
 def offer_rule(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[Offer]:
-    """Write what would be done, and return it. Nothing is stored."""
+    """Write what would be done. Only a wish in a plain form is returned, to wait for a yes."""
     reply.kind = AnswerKind.QUESTION
-    is_for_all = asked.percent or (asked.subjects and asked.want is not Want.START_ALERTS)
+    is_for_all = asked.percent or asked.want is not Want.START_ALERTS
     tickers = (
         selector.tickers_of(asked) if asked.names_whom or (is_for_all and not asked.words) else []
     )
@@ -43,15 +50,12 @@ def offer_rule(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[Of
         offers, effect = [], Text("That is too many companies at once.", "一次涉及的公司太多。")
     reply.say(*effect)
     if offers:
-        if tickers and asked.words:
+        if offers[0].action != "topic" and asked.words:
             words = quoted(asked.words)
             reply.say(f"The rule takes no account of {words}.", f"此规则未考虑{words}。")
-        reply.say(
-            "Nothing has changed yet. To confirm, answer “yes”, or run:",
-            "尚未做任何更改。如需确认，请回答“是”，或运行：",
-        )
+        reply.say(*(_TO_CONFIRM if asked.is_plain_rule else _TO_RUN))
         reply.lines += [f"  {command_for(each)}" for each in offers]
-    return offers
+    return offers if asked.is_plain_rule else []
 
 
 def _offers(
@@ -63,6 +67,13 @@ def _offers(
     if not tickers:
         return [], Text("For which company? Name it in the request.", "请问是哪家公司？")
     if asked.want is Want.RESUME_ALERTS:
+        rules = current_rules(selector.connection, selector.context.rules).tickers
+        if not (tickers := [t for t in tickers if t in rules or t in selector.snoozed]):
+            return [], Text(
+                f"Alerts for {names} are on: there is no snooze, and no rule.",
+                f"{names} 的提醒是开着的：没有暂停，也没有规则。",
+            )
+        names = ", ".join(tickers)
         return [Offer(action="resume", name=each, keys={}) for each in tickers], Text(
             f"This ends any snooze of {names}, and removes any rule that was set by command.",
             f"这将结束 {names} 的暂停，并删除用命令设置的规则。",
@@ -75,6 +86,8 @@ def _offers(
             f"This alerts when {names} moves {asked.percent:g}% from its last close, up or down.",
             f"{names} 较前收盘价涨跌 {asked.percent:g}% 时将提醒你。",
         )
+    if asked.subjects or asked.words:
+        return _topic_of_a_company(asked, tickers[0], selector)
     if asked.names_a_price or asked.tone:
         return [], Text(
             "newsd watches for a move in percent from the last close, and not for a price. "
@@ -97,6 +110,22 @@ def _topic(asked: NewsQuestion) -> tuple[list[Offer], Text]:
     return [offer], Text(
         f"This alerts once for each story of fact that has any of {quoted(terms)}.",
         f"含有{quoted(terms)}的每条事实性新闻都将提醒一次。",
+    )
+
+
+def _topic_of_a_company(
+    asked: NewsQuestion, ticker: str, selector: Selector
+) -> tuple[list[Offer], Text]:
+    """No rule joins a company and a subject, but a topic can have their words side by side."""
+    company, subject = selector.name_of(ticker), subjects().get(next(iter(asked.subjects), ""))
+    name = " ".join(asked.words) if not subject else subject.name[0]
+    words = [word for word in split_list(subject.words if subject else "") if word.isascii()][:3]
+    terms = [t for word in words or [name] for t in (f"{company} {word}", f"{word} {company}")]
+    keys = {"terms": terms, "urgency": Urgency.ALERT}
+    return [Offer(action="topic", name=f"{company} {name}", keys=keys)], Text(
+        f"Results and grave news of {ticker} alert already. This also alerts on each story of "
+        f"fact that has any of {quoted(terms)}.",
+        f"{ticker} 的业绩和重大新闻已会提醒。含有{quoted(terms)}的事实性新闻也将提醒。",
     )
 
 

@@ -18,7 +18,7 @@ from newsd.ops.news.selection import Selector
 from newsd.ops.news.wording import Reply
 from newsd.pipeline.context import AppContext
 from newsd.research.ask.answer import Answer, AnswerKind
-from newsd.research.news.question import RULES, NewsQuestion, Offer
+from newsd.research.news.question import WISHES, NewsQuestion, Offer
 from newsd.research.news.service import NewsResult
 
 
@@ -40,8 +40,8 @@ class StoredNews:
             en, zh = " or ".join(asked.candidates), "还是".join(asked.candidates)
             reply.say(f"Which company do you mean: {en}?", f"请问是哪家公司：{zh}？")
             reply.kind = AnswerKind.QUESTION
-        elif asked.want in RULES:
-            offers = offer_rule(asked, selector, reply)
+        elif asked.want in WISHES:
+            offers = offer_rule(selector.resolved(asked), selector, reply)
         else:
             write_answer(asked, selector, reply)
         return NewsResult(

@@ -1,68 +1,131 @@
-"""Answers that are lists of stories, and why those did or did not alert."""
+"""Answers that are lists of stories."""
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import dropwhile
 
-from newsd.core.urgency import Urgency
-from newsd.ops.lookups import FoundStory, Reason, WhyRequest, find_reasons
+from newsd.core.story import Story
+from newsd.ops.news.relevance import answering, is_report
 from newsd.ops.news.selection import Selection, Selector, wider
-from newsd.ops.news.wording import Reply, quoted, stories_in_words, tally_in_words
+from newsd.ops.news.wording import Reply, quoted, stories_in_words, tally_in_words, when_in_words
 from newsd.research.ask.answer import joined
-from newsd.research.news.periods import days_since
-from newsd.research.news.question import NewsQuestion
+from newsd.research.news.periods import Period, days_since
+from newsd.research.news.question import NewsQuestion, Scope
+from newsd.stories.tone import Tone, tone_of
 
 MOST_BESIDE = 3
 """Stories shown beside a price, or in place of what was asked for."""
-_MOST_SHOWN = 8
+MOST_SHOWN = 8
 _MOST_TALLIED = 20
 _USUAL_PERIOD = timedelta(days=7)
+_BALANCES = {1: ("good", "偏利好"), 0: ("even", "好坏相当"), -1: ("bad", "偏利空")}
+_ORDERS = {
+    "weight": (", the weightiest first", "，按重要性排序"),
+    "newest": (", the latest first", "，最新的在前"),
+    "oldest": (", the main ones in order", "，主要事件按时间排序"),
+}
 
 
 def write_stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    used, found = _best(asked, selector, reply)
+    """Each company's apart, if it names several."""
+    if 1 < len(asked.tickers) <= _MOST_TALLIED:
+        for ticker in asked.tickers:
+            each = asked.but(tickers=(ticker,), limit=asked.limit or MOST_BESIDE, asks_count=False)
+            write_stories(each, selector, reply)
+        return
+    dropped = [] if asked.skip else selector.dropped(asked)[:MOST_BESIDE]
+    kept = selector.select(asked).stories if dropped else []
+    if kept or not dropped:
+        _write_kept(asked, selector, reply)
+    if dropped and not kept[MOST_BESIDE:]:
+        reply.say("Read, but not kept as news for you:", "已读到，但未作为你的新闻保留：")
+        for item in dropped:
+            reply.report_of(item)
+
+
+def _write_kept(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    used, found = best_fit(asked, selector, reply)
     is_as_asked = used.but(period=asked.period) == asked
     if asked.asks_count and found.is_whole and is_as_asked:
         reply.value = len(found.stories), None
-    if found.is_whole and found.stories and (asked.asks_tally or asked.tickers[1:]):
-        _write_tally(selector.tickers_of(used), found.stories, reply)
-    usual = _MOST_SHOWN if is_as_asked or asked.words else MOST_BESIDE
-    reply.stories(found.stories, asked.limit or usual)
+    if found.stories:
+        limit = asked.limit or (MOST_SHOWN if is_as_asked else MOST_BESIDE)
+        write_found(used, found, limit, selector, reply)
+        if used.subjects and not _has_a_report(used, found):
+            reply.say("None of that reports a new fact.", "以上均非新的事实性报道。")
+    elif asked.period:
+        earlier = Period(since=asked.period.since - 4 * _USUAL_PERIOD, until=asked.period.since)
+        used = asked.but(period=earlier, order="newest", words=())
+        if stories := selector.select(used).stories:
+            reply.say("The latest before that:", "此前最近的：")
+            write_list(used, stories[:2], 2, selector, reply)
 
 
-def write_heading(asked: NewsQuestion, found: Selection, reply: Reply) -> None:
+def write_found(
+    asked: NewsQuestion, found: Selection, limit: int, selector: Selector, reply: Reply
+) -> None:
+    """Under a heading that says who, when and what."""
     en, zh = stories_in_words(asked, len(found.stories), reply.now, at_least=not found.is_whole)
     if asked.skip:
         en, zh = f"{en}, besides the {len(asked.skip)} shown", f"{zh}（不含已显示的）"
-    reply.say(f"{en}:", f"{zh}：")
+    order = _ORDERS[asked.order] if found.stories[limit:] or asked.order == "oldest" else ("", "")
+    reply.say(f"{en}{order[0]}:", f"{zh}{order[1]}：")
+    stories = found.stories
+    if asked.order == "oldest":
+        stories[:limit] = sorted(stories[:limit], key=lambda story: story.first_at)
+    write_list(asked, stories, limit, selector, reply)
 
 
-def write_reasons(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    if asked.was_not_told:
-        asked = asked.but(min_urgency=Urgency.FYI)
-    # A report that the filter dropped has no story, and only `why` knows of it.
-    may_be_dropped = asked.was_not_told and asked.words and not selector.select(asked).stories
-    text = asked.only[0] if asked.only else " ".join(asked.words) if may_be_dropped else ""
-    if text and (reasons := _reasons(text, selector)):
-        for reason in reasons[:MOST_BESIDE]:
-            reply.reason(reason)
+def write_list(
+    asked: NewsQuestion, stories: Sequence[Story], limit: int, selector: Selector, reply: Reply
+) -> None:
+    for story in stories[:limit]:
+        if item := answering(story, asked):
+            reply.report_of(item)
+            reply.shown.append(story.id)
+        else:
+            reply.story(selector.described(story))
+    reply.more(len(stories) - limit)
+
+
+def write_tally(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    """How much news each company had and how it read, and then the best of each kind."""
+    asked = asked.but(period=asked.period or _recently(reply), limit=MOST_BESIDE)
+    tickers = [] if asked.scope is Scope.MARKET else selector.tickers_of(asked)
+    own = {t: selector.select(asked.but(tickers=(t,), tone=None)).stories for t in tickers}
+    tones = {ticker: list(map(tone_of, stories)) for ticker, stories in own.items() if stories}
+    order = sorted(
+        tones, key=lambda t: -(tones[t].count(asked.tone) if asked.tone else len(tones[t]))
+    )
+    when = when_in_words(asked.period, reply.now)
+    if order:
+        en, zh = joined((tally_in_words(t, tones[t]) for t in order[:_MOST_TALLIED]), ", ", "、")
+        most = f"the most {asked.tone} news first" if asked.tone else "the most first"
+        reply.say(f"Stories {when.en}, {most}: {en}.", f"{when.zh}，按公司（由多到少）：{zh}。")
+    if silent := ", ".join([ticker for ticker in tickers if not own[ticker]][:_MOST_TALLIED]):
+        reply.say(f"None on {silent} {when.en}.", f"{when.zh}，{silent} 没有新闻。")
+    elif tickers[1:] and not asked.tickers:
+        reply.say("Each had some news.", "每家公司都有新闻。")
+    if asked.tone or not asked.tickers:
+        write_stories(asked.but(tickers=tuple(order[:1])) if asked.tone else asked, selector, reply)
         return
-    stories = _best(asked, selector, reply)[1].stories
-    stories.sort(key=lambda story: asked.was_not_told and story.told_at is not None)
-    for story in stories[:MOST_BESIDE]:
-        reply.story(story)
-        for reason in _reasons(story.signal_id or story.id, selector)[:1]:
-            from_its_score = dropwhile(lambda step: not step.startswith("Scored"), reason.steps)
-            reply.lines.append(f"  {' '.join(from_its_score) or reason.steps[-1]}")
-    reply.more(len(stories) - MOST_BESIDE)
+    if order[1:]:
+        balance = {t: tones[t].count(Tone.GOOD) - tones[t].count(Tone.BAD) for t in order}
+        best = " = ".join(t for t in order if balance[t] == max(balance.values()))
+        reply.say(f"The most good news, less the bad: {best}.", f"利好减去利空后最多的：{best}。")
+    for ticker in order:
+        good, bad = map(tones[ticker].count, Tone)
+        en, zh = _BALANCES[(good > bad) - (good < bad)]
+        reply.say(f"On balance, the news on {ticker} reads as {en}.", f"{ticker} 的新闻总体{zh}。")
+        for tone in Tone:
+            each = asked.but(tickers=(ticker,), tone=tone)
+            if (found := selector.select(each)).stories:
+                write_found(each, found, 2 if tickers[1:] else MOST_BESIDE, selector, reply)
 
 
-def _reasons(text: str, selector: Selector) -> Sequence[Reason]:
-    return find_reasons(selector.connection, selector.context, WhyRequest(text=text)).reasons
-
-
-def _best(asked: NewsQuestion, selector: Selector, reply: Reply) -> tuple[NewsQuestion, Selection]:
-    """The narrowest form of the question that has stories. It says what had none, and this."""
+def best_fit(
+    asked: NewsQuestion, selector: Selector, reply: Reply
+) -> tuple[NewsQuestion, Selection]:
+    """The narrowest form of the question that has stories. It says what had none."""
     for attempt in (asked, *wider(asked)):
         used, found = _within_period(attempt, selector, reply)
         if found.stories:
@@ -73,28 +136,23 @@ def _best(asked: NewsQuestion, selector: Selector, reply: Reply) -> tuple[NewsQu
     if not found.stories or attempt.but(words=()) != asked.but(words=()):
         en, zh = stories_in_words(asked.but(words=()), 0, reply.now, at_least=False)
         reply.say(f"{en}.", f"{zh}。")
-    if found.stories:
-        write_heading(used, found, reply)
     return used, found
 
 
 def _within_period(
     asked: NewsQuestion, selector: Selector, reply: Reply
 ) -> tuple[NewsQuestion, Selection]:
-    """With no period named, the last week; or all time if that has nothing."""
+    """With no period named, the last week; or for a subject a month; or failing that, all time."""
     if not asked.period:
-        recent = asked.but(period=days_since(reply.now - _USUAL_PERIOD, reply.now))
-        if (found := selector.select(recent)).stories:
+        recent = asked.but(period=_recently(reply, 4 if asked.subjects or asked.words else 1))
+        if _has_a_report(recent, found := selector.select(recent)):
             return recent, found
     return asked, selector.select(asked)
 
 
-def _write_tally(tickers: Sequence[str], stories: Sequence[FoundStory], reply: Reply) -> None:
-    own = {ticker: [story for story in stories if ticker in story.tickers] for ticker in tickers}
-    busiest = sorted(filter(own.get, tickers), key=lambda ticker: -len(own[ticker]))
-    en, zh = joined((tally_in_words(t, own[t]) for t in busiest[:_MOST_TALLIED]), ", ", "、")
-    if busiest:
-        reply.say(f"By company, and by how they read: {en}.", f"按公司：{zh}。")
-    if silent := [ticker for ticker in tickers if not own[ticker]]:
-        names = ", ".join(silent[:_MOST_TALLIED]) + "…" * bool(silent[_MOST_TALLIED:])
-        reply.say(f"None on {names}.", f"{names} 没有新闻。")
+def _has_a_report(asked: NewsQuestion, found: Selection) -> bool:
+    return any(is_report(answering(story, asked) or story.lead) for story in found.stories)
+
+
+def _recently(reply: Reply, weeks: int = 1) -> Period:
+    return days_since(reply.now - weeks * _USUAL_PERIOD, reply.now)

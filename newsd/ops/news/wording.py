@@ -4,16 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 
+from newsd.core.item import Item
+from newsd.core.reading import Stage
 from newsd.core.text import count_of
 from newsd.core.urgency import Urgency
 from newsd.market.earnings import describe_time
 from newsd.ops.earnings import NextReport
-from newsd.ops.lookups import FoundStory, Price, Reason, Source
+from newsd.ops.lookups import FoundStory, Price, Reason, Source, source_of
 from newsd.portfolio.sectors import names_of
 from newsd.research.ask.answer import Answer, AnswerKind, Text, joined
 from newsd.research.facts.citations import Citation
 from newsd.research.news.periods import Period
 from newsd.research.news.question import NewsQuestion, Scope, subjects
+from newsd.stories.account import is_fact
 from newsd.stories.price_line import price_in_words
 from newsd.stories.tone import Tone
 from newsd.watchlist.assets import shown_as
@@ -21,8 +24,15 @@ from newsd.watchlist.assets import shown_as
 _SCOPES = {
     Scope.HELD: Text("your holdings", "你的持仓"),
     Scope.WATCHED: Text("your watchlist", "你的自选股"),
+    Scope.UNHELD: Text("what you watch but do not hold", "你关注但未持有的股票"),
     Scope.MARKET: Text("the market", "整体市场"),
     None: Text("all that you follow", "你关注的全部内容"),
+}
+_NOUNS = {
+    Urgency.FYI: ("story", "stories", "新闻"),
+    Urgency.DIGEST: ("story of note", "stories of note", "重要新闻"),
+    Urgency.ALERT: ("alert", "alerts", "提醒"),
+    Urgency.FLASH: ("FLASH alert", "FLASH alerts", " FLASH 提醒"),
 }
 _TONES = {
     Tone.GOOD: Text("reading as good", "读来偏利好"),
@@ -40,6 +50,8 @@ class Reply:
     shown: list[str] = field(default_factory=list)
     """The ids of its stories."""
     priced: list[str] = field(default_factory=list)
+    is_dated: bool = False
+    """It gives a date of results."""
     value: tuple[float, str | None] | None = None
     kind: AnswerKind | None = None
     is_exact: bool = True
@@ -52,14 +64,22 @@ class Reply:
             text = f"• {text} [{len(self.citations)}]"
         self.lines.append(text)
 
-    def story(self, story: FoundStory) -> None:
+    def story(self, story: FoundStory, *, as_sent: bool = False) -> None:
         tier = story.urgency if story.urgency is not Urgency.FYI else None
-        about = " · ".join(filter(None, (self.time_of(story.at), tier, story.subject)))
-        en, zh = (" (commentary)", "（评论）") if story.is_commentary else ("", "")
+        at = self.time_of(story.told_at if as_sent and story.told_at else story.at)
+        about = " · ".join(filter(None, (at, tier, story.subject)))
+        en, zh = _caveat(story.is_commentary, story.is_unconfirmed)
         cited = {"ticker": next(iter(story.tickers), None), "signal_id": story.signal_id}
         citation = _cite(story.source).model_copy(update=cited)
         self.say(f"{about}: {story.summary}{en}", f"{about}：{story.summary}{zh}", citation)
         self.shown.append(story.id)
+
+    def report_of(self, item: Item) -> None:
+        source = source_of(item)
+        about = " · ".join(filter(None, (self.time_of(item.published_at), ", ".join(item.tickers))))
+        is_rumour = bool(item.reading and item.reading.stage is Stage.RUMOURED)
+        en, zh = _caveat(not is_fact(item), is_rumour)
+        self.say(f"{about}: {source.title}{en}", f"{about}：{source.title}{zh}", _cite(source))
 
     def reason(self, reason: Reason) -> None:
         text = f"“{reason.source.title}”: {' '.join(reason.steps)}"
@@ -94,6 +114,7 @@ class Reply:
 
     def report(self, report: NextReport) -> None:
         assert self.now.tzinfo
+        self.is_dated = True
         when = describe_time(report, self.now.tzinfo)
         days = (report.day - self.now.date()).days
         away = f"in {count_of(days, 'day')}" if days > 0 else "today"
@@ -103,11 +124,6 @@ class Reply:
             f"{report.ticker} 于 {report.day} 发布财报：{when.zh}",
             Citation(title=title, ticker=report.ticker),
         )
-
-    def stories(self, found: Sequence[FoundStory], limit: int) -> None:
-        for story in found[:limit]:
-            self.story(story)
-        self.more(len(found) - limit)
 
     def more(self, count: int) -> None:
         if count > 0:
@@ -133,6 +149,7 @@ class Reply:
 def who_in_words(asked: NewsQuestion) -> Text:
     named = [Text(name, name) for name in map(shown_as, asked.tickers)]
     named += [Text(f"the {en} sector", f"{zh}板块") for en, zh in map(names_of, asked.sectors)]
+    named += [Text(f"your group {name}", f"分组 {name}") for name in asked.groups]
     who = joined(named, ", ", "、") if named else _SCOPES[asked.scope]
     if asked.sectors and asked.scope is Scope.HELD:
         who = Text(f"your holdings in {who.en}", f"你在{who.zh}的持仓")
@@ -142,7 +159,7 @@ def who_in_words(asked: NewsQuestion) -> Text:
 
 def when_in_words(period: Period | None, now: datetime) -> Text:
     if period is None:
-        return Text("at any time", "不限时间")
+        return Text("in all that is stored", "不限时间")
     since, until = (each.astimezone(now.tzinfo) for each in (period.since, period.until))
     if since.time() != time.min or until.time() != time.min:
         form = "%m-%d %H:%M" if until - since < timedelta(days=300) else "%Y-%m-%d"
@@ -157,9 +174,8 @@ def when_in_words(period: Period | None, now: datetime) -> Text:
 def stories_in_words(asked: NewsQuestion, count: int, now: datetime, *, at_least: bool) -> Text:
     """All that was understood, as in "2 stories on AAPL, reading as bad, on Thu 2026-06-11"."""
     tier = asked.min_urgency
-    one, many, zh = ("alert", "alerts", "提醒") if tier.is_alert else ("story", "stories", "新闻")
-    flash = "FLASH " if tier is Urgency.FLASH else ""
-    number = f"{'At least ' * at_least}{count or 'No'} {flash}{one if count == 1 else many}"
+    one, many, zh = _NOUNS[tier]
+    number = f"{'At least ' * at_least}{count or 'Found no'} {one if count == 1 else many}"
     about = joined((Text(*subjects()[name].name) for name in asked.subjects), " or ", "或")
     others = joined((Text(*subjects()[name].name) for name in asked.not_subjects), " or ", "或")
     words = quoted(asked.words)
@@ -177,13 +193,12 @@ def stories_in_words(asked: NewsQuestion, count: int, now: datetime, *, at_least
         ", ",
         "，",
     )
-    found = f"{'至少' * at_least}{count} 条{flash}{zh}" if count else f"没有{flash}{zh}"
+    found = f"{'至少' * at_least}{count} 条{zh}" if count else f"未找到{zh}"
     return Text(f"{number} {parts.en}", f"{parts.zh}：{found}")
 
 
-def tally_in_words(ticker: str, stories: Sequence[FoundStory]) -> Text:
-    good, bad = (sum(story.tone is tone for story in stories) for tone in Tone)
-    name, count = shown_as(ticker), len(stories)
+def tally_in_words(ticker: str, tones: Sequence[Tone | None]) -> Text:
+    name, count, (good, bad) = shown_as(ticker), len(tones), map(tones.count, Tone)
     return Text(
         f"{name} {count} ({good} good, {bad} bad)", f"{name} {count} 条（利好 {good}，利空 {bad}）"
     )
@@ -191,6 +206,12 @@ def tally_in_words(ticker: str, stories: Sequence[FoundStory]) -> Text:
 
 def quoted(words: Iterable[str]) -> str:
     return ", ".join(f"“{word}”" for word in words)
+
+
+def _caveat(is_commentary: bool, is_unconfirmed: bool) -> Text:
+    if is_commentary:
+        return Text(" (commentary)", "（评论）")
+    return Text(" (unconfirmed)", "（未证实）") if is_unconfirmed else Text("", "")
 
 
 def _cite(source: Source) -> Citation:

@@ -1,8 +1,9 @@
 """The entry point of `newsd ask`: decides what kind of question it has, and hands it on."""
 
 import asyncio
+import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -25,9 +26,9 @@ from newsd.research.ask.embeddings import Embeddings, Encoder
 from newsd.research.ask.filed import RuleAnswerer
 from newsd.research.ask.query import Query
 from newsd.research.ask.reasoning import MAX_LOOK_UPS, AskModel, reason
-from newsd.research.news.question import NewsQuestion
-from newsd.research.news.reader import Reading, read_question
-from newsd.research.news.reader import following as following_news
+from newsd.research.news.parts import as_if_the_market
+from newsd.research.news.question import NewsQuestion, Want
+from newsd.research.news.reader import Reader, Reading, following
 from newsd.research.news.service import News
 from newsd.research.views.handler import InvestorHandler
 from newsd.research.views.statements import read_statement
@@ -40,6 +41,8 @@ log = structlog.get_logger()
 
 MAX_QUESTION_CHARS = 500
 RESUMES_WITHIN = timedelta(minutes=30)
+_HEADLINE_FIGURES = {"revenue", "eps_diluted", "net_income"}
+_MAY_BE_FILED = (Want.STORIES, Want.OVERVIEW, Want.TALLY, Want.PRICE, Want.CHANGE, Want.MOVE)
 _NO_OFFER = Text("Nothing is waiting to be confirmed.", "没有待确认的内容。")
 _AS_THE_INDEX = Text(
     "This supposes that every holding moves just as the index does.",
@@ -64,10 +67,8 @@ def _directory(names: tuple[tuple[str, tuple[str, ...]], ...]) -> Directory:
     return Directory(dict(names))
 
 
-async def _about_the_investor(
-    handler: InvestorHandler, question: str, reading: Reading | None
-) -> Answer | None:
-    reworded = reading and reading.as_if_the_market
+async def _about_the_investor(handler: InvestorHandler, question: str) -> Answer | None:
+    reworded = as_if_the_market(question) if re.search("%|percent|成", question) else None
     answer = await handler.answer(reworded or question)
     if not (answer and reworded):
         return answer
@@ -75,16 +76,60 @@ async def _about_the_investor(
     return answer.model_copy(update={"answer": f"{caveat} {answer.answer}"})
 
 
-def _follows(rules: RuleAnswerer, question: str, reading: Reading | None) -> bool:
-    """Whether it makes sense only after the last question."""
-    if reading and (reading.is_fragment or reading.is_yes):
+def _may_follow(rules: RuleAnswerer, question: str, reading: Reading | None) -> bool:
+    """Whether it may need the last question to make sense."""
+    if reading and (reading.is_fragment or reading.is_yes or reading.is_only_names):
         return True
-    return not (reading and reading.is_news) and rules.is_fragment(question)
+    return not (reading and reading.is_news and not reading.is_fiscal) and rules.is_fragment(
+        question
+    )
 
 
 def _is_news(reading: Reading, before: Subject | None) -> bool:
-    follows_news = before and before.news and reading.is_fragment and reading.may_be_news
-    return bool(reading.is_news or follows_news)
+    """A fragment that wants nothing of its own goes where the last question went."""
+    asked = reading.question
+    if before and before.news:
+        return reading.is_news
+    if before and (before.query.tickers or before.query.metrics):
+        wants_nothing = asked.want in (Want.SAME, Want.DETAIL, Want.MORE) or reading.is_only_names
+        is_bare_why = asked.want is Want.MOVE and not (asked.names_whom or asked.tone)
+        is_doubtful = reading.is_fragment and (is_bare_why or asked.is_unsure or asked.words)
+        if (
+            wants_nothing
+            or is_doubtful
+            or (reading.is_fiscal and not asked.names_whom and not asked.subjects)
+        ):
+            return False
+    elif asked.want is Want.SAME and reading.is_fiscal:
+        return False
+    return reading.is_news
+
+
+def _or_from_filings(
+    connection: Connection, rules: RuleAnswerer, news: Attempt, reading: Reading, in_chinese: bool
+) -> Attempt:
+    """The filings too, if no story fitted a question such as "Is Apple being sued?"."""
+    asked = reading.question
+    is_timeless = asked.tickers and not asked.period and (asked.subjects or asked.words)
+    found_none = is_timeless and asked.want is Want.STORIES and not news.is_exact
+    if not (asked.is_unsure or found_none or (reading.is_fiscal and asked.want in _MAY_BE_FILED)):
+        return news
+    filed = rules.attempt(connection, reading.text, None, in_chinese)
+    if not filed.answer.citations:
+        is_no_better = news.answer.citations or not filed.subject.query.metrics
+        return news if is_no_better else filed
+    if filed.answer.kind is AnswerKind.FIGURE or not news.answer.citations:
+        return filed
+    return replace(news, answer=_in_turn(filed.answer, news.answer))
+
+
+def _in_turn(first: Answer, second: Answer, joint: str = "\n\n") -> Answer:
+    """Both as one, with the citations of the second numbered on from those of the first."""
+    before = len(first.citations)
+    text = re.sub(r"\[(\d+)\]$", lambda m: f"[{int(m[1]) + before}]", second.answer, flags=re.M)
+    citations = (*first.citations, *second.citations)
+    kind = AnswerKind.TEXT if citations and second.kind is not AnswerKind.QUESTION else second.kind
+    return Answer(answer=first.answer + joint + text, citations=citations, kind=kind)
 
 
 class Asker:
@@ -119,18 +164,20 @@ class Asker:
             raise InputError(f"the question is over the limit of {MAX_QUESTION_CHARS} characters")
         directory = await self._store.read(directory_of, self._watched)
         rules = RuleAnswerer(directory, self._embeddings)
-        reading = await asyncio.to_thread(self._read, question, directory)
-        if (
-            resume
-            and not conversation
-            and await asyncio.to_thread(_follows, rules, question, reading)
-        ):
+        groups = await self._store.read(watchlist.groups)
+        reading, *later = await asyncio.to_thread(self._read, question, directory, groups)
+        may_follow = resume and await asyncio.to_thread(_may_follow, rules, question, reading)
+        if may_follow and not conversation:
             since = self._now() - RESUMES_WITHIN
             conversation = await self._store.read(conversations.latest, since)
         model = AskModel(self._models, self._settings.model) if self._models else None
 
         before = await self._recall(conversation)
-        answer, subject = await self._answer(rules, model, question, reading, before)
+        text = reading.text if reading else question
+        answer, subject = await self._answer(rules, model, text, reading, before)
+        for each in filter(None, later):
+            more, subject = await self._answer(rules, model, each.text, each, subject)
+            answer = answer if more.answer == answer.answer else _in_turn(answer, more)
 
         conversation = conversation or secrets.token_hex(8)
         remembered = subject.model_dump_json(exclude_defaults=True)
@@ -141,8 +188,16 @@ class Asker:
         tokens = model.ledger.tokens if model else 0
         return answer.model_copy(update={"conversation": conversation, "tokens": tokens})
 
-    def _read(self, question: str, directory: Directory) -> Reading | None:
-        return read_question(question, directory, self._news.now()) if self._news else None
+    def _read(
+        self, question: str, directory: Directory, groups: Collection[str]
+    ) -> Sequence[Reading | None]:
+        """One for each question that it asks. A statement is stored whole or not at all."""
+        if not self._news:
+            return [None]
+        reader = Reader(directory, groups, self._news.now())
+        readings = reader.read_all(question)
+        is_stated = readings[1:] and any(read_statement(r.text, directory) for r in readings)
+        return [reader.read(question)] if is_stated else readings
 
     async def _answer(
         self,
@@ -161,12 +216,13 @@ class Asker:
             return Answer(answer=_NO_OFFER.said(in_chinese), kind=AnswerKind.TEXT), unchanged
         handler = InvestorHandler(self._store, rules.directory, self._chain, self._now())
         is_news = bool(reading and _is_news(reading, before))
-        may_be_personal = not is_news or (reading and reading.is_personal)
+        may_be_personal = not is_news or (reading and reading.may_be_personal)
         may_be_personal = may_be_personal or bool(read_statement(question, rules.directory))
-        if may_be_personal and (handled := await _about_the_investor(handler, question, reading)):
+        if may_be_personal and (handled := await _about_the_investor(handler, question)):
             return handled, unchanged
         if reading and is_news:
             attempt = await self._store.read(self._from_news, reading, before, in_chinese)
+            attempt = await self._store.read(_or_from_filings, rules, attempt, reading, in_chinese)
         else:
             attempt = await self._store.read(rules.attempt, question, before, in_chinese)
         needs_help = (
@@ -187,8 +243,8 @@ class Asker:
         assert self._news
         asked = reading.question
         if before and reading.is_fragment:
-            earlier = before.news or NewsQuestion(tickers=before.query.tickers)
-            asked = following_news(reading, earlier, before.shown, before.priced)
+            earlier = before.news or NewsQuestion(tickers=before.query.tickers, want=Want.OVERVIEW)
+            asked = following(reading, earlier, before.shown, before.priced)
         result = self._news.answer(connection, asked, in_chinese)
         subject = Subject(
             query=Query(tickers=asked.tickers),
@@ -199,29 +255,31 @@ class Asker:
         )
         if before and asked.only:  # so that "And the second one?" still has its list
             subject = before
-        return Attempt(
-            result.answer, subject, bool(asked.words) and not result.is_exact, result.is_exact
-        )
+        needs_a_model = asked.is_unsure or bool(asked.words and not result.is_exact)
+        return Attempt(result.answer, subject, needs_a_model, result.is_exact)
 
     def _or_from_news(
         self, connection: Connection, filed: Attempt, reading: Reading, in_chinese: bool
     ) -> Attempt:
-        """The news too, where it may answer better than the filings did."""
+        """The news too, if neither the filings nor the portfolio had an answer."""
         assert self._news
-        asked, answer = reading.question, filed.answer
-        if reading.instead and answer.kind is not AnswerKind.FIGURE and not answer.citations:
-            found = self._news.answer(connection, reading.instead, in_chinese)
-            if not asked.tickers and not reading.is_fragment:
-                return replace(filed, answer=found.answer)
-            if found.is_exact and answer.kind is AnswerKind.NOT_KNOWN:
-                both = f"{answer.answer}\n{found.answer.answer}"
-                return replace(filed, answer=found.answer.model_copy(update={"answer": both}))
-        is_of_a_figure = filed.subject.query.metrics or answer.kind is AnswerKind.FIGURE
-        if is_of_a_figure or reading.is_fragment or not reading.may_be_news:
+        answer, query = filed.answer, filed.subject.query
+        if answer.citations or answer.value is not None or any(w.year for w in query.whens):
             return filed
-        news = self._from_news(connection, reading, None, in_chinese)
-        is_of_an_event = (asked.subjects or asked.tone) and news.is_exact
-        return news if news.answer.citations and (is_of_an_event or not answer.citations) else filed
+        asked = reading.question.but(want=Want.OVERVIEW, period=None, words=())
+        asked = asked.but(tickers=asked.tickers or query.tickers, is_unsure=False)
+        if asked.tickers and _HEADLINE_FIGURES.intersection(query.metrics):
+            asked = NewsQuestion(tickers=asked.tickers, subjects=("results",))
+        elif query.metrics and not asked.subjects:
+            return filed
+        found = self._news.answer(connection, asked, in_chinese)
+        if not (found.shown or found.priced):
+            return filed
+        subject = filed.subject.model_copy(update={"shown": found.shown})
+        if not query.metrics:
+            subject = subject.model_copy(update={"news": asked})
+        both = _in_turn(answer, found.answer, "\n") if query.tickers else found.answer
+        return replace(filed, answer=both, subject=subject)
 
     async def _with_model(
         self, rules: RuleAnswerer, model: AskModel, question: str, first: Attempt

@@ -67,6 +67,9 @@ class Directory:
     def has_symbol(self, symbol: str) -> bool:
         return symbol in self._symbols
 
+    def is_own(self, ticker: str) -> bool:
+        return ticker in self._own
+
     def take_certain(self, words: Words, found: Mentions) -> None:
         """Cross out unambiguous names, before "General Dynamics" or NET can pass for a metric."""
         self._take_names(words, found, generously=False)

@@ -6,14 +6,20 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
 from newsd.core.record import Record
+from newsd.market.listings import listing_of
 from newsd.research.ask.periods import MONTH, day_in, take_dates
 from newsd.research.ask.words import Words
 from newsd.text.numerals import parse_numeral
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
 _WEEKDAYS = [
-    rf"{name.lower()}|(?:周|星期|礼拜)[{chinese}]"
-    for name, chinese in zip(calendar.day_name, [*"一二三四五六", "日天"], strict=True)
+    rf"{name.lower()}|{short}|(?:周|星期|礼拜)[{chinese}]"
+    for name, short, chinese in zip(
+        calendar.day_name,
+        ("mon", "tue", "wed", "thur?", "fri", "(?<=on )sat", "(?<=on )sun"),
+        [*"一二三四五六", "日天"],
+        strict=True,
+    )
 ]
 _HOURS_IN = {
     "minute|min|分钟": 1 / 60,
@@ -48,18 +54,22 @@ _PARTS_OF_DAYS = {
     "yesterday afternoon": (-12, -6),
     "last night|overnight|yesterday evening|昨晚|昨夜|隔夜": (-8, 9.5),
     "while i (?:was asleep|slept|was sleeping)": (-8, 9.5),
-    "yesterday|yday|昨天|昨日": (-24, 0),
-    "this morning|今早|今天[早上]午?上?": (0, 12),
+    "yesterday|yday|yest|昨天|昨日": (-24, 0),
+    "this morning|this am|今早|今天[早上]午?上?": (0, 12),
     "this afternoon|今天下午": (12, 24),
-    "todays?|all day|tonight|this evening|(?:of|for|on) the day|今天|今日|今晚": (0, 24),
-    "tomorrow|tmrw|明天|明日": (24, 48),
+    "todays?|tdy|2day|all day|tonight|this evening|(?:of|for|on) the day|今天|今日|今晚": (0, 24),
+    "tomorrow|tmrw|tmr|明天|明日": (24, 48),
 }
+_SINCE_A_BELL = "(?:since|after) (?:the |yesterday |last )*(?:close|bell|(?P<open>open))"
 
 
 class Period(Record):
     since: datetime
     until: datetime
     """Both are by the user's clock, and `until` is left out."""
+
+    def has(self, moment: datetime) -> bool:
+        return self.since <= moment < self.until
 
     @property
     def first_day(self) -> date:
@@ -93,6 +103,8 @@ def _take_spans(
     words: Words, now: datetime, looks_ahead: bool
 ) -> Iterator[tuple[datetime, datetime]]:
     today = _midnight(now.date(), now)
+    if not looks_ahead and (bell := words.take(_SINCE_A_BELL)):
+        yield _last_bell(now, time(9, 30) if bell[0]["open"] else time(16)), now
     for said, (first_hour, last_hour) in _PARTS_OF_DAYS.items():
         if words.take(said):
             yield today + timedelta(hours=first_hour), today + timedelta(hours=last_hour)
@@ -107,7 +119,7 @@ def _take_spans(
             yield start, start + unit if unit >= _DAY else now
     for match in words.take(f"(?:{_AHEAD}) ?(?:{_COUNT} ?个?)?{_UNIT}"):
         yield now, now + _length(match)
-    for said in (f"(?:{_BACK}) ?(?:{_COUNT} ?个?)?{_UNIT}", f"{_COUNT} ?个?{_UNIT}"):
+    for said in (f"(?:{_BACK}) ?(?:{_COUNT} ?个?)?{_UNIT}", f"{_COUNT} ?个?(?!min){_UNIT}"):
         for match in words.take(said):
             is_ahead = looks_ahead and not re.match(_BACK, match[0])
             yield (now, now + _length(match)) if is_ahead else (now - _length(match), now)
@@ -117,6 +129,15 @@ def _take_spans(
         hour = int(match[1]) % 12 + 12 * (match[3] == "p") if match[1] else 12
         start = today + timedelta(hours=hour, minutes=int(match[2] or 0))
         yield start if start <= now else start - _DAY, now
+
+
+def _last_bell(now: datetime, hour: time) -> datetime:
+    """In New York, on a weekday."""
+    zone = listing_of("SPY").zone
+    bell = datetime.combine(now.astimezone(zone), hour, zone)
+    while bell > now or bell.weekday() > calendar.FRIDAY:
+        bell -= _DAY
+    return bell.astimezone(now.tzinfo)
 
 
 def _take_days(words: Words, today: date, looks_ahead: bool) -> Iterator[tuple[date, date]]:
@@ -147,12 +168,11 @@ def _take_calendar_spans(
     if words.take("week before last|上上周"):
         yield _calendar_span("week", today, -2)
     # "The last week" is seven days, where "last week" is the calendar's.
-    for match in words.take(
-        f"(?<!the )(?:{_SHIFT} ?|(?:of|for) the )(?P<unit>{_CALENDAR_UNITS})s?"
-    ):
+    this = "(?:of|for|on|about) the |all |(?<=better )|(?<=worse )"
+    for match in words.take(f"(?<!the )(?:{_SHIFT} ?|{this})(?P<unit>{_CALENDAR_UNITS})s?"):
         yield _calendar_span(match["unit"], today, _shift(match))
-    for match in words.take("(?P<unit>week|month|year) (?:to date|so far)|ytd|weekly"):
-        yield _calendar_span(match["unit"] or ("year" if match[0] == "ytd" else "week"), today, 0)
+    for match in words.take("(?P<unit>week|month|year)(?: to date| so far| in review|ly)|ytd"):
+        yield _calendar_span(match["unit"] or "year", today, 0)
     for match in words.take(
         rf"(?:(?<=in )|(?<=since )|(?<=during )|(?<=from ))({MONTH})|(\d\d?)月份?"
     ):

@@ -16,26 +16,52 @@ from newsd.text.lexicon import load_lexicon
 class Scope(StrEnum):
     HELD = "held"
     WATCHED = "watched"
+    UNHELD = "unheld"
     MARKET = "market"
+    LARGEST = "largest"
+    SMALLEST = "smallest"
+    OTHERS = "others"
+    """Those that the last question was not about."""
 
 
 class Want(StrEnum):
     STORIES = "stories"
+    OVERVIEW = "overview"
+    """The price, the best stories and the next report."""
+    TALLY = "tally"
+    """How many stories each company had, and how they read."""
     PRICE = "price"
+    CHANGE = "change"
     MOVE = "move"
     """The change in price, and the news that may explain it."""
     CALENDAR = "calendar"
+    ADVICE = "advice"
+    # What newsd did.
+    ALERTS = "alerts"
     REASON = "reason"
-    """Why a story did or did not alert."""
+    REPEAT = "repeat"
+    NOT_TOLD = "not_told"
+    HEALTH = "health"
+    RULES = "rules"
+    HELP = "help"
+    # What it should do.
     START_ALERTS = "start_alerts"
     STOP_ALERTS = "stop_alerts"
     RESUME_ALERTS = "resume_alerts"
     ONLY_ALERTS = "only_alerts"
     SETTINGS = "settings"
-    HEALTH = "health"
+    REMIND = "remind"
+    # After another question: the same with a change, more of its stories, or one of them in full.
+    SAME = "same"
+    MORE = "more"
+    DETAIL = "detail"
+    # Not for the news.
+    PORTFOLIO = "portfolio"
+    FILED = "filed"
 
 
-RULES = (Want.ONLY_ALERTS, Want.RESUME_ALERTS, Want.STOP_ALERTS, Want.START_ALERTS)
+WISHES = (Want.ONLY_ALERTS, Want.RESUME_ALERTS, Want.STOP_ALERTS, Want.START_ALERTS)
+OF_PRICES = (Want.PRICE, Want.CHANGE, Want.MOVE)
 
 
 class Subject(Record):
@@ -44,6 +70,7 @@ class Subject(Record):
     kinds: tuple[EventKind, ...] = ()
     words: str = ""
     mutes: SignalType | None = None
+    asset: str | None = None
     is_of_the_market: bool = False
 
 
@@ -55,6 +82,9 @@ class NewsQuestion(Record):
     besides: tuple[str, ...] = ()
     scope: Scope | None = None
     sectors: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    holdings: int = 1
+    """How many of the largest, or the smallest."""
     # When.
     period: Period | None = None
     # What.
@@ -62,24 +92,23 @@ class NewsQuestion(Record):
     subjects: tuple[str, ...] = ()
     not_subjects: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
-    """Those that no rule accounts for. They narrow an answer only if a story has them."""
+    """A topic or a name that newsd does not know. They narrow only if a story has them."""
+    hints: tuple[str, ...] = ()
+    """Its other rare words. A named company's headline that has one comes first."""
     tone: Tone | None = None
     """For a move, up or down."""
     min_urgency: Urgency = Urgency.FYI
     percent: float | None = None
     limit: int | None = None
-    newest_first: bool = False
-    asks_why: bool = False
+    order: Literal["weight", "newest", "oldest"] = "weight"
     asks_count: bool = False
-    asks_tally: bool = False
-    """For how many stories each company had, and how they read."""
-    with_price: bool = False
     with_market: bool = False
     asks_close: bool = False
     asks_extended_hours: bool = False
-    asks_advice: bool = False
-    was_not_told: bool = False
+    asks_record: bool = False
     names_a_price: bool = False
+    is_plain_rule: bool = False
+    is_unsure: bool = False
     # Of the stories in the last answer.
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
@@ -89,7 +118,7 @@ class NewsQuestion(Record):
 
     @property
     def names_whom(self) -> bool:
-        return bool(self.tickers or self.candidates or self.scope or self.sectors)
+        return bool(self.tickers or self.candidates or self.scope or self.sectors or self.groups)
 
 
 class Offer(Record):

@@ -1,385 +1,287 @@
-"""Reads a question about the news, and says whether it is one. Pure."""
+"""Reads a question: its exact parts, then what the network says that it wants. Pure."""
 
 import re
-from collections.abc import Iterable, Sequence
-from copy import copy
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 
 from newsd.core.record import Record
 from newsd.core.urgency import Urgency
-from newsd.market.listings import Asset, listing_of
-from newsd.portfolio.sectors import MARKET, sector_patterns
 from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.parser import parse_question
-from newsd.research.ask.query import Query
-from newsd.research.ask.words import Words, clean_question, matches, patterns
-from newsd.research.news.periods import Period, take_period
-from newsd.research.news.question import RULES, NewsQuestion, Scope, Want, lexicon, subjects
-from newsd.research.views.statements import read_statement
-from newsd.stories.tone import Tone
-from newsd.text.lexicon import whole_words, word_set
-from newsd.watchlist.assets import known_asset, known_assets
-
-_WHO = ("tickers", "candidates", "besides", "scope", "sectors")
-_ASKS_FOR_STORIES = word_set("news alerts flash signals good bad tally")
-_MOST_WORDS_IN_A_FRAGMENT = 4
-_LEAST_QUARTER_DAYS = 80
-_HEADLINE_FIGURES = {"revenue", "eps_diluted", "net_income"}
-# The names of filed figures that are also those of events.
-_ALSO_EVENTS = {"earnings", "dividend", "dividends", "buyback", "buybacks"}
-_HOLD_OTHERS = word_set("held news good bad tally calendar")
-_HELD_BY_OTHERS = word_set("up down move price alerts market")
-# The other phrases only say what kind of question it is, and may hold any words.
-_CROSSED_OUT = word_set(
-    """held watched market besides news alerts flash signals why count tally newest price up down
-    move calendar when ahead good bad that more went_well went_badly repeat withheld"""
+from newsd.research.ask.words import Words, matches, patterns
+from newsd.research.news.intent import Intent, common_words, intent_of, respelt
+from newsd.research.news.parts import Parts, take_parts
+from newsd.research.news.question import (
+    OF_PRICES,
+    WISHES,
+    NewsQuestion,
+    Scope,
+    Want,
+    lexicon,
+    subjects,
 )
+from newsd.stories.tone import Tone
+
+_WHO = ("tickers", "candidates", "besides", "scope", "sectors", "groups", "holdings")
+# To take one of these for another of its set does little harm.
+_ALIKE = (
+    {Want.STORIES, Want.OVERVIEW, Want.TALLY},
+    {*OF_PRICES, Want.OVERVIEW},
+    {Want.ALERTS, Want.REASON, Want.REPEAT, Want.NOT_TOLD},
+)
+_SURE = 0.65
+_MOST_NEW_WORDS = 0.3
+_MAY_BE_PERSONAL = 0.25
+_LOOK_AHEAD = (Want.CALENDAR, Want.REMIND, Want.STOP_ALERTS)
+_JOINT = re.compile(r"[?？;；，]|[.,!] | (?=(?:and|also|plus) )", re.IGNORECASE)
+_PLAIN_JOINT = re.compile(
+    r"(?:[?,]? (?:and|also|plus)|\?) (?=(?:wh[a-z']+|how\S*|is|did|any\w*) \S)", re.IGNORECASE
+)
+_LEAD = re.compile(r"^(?:\W|(?:and|also|plus)\b|还有|另外)+", re.IGNORECASE)
+_MOST_JOINTS = 8
+_LEAST_AS_TWO = 0.4
+_QUARTER_DAYS = 80
 
 
 class Reading(Record):
-    """A question, and what its wording says of where it belongs."""
-
+    text: str
     question: NewsQuestion
-    is_news: bool
-    """It is surely about the news."""
-    may_be_news: bool
-    """It names no filed figure and no filing, so the news may answer it."""
-    instead: NewsQuestion | None
-    """What the news may say of a figure that is not on file, such as the latest revenue."""
-    is_personal: bool
-    """It may be a statement or a what-if about the user's own affairs."""
+    chance: float
+    """That it wants what `question` says, or something much like it."""
+    may_be_personal: bool
+    """The portfolio is to be asked first."""
     is_fragment: bool
     """It cannot be meant as a question of its own, like "And last week?" or "Why?"."""
-    is_elliptic: bool
-    """It repeats the last question with a change: "And Tesla?"."""
+    is_several: bool
+    is_only_names: bool
+    is_fiscal: bool
+    """It names a filed figure, or a fiscal period."""
     is_yes: bool
-    as_if_the_market: str | None
-    """A what-if about an index, reworded as one about the whole market."""
-    points_back: bool
-    """At the stories of the last answer: "Tell me more"."""
     position: int | None
-    """At one of them: "The second one"."""
-    asks_for_more: bool
+    """In the last answer: "The second one"."""
+
+    @property
+    def is_news(self) -> bool:
+        return self.question.want not in (Want.PORTFOLIO, Want.FILED)
 
 
-def read_question(text: str, directory: Directory, now: datetime) -> Reading:
-    figures, (question, said, position) = (
-        parse_question(text, directory),
-        _read(text, directory, now),
-    )
-    is_bare = not (question.names_whom or question.period or question.words)
-    points_back = position is not None or ("that" in said and is_bare)
-    is_news = _is_news(question, said, figures)
-    return Reading(
-        question=question,
-        is_news=is_news,
-        may_be_news=not figures.metrics and "filings" not in said,
-        instead=_instead(question, figures),
-        is_personal=_is_personal(question, said) or bool(read_statement(text, directory)),
-        is_fragment=points_back or _is_fragment(question, said, text),
-        is_elliptic=bool(said & {"follow_up", "more"}) or not said & {"news", "alerts"},
-        is_yes="yes" in said,
-        as_if_the_market=_as_if_the_market(text)
-        if "own_affairs" in said and question.percent
-        else None,
-        points_back=points_back,
-        position=position,
-        asks_for_more="more" in said,
-    )
+@dataclass(frozen=True)
+class Reader:
+    directory: Directory
+    groups: Collection[str]
+    now: datetime
 
+    def read_all(self, text: str) -> list[Reading]:
+        """Each question that the text asks. Several are cut where both sides read best."""
+        whole = self.read(text)
+        joints = list((_JOINT if whole.is_several else _PLAIN_JOINT).finditer(text))[:_MOST_JOINTS]
+        sides = ((text[: joint.start()], _LEAD.sub("", text[joint.end() :])) for joint in joints)
+        pairs = [(self.read(first), self.read(rest)) for first, rest in sides if first and rest]
+        best = max(pairs, key=_as_two, default=None)
+        if not best or _as_two(best) < _LEAST_AS_TWO:
+            return [whole]
+        return [best[0], *map(_in_context, self.read_all(best[1].text))]
 
-def _read(
-    text: str, directory: Directory, now: datetime
-) -> tuple[NewsQuestion, set[str], int | None]:
-    """The question, the names of the phrases that it has, and its place in the last answer."""
-    words, companies = Words(text), Mentions()
-    opening = {"follow_up"} if _has(words, "follow_up") else set()  # a name takes its "and"
-    _take_assets(words, companies)
-    directory.take_certain(words, companies)
-    is_ahead = _has(words, "ahead") or not _has(words, "past")
-    cues = ("ahead", "stop_alerts", *(("calendar", "when") if is_ahead else ()))
-    period = take_period(words, now, looks_ahead=any(_has(words, name) for name in cues))
-    percent = next((float(m[1]) for m in words.take(r"(\d+(?:\.\d+)?) ?(?:%|percent|pct)")), None)
-    said = opening | _phrases_in(words, directory)
-    ordinals = lexicon()["ordinals"].items()
-    position = next((int(place) for place, each in ordinals if _take(words, each)), None)
-    limit = next((int(m[1]) for m in words.take(r"(?:top|last|latest|first) ([1-9]\d?)")), None)
-    if said.intersection(RULES):
-        _take(words, lexicon()["phrases"]["rule_words"])
-    besides_at = min((m.end() for m in matches(_phrase("besides"), words.rest)), default=len(text))
-    sectors = _take_sectors(words)
-    named = _take_subjects_and_cues(words)
-    _take(words, lexicon()["phrases"]["fillers"])
-    directory.take_likely(words, companies)
-    directory.take_misspelt(words, companies)
-    left = [*companies.products, *(m[0] for m in words.remaining() if len(m[0]) > 1)]
+    def read(self, text: str) -> Reading:
+        parts = take_parts(
+            self._respelt(text), self.directory, self.groups, self.now, common_words()
+        )
+        intent = intent_of(parts)
+        want, chance = intent.want, _chance(intent)
+        is_ahead = parts.period_ahead and parts.period_ahead.since > self.now
+        if want is Want.STORIES and is_ahead and "reports" in parts.phrases:
+            want = Want.CALENDAR
+        of_companies = [name for name in parts.subjects if not subjects()[name].is_of_the_market]
+        if want is Want.PORTFOLIO and of_companies and not parts.percent:
+            want = Want.STORIES  # the portfolio knows nothing of lawsuits or dividends
+        query = parse_question(text, self.directory)
+        is_dated = any(when.year for when in query.whens)
+        if want is not Want.PORTFOLIO and query.metrics and is_dated and not query.unexplained:
+            want, chance = Want.FILED, 1  # every word of it is accounted for
+        question = _question(parts, intent, want).but(
+            is_unsure=chance < _SURE or _is_strange(parts, intent),
+            is_plain_rule=want in WISHES and _has_plain_form(text, want, self.directory),
+        )
+        is_about_others = question.scope is Scope.OTHERS and not question.besides
+        is_only_names = all(t.mark == "company" or t.typed in "?." for t in parts.tokens)
+        follows = want in (Want.SAME, Want.MORE, Want.DETAIL) and not is_only_names
+        is_general = question.names_whom or any(
+            subjects()[s].is_of_the_market for s in question.subjects
+        )
+        follows = follows or ("pronoun" in parts.phrases and not is_general)
+        return Reading(
+            text=text,
+            question=question,
+            chance=chance,
+            may_be_personal=not of_companies and intent.wants[Want.PORTFOLIO] > _MAY_BE_PERSONAL,
+            is_fragment=intent.is_fragment
+            or follows
+            or is_about_others
+            or parts.position is not None,
+            is_several=intent.is_several,
+            is_only_names=is_only_names,
+            is_fiscal=bool(query.metrics or query.whens) and not _is_recent(parts),
+            is_yes="yes" in parts.phrases,
+            position=parts.position,
+        )
 
-    tickers, besides = _split(companies.places, besides_at)
-    about, not_about = _split(named, besides_at)
-    is_future = bool(period and period.since >= now)
-    want = _want(said, about, period, is_ahead=is_ahead, is_future=is_future, names=bool(tickers))
-    if want is Want.STORIES and {"calendar", "past"} <= said:
-        about = about or ("results",)  # "Who reported yesterday?"
-    if want is Want.START_ALERTS and companies.products and not percent:
-        tickers = ()  # a product is followed as a topic
-    if "advice" in said:
-        about = tuple(name for name in about if name != "deals")  # "Is it a buy?"
-    scope = next((each for each in Scope if each in said), None)
-    is_an_asset = any(map(known_asset, tickers))
-    question = NewsQuestion(
-        tickers=tickers,
-        candidates=tuple(companies.candidates),
-        besides=besides,
-        scope=None if tickers or (sectors and scope is Scope.MARKET) else scope,
-        sectors=sectors,
-        period=None if is_future and "advice" in said else period,
-        want=want,
-        subjects=about,
-        not_subjects=not_about,
-        words=() if "advice" in said else tuple(dict.fromkeys(word.lower() for word in left)),
-        tone=_tone(
-            said, want, by_outcome=bool(about and not tickers and not _of_the_market(about))
-        ),
-        min_urgency=_min_urgency(said),
-        percent=percent,
-        limit=limit,
-        newest_first="newest" in said,
-        asks_why="why" in said,
-        asks_count="count" in said,
-        asks_tally="tally" in said,
-        with_price=("events" in said or is_an_asset or not (left or said & _ASKS_FOR_STORIES))
-        and bool(tickers)
-        and not about,
-        with_market="market" in said,
-        asks_close="closed" in said,
-        asks_extended_hours="extended" in said,
-        asks_advice="advice" in said,
-        was_not_told=want is Want.REASON and bool(said & {"not_told", "withheld"}),
-        names_a_price="price_level" in said,
-    )
-    return question, said, position
-
-
-def _phrases_in(words: Words, directory: Directory) -> set[str]:
-    """Without any that is only part of a longer one, as "red" is of "red flag"."""
-    # A phrase may rest on where a company stands, so a copy has the likely ones crossed out too.
-    marked = copy(words)
-    directory.take_likely(marked, Mentions())
-    listed = {name: _phrase(name) for name in lexicon()["phrases"] if name != "fillers"}
-    found = {
-        (name, *match.span())
-        for name, each in listed.items()
-        for text in {words.rest, marked.rest}
-        for match in matches(each, text)
-    }
-    spans = [(start, end) for name, start, end in found if name in _HOLD_OTHERS]
-    spans += [
-        m.span() for each in subjects().values() for m in matches(patterns(each.said), words.rest)
-    ]
-    return {
-        name
-        for name, start, end in found
-        if name not in _HELD_BY_OTHERS
-        or not any(a <= start and end <= b and b - a > end - start for a, b in spans)
-    }
-
-
-def _split(places: Iterable[tuple[int, str]], at: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The names before a place in the question, and those from it on."""
-    ordered = sorted(places)
-    before = dict.fromkeys(name for place, name in ordered if place < at)
-    return tuple(before), tuple(dict.fromkeys(name for _, name in ordered if name not in before))
-
-
-def _tone(said: set[str], want: Want, *, by_outcome: bool) -> Tone | None:
-    if want in (Want.PRICE, Want.MOVE, Want.REASON, Want.START_ALERTS):
-        good, bad = "up" in said, "down" in said
-    else:
-        good = "good" in said or (by_outcome and "went_well" in said)
-        bad = "bad" in said or (by_outcome and "went_badly" in said)
-    return None if good == bad or "advice" in said else Tone.GOOD if good else Tone.BAD
-
-
-def _of_the_market(about: Iterable[str]) -> bool:
-    return any(subjects()[name].is_of_the_market for name in about)
+    def _respelt(self, text: str) -> str:
+        words = Words(text)
+        self.directory.take_likely(words, Mentions())
+        self.directory.take_misspelt(words, Mentions())
+        others = {word[0] for word in words.remaining()}
+        return re.sub(
+            r"\b[A-Za-z][a-z]{2,19}\b",
+            lambda m: m[0] if (w := m[0].lower()) not in others or respelt(w) == w else respelt(w),
+            text,
+        )
 
 
 def following(
     reading: Reading, before: NewsQuestion, shown: Sequence[str], priced: Sequence[str]
 ) -> NewsQuestion:
     """A fragment, completed from the question before it and the stories and prices that it got."""
-    new = reading.question
-    given = new.model_dump(exclude_defaults=True).keys() - {"with_price"}
-    if reading.position is not None and priced[1:]:
-        tickers = tuple(priced[reading.position : reading.position + 1] or priced[-1:])
-        return NewsQuestion(tickers=tickers, want=Want.MOVE, period=before.period)
-    if reading.points_back and shown and new.want not in (Want.PRICE, Want.MOVE, *RULES):
-        at = reading.position or 0
-        return NewsQuestion(want=Want.REASON, only=tuple(shown[at : at + 1] or shown[-1:]))
-    kept = before.but(only=(), skip=(*before.skip, *shown) if reading.asks_for_more else ())
+    new, at = reading.question, reading.position
+    if new.scope is Scope.OTHERS and not new.besides:
+        new = new.but(besides=before.tickers or tuple(priced[:1]))
+        if new.want is not Want.SAME:
+            return new
+    is_of_prices = before.want in OF_PRICES and priced
+    if at is not None and is_of_prices and (priced[1:] or not shown):
+        before = NewsQuestion(tickers=(_item(priced, at),), want=Want.MOVE, period=before.period)
+        new = new.but(want=Want.SAME) if new.want is Want.DETAIL else new
+    elif new.want is Want.DETAIL and shown:
+        return NewsQuestion(want=Want.DETAIL, only=(_item(shown, at or 0),))
+    elif is_of_prices and not before.tickers and new.want is Want.MOVE:
+        return before.but(want=Want.MOVE)
+    if new.want is Want.MORE:
+        want = before.want if before.want is Want.ALERTS else Want.STORIES
+        return before.but(want=want, skip=(*before.skip, *shown), limit=None, is_unsure=False)
+    given = {name: getattr(new, name) for name in new.model_dump(exclude_defaults=True)}
+    kept = before.but(only=(), skip=(), is_unsure=False)
     if new.names_whom:
-        kept = kept.but(tickers=(), candidates=(), scope=None, sectors=(), besides=(), words=())
-        kept = kept.but(tone=None) if kept.want is Want.MOVE else kept
-    if given & {"want", "subjects", "words"} or not reading.is_elliptic:
-        kept = NewsQuestion(**{name: getattr(kept, name) for name in (*_WHO, "skip")})
-    elif new.asks_why and before.want in (Want.PRICE, Want.STORIES):
-        kept = kept.but(want=Want.MOVE if before.want is Want.PRICE else Want.REASON)
-    return kept.but(**{name: getattr(new, name) for name in given})
+        kept = kept.but(**{name: getattr(NewsQuestion(), name) for name in _WHO})
+        kept = kept.but(tone=None) if kept.want in OF_PRICES and new.tickers else kept
+    if new.want in (Want.SAME, Want.DETAIL):
+        return kept.but(**given | {"want": kept.want})
+    if new.want is Want.MOVE and before.want is Want.ALERTS:  # "Why?"
+        return kept.but(want=Want.REASON)
+    carried = {name: getattr(kept, name) for name in _WHO}
+    if new.want is Want.MOVE:
+        carried["period"] = before.period if before.want is not Want.CALENDAR else None
+    elif new.want is Want.STORIES and new.names_whom and not (new.subjects or new.words):
+        carried |= {"subjects": before.subjects, "words": before.words}  # "Does that hit Apple?"
+    return NewsQuestion(**carried | given)
 
 
-def _want(
-    said: set[str],
-    about: Sequence[str],
-    period: Period | None,
-    *,
-    is_ahead: bool,
-    is_future: bool,
-    names: bool,
-) -> Want:
-    """`names` is whether it names a company."""
-    if plain := next((each for each in (Want.SETTINGS, Want.HEALTH, *RULES) if each in said), None):
-        return plain
-    if "withheld" in said or ("why" in said and said & {"alerts", "flash", "signals", "repeat"}):
-        return Want.REASON
-    if "advice" in said:
-        return Want.STORIES
-    is_priced = said & {"up", "down", "move"}
-    is_asked_when = "when" in said and about
-    is_due = "results" in about and (
-        "ahead" in said or (period and not said & {"news", "went_well", "went_badly"})
-    )
-    is_dated = "calendar" in said or is_asked_when or is_due
-    if is_future or (is_ahead and is_dated and not (is_priced and "why" in said)):
-        return Want.CALENDAR
-    is_whose = names or said & {"market", "held", "watched"}
-    if is_priced or (
-        "how" in said and not about and ("doing" in said or (is_whose and "news" not in said))
-    ):
-        is_of_the_price = said & {"why", "move"} or (names and _of_the_market(about))
-        # "Did inflation fall?" and "Did Apple lower its guidance?" ask for no price.
-        return Want.STORIES if about and not is_of_the_price else Want.MOVE
-    return Want.PRICE if "price" in said and "news" not in said else Want.STORIES
-
-
-def _min_urgency(said: set[str]) -> Urgency:
-    return Urgency.FLASH if "flash" in said else Urgency.ALERT if "alerts" in said else Urgency.FYI
-
-
-def _is_news(question: NewsQuestion, said: set[str], figures: Query) -> bool:
-    if question.want in (*RULES, Want.REASON, Want.SETTINGS, Want.HEALTH) or said & {
-        "alerts",
-        "flash",
-        "signals",
-    }:
-        return True
-    period = question.period
-    is_recent = bool(period and (period.until - period.since).days < _LEAST_QUARTER_DAYS)
-    is_an_event = question.subjects or question.want is Want.CALENDAR
-    if figures.metrics and not (is_an_event and _ALSO_EVENTS & {*figures.metric_words}):
-        return "news" in said and bool(figures.unexplained) and not figures.whens
-    if "filings" in said and not is_recent:
-        return "news" in said
-    is_only_how = question.want is Want.MOVE and not said & {"up", "down", "move"}
-    if is_only_how and (question.words or any(when.year for when in figures.whens)):
-        return "news" in said  # "How does Apple describe its rivals?"
-    is_general = (
-        question.scope
-        or any(map(known_asset, question.tickers))
-        or (_of_the_market(question.subjects) and not question.tickers)
-    )
-    if figures.metrics:
-        return question.want is Want.CALENDAR or not figures.whens or is_recent or "news" in said
-    return bool(
-        question.want is not Want.STORIES or said & {"news", "advice"} or is_recent or is_general
-    )
-
-
-def _instead(question: NewsQuestion, figures: Query) -> NewsQuestion | None:
-    if not figures.metrics or any(when.year for when in figures.whens):
-        return None
-    if question.subjects:
-        return question.but(want=Want.STORIES, period=None, words=())
-    is_a_result = question.tickers and _HEADLINE_FIGURES.intersection(figures.metrics)
+def _in_context(later: Reading) -> Reading:
+    """A second question that names nobody is about whom the first was."""
+    asked = later.question
+    is_general = any(subjects()[name].is_of_the_market for name in asked.subjects)
     return (
-        NewsQuestion(tickers=question.tickers, subjects=("results",), limit=1)
-        if is_a_result
-        else None
+        later if asked.names_whom or is_general else later.model_copy(update={"is_fragment": True})
     )
 
 
-def _is_personal(question: NewsQuestion, said: set[str]) -> bool:
-    if question.want in (*RULES, Want.SETTINGS, Want.HEALTH, Want.REASON):
-        return False
-    is_of_events = question.want is not Want.STORIES or question.subjects or question.tone
-    is_of_holdings = "held" in said and not (is_of_events or question.period)
-    return "own_affairs" in said or (
-        not said & {"news", "alerts"} and ("about_oneself" in said or is_of_holdings)
+def _item(listed: Sequence[str], at: int) -> str:
+    return listed[min(at, len(listed) - 1)]
+
+
+def _as_two(pair: tuple[Reading, Reading]) -> float:
+    """How well both sides stand as questions."""
+    first, second = pair
+    is_remark = any(r.question.want in (Want.SAME, Want.HELP) or r.is_only_names for r in pair)
+    if is_remark or first.is_several or not (first.is_news or second.is_news):
+        return 0
+    return first.chance * (1 if second.is_several else second.chance)
+
+
+def _is_recent(parts: Parts) -> bool:
+    return bool(parts.period and (parts.period.until - parts.period.since).days < _QUARTER_DAYS)
+
+
+def _chance(intent: Intent) -> float:
+    sets = [alike for alike in _ALIKE if intent.want in alike] or [{intent.want}]
+    return max(sum(intent.wants[want] for want in alike) for alike in sets)
+
+
+def _is_strange(parts: Parts, intent: Intent) -> bool:
+    """Whether so many of its words are new that the network's own confidence means little."""
+    words = [t.typed for t in parts.tokens if t.typed.isascii() and t.typed.isalpha()]
+    new = {t.typed for t in parts.tokens if not t.mark}.intersection(words) - common_words().keys()
+    new -= {*intent.topic} if intent.want is Want.STORIES else set()
+    return len(new) > max(1, len(words) * _MOST_NEW_WORDS)
+
+
+def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
+    said, tickers, besides = parts.phrases, parts.tickers, parts.besides
+    scope = (
+        (intent.scope or parts.scope)
+        if parts.scope in (Scope.HELD, Scope.MARKET, None)
+        else parts.scope
+    )
+    if want in WISHES:  # "I am tired of Tesla alerts"
+        tickers, besides = (tickers, besides) if scope else ((*tickers, *besides), ())
+    if scope is Scope.OTHERS:
+        tickers, besides = (), (*tickers, *besides)
+    with_market = "market" in said
+    if (
+        scope in (Scope.HELD, Scope.WATCHED)
+        and want in OF_PRICES
+        and all(t[0] == "^" for t in tickers)
+    ):
+        tickers, with_market = (), with_market or bool(tickers)  # "Am I beating the Dow?"
+    if tickers or (scope is Scope.MARKET and (parts.sectors or parts.groups)):
+        scope = None
+    if want is Want.START_ALERTS and parts.products and not parts.percent:
+        tickers = ()  # a product is followed as a topic
+    is_by_size = scope in (Scope.LARGEST, Scope.SMALLEST)
+    are_several = any(token.typed in ("holdings", "positions") for token in parts.tokens)
+    about = parts.subjects or tuple(filter(None, [intent.subject]))
+    if intent.subject and about == ("rumours",):
+        about = (intent.subject,)
+    if not {"and", "or"}.intersection(token.typed for token in parts.tokens):
+        # "Upgrades after earnings" and "merger rumours" are each about one thing.
+        about = tuple(name for name in about if name not in ("results", "rumours")) or about
+    tones = [tone for tone in Tone if tone in said]
+    plain_tone = None if tones[1:] else next(iter(tones), None)
+    if tickers and about == ("results",) and not parts.subjects and _is_recent(parts):
+        want, about = Want.OVERVIEW if want is Want.STORIES else want, ()  # "How did it do today?"
+    is_of_stories = want in (Want.STORIES, Want.OVERVIEW, Want.SAME)
+    return NewsQuestion(
+        tickers=tickers,
+        candidates=parts.candidates,
+        besides=besides,
+        scope=scope,
+        sectors=parts.sectors,
+        groups=parts.groups,
+        holdings=(parts.limit or (3 if are_several else 1)) if is_by_size else 1,
+        period=parts.period_ahead if want in _LOOK_AHEAD else parts.period,
+        want=want,
+        subjects=about,
+        not_subjects=parts.not_subjects,
+        words=tuple(dict.fromkeys((*map(str.lower, parts.products), *intent.topic))),
+        hints=intent.rare_words if tickers else (),
+        tone=intent.tone or (plain_tone if is_of_stories else None),
+        min_urgency=_least_urgency(said) if is_of_stories or "flash" in said else Urgency.FYI,
+        percent=parts.percent,
+        limit=1 if "one" in said else None if is_by_size else parts.limit,
+        order="oldest" if "timeline" in said else "newest" if "newest" in said else "weight",
+        asks_count="count" in said,
+        with_market=with_market,
+        asks_close="closed" in said,
+        asks_extended_hours="extended" in said,
+        asks_record="record" in said,
+        names_a_price="price_level" in said,
     )
 
 
-def _is_fragment(question: NewsQuestion, said: set[str], text: str) -> bool:
-    if not question.names_whom and said & {"pronoun", "more"}:
-        return True
-    has_what = question.want is not Want.STORIES or said & {"news", "alerts", "flash", "signals"}
-    if "follow_up" in said:
-        return not (has_what and question.names_whom)
-    is_whole = has_what or question.names_whom or question.subjects or question.words
-    is_short = len(text.split()) <= _MOST_WORDS_IN_A_FRAGMENT
-    return is_short and not is_whole and bool(question.period or question.asks_why)
+def _least_urgency(said: Collection[str]) -> Urgency:
+    return Urgency.FLASH if "flash" in said else Urgency.DIGEST if "major" in said else Urgency.FYI
 
 
-def _has(words: Words, name: str) -> bool:
-    return any(each.search(words.rest) for each in _phrase(name))
-
-
-def _phrase(name: str) -> tuple[re.Pattern[str], ...]:
-    return patterns(lexicon()["phrases"][name])
-
-
-def _take(words: Words, listed: str) -> bool:
-    return bool(words.take_longest(patterns(listed)))
-
-
-def _take_subjects_and_cues(words: Words) -> list[tuple[int, str]]:
-    """Together, so that the longer phrase wins: "the deal with" is about no deal."""
-    owners = {each: name for name, subject in subjects().items() for each in patterns(subject.said)}
-    cues = [each for name in sorted(_CROSSED_OUT) for each in _phrase(name)]
-    taken = words.take_longest([*owners, *cues])
-    return [(match.start(), owners[match.re]) for match in taken if match.re in owners]
-
-
-def _take_sectors(words: Words) -> tuple[str, ...]:
-    """Not the "bank" of "central bank", or any other word of a subject."""
-    rest = copy(words)
-    rest.take_longest(each for subject in subjects().values() for each in patterns(subject.said))
-    owners = {said: name for name, said in sector_patterns().items() if name != MARKET}
-    taken = rest.take_longest(owners)
-    for match in taken:
-        words.cross_out(*match.span())
-    return tuple(dict.fromkeys(owners[match.re] for match in taken))
-
-
-def _as_if_the_market(text: str) -> str | None:
-    words = Words(text)
-    for match in words.take_longest(_asset_names()):
-        if listing_of(_asset_names()[match.re]).asset is Asset.INDEX:
-            before, after = words.typed[: match.start()], words.typed[match.end() :]
-            return f"{before} market {after.removeprefix(' index')}"
-    return None
-
-
-def _take_assets(words: Words, found: Mentions) -> None:
-    """Before companies, as "the Nasdaq" and "the Dow" are not the companies of those names."""
-    for match in words.take_longest(_asset_names()):
-        found.places.append((match.start(), _asset_names()[match.re]))
-
-
-@cache
-def _asset_names() -> dict[re.Pattern[str], str]:
-    names: dict[re.Pattern[str], str] = {}
-    for asset in known_assets().values():
-        for name in (asset.name, *asset.sure_names, *asset.market_names):
-            said = re.escape(clean_question(name).lower())
-            names.setdefault(whole_words(f"{said}(?! (?:inc|chemical|global))"), asset.symbols[0])
-    return names
+def _has_plain_form(text: str, want: Want, directory: Directory) -> bool:
+    directory.take_likely(words := Words(text), Mentions())
+    forms = patterns(lexicon()["rules"][want])
+    return bool(matches(forms, words.whole) or matches(forms, words.rest))
