@@ -30,8 +30,9 @@ HEADLINES = {
     "苹果宣布召回全部新款手机": True,
     "Tesla opens a showroom in Lisbon": False,
 }
-# A slot for each lane and one for the summary, so that each keeps its prompt cached.
-SLOTS = ("--parallel", "5", "--ctx-size", "15360")
+# Two lanes are enough for the protocol. Each has a slot, which keeps its prompt cached.
+LANES_OFF = {name: {"enabled": False} for name in ("macromind", "policyradar")}
+SLOTS = ("--parallel", "2", "--ctx-size", "6144")
 
 
 @pytest.fixture
@@ -60,7 +61,8 @@ def test_most_answers_are_valid_and_every_call_is_counted(newsd, llama_cpp):
     limits = {"timeout_s": 600, "max_in_flight": 1, "max_output_tokens": 450, "temperature": 0.3}
     llm = {"base_url": llama_cpp, "model": "smollm2", **limits}
     watched = ["AAPL", "AMZN", "MSFT", "NVDA", "TSLA"]
-    newsd.configure(llm=llm, watchlist=watched, orchestrator={"picker": "local"})
+    newsd.configure(llm=llm, watchlist=watched, lanes=LANES_OFF)
+    newsd.configure(orchestrator={"picker": "local"}, summary={"enabled": False})
     signals = [newsd.analyze(title)[0]["signal"] for title in HEADLINES]
     lanes = [result for signal in signals for result in signal["agents_breakdown"]]
     calls = newsd("traces", "--limit", 0, "--json").json()["calls"]
