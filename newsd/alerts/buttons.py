@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 
-from newsd.alerts.message import Button
+from sqlalchemy import Connection
+
+from newsd.alerts.message import Button, ButtonRows
 from newsd.config.destinations import Language
 from newsd.core.item import Item
 from newsd.core.signal import Signal
 from newsd.core.text import shorten
+from newsd.store import feedback
 from newsd.text.phrase import Phrase
 
 # More than this is news of a market or an industry, and one tap should not silence them all.
 _MOST_SNOOZED = 3
 _NAME_CHARS = 10
+_TICK = "✓ "
 _MARKET = Phrase("Market", "市场")
 
 
@@ -32,7 +36,7 @@ _LABELS = {
 }
 
 
-def button_rows(signals: Sequence[Signal], language: Language) -> tuple[tuple[Button, ...], ...]:
+def button_rows(signals: Sequence[Signal], language: Language) -> ButtonRows:
     """A row for each alert. In a roll-up, the alert's ticker takes the place of the words."""
     language = "zh" if language == "zh" else "en"  # a button has no room for both
     names = _names(signals, language) if len(signals) > 1 else [""]
@@ -46,11 +50,28 @@ def button_rows(signals: Sequence[Signal], language: Language) -> tuple[tuple[Bu
     )
 
 
+def with_votes_ticked(connection: Connection, rows: ButtonRows) -> ButtonRows:
+    """Tick the button of each alert's current vote, and no other."""
+    named = filter(None, (read_button(button.data) for row in rows for button in row))
+    votes = feedback.on_signals(connection, list({signal_id for _, signal_id in named}))
+    chosen = {f"{vote.verdict}:{signal_id}" for signal_id, vote in votes.items()}
+
+    def ticked(button: Button) -> Button:
+        tick = _TICK if button.data in chosen else ""
+        return Button(label=tick + button.label.removeprefix(_TICK), data=button.data)
+
+    return tuple(tuple(map(ticked, row)) for row in rows)
+
+
 def read_button(data: str) -> tuple[Action, str] | None:
     """The action and the signal's id. None for any other data, as a client can send anything."""
     action, _, signal_id = data.partition(":")
     is_ours = action in _LABELS and signal_id and signal_id.isprintable()
     return (Action(action), signal_id) if is_ours else None
+
+
+def is_vote(data: str) -> bool:
+    return data.partition(":")[0] in (Action.USEFUL, Action.NOISE)
 
 
 def tickers_to_snooze(item: Item) -> tuple[str, ...]:

@@ -38,6 +38,9 @@ class Button(Record):
     """What the service hands back when it is pressed."""
 
 
+ButtonRows = tuple[tuple[Button, ...], ...]
+
+
 class Message(Record):
     title: str
     headline: str = ""
@@ -45,8 +48,7 @@ class Message(Record):
     urgency: Urgency = Urgency.ALERT
     url: str | None = None
     """What a tap on the notification opens, where the channel lets that be chosen."""
-    buttons: tuple[tuple[Button, ...], ...] = ()
-    """In rows."""
+    buttons: ButtonRows = ()
 
     @property
     def silent(self) -> bool:

@@ -39,14 +39,18 @@ def open_or_notify(context: AppContext, *, stays_up: bool) -> Iterator[Database]
             with suppress(OSError):
                 marker.parent.mkdir(parents=True, exist_ok=True)
                 marker.touch(exist_ok=False)
-                asyncio.run(_notify(context, f"it has stopped ({context.redact(str(error))})"))
+                problem = f"it has stopped ({context.redact(str(error))})"
+                if not asyncio.run(_notify(context, problem)):
+                    marker.unlink()  # so that the next start tries again
         raise
 
 
-async def _notify(context: AppContext, problem: str | None) -> None:
-    now = context.now()
+async def _notify(context: AppContext, problem: str | None) -> bool:
+    """Try each recipient once, and say whether any took the notice."""
+    now, delivered = context.now(), False
     async with HttpClient(context.hosts) as http:
         for destination in notices.recipients(context.settings):
             sender = DirectNotices(context.settings, destination, http)
             sender.queue(Incident(key="database", since=now), problem, now)
-            await sender.send_due(now)
+            delivered |= await sender.send_due(now)
+    return delivered

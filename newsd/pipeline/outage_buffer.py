@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -16,6 +17,7 @@ from newsd.core.errors import (
 )
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.ingest import BatchSink
+from newsd.sources.dates import may_be_old
 from newsd.sources.kind import Batch, Source
 from newsd.store.engine.writer import Store
 
@@ -95,7 +97,7 @@ class OutageBuffer:
         self.flushed += 1
 
     def _hold(self, source: Source, batch: Batch) -> bool:
-        """Whether it had anything new to hold."""
+        """Keep the batch in memory. False if it has nothing new to keep."""
         held = self._held.get(source.name) or _Held(source)
         new = {_key(each): each for each in batch.entries if held.entries.get(_key(each)) != each}
         others = len(batch.events or ()) + len(batch.listings or ()) + len(batch.measurements)
@@ -111,16 +113,21 @@ class OutageBuffer:
         self._held[source.name] = held
         held.size += size
         held.entries |= new
-        # What is fresh now must count as late, not as too old, however long it is held.
-        fresh_from = self._context.now() - timedelta(hours=self._context.settings.alerts.max_age_h)
-        held.batches.append(
-            replace(
-                batch,
-                entries=[held.entries[_key(each)] for each in batch.entries],
-                read_before_at=min(batch.read_before_at or fresh_from, fresh_from),
-            )
-        )
+        entries = [held.entries[_key(each)] for each in batch.entries]
+        held.batches += self._for_later(replace(batch, entries=entries))
         return True
+
+    def _for_later(self, batch: Batch) -> Iterator[Batch]:
+        """Mark the batch so that what is fresh now counts as late, not as old, when it is stored.
+
+        That hides a feed's first read, whose entries of doubtful age must stay old. They go ahead.
+        """
+        now, is_first_read = self._context.now(), batch.read_before_at is None
+        doubtful = (each for each in batch.entries if may_be_old(each, now, is_first_read=True))
+        if is_first_read and (old := list(doubtful)):
+            yield Batch(entries=old)
+        fresh_from = now - timedelta(hours=self._context.settings.alerts.max_age_h)
+        yield replace(batch, read_before_at=min(batch.read_before_at or fresh_from, fresh_from))
 
 
 def _key(entry: Entry) -> tuple[object, ...]:

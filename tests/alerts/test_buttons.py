@@ -1,7 +1,9 @@
 """Which buttons a message gets."""
 
 from newsd.alerts.buttons import read_button
+from newsd.core.feedback import Verdict
 from newsd.core.signal import Summary
+from newsd.learning.feedback import vote
 from newsd.store import signals
 from tests.fakes.channels import buttons_of
 
@@ -24,6 +26,16 @@ async def test_buttons_survive_the_edit_that_fills_in_a_message(room, phone):
     [message] = phone.messages
     assert (message.edits, buttons_of(message)) == (1, before)
     assert labels(message) == [["👍 Useful", "👎 Noise", "💤 Snooze", "❓ Why"]]
+
+
+async def test_an_edit_keeps_the_tick_on_a_vote(room, phone):
+    await room.open(phone.settings())
+    signal = room.publish()
+    await room.deliver()
+    room.database.write(vote, signal, Verdict.NOISE, "", signal.created_at)
+    room.database.write(signals.set_summary, signal.id, SUMMARY)
+    await room.wait(seconds=30)
+    assert labels(phone.messages[0]) == [["👍 Useful", "✓ 👎 Noise", "💤 Snooze", "❓ Why"]]
 
 
 async def test_each_alert_of_a_roll_up_has_a_row_in_the_order_of_the_text(room, phone):

@@ -64,6 +64,20 @@ def test_each_button_works_and_a_second_press_changes_nothing(newsd, phone):
     assert all(poll["timeout"] > 0 for poll in phone.polls)
 
 
+def test_the_button_of_the_latest_vote_is_ticked(newsd, phone):
+    def ticked():
+        return [each["text"] for each in buttons_of(phone.messages[0])[0] if "✓" in each["text"]]
+
+    newsd.run_once()
+    phone.press(first_alert(phone), "Useful")
+    newsd.run_once()
+    assert ticked() == ["✓ 👍 Useful"]
+    for label in ("Useful", "Noise", "Snooze"):
+        phone.press(first_alert(phone), label)
+    newsd.run_once()
+    assert ticked() == ["✓ 👎 Noise"]
+
+
 def test_only_the_alerts_own_chat_is_heard_and_one_bot_has_one_poller(newsd, phone):
     phone.other_chats = [43]
     same_bot = {"url": f"{phone.url}bot{phone.token}/sendMessage?chat_id=43", "tickers": "AAPL"}

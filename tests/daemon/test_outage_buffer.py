@@ -9,6 +9,7 @@ from newsd.core.errors import StoreError, StoreUnavailableError
 from newsd.core.signal import Timing
 from newsd.pipeline import outage_buffer
 from newsd.pipeline.context import load_context
+from newsd.sources.dates import may_be_old
 from newsd.sources.kind import Batch
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -91,3 +92,13 @@ async def test_news_that_was_fresh_when_fetched_is_late_and_not_old_a_day_on(par
     assert (
         timing_of(published_at, a_day_on, sink.batches[0].read_before_at, max_age_h) is Timing.LATE
     )
+
+
+async def test_a_held_first_read_does_not_make_entries_with_unreadable_dates_new(parts):
+    buffer, sink, context = parts
+    await buffer.accept(context.sources[0], page("x", written_date="12 de brumario"))
+    sink.down_for = set()
+    await buffer.flush()
+
+    first = sink.batches[0]  # an entry is timed by the first batch that holds it
+    assert may_be_old(first.entries[0], context.now(), is_first_read=not first.read_before_at)

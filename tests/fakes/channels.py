@@ -161,10 +161,15 @@ class Telegram(Service):
         """Press the button whose label holds these words. Returns the query's id."""
         [button] = [each for row in buttons_of(message) for each in row if label in each["text"]]
         chat = chat or {"id": int(message.payload["chat_id"]), "type": self.chat_type}
+        about = {"message_id": 0, "date": 0, "chat": chat}  # one that the bot cannot read
+        for number, shown in enumerate(self.messages):
+            if shown is message:
+                markup = {"inline_keyboard": buttons_of(message)}
+                about |= {"message_id": number, "date": 1, "reply_markup": markup}
         query = {
             "id": f"query{self.next_update_id}",
             "from": {"id": user_id, "is_bot": False, "first_name": "Ada"},
-            "message": {"message_id": 0, "date": 0, "chat": chat},
+            "message": about,
             "chat_instance": "1",
             "data": button["callback_data"] if data is None else data,
         }
@@ -191,6 +196,7 @@ class Telegram(Service):
             "getUpdates": self.get_updates,
             "answerCallbackQuery": self._answer_query,
             "getChatMember": self._get_member,
+            "editMessageReplyMarkup": self._set_buttons,
         }
         if method in own:
             return self.trouble(request) or own[method](payload)
@@ -219,6 +225,13 @@ class Telegram(Service):
         self.unanswered.remove(payload["callback_query_id"])
         self.answers[payload["callback_query_id"]] = payload["text"]
         return {"ok": True, "result": True}
+
+    def _set_buttons(self, payload):
+        shown = self.messages[payload["message_id"]].payload
+        if shown["reply_markup"] == payload["reply_markup"]:
+            return _refusal(400, "Bad Request: message is not modified")
+        shown["reply_markup"] = payload["reply_markup"]
+        return {"ok": True, "result": {"message_id": payload["message_id"]}}
 
     def _get_member(self, payload):
         status = "creator" if payload["user_id"] == self.owner_id else "member"

@@ -12,7 +12,7 @@ from yarl import URL
 
 from newsd.alerts.channels.base import HttpChannel, RejectedError, SendRate, utf16_length
 from newsd.alerts.channels.telegram_updates import Press, Update, read_updates
-from newsd.alerts.message import Line, Message, joined
+from newsd.alerts.message import ButtonRows, Line, Message, joined
 from newsd.alerts.phrases import describe_move
 from newsd.config.destinations import DestinationSettings
 from newsd.core.errors import BlockedError, FetchError
@@ -88,6 +88,10 @@ class Telegram(HttpChannel):
         payload = {"callback_query_id": press.id, "text": shorten(text, MAX_ANSWER_CHARS)}
         await self._call(self._bot / "answerCallbackQuery", payload)
 
+    async def set_buttons(self, chat_id: int, message_id: int, rows: ButtonRows) -> None:
+        payload = {"chat_id": chat_id, "message_id": message_id, **_keyboard(rows)}
+        await self._call(self._bot / "editMessageReplyMarkup", payload)
+
     async def is_administrator(self, chat_id: int, user_id: int | None) -> bool:
         payload = {"chat_id": chat_id, "user_id": user_id}
         try:
@@ -135,14 +139,18 @@ def _field(answer: Mapping[str, Any], part: str, name: str) -> object:
 
 def _payload(chat_id: str, message: Message) -> dict[str, Any]:
     """The same for an edit, which would remove any buttons that it did not repeat."""
-    rows = [[{"text": b.label, "callback_data": b.data} for b in row] for row in message.buttons]
     return {
         "chat_id": chat_id,
         "text": _html(message),
         "parse_mode": "HTML",
         "link_preview_options": {"is_disabled": True},
-        **({"reply_markup": {"inline_keyboard": rows}} if rows else {}),
+        **_keyboard(message.buttons),
     }
+
+
+def _keyboard(rows: ButtonRows) -> dict[str, Any]:
+    keys = [[{"text": each.label, "callback_data": each.data} for each in row] for row in rows]
+    return {"reply_markup": {"inline_keyboard": keys}} if keys else {}
 
 
 def _html(message: Message) -> str:

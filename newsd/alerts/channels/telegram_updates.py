@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from pydantic import AliasPath, Field, ValidationError
 
+from newsd.alerts.message import Button, ButtonRows
 from newsd.core.errors import expecting
 from newsd.core.record import Record
 
@@ -18,6 +19,11 @@ class Chat(Record):
         return chat_id == str(self.id) or chat_id.lower() == f"@{self.username.lower()}"
 
 
+class _Key(Record):
+    text: str = ""
+    callback_data: str = ""
+
+
 class Press(Record):
     """A press of a button, which Telegram calls a callback query."""
 
@@ -25,6 +31,16 @@ class Press(Record):
     data: str = ""
     user_id: int | None = Field(default=None, validation_alias=AliasPath("from", "id"))
     chat: Chat | None = Field(default=None, validation_alias=AliasPath("message", "chat"))
+    message_id: int = Field(default=0, validation_alias=AliasPath("message", "message_id"))
+    keyboard: tuple[tuple[_Key, ...], ...] = Field(
+        default=(), validation_alias=AliasPath("message", "reply_markup", "inline_keyboard")
+    )
+
+    @property
+    def buttons(self) -> ButtonRows:
+        """Those of the pressed message. Empty if the bot can no longer read that message."""
+        rows = self.keyboard
+        return tuple(tuple(Button(label=k.text, data=k.callback_data) for k in row) for row in rows)
 
 
 class Update(NamedTuple):

@@ -12,7 +12,7 @@ import structlog
 from sqlalchemy import Connection
 
 from newsd.alerts import pacing
-from newsd.alerts.buttons import button_rows
+from newsd.alerts.buttons import button_rows, with_votes_ticked
 from newsd.alerts.channels.base import Channel, RejectedError
 from newsd.alerts.channels.catalogue import channel_for
 from newsd.alerts.compose import MAX_ALERTS_IN_FULL, alert_message
@@ -194,7 +194,10 @@ class ChatDelivery(DeliveryWorker):
         throttle_s = 0.0
         try:
             with self._bugs_as_rejections():
-                request = self._channel.edit(first.edit_reference or "", edit.message)
+                # An edit replaces the buttons, so it must repeat the tick on a vote.
+                buttons = await self._store.read(with_votes_ticked, edit.message.buttons)
+                message = edit.message.model_copy(update={"buttons": buttons})
+                request = self._channel.edit(first.edit_reference or "", message)
                 if await self._unless_an_alert_is_due(request):
                     values["body"] = edit.shown.after_edit(edit.message, now).model_dump_json()
         except FetchError as error:

@@ -59,21 +59,25 @@ class DirectNotices:
         status: notices.Status = "trouble" if problem else "recovered"
         self._unsent.append(notices.notice_of(self._destination, incident, status, text, now))
 
-    async def send_due(self, now: datetime) -> None:
+    async def send_due(self, now: datetime) -> bool:
+        """Whether any was delivered."""
+        delivered = False
         while self._unsent and time.monotonic() >= self._retry_at:
             notice = self._unsent[0]
             where = {"id": notice.id, "destination": notice.destination}
             try:
                 await self._send(notice)
                 log.info("Notice delivered", **where)
+                delivered = True
             except FetchError as error:
                 if not notice.attempts:
                     log.warning("Notice not delivered", error=str(error), **where)
                 if again_at := pacing.next_try_at(error, notice.attempts, now):
                     self._unsent[0] = replace(notice, attempts=notice.attempts + 1)
                     self._retry_at = time.monotonic() + (again_at - now).total_seconds()
-                    return
+                    break
             self._unsent.popleft()
+        return delivered
 
     async def _send(self, notice: Delivery) -> None:
         destination = self._destination

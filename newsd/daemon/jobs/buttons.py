@@ -8,6 +8,7 @@ import structlog
 from sqlalchemy import Connection
 
 from newsd.alerts import pacing, phrases
+from newsd.alerts.buttons import is_vote, with_votes_ticked
 from newsd.alerts.channels.telegram import Telegram, bot_key
 from newsd.alerts.channels.telegram_updates import Press, Update
 from newsd.config.destinations import DestinationSettings
@@ -98,6 +99,8 @@ class ButtonPoller:
         if press:
             refusal = phrases.PRESS_FAILED if in_chat else phrases.PRESS_REFUSED
             await self._acknowledge(press, answer or refusal.say(self._destinations[0].language))
+        if press and answer and is_vote(press.data):
+            await self._show_votes(press)
 
     async def _accepting(self, press: Press) -> list[DestinationSettings]:
         """The destinations whose chat the press came from. None, if it may not count."""
@@ -120,6 +123,15 @@ class ButtonPoller:
             await self._bot.acknowledge(press, text)
         except FetchError as error:
             log.info("A press was not acknowledged", error=str(error))
+
+    async def _show_votes(self, press: Press) -> None:
+        """Tick the chosen button, as the acknowledgement shows for only a moment."""
+        buttons = await self._store.read(with_votes_ticked, press.buttons)
+        try:
+            if press.chat and buttons:
+                await self._bot.set_buttons(press.chat.id, press.message_id, buttons)
+        except FetchError as error:
+            log.info("A vote was counted, but its button is unchanged", error=str(error))
 
 
 def pollers_for(context: AppContext, store: Store, http: HttpClient) -> list[ButtonPoller]:
