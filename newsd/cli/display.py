@@ -4,9 +4,10 @@ Untrusted text goes in as `Text`, so that it is never read as markup.
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import to_json
 from rich import box
@@ -21,6 +22,8 @@ from newsd.core.paging import Excerpt
 from newsd.core.signal import REASONS, LaneResult, Signal, Timing, UrgencyReason
 from newsd.core.urgency import Urgency, tier_of
 from newsd.reading.labels import type_in_words
+
+T = TypeVar("T")
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -57,6 +60,15 @@ def say_if_cut(shown: Excerpt[Any]) -> None:
     """On standard error, so that it may follow JSON too."""
     if shown.more:
         err.print(f"{shown.more:,} more not shown. For all {shown.total:,}, add: --limit 0")
+
+
+@contextmanager
+def limited(fetch: Callable[[int | None], list[T]], limit: int) -> Iterator[list[T]]:
+    """Give up to `limit` entries, then say if there are more. For lists too long to count."""
+    found = fetch(limit + 1 if limit else None)
+    yield found[: limit or None]
+    if 0 < limit < len(found):
+        err.print(f"Only the newest {limit:,} shown. For all, add: --limit 0")
 
 
 def table(*headings: str, rows: Iterable[Iterable[RenderableType]] = ()) -> Table:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from newsd.cli.display import card, local_time, out, print_json, say, say_if_cut, table
+from newsd.cli.display import card, limited, local_time, out, print_json, say, say_if_cut, table
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, open_database, read, start
 from newsd.cli.stories import show_stories
 from newsd.core.errors import InputError, NewsdError
@@ -26,28 +26,29 @@ def signals(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show the newest signals, with each lane's opinion."""
-    found = read(start(config), stored_signals.newest, limit or None)
-    if as_json:
-        print_json(found)
-        return
-    for signal in found:
-        out.print(card(signal))
-    if not found:
-        out.print(_NOTHING_YET)
+    context = start(config)
+    with limited(lambda count: read(context, stored_signals.newest, count), limit) as found:
+        if as_json:
+            print_json(found)
+            return
+        for signal in found:
+            out.print(card(signal))
+        if not found:
+            out.print(_NOTHING_YET)
 
 
 def items(
     limit: LimitOption = 20, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """List the newest items that passed the watchlist."""
-    found = read(start(config), stored_items.newest, limit or None)
-    if as_json:
-        print_json(found)
-        return
-    grid = table("published", "source", "tickers", "title")
-    for item in found:
-        grid.add_row(local_time(item.published_at), item.source, " ".join(item.touches), item.title)
-    out.print(grid if found else _NOTHING_YET)
+    context = start(config)
+    with limited(lambda count: read(context, stored_items.newest, count), limit) as found:
+        if as_json:
+            print_json(found)
+            return
+        rows = ((local_time(i.published_at), i.source, " ".join(i.touches), i.title) for i in found)
+        grid = table("published", "source", "tickers", "title", rows=rows)
+        out.print(grid if found else _NOTHING_YET)
 
 
 def why(

@@ -8,11 +8,12 @@ from typing import Annotated
 
 import typer
 
-from newsd.cli.display import local_time, out, print_json, say, table, warn
+from newsd.cli.display import local_time, out, print_json, say, say_if_cut, table, warn
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, read, start
 from newsd.core.errors import InputError
 from newsd.core.lanes import lane_name
 from newsd.core.money import format_money
+from newsd.core.paging import Excerpt, Window
 from newsd.core.reply import Call
 from newsd.core.text import count_of, one_line
 from newsd.learning.drift import MIN_SIGNALS, DriftReport, read_drift
@@ -44,7 +45,9 @@ def traces(
 ) -> None:
     """Show the newest model calls, and each lane's latency."""
     calls = _calls(start(config), days)
-    by_lane, newest = usage_by(calls, lambda call: call.caller), calls[::-1][: limit or None]
+    by_lane = usage_by(calls, lambda call: call.caller)
+    newest = Excerpt(calls[::-1][: limit or None], Window(limit or None), len(calls))
+    say_if_cut(newest)
     if as_json:
         print_json({"by_lane": by_lane, "calls": [_as_trace(call) for call in newest]})
         return

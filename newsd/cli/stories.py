@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from newsd.cli.display import local_time, out, print_json, say, tier
+from newsd.cli.display import limited, local_time, out, print_json, say, tier
 from newsd.cli.options import ConfigOption, JsonOption, LimitOption, parse_tickers, read, start
 from newsd.core.clock import describe_duration
 from newsd.core.story import Story
@@ -33,12 +33,9 @@ def stories(
     """List the newest stories: one for each event, with its reports."""
     wanted = StoryFilter(tickers=parse_tickers(ticker) if ticker else (), min_urgency=min_urgency)
     context = start(config)
-    found = read(context, list_stories, wanted, limit or None)
-    if as_json:
-        print_json(found)
-        return
-    show_stories(found, context)
-    if not found:
+    with limited(lambda count: read(context, list_stories, wanted, count), limit) as found:
+        print_json(found) if as_json else show_stories(found, context)
+    if not (found or as_json):
         is_filtered = wanted != StoryFilter()
         say(
             "No story fits."

@@ -17,7 +17,7 @@ from newsd.core.secrets import Redactor
 from newsd.llm.budget import Budget, cost_of
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.parameters import ModelParameters
-from newsd.llm.question import Ledger, NullLedger, Question
+from newsd.llm.question import USUAL_OUTPUT_TOKENS, Ledger, NullLedger, Question
 from newsd.llm.semaphore import Limiter, Permit, PrioritySemaphore
 from newsd.net.hosts import HostPolicy
 
@@ -33,8 +33,6 @@ PAID_TRIES_PER_MODEL = 2
 RETRY_WAITS_S = (0.3, 1.0)
 # All the waiting one question may do, so that a failing lane falls back within ten seconds.
 MAX_WAIT_S = 8.0
-# What a call is expected to add to the minute's tokens, when no limit on its output is set.
-USUAL_OUTPUT_TOKENS = 300
 
 
 class CircuitBreaker:

@@ -12,10 +12,10 @@ from newsd.core.source_state import SourceState
 from newsd.llm.errors import Cause
 from newsd.net.hosts import NOT_ALLOWED
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.watchlist_cache import current_sources
+from newsd.pipeline.watchlist_cache import sources_and_states
 from newsd.sources.health import health_of
 from newsd.sources.kind import Source
-from newsd.store import earnings, incidents, outbox, prices, quotes, signals, sources
+from newsd.store import earnings, incidents, outbox, prices, quotes, signals
 from newsd.store.earnings import BY_DAY, YAHOO
 from newsd.store.outbox import DeliveryState
 from newsd.store.quotes import CHART, CNBC, SPARK, ServiceState
@@ -31,7 +31,6 @@ DEGRADED_IN_A_ROW = 3
 MODEL_FAILING_FOR = timedelta(minutes=2)
 MODEL_WELL_FOR = timedelta(minutes=5)
 AFFORDED_IN_A_ROW = 10
-REFUSED_TRIES = 5
 _OVER_BUDGET = f"{Cause.OVER_BUDGET}:"
 _NAMED_IN_THE_CONFIG = ("source:", "empty:", "destination:")
 
@@ -49,8 +48,7 @@ class Finding(NamedTuple):
 def findings_in(connection: Connection, context: AppContext) -> list[Finding]:
     """Every trouble that the database shows, and every such incident that is over."""
     now, open_ = context.now(), incidents.all_open(connection)
-    states = sources.states(connection)
-    polled = [(source, states.get(source.name)) for source in current_sources(connection, context)]
+    polled = sources_and_states(connection, context)
     findings = [
         *filter(None, (_about_source(source, state, now) for source, state in polled)),
         *(_about_emptiness(source, state) for source, state in polled),
@@ -201,8 +199,6 @@ def _about_destinations(connection: Connection, context: AppContext) -> Iterator
         stuck = [each for each in refused if not outbox.is_past(connection, each)]
         if not stuck:
             yield Finding(key, False, phrases.DESTINATION_BACK.filled(name=name))
-        elif any(
-            e.state == DeliveryState.FAILED or e.most_attempts >= REFUSED_TRIES for e in stuck
-        ):
+        elif any(each.state == DeliveryState.FAILED or each.keeps_failing for each in stuck):
             text = phrases.DESTINATION_REFUSING.filled(name=name, why=stuck[0].last_error)
             yield Finding(key, True, text)

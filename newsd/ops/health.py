@@ -13,13 +13,11 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from newsd.core.clock import describe_duration, system_clock
-from newsd.ops.findings import REFUSED_TRIES
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.watchlist_cache import current_sources
-from newsd.store import activity, health_reports, outbox, signals, sources
+from newsd.pipeline.watchlist_cache import sources_and_states
+from newsd.store import activity, health_reports, outbox, signals
 from newsd.store.engine.lock import DaemonProcess, daemons
 from newsd.store.health_reports import HealthReport
-from newsd.store.outbox import DeliveryState
 
 REPORT_EVERY_S = 3
 _OVERDUE = timedelta(seconds=10)
@@ -73,16 +71,11 @@ def progress_checks_in(connection: Connection, context: AppContext) -> list[Prog
         is_ours = signals.why_unanswered(connection) is None  # else it is the model that fails
         summary = "items wait, and none has been scored"
         checks.append(ProgressCheck(summary, progress, patience_s, is_ours))
-    states = sources.states(connection)
-    polled = current_sources(connection, context)
-    active = [states.get(s.name) for s in polled if s.is_active(states.get(s.name))]
+    polled = sources_and_states(connection, context)
+    active = [state for source, state in polled if source.is_active(state)]
     if active and all(state and state.failures for state in active):
         checks.append(ProgressCheck("no source has answered", None, patience_s, False))
-    refusing = {
-        each.destination
-        for each in outbox.backlog(connection)
-        if each.state == DeliveryState.WAITING and each.most_attempts >= REFUSED_TRIES
-    }
+    refusing = {each.destination for each in outbox.backlog(connection) if each.keeps_failing}
     if (names := {each.name for each in context.settings.destinations}) and names <= refusing:
         progress_of_any = tuple(outbox.last_sent_at(connection, name) for name in sorted(names))
         summary = "no destination has taken a message"

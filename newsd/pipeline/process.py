@@ -71,6 +71,7 @@ class Pipeline:
         self._context, self._store, self._evidence = context, store, evidence or store
         self._watchlist_cache, self._scorer = watchlist_cache, scorer
         self._crashes, self._approval_check = CrashCounter(store), ApprovalCheck(context.settings)
+        self._lane_state_read: asyncio.Task[_LaneState] | None = None
         self.cases = CaseCache()
         self.has_postponed = False
         """Set when an item goes back in the inbox because no lane answered."""
@@ -79,7 +80,7 @@ class Pipeline:
         self, item_id: str, on_signal: Callable[[Signal], None] = lambda _: None
     ) -> Outcome:
         """`on_signal` is called the moment a new signal and its alerts are on disk."""
-        stored, signal, lane_state = await self._store.read_batched(_look_up, item_id)
+        stored, signal = await self._store.read_batched(_look_up, item_id)
         if stored.state not in (ItemState.INBOX, ItemState.FINISHING):
             return _outcome_of(stored, signal)
         if stored.unended_tries >= MAX_CRASHES:
@@ -87,7 +88,7 @@ class Pipeline:
             return await self._dead_letter(stored, why)
         async with self._crashes.counting(stored):
             try:
-                work, plan = await self._load(stored, signal, lane_state)
+                work, plan = await self._load(stored, signal)
                 async with self._scorer.picking(work, plan, signal) as picking:
                     if signal is None:
                         signal = await self._scorer.score(work, plan, picking)
@@ -101,10 +102,17 @@ class Pipeline:
             except Exception as error:
                 return await self._handle_failure(stored, error)
 
+    async def _lane_state(self) -> _LaneState:
+        """Items that ask at the same time share one read."""
+        if self._lane_state_read is None or self._lane_state_read.done():
+            self._lane_state_read = asyncio.create_task(self._store.read_batched(_read_lane_state))
+        return await asyncio.shield(self._lane_state_read)
+
     async def _load(
-        self, stored: StoredItem, signal: Signal | None, lane_state: _LaneState
+        self, stored: StoredItem, signal: Signal | None
     ) -> tuple[ItemContext, LanePlan]:
-        """Only what its scoring will use: most items need neither a ledger nor evidence."""
+        """Load only what scoring will use. Most items need neither a ledger nor evidence."""
+        lane_state = await self._lane_state()
         context, item, read = self._context, stored.item, self._store.read_batched
         ran = signal and [lane.agent_id for lane in signal.agents_breakdown]
         lanes = ran or context.enabled_lanes(lane_state.sources)
@@ -197,11 +205,15 @@ class Pipeline:
         return Outcome(None, why)
 
 
-def _look_up(connection: Connection, item_id: str) -> tuple[StoredItem, Signal | None, _LaneState]:
+def _look_up(connection: Connection, item_id: str) -> tuple[StoredItem, Signal | None]:
     stored = items.one(connection, item_id)
     is_new = stored.state is ItemState.INBOX
     signal = None if is_new else signals.for_item(connection, stored.shares_signal_of or item_id)
-    return stored, signal, _LaneState(sources.states(connection), skip_approvals.latest(connection))
+    return stored, signal
+
+
+def _read_lane_state(connection: Connection) -> _LaneState:
+    return _LaneState(sources.states(connection), skip_approvals.latest(connection))
 
 
 def _postpone(connection: Connection, item_id: str, now: datetime, why: str) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from newsd.core.errors import StoreError
+from newsd.core.source_state import SourceState
 from newsd.market.listings import dashed_symbol, is_mainland_stock
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.ids import watchlist_version
@@ -47,6 +48,13 @@ def watched_companies(connection: Connection, configured: Sequence[str]) -> list
 def current_sources(connection: Connection, context: AppContext) -> list[Source]:
     tickers = stored.watched_tickers(connection, context.tickers)
     return context.sources_with(current_rules(connection, context.rules), tickers)
+
+
+def sources_and_states(
+    connection: Connection, context: AppContext
+) -> list[tuple[Source, SourceState | None]]:
+    states = sources.states(connection)
+    return [(source, states.get(source.name)) for source in current_sources(connection, context)]
 
 
 class WatchlistCache:

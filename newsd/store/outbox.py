@@ -28,6 +28,7 @@ from newsd.store.tables import ITEMS, SIGNALS
 
 REQUESTED = "requested"
 """The `reason` of a muted alert that the user has since asked for."""
+_FAILING_FROM_TRIES = 5
 
 
 class DeliveryState(StrEnum):
@@ -104,6 +105,10 @@ class Backlog:
     last_error: str | None
     most_attempts: int
     last_queued_at: datetime
+
+    @property
+    def keeps_failing(self) -> bool:
+        return self.state == DeliveryState.WAITING and self.most_attempts >= _FAILING_FROM_TRIES
 
 
 OUTBOX = define_table(

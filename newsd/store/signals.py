@@ -28,7 +28,7 @@ WITH_ITEM = select(
     *ITEM_COLUMNS, *SIGNALS.c["body", "summary_en", "summary_zh", "orchestrator"]
 ).join_from(SIGNALS, ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
 _LIVE = ITEMS.c.timing.in_(MAY_ALERT)
-_TOLD_AS = func.coalesce(SIGNALS.c.held_to, SIGNALS.c.urgency)
+TOLD_AS = func.coalesce(SIGNALS.c.held_to, SIGNALS.c.urgency).label("told_as")
 _FOR_ITEM = WITH_ITEM.where(SIGNALS.c.item_id == bindparam("item_id"))
 _UPDATE = update(SIGNALS).where(SIGNALS.c.id == bindparam("signal_id"))
 _RECENT = (
@@ -46,7 +46,7 @@ _ALERTS = (
     .join(ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
     .where(SIGNAL_TICKERS.c.ticker.in_(bindparam("tickers", expanding=True)))
     .where(SIGNAL_TICKERS.c.published_at.between(bindparam("start"), bindparam("end")))
-    .where(_TOLD_AS.in_([Urgency.ALERT, Urgency.FLASH]), ITEMS.c.source_kind != PRICES)
+    .where(TOLD_AS.in_([Urgency.ALERT, Urgency.FLASH]), ITEMS.c.source_kind != PRICES)
     .order_by(SIGNAL_TICKERS.c.published_at, ITEMS.c.id)
 )
 
@@ -162,7 +162,7 @@ def told_as(
     connection: Connection, tiers: Sequence[Urgency], start: datetime, limit: int
 ) -> list[Signal]:
     """Those written since `start` that the tickers' rules leave at these tiers, latest first."""
-    query = WITH_ITEM.where(_TOLD_AS.in_(tiers), SIGNALS.c.created_at >= start)
+    query = WITH_ITEM.where(TOLD_AS.in_(tiers), SIGNALS.c.created_at >= start)
     query = query.order_by(SIGNALS.c.created_at.desc()).limit(limit)
     return [signal_from(row) for row in connection.execute(query).mappings()]
 

@@ -13,6 +13,7 @@ from newsd.core.story import Story
 from newsd.core.urgency import Urgency
 from newsd.store.items import story_members
 from newsd.store.records import rows_among
+from newsd.store.signals import TOLD_AS
 from newsd.store.tables import ITEMS, SIGNALS, STORIES, STORY_TICKERS, ItemState
 
 _ALERTS = {tier for tier in Urgency if tier.is_alert}
@@ -21,9 +22,8 @@ _FOLLOWERS = (
     # By `repeats` alone, lest the planner choose the index on state.
     .where(ITEMS.c.repeats == bindparam("lead_id"))
 )
-_TOLD_AS = func.coalesce(SIGNALS.c.held_to, SIGNALS.c.urgency).label("told_as")
 _TIERS = (
-    select(_TOLD_AS, ITEMS.c.timing)
+    select(TOLD_AS, ITEMS.c.timing)
     .join_from(ITEMS, SIGNALS, SIGNALS.c.item_id == ITEMS.c.id)
     .where(ITEMS.c.story_id == bindparam("story_id"))
 )
@@ -157,7 +157,7 @@ def tiers_told_before(
 ) -> defaultdict[str, list[Urgency]]:
     """By story, the urgency of each earlier signal with one of these timings."""
     query = (
-        select(ITEMS.c.story_id, _TOLD_AS)
+        select(ITEMS.c.story_id, TOLD_AS)
         .join_from(ITEMS, SIGNALS, SIGNALS.c.item_id == ITEMS.c.id)
         .where(SIGNALS.c.created_at < end, ITEMS.c.timing.in_(timings))
     )

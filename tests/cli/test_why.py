@@ -67,3 +67,12 @@ def test_it_says_how_many_it_left_out(seen):
         )
     assert (first.more, rest.more) == (2, 0) and "never seen" in none.why_none
     assert len({each.source.item_id for each in first.reasons + rest.reasons}) == 7
+
+
+@pytest.mark.parametrize("listing", ["signals", "items", "stories"])
+def test_a_listing_says_on_standard_error_when_it_stops_at_its_limit(seen, listing):
+    total = len(seen(listing, "--limit", 0, "--json").json())
+    cut = seen(listing, "--limit", total - 1, "--json")
+    assert len(cut.json()) == total - 1 and "--limit 0" in cut.err
+    assert "--limit 0" in seen(listing, "--limit", 1).err
+    assert not seen(listing, "--limit", total).err

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from tests.fakes.server import Answer
 from tests.faults.promises import check_promises, checking_health
 from tests.harness import eventually
 
@@ -129,3 +130,12 @@ def test_a_database_that_cannot_be_opened_is_told_once_over_restarts(world, news
         newsd.run_once()
 
     assert world.notices("database") == ["trouble", "recovered"]
+
+
+def test_a_notice_of_a_broken_database_that_did_not_arrive_is_sent_at_the_next_start(newsd, server):
+    newsd.configure(destinations=[{"name": "ops", "url": server.url("/hook")}])
+    newsd.database.write_bytes(b"ruined" * 1000)
+    for status in (503, 200, 200):
+        server.serve("/hook", Answer(status=status))
+        newsd("run", "--once", status=2)
+    assert len(server.asked("/hook")) == 2

@@ -17,7 +17,7 @@ from newsd.market.earnings_services import EarningsServices
 from newsd.market.listings import listing_of
 from newsd.net.client import HttpClient
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.watchlist_cache import current_sources
+from newsd.pipeline.watchlist_cache import sources_and_states
 from newsd.sources.poll import last_read_at
 from newsd.store import earnings, outbox, sources, watchlist
 from newsd.store.earnings import BY_DAY, YAHOO, CalendarRequest
@@ -154,9 +154,8 @@ class EarningsJob:
 
     def _has_caught_up(self, connection: Connection, report: EarningsDate) -> bool:
         """Whether each working source has been read since. After a restart they have not."""
-        states, overdue_at = sources.states(connection), window_of(report).overdue_at
-        for source in current_sources(connection, self._context):
-            state = states.get(source.name)
+        overdue_at = window_of(report).overdue_at
+        for source, state in sources_and_states(connection, self._context):
             if not source.is_active(state) or source.every_s > _SLOWEST_SOURCE_S:
                 continue
             if state is None or not state.last_polled_at or state.last_polled_at < overdue_at:

@@ -7,8 +7,7 @@ from statistics import fmean
 from newsd.config.llm import LlmSettings
 from newsd.evaluation.comparison.scoring import ComparedItem
 from newsd.llm.budget import cost_usd, price_of
-
-_USUAL_ANSWER_TOKENS = 150
+from newsd.llm.question import USUAL_OUTPUT_TOKENS
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Estimate:
 def estimate(items: Sequence[ComparedItem], llm: LlmSettings) -> Estimate:
     """Input is counted from the prompts, and errs high. An answer is as long as the saved ones."""
     counts = (r.output_tokens for each in items for r in each.replies or each.recorded_replies)
-    answer = round(fmean(list(filter(None, counts)) or [_USUAL_ANSWER_TOKENS]))
+    answer = round(fmean(list(filter(None, counts)) or [USUAL_OUTPUT_TOKENS]))
     questions = [question for each in items for question in each.unanswered]
     tokens, dollars, unpriced = 0, 0.0, set()
     for question in questions:
