@@ -11,15 +11,9 @@ from newsd.core.urgency import ALERT_FROM
 from newsd.market.listings import is_stock
 from newsd.reading.announcements import GRAVE_EVENTS, SUSPENDED
 from newsd.reading.details import POSTS
+from newsd.reading.filings import GRAVE_8K_ITEMS
 from newsd.reading.statements import AGREED_BID
 
-_GRAVE_8K_ITEMS = {
-    "1.03": "bankruptcy or receivership",
-    "1.05": "a material cybersecurity incident",
-    "3.01": "a notice of delisting",
-    "4.02": "earlier accounts cannot be relied on",
-    "5.01": "a change of control",
-}
 # SEC renamed the form in December 2024. An amendment (/A) is not a new holder.
 _NEW_13D = ("SCHEDULE 13D", "SC 13D")
 # Nasdaq's reason codes. Volatility pauses, the great majority, are left to the lanes.
@@ -48,8 +42,8 @@ def hard_rule_for(item: Item, settings: AlertSettings) -> str | None:
 def official_rule_for(facts: Facts) -> str | None:
     if facts.form and facts.form.startswith("8-K"):
         for number in facts.form_items:
-            if number in _GRAVE_8K_ITEMS:
-                return f"8-K item {number}: {_GRAVE_8K_ITEMS[number]}"
+            if number in GRAVE_8K_ITEMS:
+                return f"8-K item {number}: {GRAVE_8K_ITEMS[number]}"
     if facts.form in _NEW_13D:
         return "a new Schedule 13D"
     if facts.halt_code in _NEWS_HALTS:

@@ -16,6 +16,10 @@ class Role(StrEnum):
     SPEAKER = "speaker"
     """Its analyst or economist comments on something else."""
 
+    @property
+    def takes_part(self) -> bool:
+        return self in (Role.SUBJECT, Role.PARTY)
+
 
 class EventKind(StrEnum):
     RESULTS = "results"
@@ -37,6 +41,16 @@ class EventKind(StrEnum):
     RATING = "rating"
     INSIDER = "insider"
     OTHER = "other"
+
+    @property
+    def is_two_sided(self) -> bool:
+        """Whether it is news of both its parties."""
+        return self in (EventKind.DEAL, EventKind.LEGAL, EventKind.CONTRACT)
+
+    @property
+    def is_public(self) -> bool:
+        """Whether it may concern a company without naming it."""
+        return self in (EventKind.POLICY, EventKind.ECONOMY)
 
 
 class Frame(StrEnum):
@@ -92,7 +106,7 @@ class Shock(Record):
     """It matters only to those exposed to its subjects."""
     percent: float | None = None
     """The size of a move, negative for a fall."""
-    mark: int | None = None
+    price_passed: int | None = None
     """The round price that oil has passed."""
 
 
@@ -108,6 +122,20 @@ class Figure(Record):
     period: str | None = None
     expected: float | None = None
     """The consensus, only if the same report gives it."""
+
+    @property
+    def is_forecast(self) -> bool:
+        return self.name.endswith("_guidance")
+
+    @property
+    def is_surprise(self) -> bool:
+        """Whether `value` is only the difference from the consensus, as in "beats by $0.11"."""
+        return self.name.endswith("_surprise")
+
+    @property
+    def measure(self) -> str:
+        """Its name without `_guidance` or `_surprise`."""
+        return self.name.removesuffix("_guidance").removesuffix("_surprise")
 
 
 class Reading(Record):

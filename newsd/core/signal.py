@@ -209,6 +209,11 @@ class Signal(Record):
     """The lanes that the config pinned for this kind of source at the time."""
 
     @property
+    def is_scored_locally(self) -> bool:
+        """No lane's answer came from a model, for whatever reason."""
+        return all(lane.backend == "local" for lane in self.agents_breakdown)
+
+    @property
     def is_local_only(self) -> bool:
         """Its pick was `local_only`, and no model was asked."""
         return bool(self.orchestrator and self.orchestrator.local_only and not self.local_answers)

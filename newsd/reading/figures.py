@@ -249,9 +249,7 @@ def figures_in(text: str, kind: EventKind) -> tuple[Figure, ...]:
 def _with_period(figures: list[Figure], period: str | None) -> list[Figure]:
     """Give the report's period to each result that names none."""
     return [
-        each
-        if each.period or each.name.endswith("_guidance")
-        else each.model_copy(update={"period": period})
+        each if each.period or each.is_forecast else each.model_copy(update={"period": period})
         for each in figures
     ]
 
@@ -295,9 +293,9 @@ def _context(sentence: str, amount: Amount) -> str:
 
 
 def _is_year(sentence: str, amount: Amount) -> bool:
-    return re.match(r"(?:19|20)\d\d\b", sentence[amount.start : amount.end]) is not None and (
-        amount.unit == COUNT and amount.value != 2000
-    )
+    """A bare 2000 is more often a count, of jobs for example."""
+    looks_like_one = re.match(r"(?:19|20)\d\d\b", sentence[amount.start : amount.end])
+    return bool(looks_like_one) and amount.unit == COUNT and amount.value != 2000
 
 
 def _share_moves(sentence: str, amounts: Sequence[Amount]) -> Iterator[Figure]:

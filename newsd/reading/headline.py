@@ -95,7 +95,7 @@ def read_text(text: str, company: Company | None, year: int) -> ReadText:
     if kind is EventKind.RATING and matches_any(_BROKER, parsed.passage):
         role = Role.SPEAKER
     stage = _stage(chances)
-    is_involved = is_fact and role in (Role.SUBJECT, Role.PARTY)
+    is_involved = is_fact and role.takes_part
     rule = _agreeing(matched, chances, parsed) if is_involved else None
     if rule and (kind not in rule.kinds or rule.kinds[0] is EventKind.LEGAL):
         kind = rule.kinds[0]

@@ -87,8 +87,7 @@ def type_in_words(signal: Signal) -> str:
     if is_unread(signal):
         return "language not read"
     reading = signal.item.reading
-    by_lanes = not signal.item.facts.move
-    if reading and by_lanes and all(lane.backend == "local" for lane in signal.agents_breakdown):
+    if reading and not signal.item.facts.move and signal.is_scored_locally:
         is_sure = reading.is_certain and reading.is_fact and reading.kind not in _LOOSELY_TYPED
         if not is_sure:
             return ""
@@ -98,7 +97,7 @@ def type_in_words(signal: Signal) -> str:
 def is_unread(signal: Signal) -> bool:
     """Whether it is in a language that the local analyst cannot read, and no model scored it."""
     is_foreign = signal.item.reading is not None and signal.item.reading.unread is not None
-    return is_foreign and all(lane.backend == "local" for lane in signal.agents_breakdown)
+    return is_foreign and signal.is_scored_locally
 
 
 def in_words(reading: Reading) -> str:

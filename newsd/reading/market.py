@@ -162,9 +162,9 @@ def market_features(read: ReadText, title: str) -> set[str]:
 
 def _sizes(title: str) -> Iterator[str]:
     for figure in find_figures(normalize(title[:_MAX_CHARS])):
-        is_year = figure.text.isdigit() and 1900 <= figure.value < 2100
+        is_in_index_name = figure.unit == COUNT and figure.text in ("500", "100", "225")
         steps = {PERCENT: _PERCENTS, COUNT: _POINTS, "USD": _DOLLARS}.get(figure.unit, ())
-        if not is_year and not (figure.unit == COUNT and figure.text in ("500", "100", "225")):
+        if not (figure.is_year or is_in_index_name):
             yield from (f"{figure.unit}>={step}" for step in steps if abs(figure.value) >= step)
             yield from (f"{figure.unit}<{step}" for step in steps if abs(figure.value) < step)
 

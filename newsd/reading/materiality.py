@@ -22,7 +22,7 @@ _BOUNDS = {
     "settlement": (0.0001, 0.01),
     "share_sale": (0.002, 0.05),
 }
-# Matched against the words' shapes, from the first, with a space after each.
+# Matched at the start of `ParsedText.shape_text`.
 _ANNOUNCEMENT = re.compile(
     r"SELF (?:(?:agrees|agreed|ordered|is|was|has been) )?(?:(?:to|will) )?"
     r"(?:buys?|acquires?|sells?|pays?|settles?|raises?|issues?|fined|hit with|reaches|announces"
@@ -32,7 +32,7 @@ _ANNOUNCEMENT = re.compile(
 _FOLLOW_UPS = ("?", "MAYBE", "MULL", "DENY", "COMPLETE", "REVOKE", "closing")
 
 
-class Amount(NamedTuple):
+class RelativeAmount(NamedTuple):
     name: str
     share: float
     """Of the company's market value."""
@@ -46,10 +46,10 @@ class Amount(NamedTuple):
         return self.share >= _BOUNDS[self.name][1]
 
 
-def largest_amount(figures: Iterable[Figure], market_value: float) -> Amount | None:
+def largest_amount(figures: Iterable[Figure], market_value: float) -> RelativeAmount | None:
     """None if no deal, fine or share sale is stated. `market_value` is in dollars."""
     amounts = (
-        Amount(figure.name, dollars / market_value)
+        RelativeAmount(figure.name, dollars / market_value)
         for figure in figures
         if figure.name in _BOUNDS
         and (dollars := roughly_in_dollars(figure.high or figure.value, figure.unit))
@@ -57,7 +57,6 @@ def largest_amount(figures: Iterable[Figure], market_value: float) -> Amount | N
     return max(amounts, key=lambda each: each.share, default=None)
 
 
-def is_announcement(parsed: ParsedText) -> bool:
+def announces_the_amount(parsed: ParsedText) -> bool:
     """Most headlines with a large sum only recall it: "EU clears Acme's $9 billion deal"."""
-    shapes = "".join(f"{word.shape} " for word in parsed.words)
-    return bool(_ANNOUNCEMENT.match(shapes)) and not parsed.mentions(*_FOLLOW_UPS)
+    return bool(_ANNOUNCEMENT.match(parsed.shape_text)) and not parsed.mentions(*_FOLLOW_UPS)

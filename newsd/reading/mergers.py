@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from newsd.reading.parties import name_words, short_names
+from newsd.reading.statements import AGREED_BID
 
 _AGREEMENT = re.compile(
     r"\b(?:enter(?:ed|s)? into|executed|signed) (?:an?|the|that certain) (?:definitive )?"
@@ -41,13 +42,8 @@ _HEADLINE = re.compile(
     re.I,
 )
 
-ACQUIRED, ACQUIRES, SELLS, MERGES, BUYS_OR_SELLS = (
-    "Agrees to be acquired",
-    "Agrees to an acquisition",
-    "Agrees to sell a business",
-    "Signs a merger agreement",
-    "Agrees to buy or sell a business",
-)
+ACQUIRES, SELLS = "Agrees to an acquisition", "Agrees to sell a business"
+MERGES, BUYS_OR_SELLS = "Signs a merger agreement", "Agrees to buy or sell a business"
 _UNDIRECTED = (MERGES, BUYS_OR_SELLS)
 
 
@@ -60,7 +56,7 @@ class Deal(NamedTuple):
 def deal_in(title: str, sentences: Sequence[str], filer: frozenset[str]) -> Deal | None:
     """The deal that normalised text announces. `filer` is the words of the company's name."""
     announced, filed = _in_headline(title, filer), _in_text(sentences, filer)
-    if announced and filed and announced.event != ACQUIRED and filed.event not in _UNDIRECTED:
+    if announced and filed and announced.event != AGREED_BID and filed.event not in _UNDIRECTED:
         return Deal(filed.event, announced.other_party)
     return announced or filed
 
@@ -71,9 +67,9 @@ def _in_headline(title: str, filer: frozenset[str]) -> Deal | None:
         return None
     first, second = name_words(found["first"]), name_words(found["second"])
     if first and first[0] in filer:
-        return Deal(ACQUIRED if found["passive"] else ACQUIRES, second[:3])
+        return Deal(AGREED_BID if found["passive"] else ACQUIRES, second[:3])
     if second and filer.issuperset(second) and "'s" not in found["second"]:
-        return Deal(ACQUIRES if found["passive"] else ACQUIRED, first[:3])
+        return Deal(ACQUIRES if found["passive"] else AGREED_BID, first[:3])
     return None
 
 
@@ -99,13 +95,13 @@ def _merger(terms: str, own: frozenset[str]) -> str | None:
     if owner and _is_own(owner[1], own):
         return MERGES if survives else ACQUIRES
     if owner:
-        return ACQUIRED if survives else MERGES
+        return AGREED_BID if survives else MERGES
     absorbed = _NAMES.findall(_ASIDE.sub("", terms[: merged.start()]))[-1:]
     if merged.re is _TENDERED_FOR or any(map(_SHELL.search, absorbed)):
         owns_shell = any(_is_own(each, own) for each in _SUBSIDIARY_OF.findall(terms))
-        return MERGES if survives == owns_shell else ACQUIRED if survives else ACQUIRES
+        return MERGES if survives == owns_shell else AGREED_BID if survives else ACQUIRES
     is_absorbed = any(_is_own(name.rpartition(". ")[2], own) for name in absorbed)
-    return ACQUIRED if is_absorbed and not (survives or _SHELL.search(merged[1])) else MERGES
+    return AGREED_BID if is_absorbed and not (survives or _SHELL.search(merged[1])) else MERGES
 
 
 def _purchase(terms: str, own: frozenset[str]) -> str | None:
@@ -113,7 +109,7 @@ def _purchase(terms: str, own: frozenset[str]) -> str | None:
     if _OWN_SHARES.search(terms):
         return None
     if "be acquired" in terms[:20]:
-        return ACQUIRED
+        return AGREED_BID
     verb = _TRADES.search(terms)
     if not verb:
         return None

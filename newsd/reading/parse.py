@@ -56,6 +56,11 @@ class ParsedText:
     passage: TaggedText
     """`words`, with their classes."""
 
+    @property
+    def shape_text(self) -> str:
+        """The words' shapes with a space after each, for regular expressions to match."""
+        return "".join(f"{word.shape} " for word in self.words)
+
     def mentions(self, *classes: str) -> bool:
         return not self.passage.names.isdisjoint(classes)
 

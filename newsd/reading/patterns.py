@@ -40,6 +40,8 @@ second third fourth quarter adjusted adj non gaap eps financial"""
 _WIDTHS = {",": 2.0, "and": 1.5, **dict.fromkeys(_QUALIFIERS.split(), 0.3)}
 
 T = TypeVar("T")
+Match = tuple[Span, ...]
+"""The phrases that fit a pattern, in order, up to its first `&`."""
 
 
 class TaggedText:
@@ -59,11 +61,6 @@ class TaggedText:
     def _barriers(self) -> list[Span]:
         return [span for name in _BARRIERS for span in self.tags.get(name, ())]
 
-    def clause_end(self, index: int) -> int:
-        """Where the clause that holds this word ends, with its closing mark."""
-        ends = (end for name in ("LINK", ",") for _, end in self.tags.get(name, ()))
-        return min((end for end in ends if end > index), default=len(self.words))
-
     def reaches(self, end: int, start: int, gap: float) -> bool:
         """Whether a phrase that ends at `end` runs on to one that begins at `start`."""
         if start < end or self._offsets[start] - self._offsets[end] > gap:
@@ -77,29 +74,16 @@ class _Step:
     gap: float
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    core: tuple[Span, ...]
-    """The phrases that fit the pattern's first part, in order."""
-    context: tuple[Span, ...]
-    """Those that fit the parts after an `&`."""
-
-
 class Pattern:
     def __init__(self, source: str) -> None:
         self._parts = [_orders(part) for part in source.split(" & ")]
         self.needs = [step.names for orders in self._parts for step in orders[0]]
 
-    def matches(self, passage: TaggedText) -> Iterator[Match]:
-        context: tuple[Span, ...] = ()
-        for orders in self._parts[1:]:
-            found = next((run for steps in orders for run in _runs(steps, passage, ())), None)
-            if found is None:
-                return
-            context += found
-        for steps in self._parts[0]:
-            for run in _runs(steps, passage, ()):
-                yield Match(run, context)
+    def first_match(self, passage: TaggedText) -> Match | None:
+        main, *conditions = (
+            (run for steps in orders for run in _runs(steps, passage, ())) for orders in self._parts
+        )
+        return next(main, None) if all(map(any, conditions)) else None
 
 
 class PatternIndex(Generic[T]):
@@ -133,7 +117,7 @@ class PatternIndex(Generic[T]):
             lowest = ready & -ready
             ready ^= lowest
             pattern, value = self._entries[self._entry_at[lowest.bit_length()]]
-            if match := next(pattern.matches(passage), None):
+            if match := pattern.first_match(passage):
                 found.append((value, match))
         return found
 
@@ -147,9 +131,7 @@ def _index_of(sources: tuple[str, ...]) -> PatternIndex[None]:
     return PatternIndex((source, None) for source in sources)
 
 
-def _runs(
-    steps: Sequence[_Step], passage: TaggedText, so_far: tuple[Span, ...]
-) -> Iterator[tuple[Span, ...]]:
+def _runs(steps: Sequence[_Step], passage: TaggedText, so_far: Match) -> Iterator[Match]:
     step = steps[len(so_far)]
     spans = [span for name in step.names & passage.names for span in passage.tags[name]]
     if len(spans) > 1:

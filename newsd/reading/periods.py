@@ -3,10 +3,10 @@
 import re
 
 from newsd.text.normalize import normalize
+from newsd.text.numerals import ORDINALS
 
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _CHINESE_ORDINALS = {"一": 1, "首": 1, "二": 2, "三": 3, "四": 4, "上": 1, "下": 2}
-_NUMBERS = _ORDINALS | _CHINESE_ORDINALS | {str(number): number for number in range(1, 5)}
+_NUMBERS = ORDINALS | _CHINESE_ORDINALS | {str(number): number for number in range(1, 5)}
 
 _YEAR = r"(?:(?:fiscal[ -](?:year[ ])?|fy[ ]?)?(?:20|')\d\d|fy[ ]?\d\d)(?!\d)"
 PERIOD = re.compile(

@@ -15,7 +15,7 @@ from newsd.reading.filings import read_filing
 from newsd.reading.headline import ReadText, read_text
 from newsd.reading.language import unread_language
 from newsd.reading.market import read_market, shock_in
-from newsd.reading.materiality import SIZED_KINDS, is_announcement, largest_amount
+from newsd.reading.materiality import SIZED_KINDS, announces_the_amount, largest_amount
 from newsd.reading.official import read_bank_title, read_stated_facts
 from newsd.reading.patterns import FIRM, NAME, SELF, matches_any
 from newsd.reading.periods import period_in
@@ -31,7 +31,6 @@ _READ_BY_FILING_RULES = (EventKind.MANAGEMENT, EventKind.DEAL)
 """A filing's own rules tell whose post it is and who buys whom, which the model cannot."""
 _WORTH_IN_A_SUMMARY = 0.8
 """Prose wanders, so a sentence needs more than a headline does, unless a rule agrees."""
-_PUBLIC_KINDS = (EventKind.POLICY, EventKind.ECONOMY)
 _MAY_BE_PUBLIC, _WORTH_WITHOUT_A_NAME = 0.1, 0.75
 _SOCIAL_CAP, _ANOTHERS_CAP, _UNDER_A_SHOCK = 0.45, 0.5, 0.4
 _MAY_TELL_OF_SHOCKS = (Origin.PRESS, Origin.AGENCY, Origin.CALENDAR)
@@ -135,11 +134,12 @@ def _under_market_news(found: ReadText) -> ReadText:
 
 def _as_public_news(title: ReadText, item: Item) -> ReadText | None:
     """A war or a ban that is filed under a company or a fund bears on it without naming it."""
-    if sum(title.chances.kind[kind] for kind in _PUBLIC_KINDS) < _MAY_BE_PUBLIC:
+    chances = title.chances.kind
+    if chances[EventKind.POLICY] + chances[EventKind.ECONOMY] < _MAY_BE_PUBLIC:
         return None
     public = read_text(headline_of(item), None, item.published_at.year)
     is_grave = public.is_grave or public.worth >= _WORTH_WITHOUT_A_NAME
-    is_public = is_grave and public.reading.kind in _PUBLIC_KINDS
+    is_public = is_grave and public.reading.kind.is_public
     return _with(public, ticker=title.reading.ticker) if is_public else None
 
 
@@ -222,7 +222,7 @@ def _against_its_size(found: ReadText) -> ReadText:
             grave_type=None,
             context="The amount is slight for a company of its size.",
         )
-    if amount.is_material and reading.stage is Stage.DONE and is_announcement(found.parsed):
+    if amount.is_material and reading.stage is Stage.DONE and announces_the_amount(found.parsed):
         return _with(
             replace(found, worth=max(found.worth, _WORTH_IF_MATERIAL)),
             weight=max(reading.weight, LEAST_ALERT),

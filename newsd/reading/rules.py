@@ -35,7 +35,7 @@ def rare_events(passage: TaggedText) -> list[RareEvent]:
 def _holds(event: RareEvent, match: Match, passage: TaggedText) -> bool:
     others = alternatives(event.not_of) & passage.names
     return alternatives(event.unless).isdisjoint(passage.names) and not any(
-        passage.tags[name][0][0] < match.core[-1][1] for name in others
+        passage.tags[name][0][0] < match[-1][1] for name in others
     )
 
 

@@ -10,7 +10,7 @@ from newsd.core.reading import Shock, Theme
 from newsd.text.normalize import normalize
 from newsd.watchlist.exposure import HOME, OIL, commodities_in, countries_in
 
-_OIL_MARKS = (100, 125, 150, 200)
+_ROUND_OIL_PRICES = (100, 125, 150, 200)
 """Prices in dollars whose passing is news, whatever the size of the move."""
 _MAX_CHARS = 400
 # In percent: what is worth a line in the digest, what is a shock, and the most that is one day's.
@@ -58,7 +58,7 @@ _OIL_PASSES = re.compile(
     rf"\b(?:oil|crude|brent|wti){_BETWEEN} (?:(?:{_UP}|break|blow|smash){_ENDING}(?: \S+%)? "
     r"(?:above|past|over|through|beyond|to)|tops?|topped|hits?|cross(?:es)?|clears?|breach(?:es)?"
     r"|pass(?:es)?|surpass(?:es)?|touch(?:es)?|reach(?:es)?) \$(?P<price>[12]\d\d)\b(?![,.]\d{3})"
-    r"|(?:油价|原油)[^,，;；]{0,6}(?:突破|站上|升破)(?:每桶)?(?P<yuan>[12]\d\d)美元"
+    r"|(?:油价|原油)[^,，;；]{0,6}(?:突破|站上|升破)(?:每桶)?(?P<chinese_price>[12]\d\d)美元"
 )
 _DECIDES = re.compile(
     r"(?<![\w'])(?P<bank>fed|federal reserve|fomc|ecb|european central bank|bo[ej]"
@@ -94,9 +94,10 @@ def stated_shock(title: str) -> StatedShock | None:
         return decision
     found = [_move(each, text) for form in _MOVES for each in form.finditer(text)]
     if passed := _OIL_PASSES.search(text):
-        price = int(passed["price"] or passed["yuan"])
-        mark = max(each for each in _OIL_MARKS if each <= price)
-        found.append(StatedShock(Shock(theme=Theme.OIL_UP, subjects=(OIL,), mark=mark), True))
+        price = int(passed["price"] or passed["chinese_price"])
+        level = max(each for each in _ROUND_OIL_PRICES if each <= price)
+        shock = Shock(theme=Theme.OIL_UP, subjects=(OIL,), price_passed=level)
+        found.append(StatedShock(shock, is_large=True))
     return max(filter(None, reversed(found)), key=lambda each: each.is_large, default=decision)
 
 

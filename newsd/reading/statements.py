@@ -12,10 +12,8 @@ from newsd.reading.parse import ParsedText
 from newsd.reading.patterns import SELF
 
 AGREED_BID = "Agrees to be acquired"
-NEW_CEO, NEW_CFO = "Change of chief executive", "Change of finance chief"
-BANKRUPTCY = "Files for bankruptcy"
 
-# Each form is matched against the words' shapes, from the first, with a space after each.
+# Each form is matched at the start of `ParsedText.shape_text`.
 _DATE = r"(?:on \w+ #\w+ , #year , )?"
 _SELF = rf"{_DATE}SELF (?:(?:financial|technologies|systems|industries|brands|company|[,:]) )*"
 _WHICH = (
@@ -53,7 +51,9 @@ def _change_of(post: str) -> str:
 
 
 _FORMS = {
-    BANKRUPTCY: rf"{_SELF}files for (?:chapter11|chapter7|bankruptcy) |SELF 申 请 破 产",
+    "Files for bankruptcy": (
+        rf"{_SELF}files for (?:chapter11|chapter7|bankruptcy) |SELF 申 请 破 产"
+    ),
     AGREED_BID: (
         rf"{_SELF}(?:agrees |(?:enters|signs) (?:into )?(?:definitive )?(?:agreement|deal) )?"
         r"to (?:be (?:acquired|bought|sold|taken private)|go private|sell itself) "
@@ -61,8 +61,8 @@ _FORMS = {
         rf"|{_BUYER}(?:to (?:acquire|buy)|acquires|buys) SELF {_PRICE}"
         rf"|{_BUYER}to take SELF private "
     ),
-    NEW_CEO: _change_of("(?:ceo|chief executive(?: officer)?)"),
-    NEW_CFO: _change_of("(?:cfo|finance chief|chief financial officer)"),
+    "Change of chief executive": _change_of("(?:ceo|chief executive(?: officer)?)"),
+    "Change of finance chief": _change_of("(?:cfo|finance chief|chief financial officer)"),
     "Forecast withdrawn": rf"{_SELF}(?:withdraws|withdrew|suspends|pulls|scraps) {_FORECAST}",
     "Forecast cut": rf"{_SELF}(?:cuts|lowers|lowered|slashes|reduces|trims) {_FORECAST}",
     "Forecast raised": rf"{_SELF}(?:raises|raised|lifts|boosts|hikes) {_FORECAST}",
@@ -79,7 +79,7 @@ _DOUBTS = ("?", "MAYBE", "MULL", "DENY", "reportedly", "nears", "near", "close",
 def event_stated(parsed: ParsedText) -> str | None:
     if parsed.mentions(*_DOUBTS) or _is_about_a_brand(parsed):
         return None
-    shapes = "".join(f"{word.shape} " for word in parsed.words)
+    shapes = parsed.shape_text
     if _FORESEES.match(shapes):
         return next((name for tag, name in _REVISIONS.items() if parsed.mentions(tag)), None)
     return next((name for name, form in _PATTERNS.items() if form.match(shapes)), None)

@@ -155,7 +155,7 @@ def _size(figure: TextFigure, year: int) -> str:
     value = abs(figure.value)
     if figure.is_bare_word and not value:
         return figure.text  # "zero" is in phrases of its own, such as "near zero"
-    if figure.text.isdigit() and 1900 <= value < 2100:
+    if figure.is_year:
         return "#past" if value <= year - _YEARS_UNTIL_HISTORY else "#year"
     bounds, sizes = _BY_UNIT.get(figure.unit, _MONEY)
     return sizes[bisect_right(bounds, value)]

@@ -17,7 +17,6 @@ from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.text import one_line, shorten
 from newsd.stories.event_wording import turn_in_words
 from newsd.stories.facts import figures_of
-from newsd.stories.figure_wording import GUIDANCE
 from newsd.stories.move_wording import cause_line, label_of, moves_in_brief, moves_in_words
 from newsd.stories.price_line import Position
 from newsd.stories.wording import Description, describe
@@ -204,7 +203,7 @@ class Account:
 
         It is the first that says which way the guidance went, or else the first.
         """
-        if any(figure.name.endswith(GUIDANCE) for figure, _ in figures_of(self.reports)):
+        if any(figure.is_forecast for figure, _ in figures_of(self.reports)):
             return None
         found = filter(_gives_guidance, self.reports)
         return min(found, key=lambda each: not _DIRECTION.search(each.title), default=None)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from newsd.core.item import Item
 from newsd.core.move import WHOLE_MARKET, Cause, MoveReport, Turn, Whose
-from newsd.core.reading import EventKind, Reading, Role
+from newsd.core.reading import EventKind, Reading
 from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM
 from newsd.market.moves import turn_from
@@ -27,7 +27,6 @@ BEFORE_THE_CLOSE = timedelta(hours=8)
 """News from the session before the move's close may still be its cause."""
 
 _AGAINST_THE_MOVE = 0.25
-_PUBLIC_KINDS = (EventKind.ECONOMY, EventKind.POLICY)
 _BROKERS_CALL = re.compile(r"(?:up|down)grad|[上下]调.{0,12}评级", re.IGNORECASE)
 # By who shares the move: the weight from which each one's news is named, and its head start.
 _OF_ONE_STOCK = {
@@ -132,7 +131,7 @@ def _whose(news: RecentItem, tickers: Collection[str], peers: Collection[str]) -
         return Whose.OWN
     if _is_about(news, peers) or not set(tickers).isdisjoint(item.neighbours):
         return Whose.PEER
-    is_public = item.facts.market_wide or reading.kind in _PUBLIC_KINDS
+    is_public = item.facts.market_wide or reading.kind.is_public
     names_no_one = not item.touches or item.facts.market_wide or reading.kind is EventKind.ECONOMY
     return Whose.MARKET if is_public and names_no_one else None
 
@@ -140,10 +139,10 @@ def _whose(news: RecentItem, tickers: Collection[str], peers: Collection[str]) -
 def _is_about(news: RecentItem, tickers: Collection[str]) -> bool:
     """A deal or a suit is the news of both its parties."""
     reading = news.reading
-    if reading.role not in (Role.SUBJECT, Role.PARTY) or reading.kind is EventKind.ECONOMY:
+    if not reading.role.takes_part or reading.kind is EventKind.ECONOMY:
         return False
-    is_two_sided = reading.kind in (EventKind.DEAL, EventKind.LEGAL, EventKind.CONTRACT)
-    return any(t in tickers for t in (news.item.named if is_two_sided else [reading.ticker]))
+    parties = news.item.named if reading.kind.is_two_sided else [reading.ticker]
+    return any(party in tickers for party in parties)
 
 
 def _weight(news: RecentItem) -> float:

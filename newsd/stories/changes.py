@@ -76,13 +76,10 @@ def _says_the_same(ours: Terms, theirs: Terms) -> bool:
 
 def _change_in_a_copy(new: Report, story: OpenStory, original: Report) -> Change | None:
     """Publishers keep a headline and rewrite what stands under it."""
-    is_rewritten = new.summary and new.summary != original.summary
-    if (
-        is_rewritten
-        and new.summary_terms.classes
-        & _UNDOINGS - original.summary_terms.classes - new.terms.classes
-    ):
-        return Change(reason=_MAY_CONTRADICT, reverses=True)
+    if new.summary and new.summary != original.summary:
+        new_classes = new.summary_terms.classes - original.summary_terms.classes - new.terms.classes
+        if new_classes & _UNDOINGS:
+            return Change(reason=_MAY_CONTRADICT, reverses=True)
     if added := sorted(new.tickers - story.tickers):
         concerns_it = new.reading.ticker in added
         return Change(reason=f"Also concerns {', '.join(added)}", adds_company=concerns_it)
@@ -195,13 +192,12 @@ def _confirms_a_rumour(new: Report, story: OpenStory) -> bool:
 
 
 def _addition(new: Report, story: OpenStory, closest: Report) -> str | None:
-    known = [old.terms for old in story.reports]
     # An official release is never dropped for its likeness to a report in the press.
     rivals = [closest] if new.authority is Authority.OFFICIAL else story.reports
     if all(new.authority > old.authority for old in rivals):
         return "Now from a more official source"
     for figure in new.terms.figures:
-        if not any(terms.has(figure) for terms in known):
+        if not story.has(figure):
             return f"A new figure: {figure.text}"
     is_first_to_alert = new.reading.weight >= ALERT_FROM > story.top_weight
     has_new_summary = new.summary and new.summary != closest.summary

@@ -8,7 +8,7 @@ second report is never long in coming, a doubtful one waits for it.
 from collections import deque
 from datetime import datetime, timedelta
 
-from newsd.core.reading import EventKind, Role
+from newsd.core.reading import EventKind
 from newsd.core.urgency import ALERT_FROM, LEAST_ALERT, NEARLY_ALERT
 from newsd.stories.relation import share_a_figure, share_a_name
 from newsd.stories.report import Authority, Report
@@ -34,18 +34,17 @@ class RecentNews:
         self._reports: list[Report] = []
 
     def add(self, report: Report) -> None:
-        if report.is_announcement:
+        if report.is_mainland_filing:
             return  # they come by the dozen, in like words, and bear nothing out
         self._times.append(report.at)
         kept = [old for old in self._reports if _are_together(report, old)]
-        takes_part = report.reading.role in (Role.SUBJECT, Role.PARTY)
-        is_evidence = report.reading.is_fact and takes_part
+        is_evidence = report.reading.is_fact and report.reading.role.takes_part
         is_copy = any(old.wording == report.wording for old in kept)
         self._reports = [*kept, report][-_MOST_RECENT:] if is_evidence and not is_copy else kept
 
     def weigh(self, report: Report) -> None:
         """Raise or lower the report's weight by what came before it, and add it."""
-        if report.is_announcement:
+        if report.is_mainland_filing:
             return
         reading, is_full = report.reading, len(self._times) == _BUSY_ITEMS
         report.is_in_busy_feed = is_full and report.at - self._times[0] <= _BUSY_WITHIN

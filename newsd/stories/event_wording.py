@@ -1,11 +1,10 @@
 """The name of an event or of a turn, in English and Chinese."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 
 from newsd.core.reading import EventKind, Reading, Stage
 from newsd.core.text import one_line, shorten
+from newsd.text.lexicon import load_lexicon
 from newsd.text.phrase import Phrase
 
 _MAX_TURN_CHARS = 100
@@ -37,16 +36,16 @@ def event_in_words(reading: Reading) -> Phrase | None:
     if not reading.event:
         return None
     by_kind = _KINDS_ZH[reading.kind] + _STAGES_ZH[reading.stage]
-    return Phrase(reading.event, chinese_for(reading.event) or by_kind)
+    return Phrase(reading.event, _chinese_for(reading.event) or by_kind)
 
 
 def turn_in_words(change: str) -> Phrase:
     """What changed in a story. It stays in English if there is no Chinese for it."""
     english = shorten(one_line(change), _MAX_TURN_CHARS)
-    return Phrase(f"Update: {english}", f"更新：{chinese_for(english) or english}")
+    return Phrase(f"Update: {english}", f"更新：{_chinese_for(english) or english}")
 
 
-def chinese_for(english: str) -> str | None:
+def _chinese_for(english: str) -> str | None:
     words, tables = english.lower(), _translations()
     by_opening = (zh for opening, zh in tables["openings"].items() if words.startswith(opening))
     return tables["events"].get(words) or next(by_opening, None)
@@ -54,4 +53,4 @@ def chinese_for(english: str) -> str | None:
 
 @cache
 def _translations() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("events_zh.toml").read_text("utf-8"))
+    return load_lexicon("newsd.stories", "events_zh.toml")

@@ -10,44 +10,45 @@ from newsd.core.source_kinds import Origin, origin_of
 from newsd.core.story import StoryFact
 
 _AUTHORITY = {Origin.FILING: 3, Origin.AGENCY: 3, Origin.COMPANY: 2, Origin.PRESS: 1}
+_SAME_FOR_BOTH_SIDES = ("deal_value", "price_per_share", "stake", "settlement")
 _CORRECTION = re.compile(r"\W*(?:correct(?:ed|ion|ing)\b|更正)|.*\(correct(?:ed|ion)\)", re.I)
 
 
-class _Stated(NamedTuple):
+class StatedFigure(NamedTuple):
     figure: Figure
     item: Item
 
 
-def figures_of(items: Sequence[Item]) -> list[tuple[Figure, Item]]:
+def figures_of(items: Sequence[Item]) -> list[StatedFigure]:
     """One figure for each name and period, with the item that states it, as first reported.
 
     A figure is taken whole, so a value never meets another report's consensus.
     """
-    stated = list(_stated(sorted(items, key=lambda item: item.published_at)))
-    rivals: dict[tuple[str, str | None], list[_Stated]] = {}
+    stated = list(_stated(items))
+    rivals: dict[tuple[str, str | None], list[StatedFigure]] = {}
     for each in stated:
         period = each.figure.period or _implied_period(each.figure, stated)
         rivals.setdefault((each.figure.name, period), []).append(each)
     return [max(_uncorrected(each), key=_preference) for each in rivals.values()]
 
 
-def later_conflicts(shown: tuple[Figure, Item], items: Sequence[Item]) -> list[tuple[Figure, Item]]:
+def later_conflicts(shown: StatedFigure, items: Sequence[Item]) -> list[StatedFigure]:
     """The values that later reports give in place of this one, each as it was first stated."""
-    stated = list(_stated(sorted(items, key=lambda item: item.published_at)))
+    stated = list(_stated(items))
 
     def period_of(figure: Figure) -> str | None:
-        return figure.period or _implied_period(figure, stated) or shown[0].period
+        return figure.period or _implied_period(figure, stated) or shown.figure.period
 
     rivals = [
         each
         for each in stated
-        if _may_measure_the_same(each.figure, shown[0])
-        and period_of(each.figure) == period_of(shown[0])
+        if _may_measure_the_same(each.figure, shown.figure)
+        and period_of(each.figure) == period_of(shown.figure)
     ]
     return [
         each
         for place, each in enumerate(rivals)
-        if each.item.published_at >= shown[1].published_at and each.item.id != shown[1].id
+        if each.item.published_at >= shown.item.published_at and each.item.id != shown.item.id
         if not any(_agree(each.figure, known) for known, _ in (shown, *rivals[:place]))
     ]
 
@@ -74,35 +75,35 @@ def facts_of(items: Sequence[Item]) -> tuple[StoryFact, ...]:
     return tuple(facts)
 
 
-def _stated(items: Sequence[Item]) -> Iterator[_Stated]:
+def _stated(items: Sequence[Item]) -> Iterator[StatedFigure]:
     """The figures in reports of fact about the company of the story's first such report."""
     reports = [
         (item, reading)
-        for item in items
+        for item in sorted(items, key=lambda item: item.published_at)
         if (reading := item.reading) and reading.is_fact
-        if reading.role in (Role.SUBJECT, Role.PARTY) and origin_of(item) is not Origin.SOCIAL
+        if reading.role.takes_part and origin_of(item) is not Origin.SOCIAL
     ]
     subjects = [reading.ticker for _, reading in reports if reading.role is Role.SUBJECT]
     for item, reading in reports:
         is_own = reading.role is Role.SUBJECT and reading.ticker == subjects[0]
-        # The terms of a deal or a settlement are the same for both sides.
-        shared = ("deal_value", "price_per_share", "stake", "settlement")
-        yield from (_Stated(f, item) for f in reading.figures if is_own or f.name in shared)
+        for figure in reading.figures:
+            if is_own or figure.name in _SAME_FOR_BOTH_SIDES:
+                yield StatedFigure(figure, item)
 
 
-def _implied_period(figure: Figure, stated: Sequence[_Stated]) -> str | None:
+def _implied_period(figure: Figure, stated: Sequence[StatedFigure]) -> str | None:
     """The period that other reports give to a figure which names none."""
     dated = [each for each, _ in stated if each.name == figure.name and each.period]
     if same := [each for each in dated if abs(each.value - figure.value) <= abs(each.value) / 50]:
         return same[0].period
-    if figure.name.endswith("_guidance"):
+    if figure.is_forecast:
         return None
     return min((each.period for each in dated), key=lambda period: period == "FY", default=None)
 
 
-def _uncorrected(rivals: Sequence[_Stated]) -> list[_Stated]:
+def _uncorrected(rivals: Sequence[StatedFigure]) -> list[StatedFigure]:
     """Without any figure that its own publisher went on to replace."""
-    latest: dict[tuple[str, str | None], _Stated] = {}
+    latest: dict[tuple[str, str | None], StatedFigure] = {}
     for each in rivals:
         publisher = (each.item.source, each.item.publisher)
         earlier = latest.get(publisher)
@@ -111,7 +112,7 @@ def _uncorrected(rivals: Sequence[_Stated]) -> list[_Stated]:
     return list(latest.values())
 
 
-def _replaces(later: _Stated, earlier: _Stated) -> bool:
+def _replaces(later: StatedFigure, earlier: StatedFigure) -> bool:
     """A correction does. So does another value, unless it only rounds or drops a consensus."""
     if _CORRECTION.match(later.item.title):
         return True
@@ -137,7 +138,7 @@ def _rounds(rough: float, exact: float) -> bool:
     return rough in (float(f"{exact:.{digits}g}") for digits in (1, 2, 3, 4, 5, 15))
 
 
-def _preference(stated: _Stated) -> tuple[bool, bool, int]:
+def _preference(stated: StatedFigure) -> tuple[bool, bool, int]:
     """A correction first, whoever publishes it."""
     figure, item = stated
     is_correction = bool(_CORRECTION.match(item.title))

@@ -6,8 +6,6 @@ from newsd.core.reading import Figure
 from newsd.text.figures import COUNT, PERCENT
 from newsd.text.phrase import Phrase
 
-GUIDANCE, SURPRISE = "_guidance", "_surprise"
-
 # In the order in which they are shown. A figure of any other name is not shown.
 NAMES = {
     "eps_adjusted": Phrase("adjusted EPS {}", "调整后每股收益 {}"),
@@ -69,14 +67,9 @@ _SCALES_ZH = ((12, "万亿"), (8, "亿"), (4, "万"))
 _SIGNIFICANT_DIGITS = 5
 
 
-def measure_of(figure: Figure) -> str:
-    """Its name, whether it is a result, a forecast or a difference from the consensus."""
-    return figure.name.removesuffix(GUIDANCE).removesuffix(SURPRISE)
-
-
 def comparison(figure: Figure) -> int | None:
     """1, 0 or -1 against its own report's consensus. None without one, or if a range spans it."""
-    if figure.name.endswith(SURPRISE):
+    if figure.is_surprise:
         return _sign(figure.value)
     if figure.expected is None:
         return None
@@ -86,21 +79,20 @@ def comparison(figure: Figure) -> int | None:
 
 
 def in_words(figure: Figure) -> Phrase:
-    name, unit = NAMES[measure_of(figure)], figure.unit
-    if figure.name.endswith(SURPRISE):
+    name, unit = NAMES[figure.measure], figure.unit
+    if figure.is_surprise:
         size = amount(abs(figure.value), unit)
         return _fill(name, _fill(_MISSED_BY if figure.value < 0 else _BEAT_BY, size))
-    is_forecast = figure.name.endswith(GUIDANCE)
-    signed = figure.name == "share_move" or (is_forecast and unit == PERCENT)
+    signed = figure.name == "share_move" or (figure.is_forecast and unit == PERCENT)
     value = amount(figure.value, unit, signed=signed)
     if figure.high is not None:
         value = _fill(_RANGE, value, amount(figure.high, unit, signed=signed))
     words = _fill(name, value)
-    if is_forecast:
+    if figure.is_forecast:
         words = _as_forecast(figure, words)
     if figure.expected is None:
         return words
-    if is_forecast or figure.high is not None:
+    if figure.is_forecast or figure.high is not None:
         return _fill(_AGAINST, words, amount(figure.expected, unit))
     if difference := _difference(figure.value, figure.expected):
         return _fill(_DIFFERENCE, words, amount(difference, unit, signed=True))

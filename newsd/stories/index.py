@@ -252,7 +252,7 @@ def _subjects(reading: Reading, readings: Sequence[ReadText]) -> Iterator[str | 
     if reading.kind not in _OF_ONE_COMPANY:
         # A company with a clause to itself has news of its own.
         for other in (read.reading for read in readings if not read.parsed.other_words):
-            if other.role in (Role.SUBJECT, Role.PARTY) and other.kind is reading.kind:
+            if other.role.takes_part and other.kind is reading.kind:
                 yield other.ticker
 
 

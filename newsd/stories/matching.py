@@ -56,7 +56,7 @@ def match_score(new: Report, story: OpenStory) -> float:
 def _is_another_filing_on_it(new: Report, story: OpenStory) -> bool:
     """A mainland company files several papers on one event, such as a plan and its summary."""
     return (
-        new.is_announcement
+        new.is_mainland_filing
         and new.reading.weight >= ALERT_FROM
         and any(
             old.reading.event == new.reading.event and abs(new.at - old.at) <= SAME_NEWS
@@ -74,7 +74,7 @@ def _is_a_graver_event(new: Report, story: OpenStory, age: timedelta) -> bool:
     if age <= SAME_NEWS:
         return is_new_rule and reading.weight >= FLASH_FROM and EventKind.RESULTS in story.kinds
     if reading.kind is EventKind.MANAGEMENT:
-        return bool(new.posts.difference(*(old.posts for old in story.reports)))
+        return not new.posts <= story.posts
     steps = _LEGAL_STEPS.intersection(new.terms.classes)
     is_new_step = bool(steps.difference(*(old.terms.classes for old in story.reports)))
     return (is_new_rule or is_new_step) and reading.weight >= _GRAVE_WEIGHT

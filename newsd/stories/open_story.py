@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from newsd.core.reading import EventKind, Stage
 from newsd.stories.report import Report
+from newsd.text.figures import TextFigure
 
 SAME_RELEASE = timedelta(hours=6)
 """The first wave of reports lasts about this long."""
@@ -43,3 +44,10 @@ class OpenStory:
     def worth(self) -> float:
         """How sure the reader was of its best report."""
         return max(report.worth for report in self.reports)
+
+    @property
+    def posts(self) -> frozenset[str]:
+        return frozenset().union(*(report.posts for report in self.reports))
+
+    def has(self, figure: TextFigure) -> bool:
+        return any(report.terms.has(figure) for report in self.reports)

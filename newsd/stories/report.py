@@ -31,7 +31,7 @@ def stands_alone(item: Item) -> bool:
     return item.facts.reminder or bool(item.facts.halt_code) or origin_of(item) is Origin.SOCIAL
 
 
-def wording_of(item: Item) -> str:
+def _wording_of(item: Item) -> str:
     """The same for every copy of a headline, whatever its case, punctuation and wire tags."""
     title = headline_of(item)[:_MAX_TITLE_CHARS]
     return _NOT_WORDING.sub("", title.casefold()) or title
@@ -48,9 +48,9 @@ class Report:
         """The item whose signal its repeats may share: itself, unless it restates another."""
         self.tickers = shared_set(item.named)
         self.is_filing = origin_of(item) is Origin.FILING or bool(item.facts.form)
-        self.is_announcement = item.facts.announcement
+        self.is_mainland_filing = item.facts.announcement
         self.authority = Authority.OFFICIAL if self.is_filing else _authority(item)
-        self.wording, self.summary = wording_of(item), item.summary[:_MAX_SUMMARY_CHARS]
+        self.wording, self.summary = _wording_of(item), item.summary[:_MAX_SUMMARY_CHARS]
         self.title = headline_of(item)[:_MAX_TITLE_CHARS]
         if self.reading.is_fact:
             self.terms = Terms(read.parsed, self.title)

@@ -23,11 +23,10 @@ def restates(new: Report, story: OpenStory, closest: Report) -> bool:
     is_well_covered = len(story.reports) >= _WELL_COVERED
     if is_well_covered and EventKind.RESULTS in story.kinds:
         return True  # each outlet quotes other numbers, and those that matter have names
-    known = [old.terms for old in story.reports]
-    if not all(any(terms.has(figure) for terms in known) for figure in new.terms.figures):
+    if not all(map(story.has, new.terms.figures)):
         return False
     # The same words in another order can say the opposite.
-    if not (is_well_covered or new.terms.unsaid_by(known)):
+    if not (is_well_covered or new.terms.unsaid_by(old.terms for old in story.reports)):
         return False
     relation = relation_of(new, closest)
     return relation.repeats >= _LIKELY_A_REPEAT and relation.reverses < _MAY_REVERSE
@@ -44,7 +43,7 @@ def _has_new_particulars(new: Report, story: OpenStory) -> bool:
         or new.reading.kind not in (*_REACTIONS, *(old.reading.kind for old in reports))
         or new.rule not in (None, *(old.rule for old in reports))
         or new.reading.shock not in (None, *(old.reading.shock for old in reports))
-        or bool(new.posts.difference(*(old.posts for old in reports)))
+        or not new.posts <= story.posts
         or bool(periods and new.terms.periods - periods)
         or any(
             (each.name, each.value) not in figures and each.name != "share_move"

@@ -12,9 +12,8 @@ def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:
     if timing is not Timing.OLD and (signal.degraded or not signal.timing.tells(timing)):
         return False
     # The reader can miss one wording of an event and catch the next, and asking it costs nothing.
-    by_rules = all(lane.backend == "local" for lane in signal.agents_breakdown)
     top_impact = max((lane.impact_score or 0 for lane in signal.agents_breakdown), default=1)
-    return not (by_rules and top_impact < ALERT_FROM <= local_impact)
+    return not (signal.is_scored_locally and top_impact < ALERT_FROM <= local_impact)
 
 
 def mark_repeat_or_update(signal: Signal, told: Sequence[Urgency], change: Change | None) -> Signal:

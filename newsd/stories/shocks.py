@@ -10,7 +10,7 @@ from newsd.text.lexicon import word_set
 from newsd.watchlist.exposure import HOME, OIL, countries_in
 
 _ONE_SESSION = timedelta(hours=20)
-_RETOLD_FOR, _MARK_RETOLD_FOR = timedelta(days=14), timedelta(days=45)
+_RETOLD_FOR, _OIL_PRICE_RETOLD_FOR = timedelta(days=14), timedelta(days=45)
 _OF_SHARES = (Theme.FALL, Theme.RALLY)
 _OF_ONE_WAR = {Theme.WAR, Theme.OIL_SUPPLY}
 _OF_OIL, _OF_TARIFFS = word_set("oil crude opec"), word_set("tariff tariffs trade 税")
@@ -49,17 +49,18 @@ def is_the_same_shock(new: Report, ours: Shock, story: OpenStory, theirs: Shock)
     if ours_struck and theirs_struck and ours_struck.isdisjoint(theirs_struck):
         return False
     told = [old.reading.shock for old in story.reports if old.reading.shock]
-    if ours.mark and (marks := [each.mark for each in told if each.mark]):
+    highest_passed = max((each.price_passed or 0 for each in told), default=0)
+    if ours.price_passed and highest_passed:
         # Oil that is still above $100 is not news.
-        return ours.mark <= max(marks) and age <= _MARK_RETOLD_FOR
+        return ours.price_passed <= highest_passed and age <= _OIL_PRICE_RETOLD_FOR
     if ours.theme.is_move:
         largest = max(abs(each.percent or 0) for each in told)
         has_doubled = was_told and 0 < 2 * largest <= abs(ours.percent or 0)
         return age <= (_ONE_SESSION if ours.theme in _OF_SHARES else SAME_NEWS) and not has_doubled
-    if all(_swaps_sides(new, old) for old in story.reports):
+    if all(_swaps_countries(new, old) for old in story.reports):
         return False
     # A known war or dispute fills the news for weeks, so only a sure report is a new shock in it.
-    if not new.reading.is_certain or _repeats_a_figure(new, story):
+    if not new.reading.is_certain or any(map(story.has, new.terms.figures)):
         return age <= (_RETOLD_FOR if was_told else FRESH)
     was_sure = any(old.reading.is_certain for old in story.reports)
     return age <= (FRESH if was_sure else SAME_RELEASE)
@@ -75,13 +76,9 @@ def is_echo_of_a_shock(new: Report, story: OpenStory) -> bool:
     return any(abroad.intersection(countries_in(old.title)) for old in story.reports)
 
 
-def _swaps_sides(new: Report, old: Report) -> bool:
+def _swaps_countries(new: Report, old: Report) -> bool:
     """With one verb, "China imposes tariffs on US" answers "US imposes tariffs on China"."""
     ours, theirs = countries_in(new.title), countries_in(old.title)
     is_same_verb = new.terms.shapes[1:2] == old.terms.shapes[1:2]
     is_joint = new.terms.shapes[1:2] in (("and",), (",",))
     return len(ours) == 2 and ours == theirs[::-1] and is_same_verb and not is_joint
-
-
-def _repeats_a_figure(new: Report, story: OpenStory) -> bool:
-    return any(old.terms.has(each) for old in story.reports for each in new.terms.figures)

@@ -136,15 +136,10 @@ def _figures(text: str, *, has_reaction: bool) -> Iterable[TextFigure]:
     """Without years, numeric tickers and a small move in the shares, which is only a reaction."""
     text = normalize(text)
     for figure in find_figures(text):
-        is_year = figure.text.isdigit() and 1900 <= figure.value < 2100
         is_reaction = has_reaction and figure.unit == PERCENT and abs(figure.value) < 10
-        is_ticker = text[figure.end : figure.end + 1] in (".", ")") and figure.text[-1].isdigit()
-        if not (
-            is_year
-            or is_reaction
-            or figure.text.lower() == "one"
-            or (is_ticker and figure.value > 99)
-        ):
+        ends_like_a_ticker = text.startswith((".", ")"), figure.end) and figure.text[-1].isdigit()
+        is_ticker = ends_like_a_ticker and figure.value > 99
+        if not (figure.is_year or is_reaction or is_ticker or figure.text.lower() == "one"):
             yield figure.comparable()
 
 

@@ -8,24 +8,13 @@ from newsd.config.destinations import Language
 from newsd.core.item import Item
 from newsd.core.reading import EventKind, Figure, Reading, Role, Stage
 from newsd.stories.event_wording import event_in_words
-from newsd.stories.facts import figures_of, later_conflicts
-from newsd.stories.figure_wording import (
-    GUIDANCE,
-    NAMES,
-    SURPRISE,
-    comparison,
-    in_words,
-    measure_of,
-    period_in_words,
-)
+from newsd.stories.facts import StatedFigure, figures_of, later_conflicts
+from newsd.stories.figure_wording import NAMES, comparison, in_words, period_in_words
 from newsd.text.phrase import Phrase
-
-_Stated = tuple[Figure, Item]
 
 _PER_SHARE = ("eps_adjusted", "eps", "eps_gaap", "ffo")
 _PROFIT = ("profit_adjusted", "profit")
 _EARNINGS = (*_PER_SHARE, "revenue", *_PROFIT)
-_TWO_SIDED = (EventKind.DEAL, EventKind.LEGAL, EventKind.CONTRACT)
 _MAX_FORECASTS = 3
 _MAX_CONFLICTS = 2
 _LAST_QUARTERS = {"Q1": 1, "Q2": 2, "H1": 2, "Q3": 3, "Q4": 4, "H2": 4}
@@ -70,13 +59,13 @@ def describe(items: Sequence[Item], language: Language) -> Description:
     if not readings:
         return Description()
     furthest = max(readings, key=lambda each: list(Stage).index(each.stage))
-    figures = [each for each in figures_of(items) if measure_of(each[0]) in NAMES]
+    figures = [each for each in figures_of(items) if each.figure.measure in NAMES]
     results = [each for each in readings if each.kind is EventKind.RESULTS]
     # A fourth quarter and its year are reported together, and most figures are the quarter's.
     periods = (each.period for each in results if each.period)
     period = min(periods, key=lambda each: each == "FY", default=None)
     reported, forecasts = _reported(figures, period) if results else [], _forecasts(figures, period)
-    conflicts = {each[0]: later_conflicts(each, items) for each in (*reported, *forecasts)}
+    conflicts = {each.figure: later_conflicts(each, items) for each in (*reported, *forecasts)}
     named = (each for each in readings if each.stage is furthest.stage and each.event)
     reading = results[0] if results else next(named, furthest)
     undisputed = (_undisputed(each, conflicts) for each in (reported, forecasts))
@@ -87,7 +76,7 @@ def describe(items: Sequence[Item], language: Language) -> Description:
     for group in (reported, *([each] for each in forecasts)):
         rivals = [rival for figure, _ in group for rival in conflicts[figure][-_MAX_CONFLICTS:]]
         lines += [*_lines(group, language), *_lines(rivals, language, _ALSO_REPORTED)]
-    others = (each for each in figures if measure_of(each[0]) not in _EARNINGS)
+    others = (each for each in figures if each.figure.measure not in _EARNINGS)
     lines += _lines(sorted(others, key=_place), language)
     return Description(
         label=label.say(language),
@@ -100,28 +89,28 @@ def describe(items: Sequence[Item], language: Language) -> Description:
 
 
 def _may_label(reading: Reading) -> bool:
-    takes_part = reading.role is Role.SUBJECT or (
-        reading.role is Role.PARTY and reading.kind in _TWO_SIDED
-    )
-    return reading.is_certain and reading.is_fact and takes_part
+    is_a_party = reading.role is Role.PARTY and reading.kind.is_two_sided
+    return reading.is_certain and reading.is_fact and (reading.role is Role.SUBJECT or is_a_party)
 
 
-def _reported(figures: Sequence[_Stated], period: str | None) -> list[_Stated]:
+def _reported(figures: Sequence[StatedFigure], period: str | None) -> list[StatedFigure]:
     """The period's earnings and revenue, one figure for each."""
-    own = [each for each in figures if not each[0].name.endswith(GUIDANCE)]
-    return _earnings_and_revenue([e for e in own if not period or e[0].period in (period, None)])
+    own = [each for each in figures if not each.figure.is_forecast]
+    return _earnings_and_revenue(
+        [e for e in own if not period or e.figure.period in (period, None)]
+    )
 
 
-def _forecasts(figures: Sequence[_Stated], reported: str | None) -> list[_Stated]:
+def _forecasts(figures: Sequence[StatedFigure], reported: str | None) -> list[StatedFigure]:
     """The nearest period first. If there are too many, those with a consensus are kept."""
-    guided = [each for each in figures if each[0].name.endswith(GUIDANCE)]
+    guided = [each for each in figures if each.figure.is_forecast]
     periods = _nearest_first({figure.period or "" for figure, _ in guided}, reported)
     found = [
         each
         for period in periods
-        for each in _earnings_and_revenue([g for g in guided if (g[0].period or "") == period])
+        for each in _earnings_and_revenue([g for g in guided if (g.figure.period or "") == period])
     ]
-    kept = sorted(found, key=lambda each: each[0].expected is None)[:_MAX_FORECASTS]
+    kept = sorted(found, key=lambda each: each.figure.expected is None)[:_MAX_FORECASTS]
     return [each for each in found if each in kept]
 
 
@@ -138,36 +127,39 @@ def _nearest_first(periods: set[str], reported: str | None) -> list[str]:
 
 
 def _undisputed(
-    figures: Sequence[_Stated], conflicts: Mapping[Figure, Sequence[_Stated]]
-) -> list[_Stated]:
+    figures: Sequence[StatedFigure], conflicts: Mapping[Figure, Sequence[StatedFigure]]
+) -> list[StatedFigure]:
     """Without any that another report puts on the other side of its consensus."""
     return [
         each
         for each in figures
-        if all(comparison(rival) in (None, comparison(each[0])) for rival, _ in conflicts[each[0]])
+        if all(
+            comparison(rival) in (None, comparison(each.figure))
+            for rival, _ in conflicts[each.figure]
+        )
     ]
 
 
-def _earnings_and_revenue(figures: Sequence[_Stated]) -> list[_Stated]:
-    def best(measures: Sequence[str]) -> _Stated | None:
-        found = (each for each in figures if measure_of(each[0]) in measures)
+def _earnings_and_revenue(figures: Sequence[StatedFigure]) -> list[StatedFigure]:
+    def best(measures: Sequence[str]) -> StatedFigure | None:
+        found = (each for each in figures if each.figure.measure in measures)
         return min(found, key=_preference, default=None)
 
     return [each for each in (best(_PER_SHARE) or best(_PROFIT), best(["revenue"])) if each]
 
 
-def _preference(stated: _Stated) -> tuple[bool, bool, int]:
+def _preference(stated: StatedFigure) -> tuple[bool, bool, int]:
     """A figure with its consensus, then a bare beat or miss, then a bare figure."""
-    figure = stated[0]
-    return figure.expected is None, not figure.name.endswith(SURPRISE), _place(stated)
+    figure = stated.figure
+    return figure.expected is None, not figure.is_surprise, _place(stated)
 
 
-def _place(stated: _Stated) -> int:
-    return list(NAMES).index(measure_of(stated[0]))
+def _place(stated: StatedFigure) -> int:
+    return list(NAMES).index(stated.figure.measure)
 
 
 def _results_label(
-    period: str | None, reported: Sequence[_Stated], forecasts: Sequence[_Stated]
+    period: str | None, reported: Sequence[StatedFigure], forecasts: Sequence[StatedFigure]
 ) -> Phrase:
     name = _RESULTS
     is_years = bool(reported) and all(figure.period == "FY" for figure, _ in reported)
@@ -183,27 +175,29 @@ def _results_label(
     )
 
 
-def _results_verdict(reported: Sequence[_Stated]) -> Iterator[Phrase]:
+def _results_verdict(reported: Sequence[StatedFigure]) -> Iterator[Phrase]:
     """If only one measure has a consensus it is named, as the other may have gone the other way."""
-    compared = [measure_of(figure) for figure, _ in reported if comparison(figure) is not None]
+    compared = [figure.measure for figure, _ in reported if comparison(figure) is not None]
     for verdict in _verdict(reported, _VERDICTS):
         measure = _MEASURES.get(compared[0], _EPS)
         alone = Phrase(f"{measure.en} {verdict.en}", f"{measure.zh}{verdict.zh}")
         yield alone if len(compared) == 1 else verdict
 
 
-def _verdict(figures: Sequence[_Stated], words: dict[tuple[int, ...], Phrase]) -> Iterator[Phrase]:
+def _verdict(
+    figures: Sequence[StatedFigure], words: dict[tuple[int, ...], Phrase]
+) -> Iterator[Phrase]:
     signs = {sign for figure, _ in figures if (sign := comparison(figure)) is not None}
     if signs and (verdict := words.get(tuple(sorted(signs - {0})))):
         yield verdict
 
 
 def _lines(
-    figures: Iterable[_Stated], language: Language, opening: Phrase | None = None
+    figures: Iterable[StatedFigure], language: Language, opening: Phrase | None = None
 ) -> Iterator[tuple[str, Item]]:
     """A line has figures from one item only, so that it can name its source."""
     start = opening or Phrase("", "")
-    for item, together in groupby(figures, key=lambda each: each[1]):
+    for item, together in groupby(figures, key=lambda each: each.item):
         phrases = [in_words(figure) for figure, _ in together]
         english = start.en + " · ".join(each.en for each in phrases)
         chinese = start.zh + " · ".join(each.zh for each in phrases)

@@ -74,6 +74,10 @@ class TextFigure(NamedTuple):
         """Whether it is a small count in words, such as "one", which is often just prose."""
         return self.unit == COUNT and self.value < 100 and self.text[0].isalpha()
 
+    @property
+    def is_year(self) -> bool:
+        return self.text.isdigit() and 1900 <= self.value < 2100
+
     def comparable(self) -> "TextFigure":
         """The figure with basis points as percent, and all that ¥ or 元 may mean as one unit."""
         if self.unit == BASIS_POINTS:
