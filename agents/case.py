@@ -25,10 +25,10 @@ from newsd.watchlist.relevance import RelevanceIndex
 from newsd.watchlist.supply_chain import Relation, main_listing
 from newsd.watchlist.watchlist import Watchlist
 
-# On the lanes' scale a major event scores about 0.82 at home and about 0.65 one step away.
+# On the lanes' scale a major event scores about 0.82 for the company and 0.65 for a neighbour.
 _SHARE_FELT = {Relation.SUPPLIER: 0.8, Relation.CUSTOMER: 0.8, Relation.COMPETITOR: 0.65}
 _MAX_LINKS = 20
-_WITH_ANALYSTS = ("banks", "capital-markets")
+_BROKER_INDUSTRIES = ("banks", "capital-markets")
 
 MAX_CASES = 500
 
@@ -82,7 +82,7 @@ class Case:
     def speakers(self) -> Sequence[str]:
         """The named banks that only comment. The item's own reading is of just one company."""
         known = filter(None, map(known_company, self.item.named))
-        banks = {each.ticker for each in known if each.industry in _WITH_ANALYSTS}
+        banks = {each.ticker for each in known if each.industry in _BROKER_INDUSTRIES}
         readings = read_watched(self.item, self.relevance.watchlist) if banks else ()
         speakers = {each.reading.ticker for each in readings if each.reading.role is Role.SPEAKER}
         return sorted(banks & speakers)
@@ -93,7 +93,7 @@ class Case:
         reading = self.item.reading or read_watched(self.item, self.relevance.watchlist)[0].reading
         answers = assess(self.item, reading, self.coverage, self.names)
         is_indirect = self.item.neighbours and not self.item.tickers
-        return one_step_away(answers, self.item, self.relevance) if is_indirect else answers
+        return _for_neighbours(answers, self.item, self.relevance) if is_indirect else answers
 
     @cached_property
     def local_impact(self) -> float:
@@ -114,7 +114,7 @@ def names_of(item: Item, watchlist: Watchlist) -> dict[str, str]:
 
 
 def market_values_of(item: Item, watchlist: Watchlist) -> dict[str, float]:
-    """The same for their market values, in dollars."""
+    """The market values of the item's companies in dollars, where they are known."""
     return {ticker: value for ticker in item.named if (value := watchlist.market_value_of(ticker))}
 
 
@@ -123,7 +123,7 @@ def read_watched(item: Item, watchlist: Watchlist) -> list[ReadText]:
     return read_item(item, names_of(item, watchlist), market_values_of(item, watchlist))
 
 
-def one_step_away(
+def _for_neighbours(
     answers: Mapping[str, LaneAnswer], item: Item, relevance: RelevanceIndex
 ) -> dict[str, LaneAnswer]:
     """The local analyst's answers, as they bear on the item's neighbours."""
@@ -140,7 +140,9 @@ def one_step_away(
     if not _may_alert_neighbours(item):
         share = min(share, NEARLY_ALERT / max(each.impact_score for each in answers.values()))
     return {
-        lane: _carried(answer, item, share, route if lane_of(lane).links_neighbours else "")
+        lane: _scaled_for_neighbours(
+            answer, item, share, route if lane_of(lane).links_neighbours else ""
+        )
         for lane, answer in answers.items()
     }
 
@@ -166,7 +168,7 @@ def with_neighbours(answer: LaneAnswer, item: Item) -> LaneAnswer:
     return answer.model_copy(update={"tickers_linked": (*answer.tickers_linked, *added)})
 
 
-def _carried(answer: LaneAnswer, item: Item, share: float, route: str) -> LaneAnswer:
+def _scaled_for_neighbours(answer: LaneAnswer, item: Item, share: float, route: str) -> LaneAnswer:
     impact = round(answer.impact_score * share, 4)
     felt = answer.model_copy(
         update={

@@ -90,13 +90,13 @@ def _sizes(case: Case) -> Evidence:
     amount = largest_amount(reading.figures, value) if reading and value else None
     return {
         "rough_market_value_usd_billions": {
-            ticker: _two_figures(values[ticker] / 1e9) for ticker in islice(values, MAX_COMPANIES)
+            ticker: _to_two_digits(values[ticker] / 1e9) for ticker in islice(values, MAX_COMPANIES)
         },
-        "percent_of_market_value": amount and {amount.name: _two_figures(amount.share * 100)},
+        "percent_of_market_value": amount and {amount.name: _to_two_digits(amount.share * 100)},
     }
 
 
-def _two_figures(number: float) -> float:
+def _to_two_digits(number: float) -> float:
     return float(f"{number:.2g}")
 
 

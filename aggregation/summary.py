@@ -60,7 +60,7 @@ class Summariser:
         except ModelError as error:
             log.info("Using the plain summary", signal=signal.id, error=str(error))
             return plain_summary(signal)
-        return grounded(written, signal)
+        return _with_supported_figures(written, signal)
 
 
 def read_summary(reply: Reply) -> Summary:
@@ -71,7 +71,7 @@ def read_summary(reply: Reply) -> Summary:
     return Summary(en=shorten(en, MAX_SUMMARY_CHARS), zh=shorten(zh, MAX_SUMMARY_CHARS))
 
 
-def grounded(written: Summary, signal: Signal) -> Summary:
+def _with_supported_figures(written: Summary, signal: Signal) -> Summary:
     """Replace each language's summary with the plain one if it has a figure that the item lacks."""
     item, plain = signal.item, plain_summary(signal)
     evidence = " ".join((item.title, item.summary, *item.named, *item.neighbours))
@@ -85,13 +85,13 @@ def plain_summary(signal: Signal) -> Summary:
     """The summary when no model writes it. It adds no figure, and ends in the headline."""
     account, title = Account(signal), _quoted_title(signal)
     english, chinese = (
-        " · ".join(filter(None, (account.subject(language), what_happened(account, language))))
+        " · ".join(filter(None, (account.subject(language), _what_happened(account, language))))
         for language in ("en", "zh")
     )
     return Summary(en=f"{english}: {title}", zh=f"{chinese}。原文标题：{title}")
 
 
-def what_happened(account: Account, language: Language) -> str:
+def _what_happened(account: Account, language: Language) -> str:
     """The event and its figures. Empty if newsd cannot say."""
     told = account.description(language)
     return " · ".join((told.label, *told.lines)) if told.label else ""

@@ -48,12 +48,12 @@ def _with_topics(signal: Signal, rules: Rules) -> Signal:
     changes["tickers_linked"] = (*signal.tickers_linked, *links)
     if floor and floor.urgency.rank > signal.urgency.rank:
         changes |= {"urgency": floor.urgency, "urgency_reason": UrgencyReason.TOPIC}
-    elif signal.urgency.is_alert and item.is_only_on_a_topic and not reports_a_fact(item):
+    elif signal.urgency.is_alert and item.is_only_on_a_topic and not _reports_a_fact(item):
         changes |= {"urgency": Urgency.DIGEST, "urgency_reason": UrgencyReason.COMMENTARY}
     return signal.model_copy(update=changes)
 
 
-def reports_a_fact(item: Item) -> bool:
+def _reports_a_fact(item: Item) -> bool:
     is_talk = item.facts.reminder or origin_of(item) is Origin.SOCIAL
     return is_fact(item) and not (is_talk or _COMMENTARY.search(headline_of(item)))
 
@@ -62,7 +62,7 @@ def _floor(item: Item, rules: Rules) -> TopicFloor | None:
     floors = (
         TopicFloor(topic=topic.name, urgency=topic.urgency)
         for topic in map(rules.topic, item.topics)
-        if topic and topic.urgency and reports_a_fact(item)
+        if topic and topic.urgency and _reports_a_fact(item)
     )
     return max(floors, key=lambda floor: floor.urgency.rank, default=None)
 

@@ -61,7 +61,7 @@ def assess(
 
 
 def _unread_answer(lane: str, item: Item, reading: Reading) -> LaneAnswer:
-    """No lane may say that it found nothing."""
+    """The answer for a language that is not read. It must not claim that nothing was found."""
     reason = in_words(reading) if lane == lanes.SIGNALSCOPE else "Could not read it."
     opinion = Opinion(SignalType.OTHER, reading.weight, _UNREAD_CONFIDENCE, reason)
     return _linked_answer(lane, opinion, _links(item.named, reading.weight, reading.role))

@@ -123,7 +123,7 @@ class CoverageTracker:
         return seen[ticker].model_copy(update={"move_chance": round(chance, 4)})
 
     def remember(self, item: Item, read: ReadText) -> None:
-        """Take back an item that was observed before a restart."""
+        """Restore an item that was observed before a restart."""
         note = Note.of(read.reading, item.published_at, move_model.heat(read))
         for ticker in item.tickers:
             self._keep(ticker, note)

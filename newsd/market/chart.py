@@ -72,7 +72,7 @@ def daily_history(body: bytes, now: datetime) -> History:
             {
                 day: each["numerator"] / each["denominator"]
                 for day, each in _dated(events.get("splits"), zone)
-                if each["numerator"] > 0 < each["denominator"]
+                if each["numerator"] > 0 and each["denominator"] > 0
             },
             {day: float(each["amount"]) for day, each in _dated(events.get("dividends"), zone)},
         )

@@ -53,7 +53,7 @@ def upcoming(
     nearest: dict[str, EarningsDate] = {}
     for each in sorted(listed, key=window_of):
         is_to_come = each.state is not ReportState.REPORTED and now < window_of(each).ends_at
-        if is_to_come and not has_moved(each, listed):
+        if is_to_come and not _has_moved(each, listed):
             nearest.setdefault(each.ticker, each)
     return [each for each in nearest.values() if not until or window_of(each).starts_at <= until]
 
@@ -68,7 +68,7 @@ def reporting_now(connection: Connection, now: datetime) -> list[str]:
     ]
 
 
-def has_moved(report: EarningsDate, listed: Iterable[EarningsDate]) -> bool:
+def _has_moved(report: EarningsDate, listed: Iterable[EarningsDate]) -> bool:
     """Whether the calendar has a better date for it: a confirmed one, or else a later one."""
     return any(
         (not other.is_estimate, other.day) > (not report.is_estimate, report.day)

@@ -1,4 +1,4 @@
-"""Which of a round's moves are new, and which of them are told together. Pure."""
+"""Decides which moves in a round of quotes are new, and which of them are told together."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,11 +17,11 @@ from newsd.market.thresholds import is_large
 _MARKET_PCT, _BROAD_MARKET_PCT = 2.0, 1.0
 _FEWEST_FOR_BREADTH, _BROAD_SHARE = 3, 0.6
 # A move this many times the market's or the sector's has a reason of its own.
-_STANDS_APART = 3
+_MAX_TIMES_THE_GROUP = 3
 
 
 class Told(NamedTuple):
-    """An earlier item of the watch."""
+    """A move that the price watch has already reported."""
 
     story_id: str
     report: MoveReport
@@ -106,7 +106,7 @@ class Round:
         for move in self.moves[ticker]:
             benchmark = listing_of(ticker).benchmark if ticker in self.scaled else None
             if is_large(move.percent, threshold, self._percent_of(benchmark, move) or 0):
-                return _if_new(move.model_copy(update={"threshold": threshold}), earlier)
+                return _as_new_move(move.model_copy(update={"threshold": threshold}), earlier)
             if any(old.since == move.since for old, _ in earlier):
                 break  # it was told after hours, and must not come again as the day's move
         return None
@@ -128,7 +128,10 @@ class Round:
         benchmark = self._percent_of(market_benchmark(move.ticker), move)
         market = self._market_pct(percents, None if benchmark is None else sign * benchmark)
         # Coins are a sector, so that Bitcoin goes with the rest.
-        if size <= _STANDS_APART * market and listing_of(move.ticker).asset is not Asset.COIN:
+        if (
+            size <= _MAX_TIMES_THE_GROUP * market
+            and listing_of(move.ticker).asset is not Asset.COIN
+        ):
             return WHOLE_MARKET
         peers = {t: percents[t] for t in percents if t != move.ticker and self.sectors[t] == sector}
         if not (sector and peers):
@@ -136,7 +139,7 @@ class Round:
         fellows = [pct for t, pct in peers.items() if pct >= self.thresholds.get(t, float("inf"))]
         typical = median(peers.values())
         with_it = [*fellows, typical] if typical >= move.threshold / 2 else fellows
-        return sector if any(size <= _STANDS_APART * pct for pct in with_it) else None
+        return sector if any(size <= _MAX_TIMES_THE_GROUP * pct for pct in with_it) else None
 
     def _market_pct(self, percents: Mapping[str, float], benchmark: float | None) -> float:
         """How far the market has gone in the direction that `percents` counts in, or 0."""
@@ -150,7 +153,7 @@ class Round:
         return found if found >= _MARKET_PCT else 0
 
     def _together(self, group: Sequence[_NewMove], shared_by: str) -> MoveReport:
-        """Those that follow later fill in the group's message, until they go twice as far."""
+        """A group's report. Later movers fill in its message, until the group goes twice as far."""
         report = MoveReport(moves=tuple(new.move for new in group), shared_by=shared_by)
         sent = [
             told
@@ -166,8 +169,8 @@ class Round:
         return report.model_copy(update={"story_id": sent[-1].story_id, "turn": turn})
 
 
-def _if_new(move: Move, earlier: Sequence[tuple[Move, Told]]) -> _NewMove | None:
-    """Compares it with the price at which it was last told, if that was since its close."""
+def _as_new_move(move: Move, earlier: Sequence[tuple[Move, Told]]) -> _NewMove | None:
+    """None if it was told since its close, and has neither doubled nor reversed since."""
     since_close = [(m, told) for m, told in earlier if m.since == move.since or m.at > move.since]
     if not since_close:
         return _NewMove(move)
@@ -181,7 +184,7 @@ def _if_new(move: Move, earlier: Sequence[tuple[Move, Told]]) -> _NewMove | None
 
 
 def _alone(new: _NewMove) -> MoveReport:
-    """One that has left its group behind begins a story of its own."""
+    """One ticker's report. If it was last told with a group, it begins a story of its own."""
     if new.follows is None or len(new.follows.report.moves) > 1:
         return MoveReport(moves=(new.move,))
     return MoveReport(moves=(new.move,), turn=new.turn, story_id=new.follows.story_id)

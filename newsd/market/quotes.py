@@ -47,7 +47,7 @@ class _Check(NamedTuple):
 
 
 class QuoteFetcher:
-    """Keep one for as long as the process runs, as it remembers whose turn is next."""
+    """Keep one for as long as the process runs, as it remembers which tickers to ask next."""
 
     def __init__(
         self,
@@ -94,7 +94,9 @@ class QuoteFetcher:
         if self._cnbc.url:
             found |= await self._ask(self._cnbc, [t for t in tickers if cnbc.symbol_of(t)])
         if self._spark.url:
-            newer = await self._ask(self._spark, [t for t in tickers if self._lags(found.get(t))])
+            newer = await self._ask(
+                self._spark, [t for t in tickers if self._is_missing_or_stale(found.get(t))]
+            )
             found |= {t: quote and quote.filled_from(found.get(t)) for t, quote in newer.items()}
         now = self._now()
         left = [t for t in tickers if not found.get(t) and self._unknown.get(t, (0, now))[1] <= now]
@@ -104,7 +106,7 @@ class QuoteFetcher:
         return [quote for quote in found.values() if quote]
 
     def _note_unquoted(self, tickers: Sequence[str], found: Collection[str]) -> None:
-        """A ticker that this round left out stays counted, or the incident would come and go."""
+        """Count the tickers that no service quotes. The count outlasts a round, to stay steady."""
         assert self._states is not None
         # While spark works, what is left is mostly symbols that no service knows.
         is_served = not self._error_of(CHART) or (self._spark.url and not self._error_of(SPARK))
@@ -112,7 +114,7 @@ class QuoteFetcher:
         if state := self._states.get(CHART):
             self._states[CHART] = state.model_copy(update={"unquoted": len(self._unquoted)})
 
-    def _lags(self, quote: Quote | None) -> bool:
+    def _is_missing_or_stale(self, quote: Quote | None) -> bool:
         now = self._now()
         return quote is None or (
             not quote.is_fresh(now) and session_of(quote.ticker, now) is MarketSession.REGULAR
@@ -125,7 +127,7 @@ class QuoteFetcher:
         found: dict[str, Quote | None] = {}
         errors: list[FetchError] = []
         has_answered = False
-        if self._is_resting(service):
+        if self._is_backing_off(service):
             return found
         for start in range(0, len(tickers), service.tickers_per_request):
             batch = tickers[start : start + service.tickers_per_request]
@@ -165,7 +167,7 @@ class QuoteFetcher:
         return kept
 
     def _needs_check(self, quote: Quote) -> bool:
-        if _size_of_move(quote) < _CONFIRM_FROM_PCT or self._is_resting(self._chart):
+        if _size_of_move(quote) < _CONFIRM_FROM_PCT or self._is_backing_off(self._chart):
             return False
         if (check := self._checks.get(quote.ticker)) is None:
             return True
@@ -189,7 +191,7 @@ class QuoteFetcher:
             await self._store.write(prices.replace_bars, quote.ticker, history.bars)
         self._checks[quote.ticker] = _Check(quote, history._replace(bars=history.bars[-12:]))
 
-    def _is_resting(self, service: QuoteService) -> bool:
+    def _is_backing_off(self, service: QuoteService) -> bool:
         state = (self._states or {}).get(service.name)
         return bool(state and state.retry_at and state.asked_at <= self._now() < state.retry_at)
 
@@ -202,16 +204,16 @@ class QuoteFetcher:
         before = self._states.get(service.name)
         if error and not (before and before.error):
             log.info("A quote service is failing", service=service.name, error=str(error))
-        self._states[service.name] = state_after(service.name, before, error, self._now())
+        self._states[service.name] = _state_after(service.name, before, error, self._now())
 
     def _note_chart(self, ticker: str, *, is_known: bool) -> None:
         self._charted_at[ticker] = time.monotonic()
         misses, _ = self._unknown.pop(ticker, (0, None))
         if not is_known:
-            self._unknown[ticker] = misses + 1, self._now() + _wait(misses, *_WHEN_UNKNOWN)
+            self._unknown[ticker] = misses + 1, self._now() + _backoff(misses, *_WHEN_UNKNOWN)
 
 
-def state_after(
+def _state_after(
     name: str, before: ServiceState | None, error: FetchError | None, now: datetime
 ) -> ServiceState:
     if error is None:
@@ -225,12 +227,12 @@ def state_after(
         error=str(error),
         blocked=blocked,
         failures=failures + 1,
-        retry_at=now + max(asked_for, _wait(failures, asked_for or first, longest)),
+        retry_at=now + max(asked_for, _backoff(failures, asked_for or first, longest)),
         unquoted=before.unquoted if before else 0,
     )
 
 
-def _wait(failures: int, first: timedelta, longest: timedelta) -> timedelta:
+def _backoff(failures: int, first: timedelta, longest: timedelta) -> timedelta:
     return min(first * (1 << min(failures, 20)), longest)
 
 

@@ -26,7 +26,10 @@ def usual_range(closes: Sequence[float]) -> float | None:
 
 
 def scaled_threshold(usual: float | None, asset: Asset, times: float = TIMES_USUAL) -> float:
-    """A multiple of the usual range, within bounds. Only a stock's ordinary day can be large."""
+    """A multiple of the usual range, within bounds.
+
+    Except for a stock, it is never under the usual range itself, or every day would be news.
+    """
     if usual is None:
         return _WITHOUT_HISTORY[asset]
     most = MOST_PCT if asset is Asset.STOCK else max(MOST_PCT, usual)
@@ -34,7 +37,7 @@ def scaled_threshold(usual: float | None, asset: Asset, times: float = TIMES_USU
 
 
 def is_large(percent: float, threshold: float, market_pct: float = 0) -> bool:
-    """From the last close, or against a market that went the other way."""
+    """Whether it reaches the threshold, by itself or against a market that went the other way."""
     size = abs(percent)
     return size >= threshold or (size >= threshold / 2 and _apart(percent, market_pct) >= threshold)
 

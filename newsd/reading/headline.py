@@ -22,12 +22,12 @@ Value = TypeVar("Value")
 
 # Bounds on `_worth`, chosen on the labelled feeds.
 _WORTH_AN_ALERT = 0.48
-# True results are reported many times, and in plain words. Talk of them and of moves is endless.
-_HIGHER_BARS = {EventKind.RESULTS: 0.8, EventKind.MOVE: 0.7, EventKind.OTHER: 0.7}
-_SUPPORT, _LITTLE_SUPPORT = 0.35, 0.03
-"""What a rule needs from the model."""
-_GRAVE_FOR_ANY = 0.82
-_MAY_SHARE = 0.7
+# These need more, as commentary on them is common, and real results are reported many times.
+_WORTH_AN_ALERT_BY_KIND = {EventKind.RESULTS: 0.8, EventKind.MOVE: 0.7, EventKind.OTHER: 0.7}
+_RULE_SUPPORT, _LOW_RULE_SUPPORT = 0.35, 0.03
+"""The least `_worth` at which a rule that matches is believed."""
+_GRAVE_EVEN_FOR_A_GIANT = 0.82
+_MAY_LEVEL_WORTH = 0.7
 """What an event that may be told is worth, beside one that must."""
 _SURE, _SURELY_NOT = 0.7, 0.15
 _LEAST_WEIGHT, _MOST_WITHOUT_A_RULE = 0.08, 0.78
@@ -96,7 +96,7 @@ def read_text(text: str, company: Company | None, year: int) -> ReadText:
         role = Role.SPEAKER
     stage = _stage(chances)
     is_involved = is_fact and role.takes_part
-    rule = _agreeing(matched, chances, parsed) if is_involved else None
+    rule = _supported_rule(matched, chances, parsed) if is_involved else None
     if rule and (kind not in rule.kinds or rule.kinds[0] is EventKind.LEGAL):
         kind = rule.kinds[0]
     if rule and rule.name == "takeover" and _is_only_an_offer(parsed):
@@ -179,7 +179,8 @@ def _stage(chances: Prediction) -> Stage:
 
 
 def _worth(chances: Prediction) -> float:
-    level = chances.level["must"] + _MAY_SHARE * chances.level["may"]
+    """The chance that a holder wants to be interrupted for it."""
+    level = chances.level["must"] + _MAY_LEVEL_WORTH * chances.level["may"]
     return level * chances.frame[Frame.FACT] * (1 - chances.role[Role.SPEAKER])
 
 
@@ -194,11 +195,7 @@ def _plainness(text: str, chances: Prediction, kind: EventKind, parsed: ParsedTe
     return share * (1 - doubt * (1 - sum(chances.kind[each] for each in alike)))
 
 
-def _bar(kind: EventKind) -> float:
-    return _HIGHER_BARS.get(kind, _WORTH_AN_ALERT)
-
-
-def _agreeing(
+def _supported_rule(
     matched: list[RareEvent], chances: Prediction, parsed: ParsedText
 ) -> RareEvent | None:
     """The weightiest rule that the model does not contradict."""
@@ -214,8 +211,9 @@ def _agreeing(
 def _worth_needed(event: RareEvent, parsed: ParsedText) -> float:
     """The model underrates rare events at large companies, so there a rule needs little support."""
     size = parsed.company.size if parsed.company else Size.LARGE
-    is_underrated = size is Size.LARGE or (size is Size.GIANT and event.impact >= _GRAVE_FOR_ANY)
-    return _LITTLE_SUPPORT if is_underrated and not parsed.mentions(*_HEDGES) else _SUPPORT
+    is_grave = event.impact >= _GRAVE_EVEN_FOR_A_GIANT
+    is_underrated = size is Size.LARGE or (size is Size.GIANT and is_grave)
+    return _LOW_RULE_SUPPORT if is_underrated and not parsed.mentions(*_HEDGES) else _RULE_SUPPORT
 
 
 def _is_only_an_offer(parsed: ParsedText) -> bool:
@@ -235,7 +233,8 @@ def _weight(
         return rule.impact
     # A company's denial is news only to those who heard the claim, and then it is a turn.
     is_denial = matches_any(_DENIAL, parsed.passage) and not (rule and parsed.mentions(",", "but"))
-    if (worth < _bar(kind) and not rule) or is_denial:
+    is_slight = worth < _WORTH_AN_ALERT_BY_KIND.get(kind, _WORTH_AN_ALERT)
+    if (is_slight and not rule) or is_denial:
         return _lesser_weight(worth)
     weight = LEAST_ALERT + (_MOST_WITHOUT_A_RULE - LEAST_ALERT) * must
     is_small = parsed.company is None or parsed.company.size is Size.SMALL
@@ -246,6 +245,6 @@ def _weight(
 
 
 def _lesser_weight(worth: float) -> float:
-    """Under the ALERT line, and at the DIGEST line from about a fifth of an alert's worth."""
+    """A weight under ALERT. It reaches DIGEST at about a fifth of an alert's worth."""
     share = min(worth / _WORTH_AN_ALERT, 1)
     return _LEAST_WEIGHT + (NEARLY_ALERT - _LEAST_WEIGHT) * float(share**0.42)

@@ -42,20 +42,22 @@ _PERCENTS = (1, 2, 3, 4, 5, 7, 10, 20)
 _POINTS = (300, 600, 1_000, 1_500, 10_000)
 _DOLLARS = (50, 99, 200)
 
-_SHOCK, _WORTH_A_LINE, _BEYOND_DOUBT = 0.6, 0.6, 0.85
-_STATED, _FOR_A_RULE, _LEAST_SUPPORT = 0.95, 0.15, 0.15
-_LEAST_SHOCK, _MOST_SHOCK, _A_LINE, _SLIGHT = 0.66, 0.8, 0.45, 0.2
+# Chances that a headline reports a shock.
+_SHOCK_FROM, _CERTAIN_FROM, _CHANCE_IF_STATED, _RULE_BONUS = 0.6, 0.85, 0.95, 0.15
+# What the network must give a headline for a line in the digest, and for a rule to be believed.
+_DIGEST_CHANCE, _LEAST_SUPPORT = 0.6, 0.15
+_LEAST_SHOCK_WEIGHT, _MOST_SHOCK_WEIGHT, _DIGEST_WEIGHT, _DENIAL_WEIGHT = 0.66, 0.8, 0.45, 0.2
 _POLICY = (Theme.TRADE, Theme.TRUCE)
 _OF_ONE_COUNTRY = (Theme.FALL, Theme.RALLY, Theme.RATES, Theme.JOBS, Theme.INFLATION, Theme.GROWTH)
-_MOSTLY_RECALLED = 10
-"""A move of so many percent is far more often history in an opinion piece than news."""
-_OF_PEACE = re.compile(
+_HISTORIC_MOVE_PCT = 10
+"""In commentary, a move this large is nearly always one from the past."""
+_PEACE_WORDS = re.compile(
     r"cease|truce|peace|armistice|settle|withdr|reopen|\b(?:end|halt|paus|lift|stop|call)s?\b"
     r"(?!$)|surrender|\bover\b|deal|accord|[停和撤]",
     re.IGNORECASE,
 )
-# A move with no size is a shock only in words that are kept for one.
-_OF_A_GREAT_MOVE = re.compile(
+# A move with no size is a shock only if the headline calls it a record or the like.
+_RECORD_MOVE_WORDS = re.compile(
     r"(?:worst|best|biggest|steepest|largest)\b.{0,30}\b(?:since|years|decades?|record|ever)\b"
     r"|bear market|circuit[- ]breaker|熔断|熊市",
     re.IGNORECASE,
@@ -72,25 +74,26 @@ def read_market(title: str, year: int) -> ReadText | None:
     theme = _theme(themes, title)
     # The rules cannot tell the market's news from a company's that quotes it.
     stated = stated_shock(title) if 1 - themes[NO_THEME] >= _LEAST_SUPPORT else None
-    if stated and abs(stated.shock.percent or 0) >= _MOSTLY_RECALLED and not read.reading.is_fact:
+    is_historic = stated and abs(stated.shock.percent or 0) >= _HISTORIC_MOVE_PCT
+    if is_historic and not read.reading.is_fact:
         return None
     if stated and stated.is_large:
-        return _as_shock(read, stated.shock, _STATED)
+        return _as_shock(read, stated.shock, _CHANCE_IF_STATED)
     if theme == NO_THEME:
-        return _as_lesser(read, stated.shock, _A_LINE) if stated else None
+        return _as_lesser(read, stated.shock, _DIGEST_WEIGHT) if stated else None
     shock = _shock(theme, title, is_regional=levels["regional"] > max(levels["world"], 0.25))
     chance = _chance_of_a_shock(levels, read)
-    if chance >= _SHOCK and not _needs_a_size(theme, title, stated):
+    if chance >= _SHOCK_FROM and not _needs_a_size(theme, title, stated):
         return _as_shock(read, shock, chance)
-    if stated or (read.reading.is_fact and 1 - levels["noise"] >= _WORTH_A_LINE):
-        return _as_lesser(read, stated.shock if stated else shock, _A_LINE)
-    return _as_lesser(read, shock, _SLIGHT) if read.parsed.mentions("DENY") else None
+    if stated or (read.reading.is_fact and 1 - levels["noise"] >= _DIGEST_CHANCE):
+        return _as_lesser(read, stated.shock if stated else shock, _DIGEST_WEIGHT)
+    return _as_lesser(read, shock, _DENIAL_WEIGHT) if read.parsed.mentions("DENY") else None
 
 
 def _theme(chances: Mapping[Theme, float], title: str) -> Theme:
     """War and peace are told in much the same words, so peace must be spelt out."""
     theme = max(chances, key=chances.__getitem__)
-    return Theme.WAR if theme is Theme.PEACE and not _OF_PEACE.search(title) else theme
+    return Theme.WAR if theme is Theme.PEACE and not _PEACE_WORDS.search(title) else theme
 
 
 def _chance_of_a_shock(levels: Mapping[str, float], read: ReadText) -> float:
@@ -98,20 +101,22 @@ def _chance_of_a_shock(levels: Mapping[str, float], read: ReadText) -> float:
     is_reported = read.chances.frame[Frame.FACT] * float(read.worth**0.3)
     if read.parsed.mentions("?", "MULL"):
         return 0
-    by_rule = _FOR_A_RULE if read.reading.weight >= ALERT_FROM else 0
+    by_rule = _RULE_BONUS if read.reading.weight >= ALERT_FROM else 0
     return min((levels["world"] + levels["regional"]) * is_reported + by_rule, 1)
 
 
 def _needs_a_size(theme: Theme, title: str, stated: StatedShock | None) -> bool:
+    """Whether it is a move that the headline gives as small, or gives no size for."""
     is_sized_small = stated is not None and stated.shock.theme is theme
-    return is_sized_small or (theme.is_move and not _OF_A_GREAT_MOVE.search(title))
+    return is_sized_small or (theme.is_move and not _RECORD_MOVE_WORDS.search(title))
 
 
 def _as_shock(read: ReadText, shock: Shock, chance: float) -> ReadText:
     """A FLASH needs a rule for a rare event to agree, as for a company."""
-    weight = _LEAST_SHOCK + (_MOST_SHOCK - _LEAST_SHOCK) * (chance - _SHOCK) / (1 - _SHOCK)
+    span = _MOST_SHOCK_WEIGHT - _LEAST_SHOCK_WEIGHT
+    weight = _LEAST_SHOCK_WEIGHT + span * (chance - _SHOCK_FROM) / (1 - _SHOCK_FROM)
     by_rule = all_events()[read.rule].impact if read.rule else 0
-    is_sure = chance >= _BEYOND_DOUBT
+    is_sure = chance >= _CERTAIN_FROM
     is_all_it_says = not (shock.theme.is_move or read.parsed.mentions(";"))
     if by_rule >= FLASH_FROM and is_sure and is_all_it_says and not shock.is_regional:
         weight = by_rule
@@ -138,7 +143,7 @@ def _reading(shock: Shock, weight: float) -> Reading:
 
 
 def shock_in(title: str, read: ReadText) -> Shock | None:
-    """For an agency's own release, so that the press's reports of it join its story."""
+    """The shock in an agency's own release, by which press reports join its story."""
     if stated := stated_shock(title):
         return stated.shock
     themes, _ = _network().predict(market_features(read, title))

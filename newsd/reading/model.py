@@ -9,8 +9,10 @@ from newsd.reading.network import Heads, Network
 
 MODEL_FILE = "reader.json.gz"
 INVENTED = "(invented)"
-"""A feature of the invented training headlines. It takes up the fact that events are far commoner
-among them than in a large company's feed. They are all that it knows of small companies."""
+"""Marks the invented training headlines, where events are far commoner than in real feeds.
+
+Small companies' headlines are given it too, as all the training examples for them are invented.
+"""
 HEADS: Heads = {
     "role": list(Role),
     "frame": list(Frame),

@@ -87,7 +87,7 @@ class Network:
 
 
 def _hash(feature: str) -> int:
-    """Of its bytes, as Python gives "摩" the hash of "id"."""
+    """Hash its UTF-8 bytes, since the strings "摩" and "id" have the same hash in Python."""
     return hash(feature.encode(errors="surrogatepass"))
 
 

@@ -22,6 +22,7 @@ from newsd.text.prompt_injection import without_instructions
 from newsd.watchlist.vocabulary import common_words
 
 _MAX_CHARS, _MAX_SCANNED_CHARS, _MAX_WORDS = 400, 1_000, 72
+# Shorter than `LEGAL_FORMS`. A change alters the reader's features, and needs a refit.
 _NAME_ENDINGS = word_set("co company corporation group holdings ltd plc incorporated nv sa ag")
 _EXCHANGES = word_set("nyse nasdaq nasdaqgs nysearca otc tsx lse hkex")
 _BEFORE_A_NAME = word_set("acquire acquires buy buys purchase take for of and with over : ;")

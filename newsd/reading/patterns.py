@@ -92,17 +92,17 @@ class PatternIndex(Generic[T]):
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._entries = [(Pattern(source), value) for source, value in entries]
         # Each pattern has a run of bits, one for each step, and a spare bit above them. Adding 1
-        # at the foot of every run carries into the spare bit only where all steps are present.
+        # to the lowest bit of a run carries into its spare bit only if all steps are present.
         self._steps_met: dict[str, int] = {}
         self._entry_at: dict[int, int] = {}
-        self._feet = self._spares = bit = 0
+        self._lowest_bits = self._spare_bits = bit = 0
         for number, (pattern, _) in enumerate(self._entries):
-            self._feet |= 1 << bit
+            self._lowest_bits |= 1 << bit
             for names in pattern.needs:
                 for name in names:
                     self._steps_met[name] = self._steps_met.get(name, 0) | 1 << bit
                 bit += 1
-            self._spares |= 1 << bit
+            self._spare_bits |= 1 << bit
             bit += 1
             self._entry_at[bit] = number
 
@@ -111,7 +111,7 @@ class PatternIndex(Generic[T]):
         met = 0
         for steps in filter(None, map(self._steps_met.get, passage.names)):
             met |= steps
-        ready = (met + self._feet) & self._spares
+        ready = (met + self._lowest_bits) & self._spare_bits
         found = []
         while ready:
             lowest = ready & -ready

@@ -31,8 +31,8 @@ _READ_BY_FILING_RULES = (EventKind.MANAGEMENT, EventKind.DEAL)
 """A filing's own rules tell whose post it is and who buys whom, which the model cannot."""
 _WORTH_IN_A_SUMMARY = 0.8
 """Prose wanders, so a sentence needs more than a headline does, unless a rule agrees."""
-_MAY_BE_PUBLIC, _WORTH_WITHOUT_A_NAME = 0.1, 0.75
-_SOCIAL_CAP, _ANOTHERS_CAP, _UNDER_A_SHOCK = 0.45, 0.5, 0.4
+_LEAST_PUBLIC_CHANCE, _WORTH_WITHOUT_A_NAME = 0.1, 0.75
+_SOCIAL_CAP, _ANOTHERS_CAP, _UNDER_A_SHOCK_CAP = 0.45, 0.5, 0.4
 _MAY_TELL_OF_SHOCKS = (Origin.PRESS, Origin.AGENCY, Origin.CALENDAR)
 _ANOTHER_COMPANY = ("SELF + RELATION|linked",)
 _UNREAD_WEIGHT = DIGEST_FROM + 0.01
@@ -66,12 +66,12 @@ def _read_for(company: Company | None, item: Item) -> ReadText:
         or read_announcement(item)
         or read_stated_facts(item, title.parsed)
     ):
-        found = _as(title, stated)
+        found = _with_stated_reading(title, stated)
         has_prose = (item.facts.form or "").upper().startswith(_FORMS_WITH_PROSE)
         is_only_on_officers = set(item.facts.form_items) - {"9.01"} == {"5.02"}
         return _or_from_summary(found, item) if has_prose and not is_only_on_officers else found
     if statement := read_bank_title(item):
-        return _bank_decision(item) or _as(title, statement)
+        return _bank_decision(item) or _with_stated_reading(title, statement)
     chief = company and chief_in(headline_of(item), company.ticker)
     if chief and chief.restated:
         title = _as_news_of_its_chief(title, chief.restated, item)
@@ -79,27 +79,27 @@ def _read_for(company: Company | None, item: Item) -> ReadText:
         title = public
     elif _is_about_another(title, names_its_chief=bool(chief)) and not is_first_hand(item):
         weight = min(title.reading.weight, _ANOTHERS_CAP)
-        title = _with(title, role=Role.MENTIONED, weight=weight, event=None)
+        title = _amended(title, role=Role.MENTIONED, weight=weight, event=None)
     found = _or_from_summary(title, item) if title.reading.is_fact or is_first_hand(item) else title
     if origin_of(item) is Origin.SOCIAL:
         weight = min(found.reading.weight, _SOCIAL_CAP)
-        return _with(found, weight=weight, is_certain=False, event=None)
-    return _or_unread(_against_its_size(_with_figures(found, item)), item)
+        return _amended(found, weight=weight, is_certain=False, event=None)
+    return _or_unread(_weighed_by_company_size(_with_figures(found, item)), item)
 
 
 def _or_unread(found: ReadText, item: Item) -> ReadText:
-    """An alert stands, so that a wrong guess at the language never costs one."""
+    """Mark a headline in another language as unread, unless it alerts: the guess may be wrong."""
     if found.reading.weight >= ALERT_FROM or not (language := unread_language(headline_of(item))):
         return found
     unread = Reading(weight=_UNREAD_WEIGHT, unread=language)
-    return _as(replace(found, worth=0.0, is_grave=False, rule=None), unread)
+    return _with_stated_reading(replace(found, worth=0.0, is_grave=False, rule=None), unread)
 
 
 def _as_news_of_its_chief(title: ReadText, restated: str, item: Item) -> ReadText:
     """The table of chiefs may be out of date, so only a post in the headline is ever shown."""
     found = read_text(restated, title.parsed.company, item.published_at.year)
     if "ceo" not in title.reading.details:
-        found = _with(found, event=None, context="It names one of the company's leaders.")
+        found = _amended(found, event=None, context="It names one of the company's leaders.")
     return found
 
 
@@ -111,13 +111,13 @@ def _as_market_news(found: Sequence[ReadText], item: Item) -> ReadText | None:
         return None
     first, title = found[0], headline_of(item)
     if origin is not Origin.PRESS and first.reading.kind is EventKind.ECONOMY:
-        return _with(first, shock=shock_in(title, first)) if not item.named else None
+        return _amended(first, shock=shock_in(title, first)) if not item.named else None
     named = [each for each in found if names_a_company(each)]
     if any(e.reading.weight >= ALERT_FROM or e.parsed.words[0].shape == SELF for e in named):
         return None
     market = read_market_item(item)
-    was_read_so = item.reading and item.reading.shock
-    if market is None or market.is_grave or was_read_so:
+    was_a_shock = item.reading and item.reading.shock
+    if market is None or market.is_grave or was_a_shock:
         return market
     is_weightier = not named and market.reading.weight >= max(e.reading.weight for e in found)
     return market if is_weightier else None
@@ -129,22 +129,22 @@ def names_a_company(found: ReadText) -> bool:
 
 
 def _under_market_news(found: ReadText) -> ReadText:
-    return _with(found, weight=min(found.reading.weight, _UNDER_A_SHOCK))
+    return _amended(found, weight=min(found.reading.weight, _UNDER_A_SHOCK_CAP))
 
 
 def _as_public_news(title: ReadText, item: Item) -> ReadText | None:
     """A war or a ban that is filed under a company or a fund bears on it without naming it."""
     chances = title.chances.kind
-    if chances[EventKind.POLICY] + chances[EventKind.ECONOMY] < _MAY_BE_PUBLIC:
+    if chances[EventKind.POLICY] + chances[EventKind.ECONOMY] < _LEAST_PUBLIC_CHANCE:
         return None
     public = read_text(headline_of(item), None, item.published_at.year)
     is_grave = public.is_grave or public.worth >= _WORTH_WITHOUT_A_NAME
     is_public = is_grave and public.reading.kind.is_public
-    return _with(public, ticker=title.reading.ticker) if is_public else None
+    return _amended(public, ticker=title.reading.ticker) if is_public else None
 
 
 def _is_about_another(title: ReadText, *, names_its_chief: bool) -> bool:
-    """Feeds file much under a company that leads with another's name, or is about "its rival"."""
+    """Whether a feed filed it under the company though it is about another, such as a rival."""
     parsed = title.parsed
     if len(parsed.passage.tags.get(SELF, ())) == 1:
         return matches_any(_ANOTHER_COMPANY, parsed.passage)
@@ -155,7 +155,7 @@ def _is_about_another(title: ReadText, *, names_its_chief: bool) -> bool:
 
 
 def _or_from_summary(title: ReadText, item: Item) -> ReadText:
-    """A company or an agency may bury its news under a bland title."""
+    """The reading of the summary, if that alerts where a bland title does not."""
     if title.reading.weight >= ALERT_FROM or not item.summary:
         return title
     company, first_hand = title.parsed.company, is_first_hand(item)
@@ -174,7 +174,7 @@ def _or_from_summary(title: ReadText, item: Item) -> ReadText:
             best = max(best, found, key=lambda each: each.reading.weight)
     if best.reading.weight < ALERT_FROM:
         return title
-    return _with(best, weight=min(best.reading.weight, FLASH_FROM - 0.05))
+    return _amended(best, weight=min(best.reading.weight, FLASH_FROM - 0.05))
 
 
 def _bank_decision(item: Item) -> ReadText | None:
@@ -190,7 +190,7 @@ def _bank_decision(item: Item) -> ReadText | None:
                         is_certain=True,
                         event=event.name.capitalize(),
                     )
-                    return _as(found, decision)
+                    return _with_stated_reading(found, decision)
     return None
 
 
@@ -207,23 +207,23 @@ def _with_figures(found: ReadText, item: Item) -> ReadText:
     if not is_release or found.parsed.mentions(SELF):
         figures = own_figures(figures, found.parsed)
     period = period_in(item.title) if reading.kind is EventKind.RESULTS else None
-    return _with(found, figures=figures, period=period)
+    return _amended(found, figures=figures, period=period)
 
 
-def _against_its_size(found: ReadText) -> ReadText:
+def _weighed_by_company_size(found: ReadText) -> ReadText:
     reading, company = found.reading, found.parsed.company
     value = company.market_value if company else None
     if not value or not (amount := largest_amount(reading.figures, value)):
         return found
     if amount.is_slight and not reading.event and found.rule in (None, *_RULES_ON_AMOUNTS):
-        return _with(
+        return _amended(
             replace(found, worth=0.0, is_grave=False, rule=None),
             weight=min(reading.weight, _SLIGHT_CAP),
             grave_type=None,
             context="The amount is slight for a company of its size.",
         )
     if amount.is_material and reading.stage is Stage.DONE and announces_the_amount(found.parsed):
-        return _with(
+        return _amended(
             replace(found, worth=max(found.worth, _WORTH_IF_MATERIAL)),
             weight=max(reading.weight, LEAST_ALERT),
             context="The amount is large for a company of its size.",
@@ -231,15 +231,15 @@ def _against_its_size(found: ReadText) -> ReadText:
     return found
 
 
-def _as(found: ReadText, reading: Reading) -> ReadText:
+def _with_stated_reading(found: ReadText, reading: Reading) -> ReadText:
     """With a reading that the source states, in place of the model's."""
     stage = {each: float(each is reading.stage) for each in Stage}
     stated = replace(found, reading=reading, chances=found.chances._replace(stage=stage))
     if reading.is_certain and reading.weight >= ALERT_FROM:
         stated = replace(stated, worth=1.0, is_grave=True)
     company = found.parsed.company
-    return _with(stated, ticker=company and company.ticker)
+    return _amended(stated, ticker=company and company.ticker)
 
 
-def _with(found: ReadText, **changes: object) -> ReadText:
+def _amended(found: ReadText, **changes: object) -> ReadText:
     return replace(found, reading=found.reading.model_copy(update=changes))

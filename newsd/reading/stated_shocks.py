@@ -13,8 +13,8 @@ from newsd.watchlist.exposure import HOME, OIL, commodities_in, countries_in
 _ROUND_OIL_PRICES = (100, 125, 150, 200)
 """Prices in dollars whose passing is news, whatever the size of the move."""
 _MAX_CHARS = 400
-# In percent: what is worth a line in the digest, what is a shock, and the most that is one day's.
-_AT_HOME, _ABROAD, _OF_A_COMMODITY = (2, 3, 23), (3, 4, 30), (4, 7, 35)
+# In percent: the least move for the digest, the least for a shock, and the most likely in a day.
+_HOME_LIMITS, _ABROAD_LIMITS, _COMMODITY_LIMITS = (2, 3, 23), (3, 4, 30), (4, 7, 35)
 _POINTS_IN_A_PERCENT = {"dow": 333, "s&p": 65, "nasdaq": 220}
 
 _INDEX = (
@@ -43,12 +43,12 @@ _BETWEEN = (
 _ABOUT = r"(?: (?:by|off|out|up|down|more than|over|nearly|almost|about|as much as|another|an?))*"
 _SIZE = r"(?P<size>\d[\d,]*(?:\.\d+)?)(?P<unit> ?%| percent| per cent|[- ]points?| pts)"
 _WHAT = rf"(?<![\w&-])(?P<what>{_INDEX}|{_COMMODITY})"
-_WAY = rf"(?:(?P<up>{_UP})|{_DOWN}){_ENDING}\b"
+_DIRECTION = rf"(?:(?P<up>{_UP})|{_DOWN}){_ENDING}\b"
 _MOVES = [
     re.compile(form)
     for form in (
-        rf"{_WHAT}{_BETWEEN} {_WAY}{_ABOUT} {_SIZE}",
-        rf"{_WHAT}{_BETWEEN}(?: (?:posts?|suffers?|logs?))?{_ABOUT} {_SIZE} {_WAY}",
+        rf"{_WHAT}{_BETWEEN} {_DIRECTION}{_ABOUT} {_SIZE}",
+        rf"{_WHAT}{_BETWEEN}(?: (?:posts?|suffers?|logs?))?{_ABOUT} {_SIZE} {_DIRECTION}",
         rf"{_WHAT}{_BETWEEN}:? (?:(?P<up>\+)|-){_SIZE}",
         r"(?P<what>标普|纳指|道指|美股|沪指|恒指|日经|台股|油价|原油|黄金|金价|白银|铜|比特币)"
         r"[^,，;；跌涨]{0,8}(?:(?P<up>涨|飙升)|跌|重挫)[逾超近幅达]*(?P<size>\d+(?:\.\d+)?)(?P<unit>%)",
@@ -87,7 +87,7 @@ class StatedShock(NamedTuple):
 
 
 def stated_shock(title: str) -> StatedShock | None:
-    """A large one if there is any. None if the headline states none that is worth a line."""
+    """The stated move or decision, preferring a large one. None if it is too small to list."""
     text = normalize(title[:_MAX_CHARS]).lower()
     decision = _decision(text)
     if (decision and decision.is_large) or _NOT_TODAY.search(text):
@@ -118,7 +118,7 @@ def _move(found: re.Match[str], text: str) -> StatedShock | None:
         percent /= _POINTS_IN_A_PERCENT.get(what, float("inf"))
     if commodity := next(iter(commodities_in(what)), None):
         theme = Theme.COMMODITY if commodity != OIL else Theme.OIL_UP if is_up else Theme.OIL_DOWN
-        subject, is_regional, (line, large, most) = commodity, commodity != OIL, _OF_A_COMMODITY
+        subject, is_regional, limits = commodity, commodity != OIL, _COMMODITY_LIMITS
     else:
         named = countries_in(what) or countries_in(" ".join(before.split()[-1:]))
         # "Chip stocks" and "Acme shares" are not the market.
@@ -126,7 +126,8 @@ def _move(found: re.Match[str], text: str) -> StatedShock | None:
             return None
         theme, subject = Theme.RALLY if is_up else Theme.FALL, named[-1] if named else HOME
         is_regional = subject != HOME
-        line, large, most = _ABROAD if is_regional else _AT_HOME
+        limits = _ABROAD_LIMITS if is_regional else _HOME_LIMITS
+    least, large, most = limits
     signed = percent if is_up else -percent
     shock = Shock(theme=theme, subjects=(subject,), is_regional=is_regional, percent=signed)
-    return StatedShock(shock, percent >= large) if line <= percent <= most else None
+    return StatedShock(shock, percent >= large) if least <= percent <= most else None

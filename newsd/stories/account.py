@@ -1,4 +1,4 @@
-"""A story as one of its signals tells it: what an alert, a digest and the brief all say."""
+"""The text of a story, built from one of its signals. Alerts, digests and the brief share it."""
 
 import re
 from collections import defaultdict
@@ -49,7 +49,7 @@ _DIRECTION = re.compile(
     re.I,
 )
 # Smaller counts are mostly dates, years and the lengths of lists.
-_LEAST_COUNT = 2100
+_SMALLEST_COUNT = 2100
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Account:
 
     @property
     def weight(self) -> tuple[int, float, int]:
-        """Sorts the lightest story first."""
+        """A sort key, higher for a story that matters more."""
         return self.signal.urgency.rank, self.signal.impact_score, len(self.reports)
 
     def as_of(self, moment: datetime) -> "Account":
@@ -103,7 +103,7 @@ class Account:
         return replace(told, lines=(*told.lines, *moved), sources=(*told.sources, own))
 
     def _move_lines(self, language: Language) -> list[str]:
-        """None for one ticker whose latest quote is shown, and counts from the same close."""
+        """Empty if the price line already shows the same move: one ticker, from the same close."""
         moves, shown = self._moves, [(p.quote.ticker, p.quote.last_close) for p in self.positions]
         if not moves or (len(moves) == 1 and (moves[0].ticker, moves[0].quote.last_close) in shown):
             return []
@@ -111,7 +111,7 @@ class Account:
 
     @cached_property
     def _moves(self) -> list[Move]:
-        """What the price watch has added, up to the move's next turn, which is its own message."""
+        """Each ticker's latest move, up to the next turn, which gets a message of its own."""
         own = self.signal.item
         later = (e for e in self.members if e.id != own.id and e.first_seen_at >= own.first_seen_at)
         reports = filter(None, (each.facts.move for each in later))
@@ -136,13 +136,13 @@ class Account:
 
     @property
     def facts(self) -> tuple[str | None, ...]:
-        """Changes when, and only when, there is more to tell than another report."""
+        """A key that changes only when there is something new to show."""
         return self._english.label, *self._english.lines, self.later.id if self.later else None
 
     def subject(self, language: Language) -> str:
         """Whom it is about. Another company's news is never given as a watched company's own."""
         item, company = self.signal.item, self._english.ticker
-        tickers, one = list_tickers(item.touches, language), _one_of(language)
+        tickers, one = list_tickers(item.touches, language), _single_language(language)
         if item.is_only_on_a_topic:
             topic = _TOPIC.say(one, names=", ".join(item.topics))
             return _THROUGH.say(one, company=topic, tickers=tickers) if item.touches else topic
@@ -163,9 +163,8 @@ class Account:
         item = self.signal.item
         if item.facts.move:
             return False
-        if self.signal.story_update or not (
-            self.is_results and self._english.lines and item.reading
-        ):
+        has_results = self.is_results and self._english.lines
+        if self.signal.story_update or not (has_results and item.reading):
             return True
         clauses = _CLAUSE_END.split(item.title)
         has_only_figures = all(_figures_in(clause) for clause in clauses)
@@ -178,7 +177,7 @@ class Account:
             return None
         if not self.is_results:
             return self._latest_new_figure()
-        return None if self._on_guidance is self.signal.item else self._on_guidance
+        return None if self._guidance_report is self.signal.item else self._guidance_report
 
     def later_in_words(self, language: Language) -> str | None:
         if not (later := self.later):
@@ -198,10 +197,10 @@ class Account:
         return self._english.has_earnings and not self.signal.story_update
 
     @cached_property
-    def _on_guidance(self) -> Item | None:
-        """A headline on guidance, if none has its figures, as it may outweigh the results.
+    def _guidance_report(self) -> Item | None:
+        """A headline on guidance, when no report gives its figures. It may outweigh the results.
 
-        It is the first that says which way the guidance went, or else the first.
+        The first that says which way the guidance went is preferred.
         """
         if any(figure.is_forecast for figure, _ in figures_of(self.reports)):
             return None
@@ -231,31 +230,30 @@ class Account:
     def _parts(self, language: Language) -> Iterator[tuple[str, Item | None]]:
         """What happened, and then what other reports add."""
         item, label = self.signal.item, self.description(language).label
-        told = self.description(_one_of(language))
+        told = self.description(_single_language(language))
         lines = list(zip(told.lines, told.sources, strict=True))
         if change := self.signal.story_update:
             yield turn_in_words(change).say(language), None
         if item.facts.move:
             group = [label] if label and len(self._moves) > 1 else []
-            figures = moves_in_brief(self._moves, _one_of(language))
+            figures = moves_in_brief(self._moves, _single_language(language))
             yield from ((text, None) for text in (*group, figures, told.lines[-1]))
             return
         # A filing's title names a form, where a headline says what happened.
         if label and (self._is_told_by_figures or item.facts.form or item.facts.announcement):
             yield label, None
-        for moved in self._move_lines(_one_of(language)):
+        for moved in self._move_lines(_single_language(language)):
             lines.pop()
             yield moved, None
         if self._is_told_by_figures:
             yield from lines[:_MAX_FIGURE_LINES]
-            if self._on_guidance:
-                yield _headline(self._on_guidance), self._on_guidance
+            if self._guidance_report:
+                yield _headline(self._guidance_report), self._guidance_report
             return
         yield _headline(item), item
-        yield from [each for each in lines if each[1] != item or item.facts.form][
-            :_MAX_FIGURE_LINES
-        ]
-        if later := self.later_in_words(_one_of(language)):
+        not_in_headline = [(text, by) for text, by in lines if by != item or item.facts.form]
+        yield from not_in_headline[:_MAX_FIGURE_LINES]
+        if later := self.later_in_words(_single_language(language)):
             yield later, self.later
 
 
@@ -264,17 +262,19 @@ def accounts_of(signals: Iterable[Signal], members: Members) -> list[Account]:
     by_story: defaultdict[str, list[Signal]] = defaultdict(list)
     for signal in sorted(signals, key=lambda each: (each.created_at, each.id)):
         by_story[signal.item.story_id].append(signal)
-    accounts = [Account(_teller(each), members.get(id_, ())) for id_, each in by_story.items()]
+    accounts = [
+        Account(_signal_to_show(each), members.get(id_, ())) for id_, each in by_story.items()
+    ]
     return sorted(accounts, key=lambda account: account.weight, reverse=True)
 
 
 def is_fact(item: Item) -> bool:
-    """An item stored without a reading counts as one."""
+    """Whether it is a report of fact. An item stored without a reading counts as one."""
     return item.reading is None or item.reading.is_fact
 
 
 def is_of_note(signal: Signal) -> bool:
-    """Of those above FYI, commentary counts only if it alerted."""
+    """Whether a signal above FYI is worth listing. Commentary is only if it alerted."""
     return is_fact(signal.item) or signal.urgency.is_alert
 
 
@@ -288,15 +288,15 @@ def list_tickers(tickers: Iterable[str], language: Language) -> str:
     return one_line(", ".join(distinct[:_MAX_TICKERS])) + more or MARKET.say(language)
 
 
-def _teller(signals: Sequence[Signal]) -> Signal:
+def _signal_to_show(signals: Sequence[Signal]) -> Signal:
     """The latest alert or turn, at the story's highest tier; or else the strongest signal."""
     strongest = max(signals, key=lambda each: (each.urgency.rank, each.impact_score))
     news = [s for s in signals if s.story_update or (s.urgency.is_alert and not s.repeat_of_told)]
     return news[-1].model_copy(update={"urgency": strongest.urgency}) if news else strongest
 
 
-def _one_of(language: Language) -> Language:
-    """For words that would be too long in both."""
+def _single_language(language: Language) -> Language:
+    """English in place of "both", for words that would be too long in two languages."""
     return "zh" if language == "zh" else "en"
 
 
@@ -318,4 +318,4 @@ def _gives_guidance(item: Item) -> bool:
 
 def _figures_in(text: str) -> list[TextFigure]:
     figures = (term.comparable() for term in split_terms(text) if isinstance(term, TextFigure))
-    return [each for each in figures if each.unit != COUNT or each.value >= _LEAST_COUNT]
+    return [each for each in figures if each.unit != COUNT or each.value >= _SMALLEST_COUNT]

@@ -1,4 +1,4 @@
-"""The news that likely caused a move, and the told story that a move belongs to. Pure."""
+"""Finds the news that likely caused a move, and the story that the move should join."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -28,7 +28,8 @@ BEFORE_THE_CLOSE = timedelta(hours=8)
 
 _AGAINST_THE_MOVE = 0.25
 _BROKERS_CALL = re.compile(r"(?:up|down)grad|[上下]调.{0,12}评级", re.IGNORECASE)
-# By who shares the move: the weight from which each one's news is named, and its head start.
+# One table for each extent of a move. For each source of news, it gives the least weight at which
+# that news is named as the cause, and a bonus that is added when the candidates are ranked.
 _OF_ONE_STOCK = {
     Whose.OWN: (0.3, 0.3),
     Whose.PEER: (0.5, 0.0),
@@ -41,18 +42,18 @@ _OF_THE_MARKET = _OF_ONE_STOCK | {Whose.OWN: (0.3, 0.0), Whose.MARKET: (DIGEST_F
 def likely_cause(
     report: MoveReport, news: Sequence[RecentItem], peers: Collection[str], now: datetime
 ) -> Cause | None:
-    """The weightiest report of fact. Of equals the first, as later ones are its echoes."""
-    bars = _OF_A_SECTOR if report.shared_by else _OF_ONE_STOCK
-    bars = _OF_THE_MARKET if report.shared_by == WHOLE_MARKET else bars
+    """The weightiest report of fact around the move. The earliest wins a tie."""
+    limits = _OF_A_SECTOR if report.shared_by else _OF_ONE_STOCK
+    limits = _OF_THE_MARKET if report.shared_by == WHOLE_MARKET else limits
     found: list[tuple[float, Whose, RecentItem]] = []
     for each in _around(report, news):
-        if whose := _whose(each, report.tickers, peers):
+        if whose := _whose_news(each, report.tickers, peers):
             # In a group, one member's news is a peer's to the others.
             whose = Whose.PEER if whose is Whose.OWN and len(report.moves) > 1 else whose
-            least, head_start = bars[whose]
+            least, bonus = limits[whose]
             if (weight := _weight(each)) >= least:
                 handicap = _AGAINST_THE_MOVE if _reads_against(each, report) else 0
-                found.append((round(weight + head_start - handicap, 1), whose, each))
+                found.append((round(weight + bonus - handicap, 1), whose, each))
     if not found:
         return None
     _, whose, best = max(found, key=lambda each: each[0])
@@ -78,19 +79,21 @@ def with_own_news(news: Sequence[RecentItem], now: datetime) -> frozenset[str]:
         for each in news
         if now - each.item.published_at <= SAME_MOVE and _weight(each) >= ALERT_FROM
         for ticker in each.item.tickers
-        if _whose(each, [ticker], ()) is Whose.OWN
+        if _whose_news(each, [ticker], ()) is Whose.OWN
     )
 
 
 def in_a_told_story(report: MoveReport, news: Sequence[RecentItem], now: datetime) -> MoveReport:
-    """Joins a first move to the story that has just interrupted for that company, if any did.
+    """Join a new move to the story that has just alerted for its company, if there is one.
 
-    A headline of an index's or a commodity's move stands for that move, likewise.
+    A move of an index or a commodity likewise joins a headline that reported that move.
     """
+    if report.story_id:
+        return report
     alone = report.tickers if len(report.moves) == 1 else ()
     told = (each for each in reversed(news) if each.told_at and now - each.told_at <= SAME_MOVE)
     likeliest_first = sorted(told, key=lambda each: _reads_against(each, report))
-    for each in likeliest_first if not report.story_id else ():
+    for each in likeliest_first:
         reading, is_bare = each.reading, only_reports_a_move(each.item, each.reading)
         is_stated = is_bare or bool(reading.shock and reading.shock.percent)
         priced = priced_in(each.item, reading) if is_stated else None
@@ -117,7 +120,7 @@ def _around(report: MoveReport, news: Sequence[RecentItem]) -> list[RecentItem]:
     return [e for e in near if not went_the_other_way(e.item, e.reading, is_fall=is_fall)]
 
 
-def _whose(news: RecentItem, tickers: Collection[str], peers: Collection[str]) -> Whose | None:
+def _whose_news(news: RecentItem, tickers: Collection[str], peers: Collection[str]) -> Whose | None:
     item, reading = news.item, news.reading
     is_hearsay = origin_of(item) is Origin.SOCIAL or not (reading.is_fact or news.told_at)
     if is_hearsay or item.facts.reminder or only_reports_a_move(item, reading):
@@ -149,7 +152,7 @@ def _weight(news: RecentItem) -> float:
     """A broker's call, or a reason given for the move, is slight news but a likely cause."""
     weight = max(news.reading.weight, ALERT_FROM if news.told_at else 0, news.least_impact)
     if news.reading.shock and news.reading.shock.theme.is_move:
-        return min(weight, ALERT_FROM)  # under the shock that may have caused both moves
+        return min(weight, ALERT_FROM)  # so that a shock which caused both moves ranks higher
     return max(weight, DIGEST_FROM) if _explains(news.item, news.reading) else weight
 
 

@@ -1,6 +1,6 @@
 """What a report adds to its story: a turn, more facts, or nothing.
 
-A new figure, period or source is never a repeat. Whether the words say more is left to the model.
+A new figure, period or source is never a repeat. `relation_of` judges whether the words say more.
 """
 
 from newsd.core.reading import EventKind, Stage
@@ -18,15 +18,16 @@ _UNDOINGS = frozenset(("DENY", "COLLAPSE", "STOP"))
 _CONFIRMATIONS = ("agrees", "agreed", "confirms", "confirmed")
 _ANNOUNCEMENTS = (*_CONFIRMATIONS, "announce", "announces", "official", "officially")
 _NEGATIONS = frozenset(("DENY", "COLLAPSE", "NOT"))
-_WAYS = frozenset(("KEEP", "LOSE"))
+_KEEP_OR_LOSE = frozenset(("KEEP", "LOSE"))
 _QUALIFICATIONS = ("MAYBE", "MULL", "NOT", "COMPLETE", "DIVEST")
-_SAME_TEXT, _SAME_SENTENCE, _REMARK_WORDS = 0.3, 0.5, 4
+# Shares of words in common, and a count of words.
+_SAME_TEXT, _SAME_SENTENCE, _MAX_REMARK_WORDS = 0.3, 0.5, 4
 # Bounds on the fitted chances. A repeat is never looked at again, so it has to be the surest.
 _REVERSES, _REVERSES_IN_NEW_WORDS = 0.25, 0.85
 _REPEATS, _REPEATS_IN_NEW_WORDS = 0.6, 0.9
 _SURELY_DONE, _SURELY_UNDONE = 0.85, 0.6
-_WORTH_A_TURN, _READ_OTHERWISE = 0.3, 0.4
-_YOUNG_STORY = 3
+_WORTH_A_TURN, _LARGE_SHIFT = 0.3, 0.4
+_FEW_REPORTS = 3
 """With more reports than this, outlets will have put the same facts in many ways."""
 
 _MAY_CONTRADICT = "May contradict the earlier report"
@@ -98,7 +99,7 @@ def edit_changes_the_facts(new: Report, old: Report) -> bool:
         not old.must_be_told or new.reading.kind is not old.reading.kind
     )
     is_confirmed = "MULL" in old.terms.classes - new.terms.classes or (
-        old.stage_chances[Stage.RUMOURED] - new.stage_chances[Stage.RUMOURED] >= _READ_OTHERWISE
+        old.stage_chances[Stage.RUMOURED] - new.stage_chances[Stage.RUMOURED] >= _LARGE_SHIFT
     )
     swaps_post = new.posts and old.posts and new.posts.isdisjoint(old.posts)
     replaces_a_figure = units_only_in(new.terms, old.terms) & units_only_in(old.terms, new.terms)
@@ -108,9 +109,9 @@ def edit_changes_the_facts(new: Report, old: Report) -> bool:
 
 
 def _reverses(new: Report, story: OpenStory, closest: Report, relation: Relation) -> bool:
-    """A story that is undone stays so, unless it was only denied."""
+    """Whether it contradicts the story. One that is undone stays so, unless it was only denied."""
     ours, theirs = new.terms, closest.terms
-    if story.stages[1:]:
+    if len(story.stages) > 1:
         if new.at < story.developed_at:
             return False  # it was written before the last turn
         if story.stages[-1] is Stage.UNDONE:
@@ -118,12 +119,12 @@ def _reverses(new: Report, story: OpenStory, closest: Report, relation: Relation
             is_firm = new.worth >= _WORTH_A_TURN or not ours.words.isdisjoint(_CONFIRMATIONS)
             is_asserted = is_firm and new.stage_chances[Stage.DONE] >= _SURELY_DONE
             return was_denied and is_asserted and story.stages.count(Stage.UNDONE) == 1
-    is_young = len(story.reports) <= _YOUNG_STORY
+    has_few_reports = len(story.reports) <= _FEW_REPORTS
     # The story's own words with a short remark on them. Rewrites seldom keep so close.
     is_remark = (
-        is_young
+        has_few_reports
         and ours.overlap(theirs) >= _SAME_SENTENCE
-        and len(ours.unsaid_by([theirs])) <= _REMARK_WORDS
+        and len(ours.unsaid_by([theirs])) <= _MAX_REMARK_WORDS
     )
     is_negated = bool(ours.classes & _NEGATIONS) and not theirs.classes & _NEGATIONS
     if EventKind.RESULTS in story.kinds:
@@ -136,24 +137,24 @@ def _reverses(new: Report, story: OpenStory, closest: Report, relation: Relation
     undone = new.stage_chances[Stage.UNDONE] - closest.stage_chances[Stage.UNDONE]
     if is_remark or (new.worth >= _WORTH_A_TURN and undone >= _SURELY_UNDONE / 2):
         return relation.reverses >= _REVERSES
-    return is_young and relation.reverses >= (
+    return has_few_reports and relation.reverses >= (
         _SURELY_UNDONE if new.may_undo else _REVERSES_IN_NEW_WORDS
     )
 
 
 def _may_be_a_rewrite(new: Report, closest: Report) -> bool:
-    """A shock, or an event in a busy feed, is put in so many ways that a reversal must be plain."""
+    """Whether a seeming reversal may be only new wording, as is common for busy stories."""
     ours, theirs = new.terms, closest.terms
     is_plain = (ours.classes - theirs.classes) & _NEGATIONS or are_opposite(ours, theirs)
-    is_read_so = new.stage_chances[Stage.UNDONE] >= _READ_OTHERWISE
+    reads_as_undone = new.stage_chances[Stage.UNDONE] >= _LARGE_SHIFT
     if new.reading.shock:
-        goes_another_way = not _WAYS.isdisjoint(ours.classes ^ theirs.classes)
+        goes_another_way = not _KEEP_OR_LOSE.isdisjoint(ours.classes ^ theirs.classes)
         is_plain = is_plain or goes_another_way or _swaps_parties(ours, theirs)
-    return bool(new.is_in_busy_feed or new.reading.shock) and not (is_plain or is_read_so)
+    return bool(new.is_in_busy_feed or new.reading.shock) and not (is_plain or reads_as_undone)
 
 
 def _reversal(new: Report, story: OpenStory) -> str:
-    """In no stronger words than are sure."""
+    """The reason that the user is shown. It is vague unless the reading is sure."""
     classes = new.terms.classes
     if new.stage_chances[Stage.UNDONE] < _SURELY_UNDONE:
         return _MAY_CONTRADICT
@@ -166,7 +167,7 @@ def _reversal(new: Report, story: OpenStory) -> str:
 
 
 def _swaps_parties(ours: Terms, theirs: Terms) -> bool:
-    """Whatever the verb means, "Acme woos Beta" is not "Beta woos Acme"."""
+    """Whether it has the same words with the parties swapped, as "Beta woos Acme" has."""
     leads_with_a_party = {ours.shapes[:1], theirs.shapes[:1]} & {(SELF,), (FIRM,), (NAME,)}
     is_reordered = (
         ours.name_order[:1] != theirs.name_order[:1] or ours.shapes[:1] != theirs.shapes[:1]
@@ -186,12 +187,13 @@ def _confirms_a_rumour(new: Report, story: OpenStory) -> bool:
     is_same_kind = new.reading.kind is story.weightiest.reading.kind
     is_sure &= new.reading.stage is Stage.DONE
     if new.is_in_busy_feed and new.authority is Authority.PRESS and not new.reading.event:
-        # There, most rewrites just drop the "reportedly".
+        # In a busy feed, most rewrites just drop the "reportedly".
         is_sure &= "ACQUIRE" in new.terms.classes or not new.terms.words.isdisjoint(_ANNOUNCEMENTS)
     return story.stages == [Stage.RUMOURED] and is_sure and is_same_kind
 
 
 def _addition(new: Report, story: OpenStory, closest: Report) -> str | None:
+    """What it adds to the story, in words. None if it adds nothing certain."""
     # An official release is never dropped for its likeness to a report in the press.
     rivals = [closest] if new.authority is Authority.OFFICIAL else story.reports
     if all(new.authority > old.authority for old in rivals):
@@ -207,14 +209,17 @@ def _addition(new: Report, story: OpenStory, closest: Report) -> str | None:
 
 
 def _is_a_rewording(new: Report, closest: Report, relation: Relation) -> bool:
-    """What is exact is not left to the model: the period, the order, a word in no dictionary."""
+    """Whether it says the same in other words.
+
+    The network is not trusted with a new period, a new order or a word that is in no dictionary.
+    """
     ours, theirs = new.terms, closest.terms
     if ours.overlap(theirs) < _SAME_SENTENCE:
         return False
     if ours.words == theirs.words or (theirs.periods and not ours.periods <= theirs.periods):
         return False
     shifts = (abs(new.stage_chances[each] - closest.stage_chances[each]) for each in Stage)
-    if max(shifts) >= _READ_OTHERWISE:
+    if max(shifts) >= _LARGE_SHIFT:
         return False
     if ours.directions and theirs.directions and ours.directions.isdisjoint(theirs.directions):
         return False  # another verb
@@ -222,7 +227,7 @@ def _is_a_rewording(new: Report, closest: Report, relation: Relation) -> bool:
     if not unsaid:
         keeps_its_verbs = theirs.directions <= ours.directions
         return relation.repeats >= (_REPEATS / 2 if keeps_its_verbs else _REPEATS)
-    if abs(new.worth - closest.worth) >= _READ_OTHERWISE:
+    if abs(new.worth - closest.worth) >= _LARGE_SHIFT:
         return False
     unknown = {stem(word) for word in ours.words - common_words() - new.names if word.isascii()}
     return relation.repeats >= _REPEATS_IN_NEW_WORDS and unknown.isdisjoint(unsaid)
@@ -233,7 +238,7 @@ def _values(terms: Terms) -> list[float]:
 
 
 def _summary_adds(new: Report, closest: Report) -> bool:
-    """Summaries quote many figures. One counts when it stands in place of one that was given."""
+    """Whether its summary says more. A figure counts only if it replaces an earlier one."""
     lead, known = new.summary_terms, (closest.summary_terms, closest.terms)
     added = lead.classes.difference(*(terms.classes for terms in known))
     is_vague = new.reading.weight < DIGEST_FROM and lead.overlap(closest.summary_terms) < _SAME_TEXT

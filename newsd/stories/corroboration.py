@@ -14,9 +14,9 @@ from newsd.stories.relation import share_a_figure, share_a_name
 from newsd.stories.report import Authority, Report
 
 _BUSY_ITEMS, _BUSY_WITHIN = 20, timedelta(days=5)
-_TOGETHER = timedelta(hours=3)
-_MOST_RECENT = 20
-_ALIKE = 0.3
+_CLOSE_IN_TIME = timedelta(hours=3)
+_MAX_REPORTS = 20
+_SIMILAR_WORDING = 0.3
 # Reports of one event add their worth, and each further report adds a little for being there.
 _ENOUGH, _EACH_REPORT = 0.9, 0.1
 # These are rewritten for weeks in the words of the day itself, so one report is never enough.
@@ -35,12 +35,12 @@ class RecentNews:
 
     def add(self, report: Report) -> None:
         if report.is_mainland_filing:
-            return  # they come by the dozen, in like words, and bear nothing out
+            return  # these come by the dozen in standard words, so they confirm nothing
         self._times.append(report.at)
-        kept = [old for old in self._reports if _are_together(report, old)]
+        kept = [old for old in self._reports if _are_close_in_time(report, old)]
         is_evidence = report.reading.is_fact and report.reading.role.takes_part
         is_copy = any(old.wording == report.wording for old in kept)
-        self._reports = [*kept, report][-_MOST_RECENT:] if is_evidence and not is_copy else kept
+        self._reports = [*kept, report][-_MAX_REPORTS:] if is_evidence and not is_copy else kept
 
     def weigh(self, report: Report) -> None:
         """Raise or lower the report's weight by what came before it, and add it."""
@@ -62,12 +62,12 @@ class RecentNews:
         self.add(report)
 
 
-def _are_together(new: Report, old: Report) -> bool:
-    return abs(new.at - old.at) <= _TOGETHER
+def _are_close_in_time(new: Report, old: Report) -> bool:
+    return abs(new.at - old.at) <= _CLOSE_IN_TIME
 
 
 def _supports(old: Report, new: Report) -> bool:
-    if old.wording == new.wording or not _are_together(new, old):
+    if old.wording == new.wording or not _are_close_in_time(new, old):
         return False
     if ours := new.reading.shock:
         return bool(old.worth and (theirs := old.reading.shock) and ours.theme is theirs.theme)
@@ -76,12 +76,15 @@ def _supports(old: Report, new: Report) -> bool:
         (kind is old.reading.kind and kind not in _VAGUE_KINDS)
         or share_a_name(new, old)
         or share_a_figure(new, old)
-        or new.terms.overlap(old.terms) >= _ALIKE
+        or new.terms.overlap(old.terms) >= _SIMILAR_WORDING
     )
 
 
 def _must_wait(report: Report) -> bool:
-    """All but the source itself, a grave event in plain words, and results as wires give them."""
+    """Whether it needs a second report before it may alert. Only a busy feed's items do.
+
+    First-hand reports, grave events in plain words and results in a wire's wording never wait.
+    """
     reading, terms = report.reading, report.terms
     if not report.is_in_busy_feed or report.authority > Authority.PRESS or reading.event:
         return False

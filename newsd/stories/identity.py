@@ -36,13 +36,15 @@ Fingerprints = dict[Cue, str]
 
 
 def fingerprints(entries: Sequence[Entry], source: str, kind: str) -> list[Fingerprints]:
-    """Each entry's cues, less any that this very page shows to be shared by different entries."""
+    """Each entry's cues, without any that two different entries of this page share."""
     offered = [_cues(entry, source, kind) for entry in entries]
     users: defaultdict[str, set[object]] = defaultdict(set)
     for entry, cues in zip(entries, offered, strict=True):
-        for cue, mark in cues.items():
-            users[mark].add(_told_apart_by(entry, cue))
-    return [{cue: mark for cue, mark in cues.items() if len(users[mark]) == 1} for cues in offered]
+        for cue, digest in cues.items():
+            users[digest].add(_told_apart_by(entry, cue))
+    return [
+        {cue: digest for cue, digest in cues.items() if len(users[digest]) == 1} for cues in offered
+    ]
 
 
 def item_id(entry: Entry, source: str, kind: str) -> str:

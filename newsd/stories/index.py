@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newsd.core.item import Item
 from newsd.core.memory import shared_set
@@ -29,14 +29,14 @@ _MOST_COPIES, _MOST_COMPANIES = 4_000, 3_000
 _SAME_DAY = timedelta(hours=20)
 # Two companies' results are two stories, even in one headline.
 _OF_ONE_COMPANY = (EventKind.RESULTS, EventKind.GUIDANCE, EventKind.MOVE)
-_RECAP_WEIGHT, _TURN_WEIGHT = DIGEST_FROM - 0.05, FLASH_FROM - 0.05
+_MAX_RECAP_WEIGHT, _MAX_TURN_WEIGHT = DIGEST_FROM - 0.05, FLASH_FROM - 0.05
 _OVERSHADOWED = "It follows an alert closely, and may be its echo."
 
 
 class Placement(NamedTuple):
     story_id: str
     reading: Reading
-    """The one that placed it, in the light of its story."""
+    """The reading that chose the story, with its weight adjusted for that story."""
     repeats: str | None = None
     """The item whose facts this one merely repeats or, if it has a `change` too, restates."""
     change: Change | None = None
@@ -58,10 +58,10 @@ class _Candidate(NamedTuple):
 
 
 class StoryIndex:
-    """Each company's open stories of fact, and the latest headlines, to know their copies."""
+    """Each company's open stories of fact, and the latest headlines, by which to spot copies."""
 
     def __init__(self, *, is_paid: bool = False) -> None:
-        """`is_paid` if a model scores the items. Else it is as cheap to score a restatement."""
+        """`is_paid` if a model scores the items. Only then are restatements worth detecting."""
         self._is_paid = is_paid
         self._on_topics: dict[str, deque[OpenStory]] = {}
         self._stories: dict[str | None, list[OpenStory]] = {}
@@ -96,7 +96,9 @@ class StoryIndex:
         if story is None and (move := self._moves.explained_by(item, report)):
             story_id = move.story_id
         placed = Placement(story_id, _in_context(chosen), lead_id, change)
-        self._hold(report, story or OpenStory.begun_by(placed.story_id, report), change, readings)
+        self._add_to_story(
+            report, story or OpenStory.begun_by(placed.story_id, report), change, readings
+        )
         return placed
 
     def remember(
@@ -107,7 +109,7 @@ class StoryIndex:
         topic_words: frozenset[str] = frozenset(),
         lead_id: str | None = None,
     ) -> None:
-        """Take back an item that is no repeat, in the order of arrival, as it was placed."""
+        """Restore an item after a restart. Give items in order of arrival, without repeats."""
         self._moves.add(item)
         if item.facts.move or stands_alone(item):
             return
@@ -125,7 +127,9 @@ class StoryIndex:
             copied,
         )
         story = next((each for each in known if each and each.id == item.story_id), None)
-        self._hold(report, story or OpenStory.begun_by(item.story_id, report), change, readings)
+        self._add_to_story(
+            report, story or OpenStory.begun_by(item.story_id, report), change, readings
+        )
 
     def _restates(self, candidate: _Candidate) -> bool:
         report, story, closest, change = candidate
@@ -136,8 +140,7 @@ class StoryIndex:
     def _recent_news(self, report: Report) -> RecentNews:
         ticker = report.reading.ticker
         recent = self._recent[ticker] = self._recent.pop(ticker, RecentNews())
-        if len(self._recent) > _MOST_COMPANIES:
-            del self._recent[next(iter(self._recent))]
+        _drop_oldest(self._recent, _MOST_COMPANIES)
         return recent
 
     def _choose(self, reports: Sequence[Report]) -> _Candidate:
@@ -157,7 +160,7 @@ class StoryIndex:
             story: score
             for story in reversed(self._stories.get(reading.ticker, ()))
             if not report.is_only_on_a_topic
-            and (reading.is_fact or _is_about(report, story))
+            and (reading.is_fact or _comments_on(report, story))
             and (score := match_score(report, story))
         }
         if not scores:
@@ -178,7 +181,7 @@ class StoryIndex:
         return (story for topic in report.topics for story in self._on_topics.get(topic, ()))
 
     def _is_overshadowed(self, report: Report, own: OpenStory | None) -> bool:
-        """A lesser event in the days after an alert is more often its echo than news of its own."""
+        """Whether it is a lesser event soon after an alert, and so likely a retelling of it."""
         reading = report.reading
         if reading.shock and reading.weight >= ALERT_FROM:
             others = (story for story in self._stories.get(None, ()) if story is not own)
@@ -195,23 +198,23 @@ class StoryIndex:
             for story in self._stories.get(reading.ticker, ())
         )
 
-    def _hold(
+    def _add_to_story(
         self, report: Report, story: OpenStory, change: Change | None, readings: Sequence[ReadText]
     ) -> None:
         self._copies.pop(report.wording, None)
         self._copies[report.wording] = report, story
-        if len(self._copies) > _MOST_COPIES:
-            del self._copies[next(iter(self._copies))]
+        _drop_oldest(self._copies, _MOST_COPIES)
         story.tickers = shared_set(story.tickers | report.tickers)
         if report.reading.is_fact:
             _extend(story, report, change)
             for subject in () if report.is_only_on_a_topic else _subjects(report.reading, readings):
-                self._file(subject, story)
+                self._index_under(subject, story)
             for topic in report.topics:
                 held = self._on_topics.setdefault(topic, deque(maxlen=_STORIES_PER_TOPIC))
-                held.extend(() if story in held else (story,))
+                if story not in held:
+                    held.append(story)
 
-    def _file(self, subject: str | None, story: OpenStory) -> None:
+    def _index_under(self, subject: str | None, story: OpenStory) -> None:
         # Putting the company back last keeps the longest-quiet one first in line to be forgotten.
         held = self._stories[subject] = self._stories.pop(subject, [])
         if story in held:
@@ -223,8 +226,12 @@ class StoryIndex:
         peers = [each for each in held if tier_of(each.top_weight) is tier]
         if len(peers) > _STORIES_PER_COMPANY[tier]:
             held.remove(peers[0])
-        if len(self._stories) > _MOST_COMPANIES:
-            del self._stories[next(iter(self._stories))]
+        _drop_oldest(self._stories, _MOST_COMPANIES)
+
+
+def _drop_oldest(entries: dict[Any, Any], limit: int) -> None:
+    if len(entries) > limit:
+        del entries[next(iter(entries))]
 
 
 def _extend(story: OpenStory, report: Report, change: Change | None) -> None:
@@ -257,20 +264,23 @@ def _subjects(reading: Reading, readings: Sequence[ReadText]) -> Iterator[str | 
 
 
 def _has_moved_on(story: OpenStory, report: Report) -> bool:
-    """Recaps come one at a time. When outlets return to an old story together, it has moved on."""
+    """Whether outlets have returned to an old story together. Mere recaps come one at a time."""
     is_old = report.at - story.developed_at > FRESH and not report.reading.shock
     return is_old and report.is_corroborated and EventKind.RESULTS not in story.kinds
 
 
-def _is_about(commentary: Report, story: OpenStory) -> bool:
-    """A preview is never about what has already happened."""
+def _comments_on(commentary: Report, story: OpenStory) -> bool:
+    """Whether it is opinion on a story that has just alerted, or a recap of it."""
     is_fresh = story.top_weight >= ALERT_FROM and abs(commentary.at - story.developed_at) <= FRESH
     is_own = commentary.reading.role is Role.SUBJECT and commentary.reading.kind in story.kinds
     return is_fresh and is_own and commentary.reading.frame in (Frame.OPINION, Frame.RECAP)
 
 
 def _is_a_copy(new: Report, old: Report, story: OpenStory) -> bool:
-    """Given one wording. A daily column keeps its title, and companies share titles of notices."""
+    """Whether a headline with the same wording is the same news.
+
+    It may not be: a daily column keeps its title, and companies give notices the same titles.
+    """
     if new.authority is Authority.OFFICIAL and any(
         each.authority is Authority.OFFICIAL for each in story.reports
     ):
@@ -284,16 +294,20 @@ def _is_a_copy(new: Report, old: Report, story: OpenStory) -> bool:
 
 
 def _in_context(candidate: _Candidate) -> Reading:
-    """A turn weighs as much as its story, a late report is a recap, and a rewrite is no graver."""
+    """The reading, adjusted for its story.
+
+    A turn weighs as much as the story, a late report is a recap, and a rewrite weighs no more
+    than the original.
+    """
     report, story, _, change = candidate
     reading = report.reading
     if story is None or not reading.is_fact:
         return reading
     if change and (change.reverses or change.confirms):
-        weight = max(reading.weight, min(story.top_weight, _TURN_WEIGHT))
+        weight = max(reading.weight, min(story.top_weight, _MAX_TURN_WEIGHT))
         return reading.model_copy(update={"weight": weight})
     if story.top_weight >= ALERT_FROM and report.at - story.developed_at > FRESH:
-        weight = min(reading.weight, _RECAP_WEIGHT)
+        weight = min(reading.weight, _MAX_RECAP_WEIGHT)
         recap = {"frame": Frame.RECAP, "weight": weight, "is_certain": True, "event": None}
         return reading.model_copy(update=recap)
     if reading.kind in story.kinds and reading.weight > story.top_weight >= ALERT_FROM:

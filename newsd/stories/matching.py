@@ -11,7 +11,7 @@ from newsd.stories.report import Authority, Report
 from newsd.stories.results import WITH_RESULTS, are_the_same_results, comes_with_results
 from newsd.stories.shocks import is_the_same_shock
 
-_LOOSELY_ALIKE, _WORDED_ALIKE, _BUT_FOR_A_WORD = 0.3, 0.6, 0.8
+_LOOSELY_ALIKE, _WORDED_ALIKE, _NEARLY_IDENTICAL = 0.3, 0.6, 0.8
 _SAME_EVENT, _SAME_LESSER_EVENT = 0.5, 0.3
 
 _SURE = 0.8
@@ -20,15 +20,19 @@ _LEGAL_STEPS = frozenset(("ARREST", "ACCUSE", "ADMIT", "RULES_AGAINST", "FINE"))
 
 # A company has many of these a day, so being of one kind says nothing.
 _EVERYDAY = (EventKind.RATING, EventKind.INSIDER, EventKind.PRODUCT, EventKind.OTHER)
-# Outlets tell one event as either.
-_CONFUSED_KINDS = (
+# Outlets report one event as any of the kinds in a set.
+_OVERLAPPING_KINDS = (
     {EventKind.TRIAL, EventKind.REGULATORY},
     {EventKind.POLICY, EventKind.REGULATORY, EventKind.LEGAL},
 )
 
 
 def match_score(new: Report, story: OpenStory) -> float:
-    """Zero if the report is about another event; otherwise higher the surer the match."""
+    """Zero if the report is about another event, and otherwise higher the surer the match.
+
+    A match by identity scores from 3, one that comes with results from 2, one by the network
+    from 1, and one by wording or by time alone under 1.
+    """
     if (ours := new.reading.shock) and (theirs := story.weightiest.reading.shock):
         is_same = is_the_same_shock(new, ours, story, theirs)
         return 3 + story.top_weight if is_same and not _is_another_document(new, story) else 0.0
@@ -66,7 +70,10 @@ def _is_another_filing_on_it(new: Report, story: OpenStory) -> bool:
 
 
 def _is_a_graver_event(new: Report, story: OpenStory, age: timedelta) -> bool:
-    """An indictment after a probe, a second chief leaving, a bankruptcy on results night."""
+    """Whether it needs a story of its own, as an indictment after a probe does.
+
+    So do a second chief leaving, and a bankruptcy on the night of results.
+    """
     reading = new.reading
     if min(reading.weight, story.top_weight) < ALERT_FROM or reading.kind is EventKind.DEAL:
         return False
@@ -100,7 +107,7 @@ def _is_its_move(new: Report, story: OpenStory, age: timedelta) -> bool:
 
 
 def _is_another_document(new: Report, story: OpenStory) -> bool:
-    """Filings and statements have titles by formula, so two alike may still be two."""
+    """Whether it is a second filing or statement. Their titles are standard, so two can match."""
     if new.authority is not Authority.OFFICIAL or new.reading.kind is EventKind.RESULTS:
         return False
     official = [old for old in story.reports if old.authority is Authority.OFFICIAL]
@@ -123,7 +130,7 @@ def may_be_related(new: Report, old: Report) -> bool:
 
 
 def _pair_score(new: Report, story: OpenStory) -> float:
-    """Against the story's report that it is most like. Slight news is compared by wording alone."""
+    """The score against the story's closest report. Slight news goes by wording alone."""
     related = [old for old in story.reports if may_be_related(new, old)]
     if not related:
         return 0.0
@@ -163,24 +170,24 @@ def _differ_in_details(new: Report, old: Report, overlap: float) -> bool:
     if new.reading.kind is old.reading.kind is EventKind.MANAGEMENT and new.posts and old.posts:
         return new.posts.isdisjoint(old.posts)
     places, old_places = new.terms.countries, old.terms.countries
-    if places and old_places and places.isdisjoint(old_places) and overlap >= _BUT_FOR_A_WORD:
+    if places and old_places and places.isdisjoint(old_places) and overlap >= _NEARLY_IDENTICAL:
         return True
     kinds = {new.reading.kind, old.reading.kind}
     are_alike = len(kinds) == 1 or (
         min(new.reading.weight, old.reading.weight) >= ALERT_FROM
-        and any(map(kinds.issubset, _CONFUSED_KINDS))
+        and any(map(kinds.issubset, _OVERLAPPING_KINDS))
     )
     if new.may_undo:
         return False  # a denial has words of its own, and often reads as another kind
     shares_words = overlap >= _LOOSELY_ALIKE and new.terms.meanings.keys() & old.terms.meanings
     if not (are_alike or shares_words or share_a_figure(new, old)):
         return True
-    is_by_formula = min(new.reading.weight, old.reading.weight) < ALERT_FROM
-    return is_by_formula and bool(new.names and old.names) and not share_a_figure(new, old)
+    is_routine = min(new.reading.weight, old.reading.weight) < ALERT_FROM
+    return is_routine and bool(new.names and old.names) and not share_a_figure(new, old)
 
 
 def _one_word_is_swapped(new: Report, old: Report) -> bool:
-    """As in "opens a store in Ohio" against "in Texas": the rest is alike by formula."""
+    """Whether they differ in one plain word, as "opens a store in Ohio" and "in Texas" do."""
     ours, theirs = new.terms.unsaid_by([old.terms]), old.terms.unsaid_by([new.terms])
     are_plain = not any(new.terms.meanings[word] for word in ours)
     return len(ours) == len(theirs) == 1 and are_plain

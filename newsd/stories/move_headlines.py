@@ -1,4 +1,4 @@
-"""Headlines about a move in price, and how they meet the moves that the watch has told."""
+"""Reads headlines about a move in price, and matches them to the price watch's own alerts."""
 
 import re
 from datetime import datetime, timedelta
@@ -16,15 +16,16 @@ from newsd.watchlist.exposure import HOME
 SAME_MOVE = timedelta(hours=20)
 """News and a move this close are one story. It spans results after the close and the next open."""
 
-_GOES = (
+_RISES_OR_FALLS = (
     r"(?:(?P<down>fall|fell|drop|sink|sank|slid|slump|tumbl|plung|plummet|crash|tank|div(?:e|ing))"
     r"|ris(?:e|ing)|rose|jump|surg(?:e|ing)|soar|rall(?:y|ie)|climb)"
 )
-_GOES_ZH = "(?:(?P<down_zh>跌|跳水)|涨)"
-_SAYS_A_WAY = re.compile(rf"\b{_GOES}|{_GOES_ZH}", re.IGNORECASE)
+_RISES_OR_FALLS_ZH = "(?:(?P<down_zh>跌|跳水)|涨)"
+_SAYS_A_DIRECTION = re.compile(rf"\b{_RISES_OR_FALLS}|{_RISES_OR_FALLS_ZH}", re.IGNORECASE)
 _SAYS_A_MOVE = re.compile(
     r"\b(?:(?<!market )shares?|stocks?|s&p(?: 500)?|nasdaq|dow|wall street|markets)"
-    rf"(?: (?!sales\b)\w+){{0,2}}? {_GOES}|(?:股价|股市|美股).{{0,4}}?{_GOES_ZH}",
+    rf"(?: (?!sales\b)\w+){{0,2}}? {_RISES_OR_FALLS}"
+    rf"|(?:股价|股市|美股).{{0,4}}?{_RISES_OR_FALLS_ZH}",
     re.IGNORECASE,
 )
 _GIVES_A_REASON = re.compile(
@@ -64,28 +65,28 @@ def went_the_other_way(item: Item, reading: Reading, *, is_fall: bool) -> bool:
         return (stated < 0) != is_fall
     said = _SAYS_A_MOVE.search(item.title)
     if said is None and reading.kind is EventKind.MOVE:  # "Bitcoin surges" names no shares
-        said = _SAYS_A_WAY.search(item.title)
+        said = _SAYS_A_DIRECTION.search(item.title)
     return said is not None and bool(said["down"] or said["down_zh"]) != is_fall
 
 
 def priced_in(item: Item, reading: Reading) -> str | None:
-    """Whose price a headline of a move means: a ticker's, or by `_market` a whole market's."""
+    """The ticker whose price a headline of a move means, or the key of a whole market."""
     shock = reading.shock
     if shock and shock.theme in (Theme.FALL, Theme.RALLY):
-        return _market(shock.subjects[0] if shock.is_regional else HOME)
+        return _market_key(shock.subjects[0] if shock.is_regional else HOME)
     if shock and shock.theme.is_move:
         return next(filter(lambda ticker: not is_stock(ticker), item.tickers), None)
     # Even if it was filed under a fund that follows the market.
-    return _market(HOME) if _is_of_the_economy(reading) else reading.ticker
+    return _market_key(HOME) if _is_of_the_economy(reading) else reading.ticker
 
 
 def market_of(report: MoveReport) -> str | None:
     """The market that has moved, if a whole one has."""
     country = listing_of(report.lead.ticker).country
-    return _market(country) if country and report.shared_by == WHOLE_MARKET else None
+    return _market_key(country) if country and report.shared_by == WHOLE_MARKET else None
 
 
-def _market(country: str) -> str:
+def _market_key(country: str) -> str:
     return f"{WHOLE_MARKET} {country}"
 
 
@@ -124,14 +125,14 @@ class ToldMoves:
         return told if told and is_subject and only_reports_a_move(item, report.reading) else None
 
     def explained_by(self, item: Item, report: Report) -> ToldMove | None:
-        """The move whose message this news fills in, as it is not grave enough for its own."""
+        """The move that this news explains, if the news is not grave enough to alert by itself."""
         told, reading = self._near(item, report), report.reading
         if reading.shock:
             return told if reading.shock.percent else None
         is_own = report.is_own and not _is_of_the_economy(reading)
         if not (told and is_own and reading.is_fact and reading.weight >= ALERT_FROM):
             return None
-        # A headline about a large move must be told only because the move must.
+        # A headline about a move adds nothing grave once that move has been told.
         is_a_move = reading.kind is EventKind.MOVE
         is_grave = report.is_grave or report.posts or (report.must_be_told and not is_a_move)
         if is_grave or reading.kind is EventKind.RESULTS or not (told.lacks_a_cause or is_a_move):

@@ -1,4 +1,8 @@
-"""The countries that a headline names, each under one name however it is written."""
+"""The countries that a headline names, each under one name however it is written.
+
+It serves only to tell stories on a topic apart. `countries_in` asks whose market is meant, so it
+also counts banks, currencies and indices, and the market's network is fitted on its answers.
+"""
 
 import re
 from functools import cache, lru_cache
@@ -7,7 +11,7 @@ from newsd.text.lexicon import read_data, split_list
 from newsd.text.terms import fold, term_pattern
 
 HOME = "us"
-"""Where a headline that names no country mostly is."""
+"""The country that a headline means if it names none."""
 
 
 @lru_cache(maxsize=2048)
@@ -18,7 +22,7 @@ def places_in(headline: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2048)
 def leading_place(headline: str) -> str:
-    """The country that acts."""
+    """The country that opens the headline, and so is the one that acts."""
     text = fold(headline)
     return next((place for place, names in _patterns().items() if names.match(text)), HOME)
 

@@ -1,4 +1,4 @@
-"""How a report stands to an earlier one, by a network that `python -m fitting` writes.
+"""Compares a report with an earlier one, by a network that `python -m fitting` writes.
 
 It is shown only how the two compare: their kinds, details and figures, the time between them, and
 the words that each has and the other lacks.
@@ -32,7 +32,7 @@ _OPPOSITES = (
 
 
 class Relation(NamedTuple):
-    """Three chances."""
+    """The chances that the new report is of the same event, reverses it, and only repeats it."""
 
     same_event: float
     reverses: float
@@ -60,7 +60,7 @@ def share_a_figure(new: Report, old: Report) -> bool:
 
 
 def are_opposite(ours: Terms, theirs: Terms) -> bool:
-    """One goes a way that the other does not, and the other goes the contrary way."""
+    """Whether one has a verb such as RAISE where the other has its opposite."""
     new, old = ours.directions - theirs.directions, theirs.directions - ours.directions
     return any((a in new and b in old) or (b in new and a in old) for a, b in _OPPOSITES)
 
@@ -73,10 +73,10 @@ def _particulars(new: Report, old: Report) -> Iterator[str]:
     places = ours.countries, theirs.countries
     signs = (
         f"kinds:{kind is old.reading.kind}",
-        f"names:{share_a_name(new, old) or _both(*own_names)}",
-        f"figures:{share_a_figure(new, old) or _both(ours.figures, theirs.figures)}",
-        f"posts:{bool(new.posts & old.posts) or _both(new.posts, old.posts)}",
-        f"places:{bool(places[0] & places[1]) or _both(*places)}",
+        f"names:{share_a_name(new, old) or _which_has(*own_names)}",
+        f"figures:{share_a_figure(new, old) or _which_has(ours.figures, theirs.figures)}",
+        f"posts:{bool(new.posts & old.posts) or _which_has(new.posts, old.posts)}",
+        f"places:{bool(places[0] & places[1]) or _which_has(*places)}",
         f"overlap:{overlap // 2}",
     )
     yield from (f"{given} {sign}" for given in ("", gap, kind) for sign in signs)
@@ -89,8 +89,8 @@ def _particulars(new: Report, old: Report) -> Iterator[str]:
         yield f"{side} worth:{bisect(_CHANCES, report.worth)}"
 
 
-def _both(ours: object, theirs: object) -> str:
-    """For two things of a sort that have nothing in common."""
+def _which_has(ours: object, theirs: object) -> str:
+    """Which of the two reports has such a detail, given that they share none."""
     return "differ" if ours and theirs else "new" if ours else "old" if theirs else "none"
 
 

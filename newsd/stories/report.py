@@ -38,7 +38,7 @@ def _wording_of(item: Item) -> str:
 
 
 class Report:
-    """Small enough to keep for months."""
+    """What stories need of an item and its reading. It is small, as it is kept for months."""
 
     def __init__(
         self, item: Item, read: ReadText, topic_words: frozenset[str] = frozenset()
@@ -60,14 +60,14 @@ class Report:
         self.must_be_told = (
             is_stated or read.is_grave or read.chances.level["must"] >= _MUST_BE_TOLD
         )
-        """False for a lesser event, of which silence is defensible too."""
+        """False for a lesser event, which may alert but need not."""
         self.is_corroborated = self.is_in_busy_feed = False
         """`RecentNews.weigh` sets these."""
         self.is_own = self.reading.role is Role.SUBJECT
         self.posts = shared_set(POSTS.intersection(self.reading.details))
         self.names = shared_set(frozenset(self.reading.details) - POSTS)
         self.topics, self.topic_words = item.topics, shared_set(topic_words)
-        """Every report on a topic has its words, so they tell no two events apart."""
+        """The topics' own terms. Every report on them has these, so comparisons ignore them."""
         self.is_only_on_a_topic = item.is_only_on_a_topic and not read.reading.shock
         self._company = read.parsed.company
 

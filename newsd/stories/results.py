@@ -23,7 +23,10 @@ _REPORTED_FIGURES = ("eps", "revenue")
 
 
 def are_the_same_results(new: Report, story: OpenStory, age: timedelta) -> bool:
-    """A company reports once a quarter. The doubt is whether the story was really that report."""
+    """Whether a report of results is of the story's quarter.
+
+    A company reports once a quarter, so the main doubt is whether the story was a false start.
+    """
     if new.is_own != story.weightiest.is_own:
         return False
     if age <= SAME_RELEASE:
@@ -53,7 +56,7 @@ def _has_reported_figures(reports: Sequence[Report]) -> bool:
 
 
 def comes_with_results(new: Report, story: OpenStory, age: timedelta) -> bool:
-    """The guidance, the buyback and the share reaction, whichever of them is reported first."""
+    """Whether it joins results with their guidance, buyback or share move, in either order."""
     if not (new.is_own and story.weightiest.is_own):
         return False
     if EventKind.RESULTS in story.kinds:

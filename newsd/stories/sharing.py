@@ -11,7 +11,7 @@ def can_reuse(signal: Signal, timing: Timing, local_impact: float) -> bool:
     """Whether a repeat with this timing and local score can do without an analysis of its own."""
     if timing is not Timing.OLD and (signal.degraded or not signal.timing.tells(timing)):
         return False
-    # The reader can miss one wording of an event and catch the next, and asking it costs nothing.
+    # The local analyst can miss one wording of an event and catch the next, and it costs nothing.
     top_impact = max((lane.impact_score or 0 for lane in signal.agents_breakdown), default=1)
     return not (signal.is_scored_locally and top_impact < ALERT_FROM <= local_impact)
 

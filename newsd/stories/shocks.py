@@ -14,7 +14,7 @@ _RETOLD_FOR, _OIL_PRICE_RETOLD_FOR = timedelta(days=14), timedelta(days=45)
 _OF_SHARES = (Theme.FALL, Theme.RALLY)
 _OF_ONE_WAR = {Theme.WAR, Theme.OIL_SUPPLY}
 _OF_OIL, _OF_TARIFFS = word_set("oil crude opec"), word_set("tariff tariffs trade 税")
-_AS_A_CAUSE = {
+_CAUSE_WORDS = {
     Theme.RATES: word_set("fed rate rates 息"),
     Theme.JOBS: word_set("jobs payrolls hiring unemployment"),
     Theme.INFLATION: word_set("inflation cpi"),
@@ -43,7 +43,7 @@ def is_the_same_shock(new: Report, ours: Shock, story: OpenStory, theirs: Shock)
     if ours.theme is not theirs.theme:
         is_reaction = ours.percent and was_told and age <= _ONE_SESSION
         is_reversal = theirs.theme in _CANNOT_CAUSE.get(ours.theme, ())
-        names_it = not new.terms.words.isdisjoint(_AS_A_CAUSE.get(theirs.theme, ()))
+        names_it = not new.terms.words.isdisjoint(_CAUSE_WORDS.get(theirs.theme, ()))
         return bool(is_reaction and names_it and not is_reversal)
     ours_struck, theirs_struck = ({*each.subjects} - {OIL} for each in (ours, theirs))
     if ours_struck and theirs_struck and ours_struck.isdisjoint(theirs_struck):
@@ -77,7 +77,7 @@ def is_echo_of_a_shock(new: Report, story: OpenStory) -> bool:
 
 
 def _swaps_countries(new: Report, old: Report) -> bool:
-    """With one verb, "China imposes tariffs on US" answers "US imposes tariffs on China"."""
+    """Whether it is a retaliation: "China taxes US goods" after "US taxes China goods"."""
     ours, theirs = countries_in(new.title), countries_in(old.title)
     is_same_verb = new.terms.shapes[1:2] == old.terms.shapes[1:2]
     is_joint = new.terms.shapes[1:2] in (("and",), (",",))

@@ -74,7 +74,7 @@ class Terms:
         self.name_order = tuple([word.text for word in parsed.words if word.is_name])
         self._text, self._has_reaction = text, "SHARES" in tags and not self.classes <= _MOVES
         self.directions = shared_set(self.classes - _MOVES) if self._has_reaction else self.classes
-        """Without the move in the shares, where that is only a reaction to the news."""
+        """`classes` without a rise or fall of the shares that is only a reaction to the news."""
 
     @property
     def words(self) -> frozenset[str]:

@@ -22,7 +22,7 @@ _BAD_KINDS = (EventKind.LEGAL, EventKind.INCIDENT)
 
 
 def tone_of(story: Story) -> Tone | None:
-    """The price's verdict if there is one, and else that of most of its reports."""
+    """The direction of its latest price move, or else the tone of most of its reports."""
     if moves := [item.facts.move for item in story.items if item.facts.move]:
         return Tone.BAD if moves[-1].lead.is_fall else Tone.GOOD
     reports = [item for item in story.items if is_fact(item)] or [story.lead]

@@ -23,7 +23,7 @@ _SAME_EVENT, _EACH_REPORT = 0.42, 0.02
 # With no company to read for, the reader falls back on these.
 _VAGUE_KINDS = (EventKind.OTHER, EventKind.PRODUCT, EventKind.ECONOMY, EventKind.POLICY)
 _VAGUE_CLASSES = frozenset(("ANNOUNCE", "IMPOSE", "DRUG", "TRIAL"))
-# They say how something is known, and not what it is.
+# These words give the source of a claim, and say nothing of the event.
 _ATTRIBUTION = frozenset(map(stem, ("study", "link", "find", "show", "suggest", "researcher")))
 _SHORTEST_OPENING, _LONGEST_OBJECT = 3, 4
 
@@ -110,7 +110,7 @@ def _figures(report: Report) -> list[TextFigure]:
 
 
 def _leads_with_its_topic(report: Report) -> bool:
-    """Then the topic is a company or a person, and the report's subject."""
+    """Whether the headline opens with the topic's term, which is then its subject."""
     first = next(iter(report.terms.meanings), "")
     return first not in _said(report) and first not in _ATTRIBUTION
 
@@ -118,7 +118,7 @@ def _leads_with_its_topic(report: Report) -> bool:
 def _differ_in_a_detail(
     new: Report, old: Report, added: int, dropped: int, share_a_figure: bool
 ) -> bool:
-    """One sentence, but with another country, name, object or figure in it."""
+    """Whether they are the same sentence with another country, name, object or figure."""
     ours, theirs = new.terms, old.terms
     if ours.shapes[1:2] != theirs.shapes[1:2]:
         return False

@@ -54,7 +54,7 @@ class Description:
 
 
 def describe(items: Sequence[Item], language: Language) -> Description:
-    """Describe one story's items. The first that is certain, of the furthest stage, names it."""
+    """Describe one story's items. The first certain reading at the furthest stage names it."""
     readings = [item.reading for item in items if item.reading and _may_label(item.reading)]
     if not readings:
         return Description()
@@ -77,7 +77,7 @@ def describe(items: Sequence[Item], language: Language) -> Description:
         rivals = [rival for figure, _ in group for rival in conflicts[figure][-_MAX_CONFLICTS:]]
         lines += [*_lines(group, language), *_lines(rivals, language, _ALSO_REPORTED)]
     others = (each for each in figures if each.figure.measure not in _EARNINGS)
-    lines += _lines(sorted(others, key=_place), language)
+    lines += _lines(sorted(others, key=_display_order), language)
     return Description(
         label=label.say(language),
         lines=tuple(text for text, _ in lines),
@@ -151,10 +151,10 @@ def _earnings_and_revenue(figures: Sequence[StatedFigure]) -> list[StatedFigure]
 def _preference(stated: StatedFigure) -> tuple[bool, bool, int]:
     """A figure with its consensus, then a bare beat or miss, then a bare figure."""
     figure = stated.figure
-    return figure.expected is None, not figure.is_surprise, _place(stated)
+    return figure.expected is None, not figure.is_surprise, _display_order(stated)
 
 
-def _place(stated: StatedFigure) -> int:
+def _display_order(stated: StatedFigure) -> int:
     return list(NAMES).index(stated.figure.measure)
 
 
@@ -162,8 +162,8 @@ def _results_label(
     period: str | None, reported: Sequence[StatedFigure], forecasts: Sequence[StatedFigure]
 ) -> Phrase:
     name = _RESULTS
-    is_years = bool(reported) and all(figure.period == "FY" for figure, _ in reported)
-    if period and (period != "FY" or is_years):
+    is_for_the_year = bool(reported) and all(figure.period == "FY" for figure, _ in reported)
+    if period and (period != "FY" or is_for_the_year):
         words = period_in_words(period)
         name = Phrase(f"{words.en} results", f"{words.zh}{_RESULTS.zh}")
     verdicts = [*_results_verdict(reported), *_verdict(forecasts, _GUIDANCE_VERDICTS)]

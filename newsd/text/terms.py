@@ -15,7 +15,7 @@ _IS_IN_A_WORD = re.compile(_IN_A_WORD)
 _PIECE = re.compile(rf"\d+|(?:(?!\d){_IN_A_WORD})+|[^\s-]")
 _DOT_OF_AN_INITIAL = re.compile(r"(?<=\b[a-z])\.(?=[a-z]\b|\W|$)")
 _LAST_WORD = re.compile(r"[A-Za-z0-9]+$")
-# Without the s, each is another thing.
+# Each of these means something else without its final s.
 _NO_SINGULAR = word_set(
     """news arms goods futures customs securities windows means series species earnings savings
     options odds aids lens times shares stocks minutes bias"""
