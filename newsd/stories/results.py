@@ -50,9 +50,8 @@ def are_the_same_results(new: Report, story: OpenStory, age: timedelta) -> bool:
 
 
 def _has_reported_figures(reports: Sequence[Report]) -> bool:
-    return any(
-        figure.name.endswith(_REPORTED_FIGURES) for old in reports for figure in old.reading.figures
-    )
+    figures = (each for old in reports for each in old.reading.figures)
+    return any(each.name.startswith(_REPORTED_FIGURES) and not each.is_forecast for each in figures)
 
 
 def comes_with_results(new: Report, story: OpenStory, age: timedelta) -> bool:

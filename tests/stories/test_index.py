@@ -327,3 +327,10 @@ def test_a_word_in_no_list_is_never_passed_over(word, order):
     place = Feed()
     place(DEAL)
     assert place(order.format("Nvidia's $7 billion Runa takeover", word)).repeats is None
+
+
+@pytest.mark.parametrize("measure", ["EPS", "adjusted EPS", "GAAP EPS"])
+def test_results_given_by_any_eps_are_not_told_again_days_later(place, measure):
+    first = place(f"Nvidia Q3 {measure} $1.32 beats $1.24 estimate")
+    recap = place("Nvidia reports third-quarter results", hours=80)
+    assert (recap.story_id, recap.reading.frame) == (first.story_id, Frame.RECAP)
