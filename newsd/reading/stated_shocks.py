@@ -79,6 +79,10 @@ _NOT_TODAY = re.compile(
 )
 _SUPPOSING = re.compile(r"\b(?:if|when|unless|until|before|whether|will|should|why|what|how)\b")
 _OF_THE_WORLD = re.compile(r"(?:^|[:;,-] ?|\b(?:global|world|major|as|and) )$")
+# "In India" and "in Tokyo as the yen soars", but not "in China tariff rout".
+_PLACE_AFTER = re.compile(r" in (?:the )?((?:hong |south )?\w+)(?:$|[,;:]| (?:as|after|on|amid)\b)")
+# `countries_in` lacks these, and cannot gain a word unless the market's network is refitted.
+_COUNTRY_OF_INDEX = {"csi": "CN", "台股": "TW"}
 
 
 class StatedShock(NamedTuple):
@@ -92,7 +96,7 @@ def stated_shock(title: str) -> StatedShock | None:
     decision = _decision(text)
     if (decision and decision.is_large) or _NOT_TODAY.search(text):
         return decision
-    found = [_move(each, text) for form in _MOVES for each in form.finditer(text)]
+    found = [_move(each) for form in _MOVES for each in form.finditer(text)]
     if passed := _OIL_PASSES.search(text):
         price = int(passed["price"] or passed["chinese_price"])
         level = max(each for each in _ROUND_OIL_PRICES if each <= price)
@@ -111,23 +115,33 @@ def _decision(text: str) -> StatedShock | None:
     return StatedShock(shock, country == HOME or not found["hold"])
 
 
-def _move(found: re.Match[str], text: str) -> StatedShock | None:
-    what, is_up, before = found["what"], bool(found["up"]), text[: found.start()]
+def _move(found: re.Match[str]) -> StatedShock | None:
+    what, is_up = found["what"], bool(found["up"])
     percent = float(found["size"].replace(",", ""))
     if "p" in found["unit"] and "cent" not in found["unit"]:
         percent /= _POINTS_IN_A_PERCENT.get(what, float("inf"))
     if commodity := next(iter(commodities_in(what)), None):
         theme = Theme.COMMODITY if commodity != OIL else Theme.OIL_UP if is_up else Theme.OIL_DOWN
         subject, is_regional, limits = commodity, commodity != OIL, _COMMODITY_LIMITS
-    else:
-        named = countries_in(what) or countries_in(" ".join(before.split()[-1:]))
-        # "Chip stocks" and "Acme shares" are not the market.
-        if not named and (what == "shares" or not _OF_THE_WORLD.search(before)):
-            return None
-        theme, subject = Theme.RALLY if is_up else Theme.FALL, named[-1] if named else HOME
-        is_regional = subject != HOME
+    elif country := _country_of(found):
+        theme = Theme.RALLY if is_up else Theme.FALL
+        subject, is_regional = country, country != HOME
         limits = _ABROAD_LIMITS if is_regional else _HOME_LIMITS
+    else:
+        return None
     least, large, most = limits
     signed = percent if is_up else -percent
     shock = Shock(theme=theme, subjects=(subject,), is_regional=is_regional, percent=signed)
     return StatedShock(shock, percent >= large) if least <= percent <= most else None
+
+
+def _country_of(move: re.Match[str]) -> str | None:
+    """Whose stock market moved. None for "chip stocks" and "Acme shares", which are no market."""
+    what, before = move["what"], move.string[: move.start()]
+    if named := countries_in(what) or countries_in("".join(before.split()[-1:])):
+        return named[-1]
+    if what == "shares" or not _OF_THE_WORLD.search(before):
+        return None
+    place = _PLACE_AFTER.match(move.string, move.end())
+    named = countries_in(place[1]) if place else []
+    return named[0] if named else _COUNTRY_OF_INDEX.get(what, HOME)

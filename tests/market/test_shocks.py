@@ -135,3 +135,20 @@ def test_an_index_move_is_large_from_three_percent(index, verb, tenths):
 
     assert bool(found and found.is_large) == (tenths >= 30)
     assert found is None or (found.shock.theme == "rally") == (verb in ("jumps", "rallied"))
+
+
+@pytest.mark.parametrize(
+    ("title", "country"),
+    [
+        ("台股暴跌6%", "TW"),
+        ("CSI 300 plunges 5% as selling spreads", "CN"),
+        ("Stock market crashes 6% in India", "IN"),
+        ("Stocks tumble 5% in Tokyo as yen soars", "JP"),
+        ("Stocks tumble 5% in China tariff rout", "US"),
+        ("Dow futures drop 4% in Europe", "US"),
+    ],
+)
+def test_a_fall_abroad_is_not_taken_for_wall_streets(title, country):
+    shock = stated_shock(title).shock
+
+    assert (shock.subjects, shock.is_regional) == ((country,), country != "US")
