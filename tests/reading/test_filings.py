@@ -258,6 +258,8 @@ def test_an_abandoned_merger_is_undone():
     text = f"{ON}{QUILL} and Norvik Corp. agreed to terminate the Agreement and Plan of Merger."
     reading = read_filing(report("1.02", text))
     assert (reading.kind, reading.stage) == (EventKind.DEAL, Stage.UNDONE)
+    amended = read_filing(item_of("Quill files 8-K/A", text, form="8-K/A", form_items=("1.02",)))
+    assert (amended.event, amended.stage) == ("Deal abandoned (amended)", Stage.UNDONE)
 
 
 @pytest.mark.parametrize(
