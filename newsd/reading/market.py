@@ -29,6 +29,7 @@ _MAX_CHARS = 400
 _CUES = re.compile(
     r"\b(?:stocks|equities|markets?|index|wall st|s&p|dow|nasdaq|nikkei|hang seng|kospi|ftse|dax"
     r"|stoxx|sensex|taiex|futures|fed|fomc|ecb|bo[ej]|bank|treasur|yields?|bonds?|gilts?|debt|rates?"
+    r"|nifty|topix|composite|i?bovespa|bourse|(?:csi|cac|asx|tsx)\b"
     r"|default|shutdown|government|currenc|dollar|yen|yuan|euro|pound|sterling|lira|peso|r[o]?uble"
     r"|payroll|jobs|jobless|employ|unemploy|hiring|inflation|[cp]pi|pce|prices|gdp|econom|recession"
     r"|oil|crude|brent|wti|opec|barrel|gas|lng|gold|silver|copper|metal|lithium|wheat|cocoa|coffee"

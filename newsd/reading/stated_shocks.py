@@ -83,6 +83,7 @@ _OF_THE_WORLD = re.compile(r"(?:^|[:;,-] ?|\b(?:global|world|major|as|and) )$")
 _PLACE_AFTER = re.compile(r" in (?:the )?((?:hong |south )?\w+)(?:$|[,;:]| (?:as|after|on|amid)\b)")
 # `countries_in` lacks these, and cannot gain a word unless the market's network is refitted.
 _COUNTRY_OF_INDEX = {"csi": "CN", "台股": "TW"}
+_NEVER_OF_HOME = ("benchmark", "bourse")
 
 
 class StatedShock(NamedTuple):
@@ -144,4 +145,6 @@ def _country_of(move: re.Match[str]) -> str | None:
         return None
     place = _PLACE_AFTER.match(move.string, move.end())
     named = countries_in(place[1]) if place else []
+    if not named and what in _NEVER_OF_HOME:
+        return None
     return named[0] if named else _COUNTRY_OF_INDEX.get(what, HOME)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsd.reading.market import read_market
 from newsd.reading.stated_shocks import stated_shock
 from newsd.sources.central_banks import with_decision
 from tests.fakes.records import NOON
@@ -152,3 +153,12 @@ def test_a_fall_abroad_is_not_taken_for_wall_streets(title, country):
     shock = stated_shock(title).shock
 
     assert (shock.subjects, shock.is_regional) == ((country,), country != "US")
+
+
+@pytest.mark.parametrize("index", ["Nifty 50", "CSI 300", "Topix", "CAC 40", "ASX 200"])
+def test_a_headline_that_names_only_a_foreign_index_is_read(index):
+    assert read_market(f"{index} falls 5%", 2026).reading.shock.is_regional
+
+
+def test_an_unnamed_benchmark_is_not_wall_streets():
+    assert stated_shock("Asian markets: benchmark drops 4%") is None
