@@ -6,7 +6,7 @@ from newsd.aggregation.figures import unsupported_figures
 from newsd.aggregation.merge import top_answer
 from newsd.config.destinations import Language
 from newsd.core.reply import Reply
-from newsd.core.signal import Signal, Summary
+from newsd.core.signal import Signal, Summary, answers_in
 from newsd.core.text import one_line, shorten
 from newsd.llm.client import ModelClient
 from newsd.llm.errors import Cause, ModelError
@@ -40,7 +40,7 @@ class Summariser:
 
     async def summarise(self, signal: Signal, ledger: Ledger, rank: float) -> Summary:
         """Always gives a summary: the plain one stands in for a failure or an invented figure."""
-        answers = [answer for result in signal.agents_breakdown if (answer := result.answer)]
+        answers = answers_in(signal.agents_breakdown)
         evidence = {
             "urgency": signal.urgency,
             "signal_type": signal.signal_type,

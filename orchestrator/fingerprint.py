@@ -29,12 +29,12 @@ def config_fingerprint(settings: Settings) -> dict[str, str]:
         "pins": {kind: sorted(set(lanes)) for kind, lanes in pins.items() if lanes},
         "source kinds": None if kinds is None else sorted(set(kinds)),
     }
-    return {name: _digest(part) for name, part in parts.items()}
+    return {name: json_digest(part) for name, part in parts.items()}
 
 
 def prompts_and_models_digest(settings: Settings) -> str:
     """One digest of the prompts and models. Weights and rules are left out: replay redoes them."""
-    return _digest(_prompts_and_models(settings))
+    return json_digest(_prompts_and_models(settings))
 
 
 def why_unapproved(approval: SkipApproval | None, fingerprint: Mapping[str, str]) -> str | None:
@@ -53,7 +53,7 @@ def _prompts_and_models(settings: Settings) -> dict[str, object]:
     llm, lanes = settings.llm, sorted(settings.lane_ids)
     if llm is None:
         return {"prompts": lanes, "models": LOCAL_ANALYST_VERSION}
-    models = {lane: settings.lane(lane).model or llm.model for lane in lanes}
+    models = {lane: settings.model_for(lane) for lane in lanes}
     is_local = settings.orchestrator.picker == "local"
     return {
         "prompts": [
@@ -72,5 +72,5 @@ def _prompts_and_models(settings: Settings) -> dict[str, object]:
     }
 
 
-def _digest(value: object) -> str:
+def json_digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]

@@ -45,7 +45,7 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
     outcome = "passed" if report.passed else "failed"
     yield f'<h1 class="{outcome}">{escape(wording.headline(report))}</h1>'
     yield f"<ul>{_each('li', [*wording.findings(report), *notes])}</ul>"
-    yield from map(_table, wording.grids(report))
+    yield from map(_table, wording.tables(report))
     for suggestion in wording.suggestions(report):
         yield _each("p", [suggestion.text]) + _each("pre", [suggestion.config])
     yield "<h2>Calls saved against alerts lost</h2>"
@@ -67,8 +67,8 @@ def _body(report: ReplayReport, notes: Iterable[str]) -> Iterator[str]:
             yield f"<h2>{heading}</h2><ul>{_each('li', map(wording.example, examples))}</ul>"
 
 
-def _table(grid: wording.TextTable) -> str:
-    rows = [_each("th", grid.headings), *(_each("td", row) for row in grid.rows)]
+def _table(table: wording.TextTable) -> str:
+    rows = [_each("th", table.headings), *(_each("td", row) for row in table.rows)]
     return "<table>" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
 
 

@@ -103,7 +103,7 @@ async def run_picked(
         results = [*await runner.run(work, rest), *await first]
     finally:
         first.cancel()
-    return await _made_whole(runner, work, plan, results)
+    return await _run_rest_on_failure(runner, work, plan, results)
 
 
 async def run_all_but(
@@ -111,10 +111,10 @@ async def run_all_but(
 ) -> list[LaneResult]:
     """For a pick that is known from the start, or for none."""
     results = await runner.run(work, [lane for lane in plan.enabled if lane not in skipped])
-    return await _made_whole(runner, work, plan, results)
+    return await _run_rest_on_failure(runner, work, plan, results)
 
 
-async def _made_whole(
+async def _run_rest_on_failure(
     runner: LaneRunner, work: ItemContext, plan: LanePlan, results: list[LaneResult]
 ) -> list[LaneResult]:
     """If a picked lane gave no answer, run the skipped ones: an alert needs two lanes to agree."""

@@ -126,7 +126,7 @@ class _ReportBuilder:
         self._pick_usd += pick_cost.usd or 0
         self._unpriced_picks += pick_cost.usd is None
         self._net_calls += len(recording.bills.keys() & saved) - (CALLER in recording.bills)
-        if comparison.interrupts and comparison.is_real_test and self._may_license(recording):
+        if comparison.interrupts and comparison.is_real_test and self._may_approve(recording):
             self._current_alerts += 1
             self._current_lanes.update(comparison.lanes)
         if len(self._downgrades) < MAX_EXAMPLES and comparison.downgraded:
@@ -171,7 +171,7 @@ class _ReportBuilder:
         covered = self._settings.orchestrator.covers(kind)
         return KindCounts(**vars(counts), outcome=outcome_of(counts, min_alerts), covered=covered)
 
-    def _may_license(self, recording: Recording) -> bool:
+    def _may_approve(self, recording: Recording) -> bool:
         """Whether it was recorded under today's prompts and models, with no pin since removed."""
         pins = self._settings.orchestrator.pins_for(recording.source_kind)
         return self._is_current and set(recording.extra_pins) <= set(pins)

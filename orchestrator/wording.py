@@ -28,7 +28,7 @@ def headline(report: ReplayReport) -> str:
     return f"{'PASS' if report.passed else 'FAIL'}: {report.verdict}."
 
 
-def grids(report: ReplayReport) -> list[TextTable]:
+def tables(report: ReplayReport) -> list[TextTable]:
     kinds = [
         (_plain(kind) + ("" if each.covered else " (not counted)"), *_cells(each), each.outcome)
         for kind, each in report.by_source_kind.items()
@@ -40,7 +40,7 @@ def grids(report: ReplayReport) -> list[TextTable]:
         TextTable(("source kind", *_COUNTS, "verdict"), kinds),
         TextTable(("skipped lane", *_COUNTS), lanes),
     )
-    return [grid for grid in both if grid.rows]
+    return [table for table in both if table.rows]
 
 
 def example(comparison: Comparison) -> str:

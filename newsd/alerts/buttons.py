@@ -14,7 +14,7 @@ from newsd.core.text import shorten
 from newsd.store import feedback
 from newsd.text.phrase import Phrase
 
-# More than this is news of a market or an industry, and one tap should not silence them all.
+# News of more tickers than this is about a market or an industry, and gets no snooze button.
 _MOST_SNOOZED = 3
 _NAME_CHARS = 10
 _TICK = "✓ "

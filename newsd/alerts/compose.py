@@ -11,9 +11,9 @@ from newsd.alerts import phrases
 from newsd.alerts.message import MAX_TITLE_CHARS, Line, Message
 from newsd.config.destinations import Language
 from newsd.core.item import Item
-from newsd.core.signal import Signal, UrgencyReason
+from newsd.core.signal import Signal, UrgencyReason, answers_in
 from newsd.core.text import one_line, shorten
-from newsd.core.urgency import Urgency
+from newsd.core.urgency import Urgency, highest_tier
 from newsd.reading.labels import is_unread
 from newsd.stories.account import Account, list_tickers
 from newsd.stories.price_line import holding_in_words, price_line, total_in_words, worth_showing
@@ -39,7 +39,7 @@ def alert_message(
     """One alert, or several rolled into one."""
     if len(accounts) == 1:
         return _single(accounts[0], language, now, reasons.get(accounts[0].signal.id))
-    urgency = max((each.signal.urgency for each in accounts), key=lambda tier: tier.rank)
+    urgency = highest_tier(each.signal.urgency for each in accounts)
     items = (each.signal.item for each in accounts)
     tickers = list_tickers((t for item in items for t in item.touches or item.topics), language)
     several = phrases.SEVERAL.say(language, count=len(accounts))
@@ -53,7 +53,7 @@ def source_line(
 ) -> Line:
     """The source, link and age of a story, with flags such as late or degraded.
 
-    After `text`, the story in one line, it links to the report that the line rests on.
+    If `text` gives the story in one line, the link is to the report that the text cites.
     """
     signal, reports = account.signal, len(account.reports)
     names_its_topic = bool(signal.item.topics) and not signal.item.is_only_on_a_topic
@@ -76,7 +76,7 @@ def source_line(
 
 def _single(account: Account, language: Language, now: datetime, reason: str | None) -> Message:
     signal, label = account.signal, account.label(language)
-    # The mark alone says ALERT, which leaves a lock screen's room to what happened.
+    # A lock screen is short of room, so an ALERT shows only its mark and not its name.
     names_tier = not label or signal.urgency is not Urgency.ALERT
     tier = phrases.tier(signal.urgency, language) if names_tier else None
     title = " · ".join(filter(None, (tier, account.subject(language), label)))
@@ -143,9 +143,8 @@ def _price_in_brief(account: Account, language: Language, now: datetime) -> list
 
 
 def _models_reason(signal: Signal) -> str | None:
-    """Stands in until the summary is written, if the alert rests on it and its figures are true."""
-    by_model = (lane.answer for lane in signal.agents_breakdown if lane.backend == "llm")
-    answers = list(filter(None, by_model))
+    """The top lane's reasoning, shown until the summary exists, unless it invents a figure."""
+    answers = answers_in(lane for lane in signal.agents_breakdown if lane.backend == "llm")
     if not answers or signal.urgency_reason is UrgencyReason.HARD_RULE:
         return None
     reason, item = top_answer(answers).reasoning, signal.item

@@ -45,7 +45,7 @@ def digest_message(
 ) -> Message:
     """As many stories as fit, and then as many of their links.
 
-    It is longer than one message only if the owed stories are, however short their lines.
+    It exceeds one message only if the `owed` stories do not fit even with shortened lines.
     """
     language, day = destination.language, slot.at.astimezone(destination.zone)
     blank = Message(title=f"{slot.name.say(language)} · {day:%Y-%m-%d}", urgency=Urgency.DIGEST)

@@ -42,9 +42,8 @@ def edit_at(shown: Shown, wanted: Message, *, last_chance: bool = False) -> date
     if wanted == shown.message:
         return None
     growths = min(shown.edits, _MOST_GROWTHS)
-    adds_facts = shown.message is None or _without_remarks(wanted) != _without_remarks(
-        shown.message
-    )
+    before = shown.message
+    adds_facts = before is None or _without_remarks(wanted) != _without_remarks(before)
     is_first = not shown.edits
     if (adds_facts and is_first) or (last_chance and (adds_facts or is_first)):
         return shown.last_at

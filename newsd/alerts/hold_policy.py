@@ -32,7 +32,7 @@ class HoldReason(StrEnum):
     FOLLOW_UP = "follow-up"
 
 
-# These holds only save an interruption, so they end as soon as a message is going anyway.
+# These holds only avoid an extra message, so they end when one is being sent anyway.
 _LIFTED_BY_ANY_MESSAGE = (HoldReason.RETRY, HoldReason.BURST, HoldReason.FOLLOW_UP)
 # These are lifted when the process is about to exit, as no later message will come.
 _LIFTED_AT_EXIT = (HoldReason.SUMMARY, HoldReason.BURST, HoldReason.FOLLOW_UP)
@@ -61,9 +61,9 @@ class HoldPolicy:
     destination: DestinationSettings
     now: datetime
     sent: Sequence[Delivery] = ()
-    """The alerts sent to it within `look_back_of(destination)`."""
+    """The alerts sent to it within `hold_window_of(destination)`."""
     snoozes: Mapping[str, datetime] = field(default_factory=dict)
-    summaries_come: bool = True
+    summaries_enabled: bool = True
     last_chance: bool = False
     """The process is about to exit."""
 
@@ -93,7 +93,7 @@ class HoldPolicy:
     def _reasons(self, delivery: Delivery) -> Iterator[Hold]:
         destination = self.destination
         yield Hold(delivery.next_try_at, HoldReason.RETRY)
-        if delivery.is_signal and self.summaries_come and not delivery.has_summary:
+        if delivery.is_signal and self.summaries_enabled and not delivery.has_summary:
             patience = timedelta(seconds=destination.wait_for_summary_s)
             yield Hold(delivery.queued_at + patience, HoldReason.SUMMARY)
         if not destination.is_person:
@@ -139,7 +139,7 @@ def is_snoozed(delivery: Delivery, snoozes: Mapping[str, datetime]) -> bool:
     return bool(tickers) and all(ticker in snoozes for ticker in tickers)
 
 
-def look_back_of(destination: DestinationSettings) -> timedelta:
+def hold_window_of(destination: DestinationSettings) -> timedelta:
     """How long an alert that was sent can hold another back."""
     return timedelta(seconds=max(destination.follow_up_min * 60, destination.burst_s))
 

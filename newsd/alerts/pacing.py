@@ -4,11 +4,12 @@ from datetime import datetime, timedelta
 
 from newsd.alerts.channels.base import TOO_MANY_REQUESTS, RejectedError, SendRate
 from newsd.core.errors import FetchError
+from newsd.core.waiting import back_off_s
 from newsd.store.rate_limits import RateLimitState
 
 FIRST_RETRY_S = 1
 LONGEST_RETRY_S = 300
-MOST_REJECTIONS = 10
+GIVE_UP_FROM_TRY = 10
 _GONE = 410
 
 
@@ -35,16 +36,16 @@ def throttle_s(error: FetchError, failures_before: int) -> float:
     """How long everything for this destination must wait."""
     if error.retry_after_s:
         return error.retry_after_s
-    return back_off_s(failures_before) if error.status == TOO_MANY_REQUESTS else 0
+    return retry_wait_s(failures_before) if error.status == TOO_MANY_REQUESTS else 0
 
 
 def next_try_at(error: FetchError, failures_before: int, now: datetime) -> datetime | None:
-    """When to retry. None gives up: after a 410, or after `MOST_REJECTIONS` rejections."""
-    hopeless = isinstance(error, RejectedError) and failures_before + 1 >= MOST_REJECTIONS
+    """When to retry. None gives up: on a 410, or on a rejection after many failed tries."""
+    hopeless = isinstance(error, RejectedError) and failures_before + 1 >= GIVE_UP_FROM_TRY
     if error.status == _GONE or hopeless:
         return None
-    return now + timedelta(seconds=max(error.retry_after_s or 0, back_off_s(failures_before)))
+    return now + timedelta(seconds=max(error.retry_after_s or 0, retry_wait_s(failures_before)))
 
 
-def back_off_s(failures_before: int) -> float:
-    return min(FIRST_RETRY_S * 2.0 ** min(failures_before, 20), LONGEST_RETRY_S)
+def retry_wait_s(failures_before: int) -> float:
+    return back_off_s(failures_before, FIRST_RETRY_S, LONGEST_RETRY_S)

@@ -130,7 +130,7 @@ def tier(urgency: Urgency, language: Language) -> str:
     return urgency if language == "en" else f"{urgency} {_TIERS_ZH[urgency]}"
 
 
-def describe_move(chat_id: str) -> str:
+def describe_chat_move(chat_id: str) -> str:
     return f"the group has become a supergroup: set chat_id = {chat_id}"
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from newsd.alerts.hold_policy import HoldPolicy, look_back_of, slots_around
+from newsd.alerts.hold_policy import HoldPolicy, hold_window_of, slots_around
 from newsd.alerts.routing import Groups, route
 from newsd.config.destinations import DestinationSettings
 from newsd.core.signal import Signal
@@ -72,9 +72,9 @@ class _ChatSimulation:
             yield WouldSend(quiet_ends_at or now, True, carries)
 
     def _policy(self, now: datetime) -> HoldPolicy:
-        since = now - look_back_of(self._destination)
+        since = now - hold_window_of(self._destination)
         self._sent = [each for each in self._sent if each.sent_at and each.sent_at >= since]
-        return HoldPolicy(self._destination, now, self._sent, summaries_come=False)
+        return HoldPolicy(self._destination, now, self._sent, summaries_enabled=False)
 
     def _next_digest_at(self, now: datetime) -> datetime | None:
         return slots_around(self._destination, now)[1].at if self._destination.digests else None

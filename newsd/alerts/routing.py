@@ -30,7 +30,7 @@ from newsd.watchlist.symbols import normalise_symbol
 MAX_OUTAGE = timedelta(days=3)
 # A first start reads months of filings, which are no longer news.
 MAX_AGE_IN_A_DIGEST = timedelta(days=7)
-# Routed to, and never sent to.
+# Destinations with default settings, for asking what would be sent. Nothing is sent to them.
 _PLAIN_WEBHOOK = DestinationSettings(name="webhook", url=SecretStr("https://example.invalid"))
 _PLAIN_CHAT = _PLAIN_WEBHOOK.model_copy(update={"kind": "slack"})
 
@@ -72,7 +72,7 @@ def queue_alerts(
 ) -> None:
     destinations = settings.destinations
     groups = watchlist.groups(connection) if any(each.groups for each in destinations) else {}
-    untold = _untold_of_a_move(connection, signal, destinations)
+    untold = _not_told_of_story(connection, signal, destinations)
     as_news = signal.model_copy(update={"repeat_of_told": False}) if untold else signal
     owed = (
         route(as_news if each in untold else signal, each, groups, now, adjustment)
@@ -81,10 +81,10 @@ def queue_alerts(
     outbox.queue(connection, list(filter(None, owed)))
 
 
-def _untold_of_a_move(
+def _not_told_of_story(
     connection: Connection, signal: Signal, destinations: Sequence[DestinationSettings]
 ) -> list[DestinationSettings]:
-    """Those with no message for a move to fill in, as their filters kept its story from them."""
+    """The destinations that were never sent this price move's story, so the move is news."""
     if not (signal.repeat_of_told and signal.item.facts.move):
         return []
     alerts = outbox.alerts_of_story(connection, signal.item.story_id)
@@ -158,7 +158,7 @@ def can_adjust(destination: DestinationSettings, adjustment: Adjustment) -> bool
 
 
 def with_effect_of_feedback(connection: Connection, settings: Settings, signal: Signal) -> Signal:
-    """Mark its proposal if no destination would get it differently, so that none is claimed."""
+    """Mark the signal's feedback as having no effect, if it changes no delivery."""
     if (proposal := signal.feedback) is None:
         return signal
     action, groups = proposal.action, watchlist.groups(connection)
@@ -246,7 +246,7 @@ def check_routes(destinations: Sequence[DestinationSettings], sources: Collectio
 
 
 def _is_owed_to_a_digest(signal: Signal) -> bool:
-    """Grave news first seen too late to interrupt, or a told story's turn that cannot interrupt."""
+    """True for grave news that came too late to send, and for a story's turn below ALERT."""
     item, is_turn = signal.item, bool(signal.story_update)
     if signal.timing is Timing.OLD:
         # An old item that is dated when first seen had a date that could not be read.
@@ -256,7 +256,7 @@ def _is_owed_to_a_digest(signal: Signal) -> bool:
 
 
 def _belongs_in_a_digest(signal: Signal) -> bool:
-    """Not commentary, unless it was to interrupt; nor a reminder, as the calendar is listed."""
+    """Facts and held alerts belong. Reminders do not, as a digest lists the calendar."""
     return not signal.item.facts.reminder and (is_fact(signal.item) or signal.urgency.is_alert)
 
 

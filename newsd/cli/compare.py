@@ -80,7 +80,7 @@ def compare(
     elif report.items:
         show_comparison(report, days)
     if report.unscored_items:
-        more = ", tomorrow or with --budget USD" if run.has_met(Cause.OVER_BUDGET) else ""
+        more = ", tomorrow or with --budget USD" if run.has_failed_with(Cause.OVER_BUDGET) else ""
         unscored = count_of(report.unscored_items, "item")
         raise NewsdError(f"{unscored} could not be scored ({report.error}). {_GO_ON}{more}")
 

@@ -149,7 +149,7 @@ def _writing(path: Path) -> Iterator[TextIO]:
 
 
 def _show(report: ReplayReport, approval: ApprovalResult) -> None:
-    for headings, rows in wording.grids(report):
+    for headings, rows in wording.tables(report):
         out.print(table(*headings, rows=rows), "")
     for example in (*report.downgrade_examples, *report.upgrade_examples):
         say(wording.example(example), "red" if example.downgraded else "")

@@ -1,6 +1,6 @@
 """What newsd concluded about an item, and how."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal, Self
@@ -123,6 +123,11 @@ class LaneResult(Record):
     @property
     def answer(self) -> LaneAnswer | None:
         return None if self.impact_score is None else LaneAnswer.model_validate(self.__dict__)
+
+
+def answers_in(results: Iterable[LaneResult]) -> list[LaneAnswer]:
+    """The answers of the lanes that gave one."""
+    return [answer for result in results if (answer := result.answer)]
 
 
 class Pick(Record):

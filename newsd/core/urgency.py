@@ -1,5 +1,6 @@
 """The four tiers of urgency and the scores at which they begin."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -39,3 +40,7 @@ def tier_of(impact: float) -> Urgency:
     if impact >= ALERT_FROM:
         return Urgency.ALERT
     return Urgency.DIGEST if impact >= DIGEST_FROM else Urgency.FYI
+
+
+def highest_tier(tiers: Iterable[Urgency]) -> Urgency:
+    return max(tiers, key=_RANKS.__getitem__)

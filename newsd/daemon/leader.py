@@ -119,7 +119,10 @@ class Leader:
         scoring = supervisor.essential("scoring", self.dispatcher.run())
         sending = [supervisor.essential(w.name, w.run(once_each=once)) for w in self._workers]
         yield
-        self.dispatcher.stop_when_empty() if once else self.dispatcher.stop()
+        if once:
+            self.dispatcher.stop_when_empty()
+        else:
+            self.dispatcher.stop()
         await supervisor.drain([scoring], DRAIN_ITEMS_S, self.dispatcher.stop)
         if once:
             await supervisor.attempt("awaited results", self._earnings.follow)

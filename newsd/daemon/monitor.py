@@ -34,7 +34,7 @@ class HealthMonitor:
         http: HttpClient,
         own_checks: Callable[[], Iterable[ProgressCheck]] = tuple,
     ) -> None:
-        """`own_checks` gives those that only this process can see."""
+        """`own_checks` gives the progress checks that only this process can make."""
         self._context, self._store, self._http = context, store, http
         self._own_checks, self._detector = own_checks, health.StallDetector()
         self._checks: list[ProgressCheck] = []

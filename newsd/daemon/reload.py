@@ -43,7 +43,7 @@ class Reloader:
                 except NewsdError as error:
                     if context is self._in_force:
                         raise
-                    # It read well but could not start: a port in use, say.
+                    # The new config is valid but could not start, as when its port is in use.
                     _refuse(error)
                     self._wanted = self._wanted or self._in_force
         return stats

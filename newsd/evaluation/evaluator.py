@@ -23,7 +23,7 @@ from newsd.llm.errors import ModelError
 from newsd.llm.question import NullLedger, Question
 from newsd.llm.semaphore import Priority
 from newsd.orchestrator.plan import plan_for
-from newsd.pipeline.batch import Analysed, analyse_apart
+from newsd.pipeline.batch import Analysed, analyse_in_isolation
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.ids import analyze_item_id
@@ -119,7 +119,7 @@ class Evaluator:
             results.append(result)
             self._progress(FEED_STAGE, len(results), len(records))
 
-        paid = await analyse_apart(self._context, records, watched, keep, self._quota)
+        paid = await analyse_in_isolation(self._context, records, watched, keep, self._quota)
         self._ledgers[FEED_STAGE].replies.extend(paid)
         return results
 
@@ -187,7 +187,7 @@ class Evaluator:
 
 
 def check_model_answered(signals: Sequence[Signal], errors: Sequence[str]) -> None:
-    """Raise if the model answered nothing, lest its fallback's figures pass for its own."""
+    """Raise if the model answered nothing, as the figures would be the fallback's."""
     lanes = [lane for signal in signals for lane in signal.agents_breakdown]
     if not any(lane.backend == "llm" and lane.answer for lane in lanes):
         first = next(filter(None, [*errors, *(lane.error for lane in lanes)]), "")

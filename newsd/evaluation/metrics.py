@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from newsd.core.record import Record
 from newsd.core.reply import Reply
 from newsd.learning.rates import Rate
+from newsd.llm.usage import usage_of
 
 
 class Prediction(NamedTuple):
@@ -92,11 +93,6 @@ class StageUsage(Record):
 
     @classmethod
     def of(cls, replies: Sequence[Reply]) -> Self:
-        costs = [reply.cost_usd for reply in replies if reply.cost_usd is not None]
-        return cls(
-            calls=len(replies),
-            input_tokens=sum(reply.input_tokens or 0 for reply in replies),
-            cached_tokens=sum(reply.cached_tokens or 0 for reply in replies),
-            output_tokens=sum(reply.output_tokens or 0 for reply in replies),
-            cost_usd=round(sum(costs), 6) if len(costs) == len(replies) else None,
-        )
+        usage = usage_of(replies)
+        cost_usd = None if usage.unpriced_calls else round(usage.cost_usd, 6)
+        return cls.model_validate(vars(usage) | {"cost_usd": cost_usd})

@@ -11,6 +11,7 @@ from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.config.settings import AggregationSettings, Settings
 from newsd.core.errors import InputError
 from newsd.core.record import Record
+from newsd.core.signal import answers_in
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency
 from newsd.evaluation.evaluator import (
     GradedExample,
@@ -238,7 +239,7 @@ def _metrics_with_lanes(
 ) -> AlertMetrics:
     def prediction(example: LabelledExample, result: ScoringResult) -> Prediction:
         results = result.signal.agents_breakdown if result.signal else ()
-        answers = [answer for each in results if each.agent_id in lanes and (answer := each.answer)]
+        answers = answers_in(each for each in results if each.agent_id in lanes)
         if not (answers and result.signal):
             return Prediction(example.should_alert, alerted=False, impact=0)
         merged = merge_answers(answers, settings, UrgencyBounds.of(result.signal.item, settings))

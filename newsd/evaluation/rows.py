@@ -27,7 +27,6 @@ KIND_FIELDS = ("kind", "category")
 _TITLE_FIELDS = {"title", "headline"}
 _LINES_ABOVE_HEADER = 20
 _GZIP_MARK = b"\x1f\x8b"
-# Labels that a chat model wrote come inside one.
 _COMMENT = re.compile(r"^(#|//).*", re.MULTILINE)
 
 _Numbered = Iterator[tuple[int, object]]
@@ -51,6 +50,7 @@ class Row:
 
 
 def read_rows(data: bytes) -> list[Row]:
+    # Labels that a chat model wrote come inside a code fence.
     text = without_code_fences(decode_text(_unpacked(data)))
     bare = _COMMENT.sub("", text)
     rows = []

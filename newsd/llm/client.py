@@ -63,8 +63,8 @@ class CircuitBreaker:
 
 
 @dataclass
-class _Inquiry:
-    """A question on its way to an answer, and how much longer it may wait between tries."""
+class _Request:
+    """A question, its ledger, and how much longer it may wait between tries."""
 
     question: Question
     ledger: Ledger
@@ -110,23 +110,23 @@ class ModelClient:
             earlier = ModelError(Cause.PROVIDER_ERROR, f"{model} failed before a restart")
             return answer, reply, earlier if by_backup else None
 
-        inquiry = _Inquiry(question, ledger)
+        request = _Request(question, ledger)
         try:
-            return *await self._ask_model(model, inquiry, read), None
+            return *await self._ask_model(model, request, read), None
         except ModelError as failure:
             if backup is None or backup == model:
                 raise
             try:
-                return *await self._ask_model(backup, inquiry, read), failure
+                return *await self._ask_model(backup, request, read), failure
             except ModelError:
                 raise failure from None
 
     async def answers(self, trial: Question) -> bool:
-        """Try the model, then its backup, even while they rest. An answer ends the rest."""
+        """Try the model, then its backup, even if a breaker is open. An answer closes them."""
         for model in filter(None, (trial.model or self.settings.model, self.settings.backup_model)):
             self._breakers.pop((model, trial.caller), None)
             with suppress(ModelError):
-                await self._paid_call(model, _Inquiry(trial, NullLedger(), wait_left_s=0))
+                await self._paid_call(model, _Request(trial, NullLedger(), wait_left_s=0))
                 for (resting, _), breaker in self._breakers.items():
                     if resting == model:
                         breaker.succeeded()
@@ -138,44 +138,44 @@ class ModelClient:
         return self._parameters(model).changes
 
     async def _ask_model(
-        self, model: str, inquiry: _Inquiry, read: Callable[[Reply], T]
+        self, model: str, request: _Request, read: Callable[[Reply], T]
     ) -> tuple[T, Reply]:
         for _ in range(PAID_TRIES_PER_MODEL - 1):
-            reply = await self._paid_call(model, inquiry)
+            reply = await self._paid_call(model, request)
             with suppress(ModelError):
                 return read(reply), reply
-        reply = await self._paid_call(model, inquiry)
+        reply = await self._paid_call(model, request)
         return read(reply), reply
 
-    async def _paid_call(self, model: str, inquiry: _Inquiry) -> Reply:
-        question = inquiry.question
+    async def _paid_call(self, model: str, request: _Request) -> Reply:
+        question = request.question
         breaker = self._breakers[model, question.caller]
         breaker.check(time.monotonic())
         async with self._budget.hold(model, question) as reservation:
             try:
-                reply = await self._send_with_retries(model, inquiry, breaker)
+                reply = await self._send_with_retries(model, request, breaker)
             except ModelError as error:
                 if error.cause is Cause.TIMEOUT:
                     reservation.timed_out()
                 raise
             reply = replace(reply, cost_usd=cost_of(reply, reservation.price))
             reservation.answered(reply)
-            await inquiry.ledger.save(question.caller, reply)
+            await request.ledger.save(question.caller, reply)
         return reply
 
     async def _send_with_retries(
-        self, model: str, inquiry: _Inquiry, breaker: CircuitBreaker
+        self, model: str, request: _Request, breaker: CircuitBreaker
     ) -> Reply:
         waits, first = iter(RETRY_WAITS_S), True
         while True:
             try:
-                reply = await self._send(model, inquiry, breaker if first else None)
+                reply = await self._send(model, request, breaker if first else None)
             except ModelError as error:
                 first = False
                 if error.cause is Cause.UNSUPPORTED_PARAMETER:
                     continue
                 if error.is_transient and (wait := next(waits, None)):
-                    await inquiry.wait(wait, error)
+                    await request.wait(wait, error)
                     continue
                 # One over-long or filtered article says nothing about the server's health.
                 if error.cause not in (Cause.CIRCUIT_OPEN, Cause.BAD_REQUEST):
@@ -184,8 +184,8 @@ class ModelClient:
             breaker.succeeded()
             return reply
 
-    async def _send(self, model: str, inquiry: _Inquiry, breaker: CircuitBreaker | None) -> Reply:
-        question = inquiry.question
+    async def _send(self, model: str, request: _Request, breaker: CircuitBreaker | None) -> Reply:
+        question = request.question
         most = question.input_tokens + (self.settings.output_limit or USUAL_OUTPUT_TOKENS)
         while True:
             async with self._semaphore.hold(question.priority, most) as permit:
@@ -196,7 +196,7 @@ class ModelClient:
                         breaker.start(time.monotonic(), self.settings.timeout_s)
                     return await self._send_now(model, question, permit)
             detail = f"the server asked for a wait, of which {throttled_s:.0f} s remain"
-            await inquiry.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
+            await request.wait(throttled_s, ModelError(Cause.RATE_LIMITED, detail))
 
     async def _send_now(self, model: str, question: Question, permit: Permit) -> Reply:
         parameters = self._parameters(model)

@@ -78,7 +78,7 @@ class ModelParameters:
         for_good: bool = True,
     ) -> None:
         if old not in self.choices.items():
-            return  # another call in flight has already taught this
+            return  # another call in flight has already made this change
         if for_good:
             self._given_up.add(old)
         new = next((each for each in candidates if each not in self._given_up), None)

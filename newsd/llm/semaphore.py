@@ -50,24 +50,24 @@ class PrioritySemaphore:
     @asynccontextmanager
     async def hold(self, priority: Priority, tokens: int = 0) -> AsyncIterator[Permit]:
         loop, permit = asyncio.get_running_loop(), Permit(tokens)
-        turn = loop.create_future()
-        heapq.heappush(self._waiting, (priority, next(self._arrivals), permit, turn))
-        self._hand_out()
+        granted = loop.create_future()
+        heapq.heappush(self._waiting, (priority, next(self._arrivals), permit, granted))
+        self._grant_permits()
         try:
-            await turn
+            await granted
             yield permit
         finally:
             if permit in self._running:
                 self._running.remove(permit)
                 if self._tokens_per_window and permit.used:
                     self._used.append((loop.time(), permit.used))
-            self._hand_out()
+            self._grant_permits()
 
-    def _hand_out(self) -> None:
+    def _grant_permits(self) -> None:
         loop = asyncio.get_running_loop()
         while self._waiting and len(self._running) < self._size:
-            *_, permit, turn = self._waiting[0]
-            if not turn.cancelled():
+            *_, permit, granted = self._waiting[0]
+            if not granted.cancelled():
                 now = loop.time()
                 opens_at = max(self._request_fits_at(), self._tokens_fit_at(permit.reserved, now))
                 if opens_at > now:
@@ -75,14 +75,14 @@ class PrioritySemaphore:
                     return
                 self._running.add(permit)
                 self._starts.append(now)
-                turn.set_result(None)
+                granted.set_result(None)
             heapq.heappop(self._waiting)
 
     def _look_again_at(self, time: float) -> None:
         if self._timer:
             self._timer.cancel()
         if time < math.inf:
-            self._timer = asyncio.get_running_loop().call_at(time, self._hand_out)
+            self._timer = asyncio.get_running_loop().call_at(time, self._grant_permits)
 
     def _request_fits_at(self) -> float:
         is_full = self._starts and len(self._starts) == self._starts.maxlen

@@ -124,16 +124,16 @@ def read_completion(
 ) -> Reply:
     """The reply, or a `ModelError` if the server produced none."""
     document = _parse(body)
-    choice = _first(document.get("choices"))
+    choice = _first_dict(document.get("choices"))
     error = document.get("error") or choice.get("error")
     if status != 200 or error or not choice:
         if isinstance(error, dict) and isinstance(error.get("code"), int) and status == 200:
             status = error["code"]
         raise _server_error(status, error or document, optional_parameters, retry_after_s, redact)
 
-    message = _table(choice.get("message"))
-    usage = _table(document.get("usage"))
-    cached = _table(usage.get("prompt_tokens_details")).get("cached_tokens")
+    message = _as_dict(choice.get("message"))
+    usage = _as_dict(document.get("usage"))
+    cached = _as_dict(usage.get("prompt_tokens_details")).get("cached_tokens")
     return Reply(
         model=model,
         text=redact.in_news(_text_of(message)),
@@ -165,13 +165,13 @@ def _server_error(
     retry_after_s: float | None,
     redact: Callable[[str], str],
 ) -> ModelError:
-    fields = _table(error)
+    fields = _as_dict(error)
     message = _message_of(error)
     # OpenRouter's own message says nothing. The provider's error is within it, as text.
-    if raw := _table(fields.get("metadata")).get("raw"):
-        inner = _parse(raw) if isinstance(raw, str) else _table(raw)
+    if raw := _as_dict(fields.get("metadata")).get("raw"):
+        inner = _parse(raw) if isinstance(raw, str) else _as_dict(raw)
         cause = inner.get("error") or inner or raw
-        fields, message = fields | _table(cause), f"{message}: {_message_of(cause)}"
+        fields, message = fields | _as_dict(cause), f"{message}: {_message_of(cause)}"
     said = shorten(one_line(redact(str(message or "no usable body"))), _MAX_DETAIL_CHARS)
     detail = f"HTTP {status}: {said}"
     everything = (
@@ -196,7 +196,7 @@ def _server_error(
 
 
 def _message_of(error: object) -> object:
-    fields = _table(error)
+    fields = _as_dict(error)
     return error if isinstance(error, str) else fields.get("message") or fields.get("detail")
 
 
@@ -204,10 +204,10 @@ def _text_of(message: Mapping[str, Any]) -> str:
     """The content, and then the arguments of the tool call, if there is exactly one."""
     content, calls = message.get("content"), message.get("tool_calls")
     if isinstance(content, list):
-        parts = (_table(part) for part in content)
+        parts = (_as_dict(part) for part in content)
         content = "".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")
-    only_call = _first(calls) if isinstance(calls, list) and len(calls) == 1 else {}
-    arguments = _table(only_call.get("function") or message.get("function_call")).get("arguments")
+    only_call = _first_dict(calls) if isinstance(calls, list) and len(calls) == 1 else {}
+    arguments = _as_dict(only_call.get("function") or message.get("function_call")).get("arguments")
     if isinstance(arguments, dict):
         arguments = json.dumps(arguments, ensure_ascii=False)
     text = "\n".join(part for part in (content, arguments) if part and isinstance(part, str))
@@ -221,14 +221,14 @@ def _parse(body: bytes | str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     # Gemini wraps its errors in a list.
-    return _first(document) if isinstance(document, list) else _table(document)
+    return _first_dict(document) if isinstance(document, list) else _as_dict(document)
 
 
-def _first(value: object) -> dict[str, Any]:
-    return _table(value[0]) if isinstance(value, list) and value else {}
+def _first_dict(value: object) -> dict[str, Any]:
+    return _as_dict(value[0]) if isinstance(value, list) and value else {}
 
 
-def _table(value: object) -> dict[str, Any]:
+def _as_dict(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 

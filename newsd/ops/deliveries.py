@@ -18,7 +18,7 @@ from newsd.core.signal import Signal
 from newsd.core.text import one_line, shorten
 from newsd.core.urgency import Urgency
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.rescoring import Period, count_scored_otherwise, signals_under
+from newsd.pipeline.rescoring import Period, count_from_other_models, signals_under
 from newsd.store import outbox, rate_limits, watchlist
 from newsd.store.engine.database import Database
 from newsd.store.engine.writer import Store
@@ -160,7 +160,7 @@ def previews(
     rules = rules or current_rules(connection, context.rules)
     period = Period.read(connection, start)
     current = signals_under(connection, context, rules, period)
-    otherwise = count_scored_otherwise(period.signals, context.settings)
+    otherwise = count_from_other_models(period.signals, context.settings)
     by_id = {signal.id: signal for signal in current}
     end = max([now, *(signal.created_at for signal in current)])  # the clock may have gone back
     return [

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from newsd.alerts.phrases import SOURCE_AILING, describe_move
+from newsd.alerts.phrases import SOURCE_AILING, describe_chat_move
 from newsd.alerts.routing import destination_warnings
 from newsd.config.providers import retirement_warning
 from newsd.core.clock import system_clock
@@ -268,7 +268,7 @@ def _moved_chat_warnings(connection: Connection, context: AppContext) -> Iterato
     moved = telegram.moved_chats(connection)
     for each in context.settings.destinations:
         if each.kind == "telegram" and each.chat in moved:
-            yield f"Destination {each.name} still works, but {describe_move(moved[each.chat])}"
+            yield f"Destination {each.name} still works, but {describe_chat_move(moved[each.chat])}"
 
 
 def _delivery_warnings(context: AppContext, backlog: Sequence[Backlog]) -> Iterator[str]:

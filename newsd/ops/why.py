@@ -20,7 +20,7 @@ from newsd.core.text import shorten
 from newsd.ops.deliveries import DeliveryReport, recent_deliveries
 from newsd.ops.story_history import Part, StoryHistory, describe_reading
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.move_signal import why_large
+from newsd.pipeline.move_signal import describe_threshold
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import item_lookup, items, outbox, signals, stories, watchlist
 from newsd.store.items import StoredItem
@@ -122,7 +122,7 @@ def _explain(
     signal = signals.for_item(connection, stored.shares_signal_of or item.id)
     steps = list(_arrival(stored))
     if report := item.facts.move:
-        steps += [why_large(report), item.summary]
+        steps += [describe_threshold(report), item.summary]
     else:
         steps += describe_reading(item)
     steps += [history.describe_joining(item)] if history else []

@@ -74,13 +74,13 @@ class _Runner(Protocol):
 
 @dataclass(frozen=True)
 class _Installation:
-    """What a run that stores nothing takes from the user's database."""
+    """The watchlist, rules and lane settings that a run reads from the user's database."""
 
     watched: Sequence[Watched]
     states: Mapping[str, SourceState] = field(default_factory=dict)
     approval: SkipApproval | None = None
     rules: Rules | None = None
-    """None for the config's alone."""
+    """None if only the config's rules apply."""
 
 
 async def analyse(
@@ -103,17 +103,17 @@ async def analyse(
             real = await stack.enter_async_context(Store(database))
             installation = await real.read(_read_installation, context)
         if store and real:
-            runner = await stack.enter_async_context(_storing(context, real, installation))
-            triage = await real.read(_recall, context, runner, arrivals)
+            runner = await stack.enter_async_context(_stored_runner(context, real, installation))
+            triage = await real.read(_triage_with_history, context, runner, arrivals)
         else:
             used = await real.read(quotas.used_on, context.now().date()) if real else {}
-            opening = _keeping_nothing(context, installation, MemoryQuota(used), evidence=real)
+            opening = _temporary_runner(context, installation, MemoryQuota(used), evidence=real)
             runner = await stack.enter_async_context(opening)
-            triage = _triage(context, runner)
+            triage = _new_triage(context, runner)
         await _Run(context, runner, triage, emit).through(arrivals, stop)
 
 
-async def analyse_apart(
+async def analyse_in_isolation(
     context: AppContext,
     records: Sequence[NewsRecord],
     watched: Sequence[Watched],
@@ -122,8 +122,8 @@ async def analyse_apart(
 ) -> list[Reply]:
     """As `analyse`, for a new installation that watches `watched`. Returns the replies paid for."""
     started = context.now()
-    async with _keeping_nothing(context, _Installation(watched), quota) as runner:
-        run = _Run(context, runner, _triage(context, runner), emit)
+    async with _temporary_runner(context, _Installation(watched), quota) as runner:
+        run = _Run(context, runner, _new_triage(context, runner), emit)
         await run.through(Arrivals(records, context), asyncio.Event())
         if not isinstance(runner, StoredRunner):
             return []
@@ -131,7 +131,7 @@ async def analyse_apart(
 
 
 @asynccontextmanager
-async def _storing(
+async def _stored_runner(
     context: AppContext, store: Store, installation: _Installation
 ) -> AsyncIterator[_Runner]:
     async with (
@@ -145,7 +145,7 @@ async def _storing(
 
 
 @asynccontextmanager
-async def _keeping_nothing(
+async def _temporary_runner(
     context: AppContext, installation: _Installation, quota: Quota, evidence: Store | None = None
 ) -> AsyncIterator[_Runner]:
     """In memory, unless a model's ledger or a skip approval's audit needs a scratch database."""
@@ -233,19 +233,19 @@ class _Run:
         return Analysed(item, outcome.repeat is not None, outcome)
 
 
-def _triage(context: AppContext, runner: _Runner, history: Iterable[StoredItem] = ()) -> Triage:
+def _new_triage(context: AppContext, runner: _Runner, history: Iterable[StoredItem] = ()) -> Triage:
     stories, is_paid = context.settings.stories.enabled, bool(context.settings.llm)
     return Triage(history, runner.relevance, stories=stories, is_paid=is_paid)
 
 
-def _recall(
+def _triage_with_history(
     connection: Connection, context: AppContext, runner: _Runner, arrivals: Arrivals
 ) -> Triage:
-    """With what earlier runs stored before this file begins, so that stories go on."""
+    """A triage that knows the stories which earlier runs stored before this file begins."""
     prefix, begins = arrivals.id_prefix, arrivals.begins
     if begins is None:
-        return _triage(context, runner)
+        return _new_triage(context, runner)
     alerts = items.of_alerts_between(connection, begins - REMEMBERED, begins - HISTORY, prefix)
     recent = items.analysed_between(connection, prefix, begins - HISTORY, begins)
     history = (stored for stored in chain(alerts, recent) if not arrivals.has(stored.item.id))
-    return _triage(context, runner, history)
+    return _new_triage(context, runner, history)

@@ -54,7 +54,9 @@ def unannounced(connection: Connection) -> list[str]:
 def announce(connection: Connection, context: AppContext, ids: Sequence[str]) -> None:
     """Queue one notice for these dead letters, unless there have been too many this hour."""
     now, first = context.now(), items.one(connection, ids[0])
-    announced = (each for each in incidents.all_open(connection).values() if _KEY in each.key)
+    announced = (
+        each for each in incidents.all_open(connection).values() if each.key.startswith(_KEY)
+    )
     this_hour = {each.since for each in announced if abs(now - each.since) < timedelta(hours=1)}
     if len(this_hour) >= _MAX_NOTICES_AN_HOUR:
         return
@@ -76,7 +78,7 @@ class CrashCounter:
 
     @asynccontextmanager
     async def counting(self, stored: StoredItem) -> AsyncIterator[None]:
-        """Count an attempt on disk. Suspects go one at a time, so a crash counts against one.
+        """Count an attempt on disk. Suspects run one at a time, so a crash blames only one.
 
         As this is a write, nothing is bought while the database could not save the answer.
         """

@@ -1,7 +1,6 @@
 """Feeding the inbox to the pipeline, most pressing first."""
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -11,6 +10,7 @@ from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
+from newsd.core.waiting import wait_for_event
 from newsd.pipeline.process import Pipeline
 from newsd.store import inbox
 from newsd.store.engine.writer import Store
@@ -28,7 +28,7 @@ def items_at_once(settings: Settings) -> int:
 
 
 class InboxRunner(Protocol):
-    """Whatever gets the inbox's items to a pipeline: here, or on other workers."""
+    """Feeds the inbox to a pipeline, in this process or through the job queue."""
 
     def wake(self) -> None: ...
 
@@ -83,8 +83,7 @@ class Dispatcher:
                     workers.create_task(self._work(item_id))
                 if last_round and not self._unfinished:
                     return
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), _LOOK_AGAIN_S)
+                await wait_for_event(self._wake, _LOOK_AGAIN_S)
 
     async def _next_items(self) -> list[str]:
         most = max(MAX_UNFINISHED, 2 * self._width)
@@ -94,7 +93,8 @@ class Dispatcher:
         busy, now = set(self._unfinished), self._emptying_as_of or self._now()
         try:
             due = await self._store.read(inbox.due, ItemState.INBOX, now, self._width)
-            # Summaries that a restart cut off get one place a second, and all that are free.
+            # Items that a restart left without a summary take the slots that new items leave
+            # free. One of them goes first each second, so that they cannot starve.
             if (not due and not busy) or time.monotonic() >= self._resume_at:
                 self._resume_at = time.monotonic() + _LOOK_AGAIN_S
                 begun = await self._store.read(

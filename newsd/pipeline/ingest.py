@@ -41,8 +41,8 @@ from newsd.stories.open_story import REMEMBERED
 log = structlog.get_logger()
 
 HISTORY = timedelta(days=7)
-# Each is read again at a start, in half a millisecond, while new items wait.
-MOST_RECALLED = 15_000
+# Each takes half a millisecond to load at start-up, and new items wait meanwhile.
+MAX_HISTORY_ITEMS = 15_000
 _PART_ENTRIES, _PART_CHARS = 2000, 150_000
 
 
@@ -57,7 +57,7 @@ class _Admitted:
     cases: list[Case] = field(default_factory=list)
 
 
-class _Sighting(NamedTuple):
+class _Identified(NamedTuple):
     entry: Entry
     id: str
     fingerprints: Fingerprints
@@ -65,7 +65,7 @@ class _Sighting(NamedTuple):
 
 
 class _Known(NamedTuple):
-    """The stored items that a batch's entries may be another sight of."""
+    """The stored items that a batch's entries may be copies of."""
 
     by_id: Mapping[str, StoredItem]
     by_fingerprint: Mapping[str, Sequence[StoredItem]]
@@ -99,7 +99,7 @@ class Ingester:
         async with self._lock:
             relevance = self._watchlist_cache.relevance
             await asyncio.to_thread(load_rules, relevance, self._context.now())
-            self._triage = self._triage or await self._recall()
+            self._triage = self._triage or await self._restore_triage()
         await asyncio.to_thread(release_freed_memory)
 
     async def accept(self, source: Source, batch: Batch) -> None:
@@ -116,18 +116,18 @@ class Ingester:
         if batch.listings:
             await self._watchlist_cache.refresh()
 
-    async def _admit(self, source: Source, batch: Batch, found: list[_Sighting]) -> _Admitted:
+    async def _admit(self, source: Source, batch: Batch, found: list[_Identified]) -> _Admitted:
         known = await self._store.read(_look_up, found)
         # Triage remembers what it admits, so one that is cut off part-way is thrown away.
-        triage, self._triage = self._triage or await self._recall(), None
-        admitted = await asyncio.to_thread(self._sort, triage, source, batch, found, known)
+        triage, self._triage = self._triage or await self._restore_triage(), None
+        admitted = await asyncio.to_thread(self._triage_batch, triage, source, batch, found, known)
         self._triage = triage
         for case in admitted.cases:
             self._cases.put(case)
         return admitted
 
     async def _save_unsaved(self) -> None:
-        """Write what triage has admitted. Through an outage it is kept, to spare a recall."""
+        """Write what triage has admitted. In an outage keep it, as triage is slow to restore."""
         if (admitted := self._unsaved) is None:
             return
         try:
@@ -140,35 +140,35 @@ class Ingester:
         self._unsaved = None
         self._on_stored(sum(i.state is not ItemState.UNMATCHED for i in admitted.items.values()))
 
-    async def _recall(self) -> Triage:
+    async def _restore_triage(self) -> Triage:
         history = await self._store.read(_history, self._context.now())
         settings, relevance = self._context.settings, self._watchlist_cache.relevance
         return await asyncio.to_thread(
             Triage, history, relevance, stories=settings.stories.enabled, is_paid=bool(settings.llm)
         )
 
-    def _sort(
-        self, triage: Triage, source: Source, batch: Batch, found: list[_Sighting], known: _Known
+    def _triage_batch(
+        self, triage: Triage, source: Source, batch: Batch, found: list[_Identified], known: _Known
     ) -> _Admitted:
         now, max_age_h = self._context.now(), self._context.settings.alerts.max_age_h
         relevance, admitted = self._watchlist_cache.relevance, _Admitted(source.name, batch)
-        for sighting in found:
-            entry, id_ = sighting.entry, sighting.id
-            if twin := _twin(sighting, known):
+        for identified in found:
+            entry, id_ = identified.entry, identified.id
+            if copy := _stored_copy(identified, known):
                 # One that was dropped is tried again, as the watchlist may catch it now.
-                if twin.state is not ItemState.UNMATCHED:
+                if copy.state is not ItemState.UNMATCHED:
                     continue
                 tickers = tickers_of(entry, relevance.watchlist)
                 if not (passes_filter(entry, tickers) or topics_of(entry, relevance)):
                     continue
-                id_ = twin.item.id
+                id_ = copy.item.id
             if id_ in admitted.items:
                 continue
             published_at = believable_time(entry.published_at, now)
             timing = timing_of(published_at, now, batch.read_before_at, max_age_h)
             if max_age_h and may_be_old(entry, now, is_first_read=not batch.read_before_at):
                 timing = Timing.OLD
-            earlier = known.by_id.get(sighting.follows or "")
+            earlier = known.by_id.get(identified.follows or "")
             story_id = earlier.item.story_id if earlier else None
             arrival = Arrival(id_, entry, source.name, source.kind.name, now, timing, story_id)
             try:
@@ -179,21 +179,21 @@ class Ingester:
                 log.exception("Item set aside", item=id_)
                 why = describe_error(error, self._context.redact)
                 admitted.items[id_] = untriaged(arrival, why, relevance)
-            admitted.keys += [(key, id_) for key in sighting.fingerprints.values()]
+            admitted.keys += [(key, id_) for key in identified.fingerprints.values()]
         return admitted
 
 
 def _history(connection: Connection, now: datetime) -> list[StoredItem]:
-    """The last days' items, and before them the alerts of the months that stories are kept."""
-    recent = items.polled_since(connection, now - HISTORY, MOST_RECALLED)
+    """What triage starts from: the last week's items, and the older ones that alerted."""
+    recent = items.polled_since(connection, now - HISTORY, MAX_HISTORY_ITEMS)
     begins = recent[0].item.published_at if recent else now
     alerts = items.of_alerts_between(connection, now - REMEMBERED, begins)
     return [each for each in (*alerts, *recent) if each.state is not ItemState.SET_ASIDE]
 
 
-def _in_parts(source: Source, batch: Batch, now: datetime) -> list[tuple[Batch, list[_Sighting]]]:
-    """A huge batch is stored in parts, between which other sources' go. The last has the cursor."""
-    parts: list[list[_Sighting]] = [[]]
+def _in_parts(source: Source, batch: Batch, now: datetime) -> list[tuple[Batch, list[_Identified]]]:
+    """Split a huge batch, so that other sources need not wait. The last part has the cursor."""
+    parts: list[list[_Identified]] = [[]]
     chars = 0
     # Oldest first, so that a story begins with its first report.
     for each in sorted(
@@ -208,27 +208,27 @@ def _in_parts(source: Source, batch: Batch, now: datetime) -> list[tuple[Batch, 
     return [(batch if found is parts[-1] else unfinished, found) for found in parts]
 
 
-def _identify(source: Source, batch: Batch) -> list[_Sighting]:
+def _identify(source: Source, batch: Batch) -> list[_Identified]:
     name, kind = source.name, source.kind.name
     pairs = zip(batch.entries, fingerprints(batch.entries, name, kind), strict=True)
     return [
-        _Sighting(entry, item_id(entry, name, kind), keys, followed_id(entry, kind))
+        _Identified(entry, item_id(entry, name, kind), keys, followed_id(entry, kind))
         for entry, keys in pairs
     ]
 
 
-def _twin(sighting: _Sighting, known: _Known) -> StoredItem | None:
-    """The stored item that this entry is another sight of."""
+def _stored_copy(identified: _Identified, known: _Known) -> StoredItem | None:
+    """The stored item that is the same as this entry, if there is one."""
     alike = (
         stored
-        for cue, key in sighting.fingerprints.items()
+        for cue, key in identified.fingerprints.items()
         for stored in known.by_fingerprint.get(key, ())
-        if is_same(sighting.entry, cue, stored.item)
+        if is_same(identified.entry, cue, stored.item)
     )
-    return known.by_id.get(sighting.id) or next(alike, None)
+    return known.by_id.get(identified.id) or next(alike, None)
 
 
-def _look_up(connection: Connection, found: Sequence[_Sighting]) -> _Known:
+def _look_up(connection: Connection, found: Sequence[_Identified]) -> _Known:
     """Fingerprints are looked up only for entries whose id is new."""
     by_id = items.by_id(
         connection, [id_ for each in found for id_ in (each.id, each.follows) if id_]

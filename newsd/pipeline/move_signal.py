@@ -41,7 +41,7 @@ def move_signal(item: Item, report: MoveReport, timing: Timing, now: datetime) -
         impact_score=_IMPACT,
         confidence_score=1,
         tickers_linked=tuple(links),
-        reasoning=why_large(report),
+        reasoning=describe_threshold(report),
         degraded=False,
         timing=timing,
         agents_breakdown=(),
@@ -52,7 +52,7 @@ def move_summary(report: MoveReport) -> Summary:
     return Summary(en=summary_of(report, "en"), zh=summary_of(report, "zh"))
 
 
-def why_large(report: MoveReport) -> str:
+def describe_threshold(report: MoveReport) -> str:
     lead, close = report.lead, report.lead.quote.last_close
     against = ", counted against the market" if abs(lead.percent) < lead.threshold else ""
     return (

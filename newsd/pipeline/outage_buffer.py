@@ -66,7 +66,7 @@ class OutageBuffer:
                 await self._store.unless_blocked(self._until_flushed(self.flushed + 2))
 
     async def _until_flushed(self, count: int) -> None:
-        """Two batches out for each one in, or a busy source would keep the buffer full."""
+        """Wait for the flush to gain on this source, which could else keep the buffer full."""
         while self._is_flushing and self.flushed < count:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
 

@@ -88,8 +88,8 @@ class Poller:
         try:
             self._respect_shared_block(source)
             for step in filter(None, (source.kind.prepare, source.kind.poll)):
-                batches = step(await self._poll_for(source, state))
-                await self._follow(batches, source, state, outcome)
+                batches = step(await self._new_poll(source, state))
+                await self._read_batches(batches, source, state, outcome)
         except FetchError as error:
             outcome.error = error
         except Exception as error:
@@ -116,10 +116,9 @@ class Poller:
             return None
         try:
             self._respect_shared_block(source)
-            batches = source.kind.poll(replace(await self._poll_for(source, state), only=due))
+            batches = source.kind.poll(replace(await self._new_poll(source, state), only=due))
             while batch := await self._next_batch(batches, source):
-                await self._sink.accept(source, batch)
-                self._cursors[source.name] |= _as_stored(dict(batch.cursors))
+                await self._pass_on(source, batch)
         except FetchError as error:
             if concerns_every_ticker(error):
                 return await self._record(source, state, PollOutcome(now, error))
@@ -145,7 +144,7 @@ class Poller:
         ):
             raise block
 
-    async def _poll_for(self, source: Source, state: SourceState) -> Poll:
+    async def _new_poll(self, source: Source, state: SourceState) -> Poll:
         store, now = self._store, self._context.now()
         with suppress(StoreError):
             await store.unless_blocked(self._watchlist_cache.refresh())
@@ -161,17 +160,17 @@ class Poller:
             last_ok_at=state.last_ok_at,
             first=source.name not in self._polled,
             limiters=self.limiters,
-            stored=partial(self._stored, source),
+            stored=partial(self._already_stored, source),
         )
 
-    async def _stored(self, source: Source, entries: Sequence[Entry]) -> list[Entry]:
+    async def _already_stored(self, source: Source, entries: Sequence[Entry]) -> list[Entry]:
         ids = [item_id(entry, source.name, source.kind.name) for entry in entries]
         with suppress(StoreError):
             known = await self._store.unless_blocked(self._store.read(items.by_id, ids))
             return [entry for entry, id_ in zip(entries, ids, strict=True) if id_ in known]
         return []
 
-    async def _follow(
+    async def _read_batches(
         self,
         batches: AsyncIterator[Batch],
         source: Source,
@@ -181,16 +180,19 @@ class Poller:
         """Pass each batch on. A long round also records its progress, and stops for a pause."""
         checked_at = time.monotonic()
         while batch := await self._next_batch(batches, source):
-            await self._sink.accept(source, batch)
-            self._cursors[source.name] |= _as_stored(dict(batch.cursors))
+            await self._pass_on(source, batch)
             self.steps += 1
-            self._note(batch, outcome)
+            self._add_to_outcome(batch, outcome)
             if time.monotonic() - checked_at >= _CHECK_IN_S:
                 checked_at = time.monotonic()
                 if outcome.newest_item_at:
                     await self._record(source, state, outcome)
                 if source.is_paused((await self.states()).get(source.name)):
                     return
+
+    async def _pass_on(self, source: Source, batch: Batch) -> None:
+        await self._sink.accept(source, batch)
+        self._cursors[source.name] |= _as_stored(dict(batch.cursors))
 
     async def _next_batch(self, batches: AsyncIterator[Batch], source: Source) -> Batch | None:
         limit_s = source.every_s + source.timeout_s + HUNG_AFTER_S
@@ -216,7 +218,7 @@ class Poller:
             await self._store.unless_blocked(self._store.write(sources.save_health, state))
         return state
 
-    def _note(self, batch: Batch, outcome: PollOutcome) -> None:
+    def _add_to_outcome(self, batch: Batch, outcome: PollOutcome) -> None:
         """Entries with no believable date count as new, so that their feed is not called empty."""
         now = self._context.now()
         claimed = (batch.newest_at, *(entry.published_at for entry in batch.entries))
@@ -228,7 +230,7 @@ class Poller:
 
 
 def _unread_dates(batch: Batch) -> str | None:
-    """One bad date is a slip, but a feed with no good one would fall silent unexplained."""
+    """A warning if no date in the batch can be read, as its news may then never be sent."""
     if any(each.published_at for each in batch.entries):
         return None
     written = (each.written_date for each in batch.entries if re.search("[1-9]", each.written_date))

@@ -18,6 +18,7 @@ from newsd.core.item import Item
 from newsd.core.reply import Reply
 from newsd.core.signal import Pick, Signal, Summary, Timing
 from newsd.core.source_state import SourceState
+from newsd.core.waiting import back_off_s
 from newsd.market.sessions import load_calendars_for
 from newsd.orchestrator.plan import LanePlan, plan_for
 from newsd.pipeline.background import background_of
@@ -50,7 +51,7 @@ class Outcome:
 
 
 class _LaneState(NamedTuple):
-    """What is stored that decides which lanes run."""
+    """The stored state that decides which lanes run."""
 
     sources: Mapping[str, SourceState]
     approval: SkipApproval | None
@@ -67,7 +68,7 @@ class Pipeline:
         scorer: Scorer,
         evidence: Store | None = None,
     ) -> None:
-        """The lanes' evidence is read from `evidence`, where that is not `store`."""
+        """`evidence` is the database to read the lanes' evidence from. The default is `store`."""
         self._context, self._store, self._evidence = context, store, evidence or store
         self._watchlist_cache, self._scorer = watchlist_cache, scorer
         self._crashes, self._approval_check = CrashCounter(store), ApprovalCheck(context.settings)
@@ -143,7 +144,7 @@ class Pipeline:
     async def _publish(
         self, stored: StoredItem, signal: Signal, is_complete: bool
     ) -> Signal | None:
-        """If the transaction fails with its extras, it is tried without, as the alert must go."""
+        """If a bug in feedback or the audit fails the transaction, publish without them."""
         state = ItemState.DONE if is_complete else ItemState.FINISHING
         write, arguments = self._store.write_with_retry, (self._context, stored, signal, state)
         try:
@@ -219,7 +220,7 @@ def _read_lane_state(connection: Connection) -> _LaneState:
 def _postpone(connection: Connection, item_id: str, now: datetime, why: str) -> None:
     # Read afresh: the count starts again if the model came back while this try was failing.
     attempts = items.one(connection, item_id).attempts
-    wait_s = min(FIRST_RETRY_S * 2 ** min(attempts, 20), LONGEST_RETRY_S)
+    wait_s = back_off_s(attempts, FIRST_RETRY_S, LONGEST_RETRY_S)
     inbox.postpone(connection, item_id, now + timedelta(seconds=wait_s), why)
 
 

@@ -43,7 +43,7 @@ def resolve_repeats(connection: Connection, lead_id: str) -> None:
 def signal_to_share(
     written: Iterable[Signal], repeat: stories.Follower | StoredItem
 ) -> Signal | None:
-    """The most urgent of the signals that can stand for the repeat, and of those the earliest.
+    """The signal that the repeat can share: the most urgent that fits, then the earliest.
 
     A restatement shares only an alert: if the lanes missed one wording, they may catch the next.
     """

@@ -13,7 +13,7 @@ from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.aggregation.user_rules import with_rules
 from newsd.config.settings import Settings
 from newsd.core.entry import Entry
-from newsd.core.signal import MAY_ALERT, LaneResult, Signal, Timing
+from newsd.core.signal import MAY_ALERT, LaneResult, Signal, Timing, answers_in
 from newsd.core.urgency import Urgency
 from newsd.orchestrator.fingerprint import prompts_and_models_digest
 from newsd.orchestrator.plan import plan_for
@@ -76,7 +76,7 @@ def is_answer_of(result: LaneResult, settings: Settings) -> bool:
     return (result.model, result.prompt_version) == (settings.model_for(lane), version)
 
 
-def count_scored_otherwise(recorded: Sequence[Signal], settings: Settings) -> int:
+def count_from_other_models(recorded: Sequence[Signal], settings: Settings) -> int:
     """How many of the signals came from other models or prompts than these settings have."""
     lanes, fingerprint = settings.lane_ids, prompts_and_models_digest(settings)
 
@@ -98,7 +98,7 @@ def _on_topics(
     context: AppContext,
     relevance: RelevanceIndex,
 ) -> Iterator[tuple[Signal, StoredItem | None]]:
-    """Each one's signal, and its place among the stories of the topics alone."""
+    """Each arrival's signal, and its item as triage places it among these arrivals alone."""
     settings, scorer = context.settings, Scorer(context, None)
     triage = Triage((), relevance, stories=settings.stories.enabled)
     lanes = context.enabled_lanes({})
@@ -126,11 +126,7 @@ def _without_topics(signal: Signal, settings: Settings, rules: Rules) -> Signal:
 def merged_again(signal: Signal, settings: Settings) -> Signal:
     """The recorded answers, merged under these weights, lanes and urgency rule."""
     lanes = settings.lane_ids
-    answers = [
-        answer
-        for result in signal.agents_breakdown
-        if (answer := result.answer) and result.agent_id in lanes
-    ]
+    answers = answers_in(each for each in signal.agents_breakdown if each.agent_id in lanes)
     if not answers:
         return signal
     bounds = UrgencyBounds.of(signal.item, settings)
@@ -143,7 +139,7 @@ def _told_once(
     recorded: Mapping[str, StoredItem],
     told: defaultdict[str, list[Urgency]],
 ) -> Iterator[Signal]:
-    """Each marked by what its story has told by then, starting from `told`.
+    """Mark each signal as a repeat or an update. `told` holds its story's earlier tiers.
 
     A signal on a topic is a repeat if its recorded story or its new one was told.
     """

@@ -19,7 +19,16 @@ from newsd.config.settings import Settings
 from newsd.core.errors import NewsdError
 from newsd.core.lanes import LaneAnswer
 from newsd.core.quota import Quota
-from newsd.core.signal import LaneResult, PastSignal, Pick, Signal, Summary, Timing, signal_id_for
+from newsd.core.signal import (
+    LaneResult,
+    PastSignal,
+    Pick,
+    Signal,
+    Summary,
+    Timing,
+    answers_in,
+    signal_id_for,
+)
 from newsd.core.urgency import Urgency
 from newsd.llm.budget import Budget
 from newsd.llm.client import ModelClient, open_model_client
@@ -77,7 +86,7 @@ class Scorer:
     async def model_answers(self) -> bool:
         """Whether a lane's model, or the backup, answers a trial question."""
         models = dict.fromkeys(map(self._settings.model_for, self._settings.lane_ids))
-        # Trials go on for as long as an outage, so they leave the share kept for big news alone.
+        # Trials repeat throughout an outage, so they must not spend the share kept for big news.
         trials = [trial_question(each, self._context.now(), important=False) for each in models]
         return self._models is not None and any(
             await asyncio.gather(*map(self._models.client.answers, trials))
@@ -138,7 +147,7 @@ class Scorer:
         if report := case.item.facts.move:
             signal = move_signal(case.item, report, timing, self._context.now())
             return with_rules(signal, case.relevance.rules)
-        # With a model configured, these signals would be mixed into the replay of the model's.
+        # With a model configured, record no pick, or a replay would count this as the model's.
         pick = None if self._models else self._local_pick(case, recent, plan)
         return self._local_signal(case, timing, plan, pick)
 
@@ -188,7 +197,7 @@ class Scorer:
     def _merge(
         self, work: ItemContext, results: Sequence[LaneResult], plan: LanePlan, pick: Pick | None
     ) -> Signal:
-        answers = [answer for result in results if (answer := result.answer)]
+        answers = answers_in(results)
         if not answers:
             raise NoAnswerError(f"no lane answered ({results[0].error})")
         signal = self._signal(work.case, work.timing, results, answers, plan, pick)

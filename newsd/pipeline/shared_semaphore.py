@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from newsd.config.settings import Settings
 from newsd.core.errors import StoreError
+from newsd.core.waiting import wait_for_event
 from newsd.llm.semaphore import Permit, Priority
 from newsd.store.cluster import semaphore
 from newsd.store.cluster.semaphore import Limits, Ticket
@@ -19,7 +20,7 @@ _WHILE_WAITING_S = 0.05
 _WHILE_RUNNING_S = 1.0
 
 
-class _Turn(NamedTuple):
+class _Waiter(NamedTuple):
     priority: Priority
     tokens: int
     granted: asyncio.Future[None]
@@ -31,23 +32,23 @@ class SharedSemaphore:
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store, self._limits, self._holder = store, limits, uuid.uuid4().hex
         self._numbers = itertools.count()
-        self._turns: dict[int, _Turn] = {}
+        self._waiters: dict[int, _Waiter] = {}
         self._used: dict[int, int] = {}
         self._changed = asyncio.Event()
         self._syncing: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def hold(self, priority: Priority, tokens: int = 0) -> AsyncIterator[Permit]:
-        number, turn = next(self._numbers), asyncio.get_running_loop().create_future()
-        permit, self._turns[number] = Permit(tokens), _Turn(priority, tokens, turn)
+        number, granted = next(self._numbers), asyncio.get_running_loop().create_future()
+        permit, self._waiters[number] = Permit(tokens), _Waiter(priority, tokens, granted)
         self._changed.set()
         if self._syncing is None or self._syncing.done():
             self._syncing = asyncio.create_task(self._keep_syncing())
         try:
-            await turn
+            await granted
             yield permit
         finally:
-            del self._turns[number]
+            del self._waiters[number]
             if self._limits.tokens_per_window:
                 self._used[number] = permit.used
             self._changed.set()
@@ -59,23 +60,21 @@ class SharedSemaphore:
                 await self._store.write(semaphore.sync, self._holder, {}, self._limits, self._used)
 
     async def _keep_syncing(self) -> None:
-        while self._turns or self._changed.is_set():
+        while self._waiters or self._changed.is_set():
             self._changed.clear()
             await self._sync()
-            waiting = any(not turn.granted.done() for turn in self._turns.values())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_WHILE_WAITING_S if waiting else _WHILE_RUNNING_S):
-                    await self._changed.wait()
+            waiting = any(not waiter.granted.done() for waiter in self._waiters.values())
+            await wait_for_event(self._changed, _WHILE_WAITING_S if waiting else _WHILE_RUNNING_S)
 
     async def _sync(self) -> None:
         # Send only the first few waiters: the rest could not start, and would slow the query.
         in_order = sorted(
-            self._turns.items(), key=lambda t: (not t[1].granted.done(), t[1].priority, t[0])
+            self._waiters.items(), key=lambda t: (not t[1].granted.done(), t[1].priority, t[0])
         )
         first_in_line = dict(in_order[: 2 * self._limits.in_flight])
         tickets = {
-            number: Ticket(*turn.priority, turn.granted.done(), turn.tokens)
-            for number, turn in first_in_line.items()
+            number: Ticket(*waiter.priority, waiter.granted.done(), waiter.tokens)
+            for number, waiter in first_in_line.items()
         }
         used = dict(self._used)
         try:
@@ -83,9 +82,9 @@ class SharedSemaphore:
                 semaphore.sync, self._holder, tickets, self._limits, used
             )
         except StoreError as error:
-            for turn in self._turns.values():
-                if not turn.granted.done():
-                    turn.granted.set_exception(error)
+            for waiter in self._waiters.values():
+                if not waiter.granted.done():
+                    waiter.granted.set_exception(error)
             return
         for number in used:
             del self._used[number]

@@ -157,7 +157,7 @@ def audit(connection: Connection, context: AppContext, signal: Signal) -> None:
 
 
 def _downgrade_in(signal: Signal, settings: Settings) -> str | None:
-    """In words, if every lane ran and its pick would have lowered an interruption."""
+    """Describe how the pick would have lowered this alert. None if it would not have."""
     pick, item = signal.orchestrator, signal.item
     if not (pick and signal.urgency.is_alert):
         return None

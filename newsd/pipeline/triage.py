@@ -46,7 +46,7 @@ class Arrival:
     seen_at: datetime
     timing: Timing
     story_id: str | None = None
-    """That of the item which it completes. It goes there unless it belongs to another."""
+    """The story of an earlier item that this one completes, such as a filing's listing."""
 
 
 def believable_time(claimed: datetime | None, now: datetime) -> datetime:
@@ -140,7 +140,7 @@ class Triage:
 def _screen_with_topics(
     arrival: Arrival, item: Item, relevance: RelevanceIndex
 ) -> _Passed | StoredItem:
-    """A topic lets through what nothing else does, and takes nothing from what passes anyway."""
+    """As `_screen`, but an item on a topic always passes, marked with its topics."""
     if not (topics := topics_of(arrival.entry, relevance)):
         return _screen(arrival, item, relevance)
     tickers = tuple(dict.fromkeys(ticker for topic in topics for ticker in topic.tickers))
@@ -154,7 +154,7 @@ def _screen(arrival: Arrival, item: Item, relevance: RelevanceIndex) -> _Passed 
     """The item with its readings, or as it is stored if the filter drops it."""
     entry, watchlist = arrival.entry, relevance.watchlist
     if passes_filter(entry, item.tickers):
-        return _with_its_reach(_Passed(arrival, item, read_watched(item, watchlist)), relevance)
+        return _with_market_reach(_Passed(arrival, item, read_watched(item, watchlist)), relevance)
     if note := entry.ignored:
         return _dropped(arrival, item, note)
     indirect = _indirect_match(item, relevance) if entry.match_text else None
@@ -187,10 +187,10 @@ def _dropped(arrival: Arrival, item: Item, note: str | None) -> StoredItem:
     return StoredItem(item=item, timing=arrival.timing, state=ItemState.UNMATCHED, note=note)
 
 
-def _with_its_reach(passed: _Passed, relevance: RelevanceIndex) -> _Passed:
-    """A shock that names a watched ticker reaches the same others as one that names none.
+def _with_market_reach(passed: _Passed, relevance: RelevanceIndex) -> _Passed:
+    """Give a market shock that names a watched ticker the other tickers that it affects.
 
-    One that would not pass by itself does not pass for naming a company beside it.
+    If it affects none, drop the reading of the shock, and keep those of the companies named.
     """
     _, item, readings = passed
     if not (item.tickers and (shock := readings[0].reading.shock)):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from newsd.core.signal import Signal, Timing
-from newsd.core.urgency import ALERT_FROM, Urgency
+from newsd.core.urgency import ALERT_FROM, Urgency, highest_tier
 from newsd.stories.changes import Change
 
 
@@ -20,7 +20,7 @@ def mark_repeat_or_update(signal: Signal, told: Sequence[Urgency], change: Chang
     """The signal, marked as news or as none, given the tiers at which its story was told."""
     if not told:
         return signal
-    highest = max(told, key=lambda tier: tier.rank)
+    highest = highest_tier(told)
     is_turn = change is not None and change.is_turn
     if signal.told_as.rank <= highest.rank and not (is_turn and highest.is_alert):
         return signal.model_copy(update={"repeat_of_told": True})

@@ -49,7 +49,7 @@ async def send_test(
         if destination.is_person:
             channel = channel_for(destination, http, allow_hosts)
             await channel.send(Message(title="newsd", headline=text), test_id)
-            return channel.moved_to and phrases.describe_move(channel.moved_to)
+            return channel.moved_to and phrases.describe_chat_move(channel.moved_to)
         # Its own type, so that a program acting on signals never mistakes it for news.
         await webhook.post(http, destination, "test", test_id, {"text": text})
         return destination.kind_warning

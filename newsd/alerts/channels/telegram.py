@@ -13,7 +13,7 @@ from yarl import URL
 from newsd.alerts.channels.base import HttpChannel, RejectedError, SendRate, utf16_length
 from newsd.alerts.channels.telegram_updates import Press, Update, read_updates
 from newsd.alerts.message import ButtonRows, Line, Message, joined
-from newsd.alerts.phrases import describe_move
+from newsd.alerts.phrases import describe_chat_move
 from newsd.config.destinations import DestinationSettings
 from newsd.core.errors import BlockedError, FetchError
 from newsd.core.text import shorten
@@ -39,7 +39,7 @@ class ChatMovedError(RejectedError):
     """The group has become a supergroup, which has another id."""
 
     def __init__(self, chat_id: int) -> None:
-        super().__init__(describe_move(str(chat_id)), status=400)
+        super().__init__(describe_chat_move(str(chat_id)), status=400)
         self.chat_id = str(chat_id)
 
 

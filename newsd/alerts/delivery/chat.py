@@ -19,11 +19,12 @@ from newsd.alerts.compose import MAX_ALERTS_IN_FULL, alert_message
 from newsd.alerts.delivery.digests import queue_digest
 from newsd.alerts.delivery.edits import Edit, EditFinder, SentMessage, editable_messages
 from newsd.alerts.delivery.pending import PendingDeliveries, accounts_as_routed, load_pending
-from newsd.alerts.delivery.worker import DeliveryWorker
+from newsd.alerts.delivery.worker import DeliveryWorker, Write
 from newsd.alerts.edit_policy import Shown, retry_at
 from newsd.alerts.message import Line, Message, most_that_fit, prose, split_to_fit, truncate_to_fit
 from newsd.alerts.notices import notice_message
 from newsd.core.errors import FetchError
+from newsd.core.urgency import highest_tier
 from newsd.store import outbox, rate_limits, telegram
 from newsd.store.outbox import Delivery, DeliveryKind, DeliveryState
 from newsd.store.rate_limits import RateLimitState
@@ -35,12 +36,10 @@ _DIGEST_AGAIN = timedelta(seconds=30)
 _LOOK_FOR_ALERTS_S = 0.25
 _TEXTS = (DeliveryKind.DIGEST, DeliveryKind.TEXT, DeliveryKind.REPLY)
 
-Record = Callable[[Connection], None]
-
 
 @dataclass(frozen=True)
 class _Outcome:
-    record: Record
+    record: Write
     throttle_s: float = 0
 
 
@@ -62,10 +61,9 @@ class ChatDelivery(DeliveryWorker):
         now, destination = self._now(), self._destination
         if destination.digests and now >= (self._next_digest_at or now):
             await self._queue_digest(now)
-        pending, editable, limits = await self._store.read(self._look, now, tuple(self._tried))
-        if destination.digests and (
-            snoozed := list(filter(pending.policy.is_snoozed, pending.waiting))
-        ):
+        pending, editable, limits = await self._store.read(self._load, now)
+        snoozed = list(filter(pending.policy.is_snoozed, pending.waiting))
+        if snoozed and destination.digests:
             state = DeliveryState.FOR_DIGEST
             await self._store.write(outbox.change, snoozed, state=state, reason="snoozed")
             return 0
@@ -94,13 +92,16 @@ class ChatDelivery(DeliveryWorker):
             )
             self._next_digest_at = slot.at
 
-    def _look(
-        self, connection: Connection, now: datetime, skip: tuple[str, ...]
+    def _load(
+        self, connection: Connection, now: datetime
     ) -> tuple[PendingDeliveries, list[SentMessage], RateLimitState]:
-        name = self._destination.name
-        waiting, policy = load_pending(connection, self._settings, self._destination, now, skip)
-        pending = PendingDeliveries(waiting, replace(policy, last_chance=self._last_chance))
+        name, pending = self._destination.name, self._pending(connection, now)
         return pending, editable_messages(connection, name), rate_limits.of(connection, name)
+
+    def _pending(self, connection: Connection, now: datetime) -> PendingDeliveries:
+        skip = tuple(self._tried)
+        waiting, policy = load_pending(connection, self._settings, self._destination, now, skip)
+        return PendingDeliveries(waiting, replace(policy, last_chance=self._last_chance))
 
     def _next_call(self, pending: PendingDeliveries) -> _Call | None:
         """The next message to send: alerts, then notices, then digests."""
@@ -118,16 +119,15 @@ class ChatDelivery(DeliveryWorker):
     async def _next_edit(
         self, pending: PendingDeliveries, editable: Sequence[SentMessage], now: datetime
     ) -> _Call | None:
-        """None while an alert is about to go, as the edit would take its turn with the service."""
-        if replace(pending.policy, now=now + 2 * self._channel.rate.gap).next_alerts(
-            pending.waiting
-        ):
+        """None while an alert is about to go, as the edit would use up the rate limit."""
+        soon = replace(pending.policy, now=now + 2 * self._channel.rate.gap)
+        if soon.next_alerts(pending.waiting):
             return None
         edit = await self._edits.next_edit(editable, now, last_chance=self._last_chance)
         return partial(self._edit, edit) if edit else None
 
     async def _send_alerts(self, alerts: Sequence[Delivery]) -> _Outcome:
-        """As many as fit; the rest stay waiting, for the next message."""
+        """Send as many as fit. The rest stay waiting, for the next message."""
         now = self._now()
         accounts = await self._store.read(accounts_as_routed, alerts)
 
@@ -213,7 +213,7 @@ class ChatDelivery(DeliveryWorker):
         task = asyncio.create_task(request)
         try:
             while not (await asyncio.wait([task], timeout=_LOOK_FOR_ALERTS_S))[0]:
-                pending, _, _ = await self._store.read(self._look, self._now(), tuple(self._tried))
+                pending = await self._store.read(self._pending, self._now())
                 if pending.policy.next_alerts(pending.waiting):
                     return False
             task.result()
@@ -225,7 +225,7 @@ class ChatDelivery(DeliveryWorker):
     def _wording(
         self, alerts: Sequence[Delivery], accounts: Sequence[Account], now: datetime
     ) -> Message | None:
-        """None if a bug prevents it."""
+        """The message for these alerts, or None if wording it raised an error."""
         reasons, language = {each.id: each.reason for each in alerts}, self._destination.language
         with self._failures.contain("wording"):
             message = alert_message(accounts, language, now, reasons)
@@ -245,6 +245,6 @@ class ChatDelivery(DeliveryWorker):
 
 def _bare_message(alerts: Sequence[Delivery]) -> Message:
     """The tier, tickers and headlines from the outbox, for when wording them properly fails."""
-    urgency = max((each.urgency for each in alerts), key=lambda tier: tier.rank)
+    urgency = highest_tier(each.urgency for each in alerts)
     lines = (Line(text=f"{' '.join(each.tickers)} {each.title}".strip()) for each in alerts)
     return Message(title=str(urgency), lines=tuple(lines), urgency=urgency)

@@ -48,13 +48,13 @@ def queue_digest(
     members = items.story_members(connection, [each.item.story_id for each in signals.values()])
     last_at = outbox.last_digest_at(connection, destination.name) or slot.at - _FOLLOWED_FOR
 
-    def to_recall(until: datetime) -> list[Delivery]:
+    def to_recap(until: datetime) -> list[Delivery]:
         told = ((each, signals[each.id]) for each in sent if (each.sent_at or now) <= until)
         return [
             alert
             for alert, signal in told
             for account in [Account(signal, members[signal.item.story_id]).as_of(until)]
-            if _is_recalled(alert, account, slot, last_at, destination)
+            if _is_recapped(alert, account, slot, last_at, destination)
         ]
 
     until = max(following.at, now + _LOOK_AHEAD)
@@ -66,11 +66,11 @@ def queue_digest(
         if follows_any(destination, [each.ticker], groups)
     ]
     wants_calendar = not destination.threshold.is_alert and now - slot.at <= _FRESH
-    has_news = any(each.queued_at <= slot.at for each in held) or to_recall(slot.at)
+    has_news = any(each.queued_at <= slot.at for each in held) or to_recap(slot.at)
     if not has_news and not ((events or reports) and wants_calendar):
         return following
     content = DigestContent(
-        accounts=accounts_of((signals[each.id] for each in (*held, *to_recall(now))), members),
+        accounts=accounts_of((signals[each.id] for each in (*held, *to_recap(now))), members),
         owed={signals[each.id].item.story_id for each in held if each.urgency.is_alert},
         reasons={each.id: each.reason for each in held},
         events=events,
@@ -81,14 +81,14 @@ def queue_digest(
     return following
 
 
-def _is_recalled(
+def _is_recapped(
     alert: Delivery,
     account: Account,
     slot: Slot,
     last_digest_at: datetime,
     destination: DestinationSettings,
 ) -> bool:
-    """Whether a story that was told has a line: for its new facts, or as the period's news."""
+    """Whether the digest lists a story that was sent already: for new facts, or as a recap."""
     sent_at = alert.sent_at or alert.queued_at
     in_a_digest = (alert.sent_in or "").startswith(DeliveryKind.DIGEST)
     seen_at = last_digest_at if in_a_digest else max(last_digest_at, shown_by(alert).last_at)

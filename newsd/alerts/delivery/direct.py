@@ -21,9 +21,9 @@ from newsd.store.outbox import Delivery
 
 log = structlog.get_logger()
 
-# Of a destination that was out of reach through many outages, only the latest two are told.
+# A destination that is unreachable for long hears only of the last two outages.
 _MAX_UNSENT = 4
-# An outage that returns within this time is told as over only after as long without it.
+# If an outage returns within this time, its end is announced only after this long without it.
 FLAPPING_S = 600
 
 

@@ -22,7 +22,7 @@ Wording = Callable[[Sequence[Delivery], Sequence[Account], datetime], Message | 
 class SentMessage(NamedTuple):
     alerts: list[Delivery]
     """In the order in which it shows them."""
-    evidence: int
+    version: int
     """Changes when one of its stories gains an item, or one of its signals a new summary."""
 
 
@@ -34,19 +34,19 @@ class Edit(NamedTuple):
 
 def editable_messages(connection: Connection, destination: str) -> list[SentMessage]:
     messages: defaultdict[str | None, list[tuple[Delivery, int]]] = defaultdict(list)
-    for alert, evidence in outbox.editable(connection, destination):
-        messages[alert.sent_in].append((alert, evidence))
+    for alert, version in outbox.editable(connection, destination):
+        messages[alert.sent_in].append((alert, version))
     return [
         SentMessage(
             in_reading_order([alert for alert, _ in together]),
-            sum(evidence for _, evidence in together),
+            sum(version for _, version in together),
         )
         for together in messages.values()
     ]
 
 
 class EditFinder:
-    """Words a message again only when its evidence has changed. A restart loses only that cache."""
+    """Words a message again only when its version has changed, and caches the result."""
 
     def __init__(self, store: Store, wording: Wording) -> None:
         self._store, self._wording = store, wording
@@ -68,9 +68,9 @@ class EditFinder:
         return None
 
     async def _wanted(self, sent: SentMessage, shown: Shown) -> Message | None:
-        evidence, message = self._worded.get(sent.alerts[0].id, (None, None))
-        if evidence != sent.evidence:
+        version, message = self._worded.get(sent.alerts[0].id, (None, None))
+        if version != sent.version:
             accounts = await self._store.read(accounts_as_routed, sent.alerts)
             message = self._wording(sent.alerts, accounts, shown.first_at)
-            self._worded[sent.alerts[0].id] = sent.evidence, message
+            self._worded[sent.alerts[0].id] = sent.version, message
         return message

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from newsd.alerts.hold_policy import HoldPolicy, look_back_of
+from newsd.alerts.hold_policy import HoldPolicy, hold_window_of
 from newsd.config.destinations import DestinationSettings
 from newsd.config.settings import Settings
 from newsd.core.item import Item
@@ -46,7 +46,7 @@ def load_policy(
 ) -> HoldPolicy:
     told, snoozed = [], {}
     if destination.is_person:
-        told = outbox.told(connection, destination.name, now - look_back_of(destination), now)
+        told = outbox.told(connection, destination.name, now - hold_window_of(destination), now)
         snoozed = snoozes.active(connection, now)
     return HoldPolicy(destination, now, told, snoozed, settings.summary.enabled)
 

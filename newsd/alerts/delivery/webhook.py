@@ -11,11 +11,12 @@ from newsd.alerts import pacing
 from newsd.alerts.channels import webhook
 from newsd.alerts.channels.base import SendRate
 from newsd.alerts.delivery.pending import MAX_PENDING, accounts_as_routed
-from newsd.alerts.delivery.worker import DeliveryWorker
+from newsd.alerts.delivery.worker import LOOK_AGAIN_S, DeliveryWorker
 from newsd.alerts.hold_policy import HoldPolicy
 from newsd.config.destinations import Language
 from newsd.core.errors import FetchError
 from newsd.core.urgency import Urgency
+from newsd.core.waiting import wait_for_event
 from newsd.store import outbox, rate_limits
 from newsd.store.outbox import Delivery
 from newsd.store.rate_limits import RateLimitState
@@ -51,14 +52,14 @@ class WebhookDelivery(DeliveryWorker):
         skip = (*self._tried, *self._posting)
         wait_s, due, accounts = await self._store.read(self._next, self._now(), skip)
         for each in due:
-            # A FLASH has places of its own, in case every other request is hanging.
+            # A FLASH has extra slots, in case every other request is hanging.
             if len(self._posting) < AT_ONCE * (2 if each.urgency is Urgency.FLASH else 1):
                 task = asyncio.create_task(self._deliver(each, accounts.get(each.id)))
                 task.add_done_callback(lambda _: self.wake())
                 self._posting[each.id] = task
         if not self._posting:
             return wait_s or None
-        await self._wait_for_wake()
+        await wait_for_event(self._wake, LOOK_AGAIN_S)
         return 0
 
     def _next(
@@ -70,7 +71,7 @@ class WebhookDelivery(DeliveryWorker):
         due_by = now + timedelta(seconds=wait_s)
         limit = MAX_PENDING if destination.wait_for_summary_s else AT_ONCE
         waiting = outbox.waiting(connection, name, due_by, limit, skip)
-        # One notice at a time, so that they arrive in order, and behind nothing but a FLASH.
+        # Notices go one at a time, to arrive in order. Only a FLASH goes ahead of one.
         for notice in outbox.waiting_notices(connection, name)[:1]:
             if notice.id not in skip and notice.next_try_at <= due_by:
                 waiting.insert(sum(each.urgency is Urgency.FLASH for each in waiting), notice)
@@ -79,7 +80,7 @@ class WebhookDelivery(DeliveryWorker):
         policy = HoldPolicy(
             destination,
             now,
-            summaries_come=self._settings.summary.enabled,
+            summaries_enabled=self._settings.summary.enabled,
             last_chance=self._last_chance,
         )
         due = [each for each in waiting if not policy.hold_on(each)][:AT_ONCE]

@@ -15,6 +15,7 @@ from newsd.config.settings import Settings
 from newsd.core.clock import Clock
 from newsd.core.errors import FetchError, StoreError
 from newsd.core.failures import Failures
+from newsd.core.waiting import wait_for_event
 from newsd.net.client import HttpClient
 from newsd.store import outbox
 from newsd.store.engine.writer import Store
@@ -25,8 +26,10 @@ log = structlog.get_logger()
 # `run --once` sits out a few short waits that a service asks for, and leaves the rest.
 LONGEST_WAIT_IN_ONE_RUN_S = 30
 MOST_THROTTLES_IN_ONE_RUN = 3
-_LOOK_AGAIN_S = 0.5
+LOOK_AGAIN_S = 0.5
 _REST_AFTER_ERROR_S = 2
+
+Write = Callable[[Connection], None]
 
 
 class DeliveryWorker(ABC):
@@ -70,15 +73,10 @@ class DeliveryWorker(ABC):
             if stopping and (wait_s is None or wait_s > patience_s):
                 return
             if wait_s != 0:
-                await self._wait_for_wake(min(wait_s or _LOOK_AGAIN_S, _LOOK_AGAIN_S))
-
-    async def _wait_for_wake(self, at_most_s: float = _LOOK_AGAIN_S) -> None:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(at_most_s):
-                await self._wake.wait()
+                await wait_for_event(self._wake, min(wait_s or LOOK_AGAIN_S, LOOK_AGAIN_S))
 
     async def _contained_step(self) -> float | None:
-        """An error here must not stop other destinations. The monitor sees that no step ends."""
+        """Log an error and carry on. If it persists, the monitor sees `steps` stand still."""
         with contextlib.suppress(StoreError), self._failures.contain(self.name):
             wait_s = await self.step()
             self.steps += 1
@@ -96,9 +94,10 @@ class DeliveryWorker(ABC):
 
     @property
     def _last_chance(self) -> bool:
+        """Whether `run --once` is about to exit, so that nothing may wait for a later message."""
         return self._once_each and self._stopping
 
-    async def _record(self, work: Callable[[Connection], None]) -> None:
+    async def _record(self, work: Write) -> None:
         """Write until it succeeds, as what is sent but not recorded would be sent again."""
         while True:
             try:
@@ -125,12 +124,10 @@ class DeliveryWorker(ABC):
             what = "Alert" if each.is_signal else each.kind.capitalize()
             log.info(f"{what} delivered", id=each.id, destination=each.destination)
 
-    def _failure(
-        self, together: Sequence[Delivery], error: FetchError
-    ) -> Callable[[Connection], None]:
+    def _failure(self, together: Sequence[Delivery], error: FetchError) -> Write:
         """Note a failed try, and return the work that records it."""
         now, rejected = self._now(), isinstance(error, RejectedError)
-        # Nobody knows yet which of them the service objects to, so each gets its own turn.
+        # Nobody knows yet which of them the service objects to, so each is retried alone.
         splits = rejected and len(together) > 1
         if self._once_each and error.retry_after_s:
             self._throttles += 1

@@ -18,6 +18,7 @@ from procrastinate.exceptions import ConnectorException
 from newsd.config.paths import PostgresUrl
 from newsd.core.errors import StoreError
 from newsd.core.signal import Signal
+from newsd.core.waiting import wait_for_event
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.dispatch import items_at_once
 from newsd.pipeline.process import Pipeline
@@ -62,7 +63,7 @@ async def open_queue(url: PostgresUrl) -> AsyncIterator[App]:
 
 
 class Producer:
-    """The leader's dispatcher: it hands items to the queue, and takes back those of the dead."""
+    """The leader's dispatcher: it queues items, and requeues the jobs of workers that died."""
 
     def __init__(self, app: App, context: AppContext, store: Store) -> None:
         self._app, self._context, self._store = app, context, store
@@ -91,9 +92,7 @@ class Producer:
                     await self._sweep(failover_s)
             except (StoreError, ConnectorException):
                 await asyncio.sleep(_REST_S)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_LOOK_AGAIN_S):
-                    await self._wake.wait()
+            await wait_for_event(self._wake, _LOOK_AGAIN_S)
 
     async def _feed(self) -> None:
         for state in (ItemState.INBOX, ItemState.FINISHING):
@@ -184,17 +183,17 @@ class Consumer:
                     await store.write(jobs.beat, self._worker_id)
 
     async def _drop_unacknowledged(self) -> None:
-        """Delete jobs that ended here unknown to the server, which would stay ours for ever."""
-        doubted: set[int] = set()
+        """Delete jobs that ended here during an outage. The server still lists them as running."""
+        idle_before: set[int] = set()
         while True:
             await asyncio.sleep(self._settings.workers.failover_s / 2)
             if (worker_id := self._worker_id) is None:
                 continue
             with suppress(StoreError):
                 idle = await self._store.read(jobs.running_on, worker_id) - self._running
-                if lost := idle & doubted:
+                if lost := idle & idle_before:
                     await self._store.write(jobs.drop, worker_id, lost)
-                doubted = idle
+                idle_before = idle
 
 
 async def _do_nothing(timestamp: int) -> None:

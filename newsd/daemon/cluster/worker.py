@@ -55,7 +55,7 @@ class Worker(Service):
                 await wait_until_ingested(self._store, number, 2 * self._failover_s)
 
     async def _work(self, supervisor: Supervisor) -> None:
-        election = supervisor.essential("the election", self._campaign())
+        election = supervisor.essential("the election", self._run_election())
         scoring = supervisor.essential("the job queue", self._score())
         supervisor.auxiliary("watchlist", self._follow_watchlist, every_s=2)
         supervisor.auxiliary("ending frozen sessions", self._end_frozen_sessions, every_s=1)
@@ -71,7 +71,7 @@ class Worker(Service):
         await self._consumer.run(DRAIN_ITEMS_S)
 
     async def _follow_watchlist(self) -> None:
-        """A long list takes long to read, so it is read less often: a hundredth of the time."""
+        """Refresh the watchlist, and rest so that this takes about 1% of the time."""
         started = time.monotonic()
         await self._watchlist_cache.refresh()
         await asyncio.sleep(min(100 * (time.monotonic() - started), 60))
@@ -81,7 +81,7 @@ class Worker(Service):
         if ended := await self._store.read(jobs.end_frozen_sessions, self._failover_s):
             log.warning("Ended the sessions of a frozen process", sessions=ended)
 
-    async def _campaign(self) -> None:
+    async def _run_election(self) -> None:
         """Try to become the leader, and try again whenever the server is lost."""
         url, complained = cast(PostgresUrl, self._context.database), False
         async with AsyncExitStack() as polling:
@@ -102,7 +102,7 @@ class Worker(Service):
                     await asyncio.sleep(BEAT_S)
 
     async def _lead(self, lock: LeaderLock, polling: AsyncExitStack) -> None:
-        """One term, which starts afresh from the database and ends at once if the lock is lost."""
+        """Act as leader, starting afresh from the database. Stop at once if the lock is lost."""
         poller, self._ingester = await self._new_poller(self._buffer), self._new_ingester()
         await polling.aclose()
         log.info("This worker is now the owner")

@@ -23,7 +23,7 @@ log = structlog.get_logger()
 
 LONG_POLL_S = 25
 # A long poll often breaks for a moment. With their back-off, this many failures take 13 minutes.
-_FAILURES_TO_BEAR = 10
+_TOLERATED_FAILURES = 10
 _CONFLICT = 409
 
 
@@ -50,11 +50,11 @@ class ButtonPoller:
         except FetchError as error:
             self._failures += 1
             await asyncio.sleep(error.retry_after_s or 0)
-            if self._failures > _FAILURES_TO_BEAR:
+            if self._failures > _TOLERATED_FAILURES:
                 raise
             if self._failures == 1:
                 log.info("Buttons not read; trying again", task=self.name, error=str(error))
-            await asyncio.sleep(pacing.back_off_s(self._failures - 1))
+            await asyncio.sleep(pacing.retry_wait_s(self._failures - 1))
 
     async def catch_up(self) -> None:
         """For `run --once`: handle the presses since the last run, and wait for none."""
@@ -89,7 +89,7 @@ class ButtonPoller:
             advance(connection)
             return apply_press(connection, context, to, data)
 
-        in_chat = await self._accepting(press) if press else []
+        in_chat = await self._destinations_for(press) if press else []
         if press and in_chat:
             # A bug that one press triggers must not hold up those behind it.
             with context.failures.contain("a press of a button"):
@@ -102,8 +102,8 @@ class ButtonPoller:
         if press and answer and is_vote(press.data):
             await self._show_votes(press)
 
-    async def _accepting(self, press: Press) -> list[DestinationSettings]:
-        """The destinations whose chat the press came from. None, if it may not count."""
+    async def _destinations_for(self, press: Press) -> list[DestinationSettings]:
+        """The destinations whose chat the press came from. Empty if the press is refused."""
         chat, moved = press.chat, await self._store.read(telegram.moved_chats)
         in_chat = [
             each

@@ -70,7 +70,7 @@ class EarningsJob:
         self._services = EarningsServices(
             context.settings.earnings, http, context.hosts, context.now
         )
-        # A date that has moved shows only once every day has been read.
+        # `follow` waits for a refresh, as a moved date shows only once every day is read.
         self._refreshing = asyncio.Lock()
 
     async def refresh(self) -> None:
@@ -153,7 +153,7 @@ class EarningsJob:
         return None
 
     def _has_caught_up(self, connection: Connection, report: EarningsDate) -> bool:
-        """Whether each working source has been read since. After a restart they have not."""
+        """Whether every working source has been polled since the report became overdue."""
         overdue_at = window_of(report).overdue_at
         for source, state in sources_and_states(connection, self._context):
             if not source.is_active(state) or source.every_s > _SLOWEST_SOURCE_S:

@@ -60,6 +60,7 @@ class FactsJob:
             source=source, watchlist=Watchlist([]), http=http, now=context.now, limiters=limiters
         )
         self._failed_until: dict[str, datetime] = {}
+        self._blocked_until: datetime | None = None
 
     async def run_round(self) -> None:
         if not await self._may_run():
@@ -76,12 +77,11 @@ class FactsJob:
             except (FetchError, InputError) as error:
                 log.warning("Cannot refresh facts", ticker=ticker, error=str(error))
                 if isinstance(error, BlockedError):
-                    self._failed_until[""] = now + timedelta(seconds=BLOCK_S)
+                    self._blocked_until = now + timedelta(seconds=BLOCK_S)
                     return
                 has_none = isinstance(error, FetchError) and error.status == 404
-                self._failed_until[ticker] = now + (
-                    _AFTER_NO_FACTS if has_none else _ASK_AGAIN_AFTER
-                )
+                rest = _AFTER_NO_FACTS if has_none else _ASK_AGAIN_AFTER
+                self._failed_until[ticker] = now + rest
 
     async def watched(self) -> list[str]:
         return await self._store.read(watchlist.watched_tickers, self._context.tickers)
@@ -105,13 +105,13 @@ class FactsJob:
         )
 
     async def _may_run(self) -> bool:
-        """True beside a healthy SEC source, unless that points elsewhere and `[facts]` does not."""
+        """It needs a healthy SEC source. One that points at a mirror also needs `[facts]`."""
         settings, source, now = self._context.settings, self._source, self._context.now()
-        if not source or not settings.facts.enabled or now < self._failed_until.get("", now):
+        if not source or not settings.facts.enabled or now < (self._blocked_until or now):
             return False
         state = (await self._store.read(sources.states)).get(source.name)
-        is_aimed = "facts" in settings.model_fields_set or service_of(source.url) == "sec.gov"
-        return is_aimed and source.is_active(state) and not (state and state.failures)
+        is_wanted = "facts" in settings.model_fields_set or service_of(source.url) == "sec.gov"
+        return is_wanted and source.is_active(state) and not (state and state.failures)
 
     @staticmethod
     def _ciks(connection: Connection, tickers: list[str]) -> Mapping[str, int]:

@@ -17,13 +17,13 @@ from newsd.store.engine.writer import Store
 log = structlog.get_logger()
 
 KEEP_UNMATCHED = timedelta(days=7)
-# Long enough for every health signal to show it, so that whoever deleted the file finds out.
+# Wait until every health signal shows the loss, so that whoever deleted the file finds out.
 _RESTORE_AFTER_S = 8
 _CHECK_DAMAGE_EVERY_S = 30
 
 
 async def repair_database(context: AppContext, store: Store) -> None:
-    """Write a deleted file again, and stop calling a damaged one so once it passes a check."""
+    """Write a deleted file again, or clear the damage mark once the file passes a check."""
     if store.database.has_lost_its_file:
         await asyncio.sleep(_RESTORE_AFTER_S)
         await asyncio.to_thread(restore_lost_file, context, store)
@@ -36,7 +36,7 @@ async def repair_database(context: AppContext, store: Store) -> None:
 
 
 def restore_lost_file(context: AppContext, store: Store) -> None:
-    """Without it, the next start would know of no alert and send the recent ones again."""
+    """Write the open database to its path, or the next start would resend recent alerts."""
     if store.database.has_lost_its_file:
         retake_file_lock(Path(str(store.location)))
         replaced = Path(f"{store.location}.replaced-{context.now():%Y%m%d-%H%M%S}")

@@ -27,7 +27,7 @@ from newsd.stories.move_headlines import SAME_MOVE
 from newsd.stories.move_wording import summary_of, title_of
 from newsd.watchlist.companies import known_companies, known_company
 
-# Longer than any closure over which a move after hours waits for the next open.
+# Longer than any market closure, so a move after hours is still known at the next open.
 _REMEMBERED = timedelta(days=6)
 _WHILE_CLOSED_S = 3600
 _WAIT_FOR_NEWS_S, _LOOK_AGAIN_S = 10, 0.1
@@ -101,7 +101,7 @@ class PriceWatch:
         return Round(found, fixed | scaled, frozenset(scaled), sectors, told)
 
     async def _let_news_go_first(self, tickers: Collection[str]) -> None:
-        """News that is being scored may be about to interrupt, and the move then fills it in."""
+        """Wait for news on these tickers to be scored, so the move can join its alert."""
         for _ in range(round(_WAIT_FOR_NEWS_S / _LOOK_AGAIN_S)):
             if not await self._store.read(moves.is_being_scored, tickers):
                 return

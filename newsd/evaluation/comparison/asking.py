@@ -101,7 +101,7 @@ class ItemAsker:
         return answer, reply, None  # as a later run will find it, even from the backup model
 
     def _saved(self, question: Question, ledger: Ledger, read: Read) -> Answered | None:
-        """Raises if the daemon would have given up by now: more tries would be paid for twice."""
+        """The first usable saved reply. Raises if all the paid tries were spent without one."""
         models = {question.model or self.settings.model, self.settings.backup_model} - {None}
         replies = ledger.saved(question.caller)
         for number, reply in enumerate(replies, 1):

@@ -1,13 +1,12 @@
 """Which recorded lane results stand under the other config, and which are asked again. Pure."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Mapping, Sequence
 
 from newsd.agents.prompts import SECOND_PASS, instructions_for
 from newsd.config.settings import Settings
 from newsd.core.signal import LaneResult, Signal
 from newsd.core.source_state import SourceState
+from newsd.orchestrator.fingerprint import json_digest
 from newsd.orchestrator.plan import ACTIVE
 from newsd.pipeline.context import AppContext
 from newsd.pipeline.rescoring import is_answer_of
@@ -57,15 +56,15 @@ class LaneChanges:
         }
         return list(kept.values()), [lane for lane in lanes if lane not in kept]
 
-    def is_whole(self, missing: Sequence[str]) -> bool:
-        """Whether the results that stand are all there is to know, second pass included."""
+    def needs_no_calls(self, missing: Sequence[str]) -> bool:
+        """Whether the recorded results suffice, so that no lane or second pass must run."""
         return not missing and (self.asks_the_same or _second_pass(self._theirs) == "off")
 
     def in_order(self, results: Iterable[LaneResult]) -> list[LaneResult]:
         return sorted(results, key=lambda result: self._theirs.lane_ids.index(result.agent_id))
 
     def _stands(self, result: LaneResult) -> bool:
-        """A failure stands too, as the same request would have met the same outage."""
+        """Whether the result can be kept. A failure can, as the other config would share it."""
         if result.draft and not self.asks_the_same:
             return False  # it is a second answer, and rests on drafts that change
         return result.agent_id in self.unchanged or (
@@ -84,11 +83,11 @@ def _request_ids(settings: Settings) -> dict[str, str]:
         lane: instructions_for(lane, settings.lane(lane).prompt) for lane in settings.lane_ids
     }
     first = {
-        lane: _digest([_options(settings), settings.model_for(lane), prompt])
+        lane: json_digest([_options(settings), settings.model_for(lane), prompt])
         for lane, prompt in prompts.items()
     }
     # A second pass shows each lane the others' drafts, so it rests on all of their requests.
-    return first | {f"{lane}:second": _digest([first, SECOND_PASS]) for lane in first}
+    return first | {f"{lane}:second": json_digest([first, SECOND_PASS]) for lane in first}
 
 
 def _options(settings: Settings) -> object:
@@ -98,7 +97,3 @@ def _options(settings: Settings) -> object:
 
 def _second_pass(settings: Settings) -> str:
     return settings.llm.second_pass if settings.llm else "off"
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]

@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import chain
@@ -16,6 +15,7 @@ from newsd.core.quota import Quota
 from newsd.core.reply import Reply
 from newsd.core.signal import Signal, Timing
 from newsd.core.text import count_of
+from newsd.core.waiting import wait_for_event
 from newsd.evaluation.comparison.asking import Buyer
 from newsd.evaluation.comparison.changes import LaneChanges
 from newsd.evaluation.comparison.report import Comparison, changed_stories, count_votes, side_of
@@ -25,7 +25,7 @@ from newsd.llm.client import open_model_client
 from newsd.llm.errors import Cause, ModelError
 from newsd.llm.usage import usage_of
 from newsd.pipeline.context import AppContext
-from newsd.pipeline.rescoring import Period, count_scored_otherwise, signals_under
+from newsd.pipeline.rescoring import Period, count_from_other_models, signals_under
 from newsd.pipeline.watchlist_cache import watched_companies
 from newsd.store import feedback, items, signals, sources
 from newsd.store.engine.writer import Store
@@ -73,13 +73,12 @@ class ComparisonRun:
             while True:
                 before = len(self.bought)
                 await self._ask_again(rescorer, buyer, progress)
-                if not self.has_met(Cause.RATE_LIMITED) or len(self.bought) == before:
+                if not self.has_failed_with(Cause.RATE_LIMITED) or len(self.bought) == before:
                     return
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(stopped.wait(), RATE_LIMIT_WAIT_S)
+                if await wait_for_event(stopped, RATE_LIMIT_WAIT_S):
                     return
 
-    def has_met(self, cause: Cause) -> bool:
+    def has_failed_with(self, cause: Cause) -> bool:
         return any(error.cause is cause for error in self._errors)
 
     async def _ask_again(self, rescorer: Rescorer, buyer: Buyer, progress: Progress) -> None:
@@ -136,7 +135,7 @@ class ComparisonRun:
     def _notes(self, compared: Sequence[ComparedItem]) -> Iterator[str]:
         if Timing.OFFLINE in self.period.timings:
             yield "No source gave news in these days, so the records from `analyze` are compared."
-        if otherwise := count_scored_otherwise(self.period.signals, self.current.settings):
+        if otherwise := count_from_other_models(self.period.signals, self.current.settings):
             yield (
                 f"Another model or prompt than the current config's scored "
                 f"{count_of(otherwise, 'signal')}. The current side shows the recorded answers."
@@ -179,6 +178,6 @@ def _items_of(connection: Connection, period: Period) -> list[ComparedItem]:
 
 
 def _main_error(errors: Sequence[ModelError]) -> str | None:
-    """The commonest, though an open circuit is only the effect of another."""
+    """The commonest error. An open circuit counts last, as another error caused it."""
     causes = [each for each in errors if each.cause is not Cause.CIRCUIT_OPEN] or errors
     return Counter(map(str, causes)).most_common(1)[0][0] if causes else None

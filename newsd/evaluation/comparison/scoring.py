@@ -10,7 +10,7 @@ from newsd.agents.evidence import ItemContext
 from newsd.agents.lane_runner import LaneRunner, local_results
 from newsd.aggregation.merge import UrgencyBounds, merge_answers
 from newsd.core.reply import Reply
-from newsd.core.signal import LaneResult, Signal
+from newsd.core.signal import LaneResult, Signal, answers_in
 from newsd.evaluation.comparison.asking import Buyer, ComparisonLedger, ItemAsker
 from newsd.evaluation.comparison.changes import LaneChanges
 from newsd.llm.errors import Cause, ModelError
@@ -102,7 +102,9 @@ class Rescorer:
         stored, changes = item.stored, self._changes
         kept, missing = changes.split(item.recorded)
         item = replace(item, replies=_of([each.agent_id for each in kept], replies))
-        if item.recorded and (not item.recorded.agents_breakdown or changes.is_whole(missing)):
+        if item.recorded and (
+            not item.recorded.agents_breakdown or changes.needs_no_calls(missing)
+        ):
             return replace(item, signal=self._with_results(item.recorded, kept))
 
         await load_calendars_for(stored.item.touches, stored.item.published_at)
@@ -148,7 +150,7 @@ class Rescorer:
         settings = self._settings
         runner = LaneRunner(settings, asker, None, self._other.failures)
         results = self._changes.in_order([*kept, *await runner.run(work, missing)])
-        answers = [answer for result in results if (answer := result.answer)]
+        answers = answers_in(results)
         if asker.errors or not answers:
             return results
         draft = merge_answers(answers, settings, UrgencyBounds.of(work.case.item, settings))

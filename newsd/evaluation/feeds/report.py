@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from newsd.core.urgency import highest_tier
 from newsd.evaluation.evaluator import FEED_STAGE, Evaluator, check_model_answered
 from newsd.evaluation.feeds.feed import Feed
 from newsd.evaluation.feeds.scoring import FeedMistake, FeedScore, score_feed
@@ -53,7 +54,7 @@ def _cause(mistake: FeedMistake, feed: Feed, results: Sequence[Analysed]) -> str
     if not tiers:
         unanswered = any(outcome.error for outcome in silent)
         return f"its {which} {'got no answer' if unanswered else 'named no watched company'}"
-    highest = max(tiers, key=lambda tier: tier.rank)
+    highest = highest_tier(tiers)
     if highest.is_alert:
         return f"its {which} were taken for a story already told"
     return f"its {which} reached only {highest}"

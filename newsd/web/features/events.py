@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from newsd.core.errors import StoreError
+from newsd.core.waiting import wait_for_event
 from newsd.store import signal_queries
 from newsd.store.signal_queries import KeyedSignal
 from newsd.web.announcements import announcements
@@ -130,8 +131,7 @@ async def _stream(
             await _send(request, response, text or ": still here\n\n")
             if not is_behind:
                 await asyncio.sleep(_REST_S)  # so that a burst is read in a few queries
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(wake.wait(), POLL_EVERY_S)
+                await wait_for_event(wake, POLL_EVERY_S)
     return response
 
 
