@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -30,6 +30,10 @@ def usable_time(moment: datetime) -> datetime:
     if not 1970 <= moment.year <= 2999:
         raise ValueError("must be between the years 1970 and 2999")
     return as_utc(moment)
+
+
+def describe_moment(moment: datetime, zone: tzinfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}"
 
 
 def describe_duration(seconds: float) -> str:

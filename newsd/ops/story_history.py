@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cached_property
 from typing import Literal
 
 from newsd.alerts.routing import would_interrupt
+from newsd.core.clock import describe_moment
 from newsd.core.item import Item
 from newsd.core.reading import EventKind, Frame, Role, Stage
 from newsd.core.signal import Signal, Timing, UrgencyReason
@@ -91,6 +93,7 @@ class StoryHistory:
     """To any destination, and in any state."""
     has_destinations: bool
     """With none, the console and the dashboard do the telling."""
+    zone: tzinfo
 
     def part_of(self, item: Item) -> Part:
         """Of an item that is finished. One from `analyze` has the part that it would have had."""
@@ -142,7 +145,7 @@ class StoryHistory:
             else "The story reached ALERT"
         )
         what = f"The story's alert was {silenced}" if silenced else what
-        told = f"{what} at {told_at:%Y-%m-%d %H:%M} UTC"
+        told = f"{what} at {describe_moment(told_at, self.zone)}"
         if first is None:
             return f"{told}, on a report that is no longer stored."
         if first.item.id == item.id:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import tzinfo
 from typing import Literal
 
 from sqlalchemy import Connection
 
 from newsd.alerts.routing import Filtered, route_or_filter
 from newsd.config.destinations import DestinationSettings
-from newsd.core.clock import describe_duration
+from newsd.core.clock import describe_duration, describe_moment
 from newsd.core.errors import InputError
 from newsd.core.item import Item
 from newsd.core.lanes import lane_name
@@ -82,6 +82,7 @@ def explain(
             signals.of_story(connection, id_),
             outbox.alerts_of_story(connection, id_),
             bool(context.settings.destinations),
+            context.settings.alerts.zone,
         )
         for id_, each in stories.by_ids(connection, matched).items()
     }
@@ -120,7 +121,7 @@ def _explain(
 ) -> Explanation:
     item = stored.item
     signal = signals.for_item(connection, stored.shares_signal_of or item.id)
-    steps = list(_arrival(stored))
+    steps = list(_arrival(stored, context.settings.alerts.zone))
     if report := item.facts.move:
         steps += [describe_threshold(report), item.summary]
     else:
@@ -142,11 +143,12 @@ def _explain(
     return Explanation(item=item, outcome=outcome, part=part, steps=steps, signal=signal)
 
 
-def _arrival(stored: StoredItem) -> Iterator[str]:
+def _arrival(stored: StoredItem, zone: tzinfo) -> Iterator[str]:
     item = stored.item
     is_a_shock = item.reading and item.reading.shock
     delay = describe_duration((item.first_seen_at - item.published_at).total_seconds())
-    yield f"Seen on {item.source} at {_utc(item.first_seen_at)}, {delay} after it was published."
+    seen_at = describe_moment(item.first_seen_at, zone)
+    yield f"Seen on {item.source} at {seen_at}, {delay} after it was published."
     if stored.state is ItemState.UNMATCHED:
         yield f"Not matched: {stored.note or _NO_MATCH}."
     elif item.tickers:
@@ -185,7 +187,7 @@ def _score(signal: Signal) -> str:
 def _telling(connection: Connection, context: AppContext, signal: Signal) -> Iterator[str]:
     """What each destination got or will get; and for the others, what kept it from them."""
     deliveries = recent_deliveries(connection, context, ids=[signal.id])
-    yield from map(_describe_delivery, deliveries)
+    yield from (_describe_delivery(each, context.settings.alerts.zone) for each in deliveries)
     destinations = context.settings.destinations
     if not deliveries and (why := _why_sent_nowhere(signal, destinations)):
         yield f"Not sent: {why}."
@@ -207,19 +209,19 @@ def _telling(connection: Connection, context: AppContext, signal: Signal) -> Ite
         yield f"Not sent to {name}: {why}."
 
 
-def _describe_delivery(delivery: DeliveryReport) -> str:
-    to, due_at = delivery.destination, delivery.due_at
+def _describe_delivery(delivery: DeliveryReport, zone: tzinfo) -> str:
+    to, due_at = delivery.destination, delivery.due_at and describe_moment(delivery.due_at, zone)
     error = f" The last try gave: {delivery.last_error}." if delivery.last_error else ""
     why = f": {delivery.why}" if delivery.why else ""
     if delivery.sent_at:
         how = " in a digest" if (delivery.sent_in or "").startswith(DeliveryKind.DIGEST) else ""
-        return f"Sent to {to}{how} at {_utc(delivery.sent_at)}{why}."
+        return f"Sent to {to}{how} at {describe_moment(delivery.sent_at, zone)}{why}."
     if delivery.state == DeliveryState.FAILED:
         return f"Could not be sent to {to}.{error} Try again: newsd alerts retry {delivery.id}"
     if delivery.state == DeliveryState.FOR_DIGEST:
-        return f"Held for the next digest to {to}{f', at {_utc(due_at)}' if due_at else ''}{why}."
+        return f"Held for the next digest to {to}{f', at {due_at}' if due_at else ''}{why}."
     if due_at:
-        return f"Waiting to go to {to} until {_utc(due_at)}{why}.{error}"
+        return f"Waiting to go to {to} until {due_at}{why}.{error}"
     return (
         f"Waiting to go to {to}{why or ': it is due, and goes at once if newsd is running'}.{error}"
     )
@@ -260,7 +262,3 @@ def _why_old(item: Item) -> str:
     if item.published_at == item.first_seen_at:
         return "its date could not be read, and it may be old"
     return "it was too old when first seen (alerts.max_age_h)"
-
-
-def _utc(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"

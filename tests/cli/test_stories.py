@@ -105,3 +105,10 @@ def test_why_gives_each_reports_part_in_a_story(newsd):
 )
 def test_why_explains_an_item_by_its_story(newsd, title, words):
     assert words in newsd("why", title).out
+
+
+def test_why_gives_times_in_the_users_zone(newsd):
+    newsd.configure(alerts={"timezone": "Asia/Tokyo"})
+    newsd.analyze("Nvidia withdraws its full-year forecast as orders collapse")
+    steps = " ".join(newsd("why", "withdraws", "--json").json()[0]["steps"])
+    assert " JST" in steps and "UTC" not in steps
