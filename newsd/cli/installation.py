@@ -11,7 +11,7 @@ import typer
 
 from newsd.cli.display import print_json
 from newsd.cli.options import ConfigOption, JsonOption, open_database, parse_tickers, start
-from newsd.config.addresses import kind_of_address
+from newsd.config.addresses import is_bot_token, kind_of_address
 from newsd.config.editing import starter_config
 from newsd.config.load import parse_settings
 from newsd.config.paths import chosen_config_path, database_location, state_home, usual_config_path
@@ -28,6 +28,7 @@ from newsd.store.engine.database import Database, database_exists
 from newsd.store.engine.lock import daemon_lock
 
 _NO_PROVIDER = ("none", "no", "n", "local")
+_TO_FIND_THE_CHAT = "write to your bot, then open https://api.telegram.org/bot<token>/getUpdates"
 
 db_app = typer.Typer(no_args_is_help=True, help="Look after the database.")
 
@@ -40,10 +41,10 @@ def init(
         typer.Option(
             "--webhook",
             "--destination",
-            help="Where alerts go: a Slack, Discord, ntfy or Telegram address, or any other URL.",
+            help="Where alerts go: a Slack, Discord, ntfy or other URL, or a Telegram bot's token.",
         ),
     ] = None,
-    chat_id: Annotated[str | None, typer.Option(help="The chat, for a Telegram address.")] = None,
+    chat_id: Annotated[str | None, typer.Option(help="The chat, for Telegram.")] = None,
     secret: Annotated[
         str | None, typer.Option(help="Signs the webhook: whsec_..., or '${NAME}'.")
     ] = None,
@@ -68,10 +69,11 @@ def init(
         watchlist = watchlist or _ask("Tickers to watch", ", ".join(STARTER_WATCHLIST))
         contact = contact or _ask("Your name and e-mail, which SEC requires (blank: no filings)")
         webhook = webhook or _ask(
-            "Address for alerts: Slack, Discord, ntfy, Telegram or a webhook (blank: terminal only)"
+            "Address for alerts: Slack, Discord, ntfy or a webhook, or a Telegram bot's token "
+            "(blank: terminal only)"
         )
         if _lacks_chat(webhook):
-            chat_id = chat_id or _ask("Telegram chat id")
+            chat_id = chat_id or _ask(f"Telegram chat id ({_TO_FIND_THE_CHAT})")
         if webhook and test_alert is None:
             test_alert = _ask("Send a test alert? (y/n)", "y", at_end="n").lower().startswith("y")
         provider = provider or _ask_for_provider()
@@ -108,9 +110,10 @@ def _ask(question: str, default: str = "", at_end: str | None = None) -> str:
 def _destination(address: str, secret: str | None, chat_id: str | None) -> dict[str, str]:
     """The `[[destinations]]` table to write. A `${NAME}` stays, but its value decides the kind."""
     if _lacks_chat(address) and not chat_id:
-        raise InputError("a Telegram address needs its chat: add --chat-id, or ?chat_id=... to it")
-    kind = kind_of_address(os.path.expandvars(address))
-    keys = {"name": kind, "kind": kind, "url": address, "secret": secret, "chat_id": chat_id}
+        raise InputError(f"Telegram needs --chat-id: {_TO_FIND_THE_CHAT}")
+    expanded = os.path.expandvars(address)
+    kind, key = kind_of_address(expanded), "token" if is_bot_token(expanded) else "url"
+    keys = {"name": kind, "kind": kind, key: address, "secret": secret, "chat_id": chat_id}
     return {key: value.strip() for key, value in keys.items() if value}
 
 

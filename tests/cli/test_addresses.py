@@ -58,3 +58,11 @@ def test_a_plain_webhook_that_points_at_a_chat_service_is_warned_of(newsd, serve
         result = newsd(*command)
         said = " ".join((result.out + result.err).split())
         assert 'set kind = "slack"' in said and "hook-secret" not in said
+
+
+@pytest.mark.parametrize("given", [Telegram.token, "${BOT}"])
+def test_init_takes_a_bots_token_for_an_address(newsd, monkeypatch, given):
+    monkeypatch.setenv("BOT", Telegram.token)
+    newsd("init", "--force", stdin=f"NVDA\n\n{given}\n42\nn\n".encode())
+    [written] = tomllib.loads(newsd.config.read_text())["destinations"]
+    assert written == {"name": "telegram", "kind": "telegram", "token": given, "chat_id": "42"}
