@@ -97,7 +97,7 @@ class Account:
             why, cited = cause_line(cause, own, language)
             lines, sources = (*moved, why), (*[own] * len(moved), cited)
             return Description(label_of(report, language), lines, sources, kind=EventKind.MOVE)
-        told = describe(self.reports, language)
+        told = describe(self.reports, language, [each.quote for each in self.positions])
         if not moved:
             return told
         return replace(told, lines=(*told.lines, *moved), sources=(*told.sources, own))

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from newsd.config.destinations import Language
 from newsd.core.item import Item
+from newsd.core.quote import Quote
 from newsd.core.reading import EventKind, Figure, Reading, Role, Stage
 from newsd.stories.event_wording import event_in_words
 from newsd.stories.facts import StatedFigure, figures_of, later_conflicts
@@ -53,8 +54,13 @@ class Description:
     """The first line gives the period's earnings or revenue."""
 
 
-def describe(items: Sequence[Item], language: Language) -> Description:
-    """Describe one story's items. The first certain reading at the furthest stage names it."""
+def describe(
+    items: Sequence[Item], language: Language, quotes: Sequence[Quote] = ()
+) -> Description:
+    """Describe one story's items. The first certain reading at the furthest stage names it.
+
+    A reported move in the shares is left out if one of the `quotes`, shown beside it, is newer.
+    """
     readings = [item.reading for item in items if item.reading and _may_label(item.reading)]
     if not readings:
         return Description()
@@ -76,7 +82,13 @@ def describe(items: Sequence[Item], language: Language) -> Description:
     for group in (reported, *([each] for each in forecasts)):
         rivals = [rival for figure, _ in group for rival in conflicts[figure][-_MAX_CONFLICTS:]]
         lines += [*_lines(group, language), *_lines(rivals, language, _ALSO_REPORTED)]
-    others = (each for each in figures if each.figure.measure not in _EARNINGS)
+    priced_at = [quote.traded_at for quote in quotes if quote.ticker == reading.ticker]
+    others = (
+        each
+        for each in figures
+        if each.figure.measure not in _EARNINGS
+        if each.figure.name != "share_move" or all(at < each.item.published_at for at in priced_at)
+    )
     lines += _lines(sorted(others, key=_display_order), language)
     return Description(
         label=label.say(language),

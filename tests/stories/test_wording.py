@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsd.aggregation.summary import plain_summary, written_summary
+from newsd.core.quote import Quote
 from newsd.core.reading import Figure
 from newsd.stories.account import Account
 from newsd.stories.figure_wording import amount, in_words
@@ -242,6 +243,14 @@ def test_a_share_move_alone_does_not_stand_for_the_results():
     move = Figure(name="share_move", value=-7, unit="%")
     line = line_of(("Quill swings to a loss", a_reading()), ("Quill sinks 7%", a_reading(move)))
     assert line == "Quill swings to a loss · Shares -7% (Wire 1)"
+
+
+@pytest.mark.parametrize(("minutes", "lines"), [(-5, ("Shares -7%",)), (5, ())])
+def test_a_reported_move_gives_way_to_a_newer_quote(minutes, lines):
+    items = reports(a_reading(Figure(name="share_move", value=-7, unit="%")))
+    at = NOON + timedelta(minutes=minutes)
+    quote = Quote(ticker="QUILL", price=102, last_close=100, traded_at=at)
+    assert describe(items, "en", [quote]).lines == lines
 
 
 def test_a_rivals_news_is_not_called_the_holdings():
