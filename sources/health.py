@@ -93,10 +93,16 @@ def health_of(source: Source, state: SourceState | None, now: datetime) -> Healt
         wait_s = (state.retry_at - now).total_seconds() if state.retry_at else 0
         again = f"; next try in {describe_duration(wait_s)}" if wait_s > 0 else ""
         return Health("blocked" if refused else "failing", f"{state.last_error}{again}")
-    age_s = (now - state.newest_item_at).total_seconds() if state.newest_item_at else 0
-    if source.stale_after_h and age_s > source.stale_after_h * 3600:
-        return Health("stale", f"answering, but its newest item is {describe_duration(age_s)} old")
+    if stale := staleness(source, state.newest_item_at, now):
+        return Health("stale", f"answering, but {stale}")
     return Health("ok", "")
+
+
+def staleness(source: Source, newest_at: datetime | None, now: datetime) -> str | None:
+    """In words, if the source has been quiet for too long."""
+    age_s = (now - newest_at).total_seconds() if newest_at else 0
+    is_stale = source.stale_after_h and age_s > source.stale_after_h * 3600
+    return f"its newest item is {describe_duration(age_s)} old" if is_stale else None
 
 
 def _back_off(error: FetchError, source: Source, failures_before: int) -> tuple[SourceFault, float]:

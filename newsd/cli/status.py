@@ -64,6 +64,8 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         + format_money(spend.cost_usd)
         + ("" if found.daily_budget_usd is None else f" of {format_money(found.daily_budget_usd)}"),
     }
+    if not context.settings.llm:
+        del facts["Skipping"]  # it saves only a model's calls
     if found.quote_services:
         facts["Prices"] = "; ".join(
             _describe_service(s, context.now()) for s in found.quote_services

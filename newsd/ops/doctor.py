@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from newsd.agents.corroboration import Corroborator
 from newsd.agents.trial import trial_item
@@ -29,6 +30,7 @@ from newsd.ops.checks import TLS_REMEDY, Check
 from newsd.ops.daily_cost import Traffic
 from newsd.ops.model_checks import try_models
 from newsd.pipeline.context import AppContext
+from newsd.sources.health import staleness
 from newsd.sources.kind import Source
 from newsd.sources.poll import Limiters, Poll
 from newsd.store.earnings import BY_DAY
@@ -89,17 +91,20 @@ async def try_destinations(
 
 async def _try_source(poll: Poll, context: AppContext) -> Check:
     name, found, problem = f"source {poll.source.name}", 0, None
+    times: list[datetime | None] = []
     if poll.source.off:
         return Check(name=name, ok=False, detail=poll.source.off)
     try:
         async for batch in poll.source.kind.poll(poll):
             found += len(batch.entries) + len(batch.events or ()) + len(batch.measurements)
             problem = batch.problem or problem
+            times += (batch.newest_at, *(entry.published_at for entry in batch.entries))
     except FetchError as error:
         return Check(name=name, ok=False, detail=context.redact(str(error)), remedy=_remedy(error))
     except Exception as error:
         detail = f"newsd could not read it ({type(error).__name__})"
         return Check(name=name, ok=False, detail=detail)
+    problem = problem or staleness(poll.source, max(filter(None, times), default=None), poll.now())
     but = f", but {context.redact(problem)}" if problem else ""
     return Check(name=name, ok=True, detail=f"answered with {count_of(found, 'item')}{but}")
 

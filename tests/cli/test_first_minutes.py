@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.fakes.feeds import rss
+from tests.fakes.feeds import rss, story
 from tests.fakes.server import Answer
 
 
@@ -61,3 +61,15 @@ def test_systemd_accepts_the_unit(newsd, tmp_path):
 
     assert (verdict.returncode, "newsd.service" in verdict.stderr) == (0, False)
     assert str(newsd.config) in unit.read_text()
+
+
+def test_doctor_says_that_a_feed_has_gone_stale(newsd, server):
+    url = server.serve("/old", rss(story("Nvidia", age_min=60 * 24 * 40)))
+    newsd.configure(sources=[{"name": "old", "kind": "rss", "url": url}])
+    assert "1 item, but its newest item is 40 days old" in newsd("doctor").out
+
+
+def test_status_speaks_of_skipping_only_with_a_model(newsd, model):
+    assert "Skipping" not in newsd("status").out
+    newsd.configure(llm=model.settings())
+    assert "Skipping" in newsd("status").out
