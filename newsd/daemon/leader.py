@@ -82,7 +82,8 @@ class Leader:
         supervisor.auxiliary("facts", self._facts.run_round, every_s=60, after_s=60)
         supervisor.auxiliary("earnings calendar", self._earnings.refresh, every_s=60)
         supervisor.auxiliary("awaited results", self._earnings.follow, every_s=15)
-        supervisor.auxiliary("brief", self._briefs.run_round, every_s=30)
+        # A brief that fell due while newsd was stopped waits for the news that was missed.
+        supervisor.auxiliary("brief", self._briefs.run_round, every_s=30, after_s=60)
         for poller in self._pollers:
             supervisor.auxiliary(poller.name, poller.run_round, every_s=0.5)
         async with self._scoring_and_sending(supervisor, once=False):

@@ -126,3 +126,14 @@ async def test_a_weeks_brief_has_every_alert_before_any_lesser_story(tmp_path):
     assert results.endswith("FLASH QUILL · Q2 results: EPS beat · EPS $1.32 (+$0.08) — 2 reports")
     assert len(alerts) == 28 and all("Alert" in each for each in alerts)
     assert "57 stories of note, 29 at ALERT" in brief.opening and "28 more" in block.text
+
+
+def test_as_text_a_table_is_a_short_line_for_each_row(investor):
+    lines = investor("brief", "--format", "text").out.splitlines()
+    assert "• NVDA: $20,000 · 40%" in lines
+    assert any(line.startswith("• Sector semiconductors: $25,000 · 50% · ") for line in lines)
+
+
+def test_the_briefs_day_is_the_users(newsd):
+    newsd.configure(alerts={"timezone": "Asia/Tokyo"})
+    assert newsd("brief", "--json", clock="2026-06-07T22:30Z").json()["title"].endswith("06-08")

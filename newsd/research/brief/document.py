@@ -6,6 +6,8 @@ from datetime import datetime
 from html import escape
 from urllib.parse import quote
 
+from pydantic import Field
+
 from newsd.core.record import Record
 from newsd.core.text import one_line
 
@@ -27,6 +29,8 @@ class Block(Record):
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
     points: tuple[Point, ...] = ()
+    row_lines: tuple[str, ...] = Field(default=(), exclude=True)
+    """The rows in words, for where a table cannot be drawn."""
 
 
 class BriefSection(Record):
@@ -80,11 +84,7 @@ def plain(brief: Brief) -> str:
         lines += ["", f"{number}. {section.title}"]
         for block in section.blocks:
             lines += filter(None, (block.heading, block.text))
-            for first, *rest in block.rows:
-                named = zip(block.columns[1:], rest, strict=True)
-                cells = ", ".join(f"{column.lower()} {cell}" for column, cell in named if cell)
-                lines.append(f"• {block.columns[0]} {first}: {cells}")
-            lines += (f"• {point.text}" for point in block.points)
+            lines += (f"• {text}" for text in (*block.row_lines, *(p.text for p in block.points)))
     return "\n".join(map(one_line, [*lines, "", brief.notice]))
 
 

@@ -120,7 +120,7 @@ def write_brief(data: BriefData) -> Brief:
     }
     sections = (BriefSection(title=t, blocks=tuple(w(data))) for t, w in writers.items())
     return Brief(
-        title=f"Brief for {data.investor.today}",
+        title=f"Brief for {data.end.astimezone(data.zone):%Y-%m-%d}",
         start=data.start,
         end=data.end,
         opening=" ".join(_opening(data)),
@@ -129,17 +129,15 @@ def write_brief(data: BriefData) -> Brief:
 
 
 def _opening(data: BriefData) -> Iterator[str]:
-    portfolio, since = data.investor.portfolio, f"{data.start.astimezone():%Y-%m-%d}"
+    portfolio, since = data.investor.portfolio, f"{data.start.astimezone(data.zone):%Y-%m-%d}"
     if portfolio.values:
         yield f"Your holdings are worth {formatting.total(portfolio, portfolio.currency)}."
     elif portfolio.positions:
         yield f"Your holdings' value is {formatting.total(portfolio, portfolio.currency)}."
-    for when, movers in (
-        (f"Since {since}", data.movers),
-        ("On the last trading day", days_movers(portfolio)),
-    ):
-        if movers:
-            yield f"{when}: {_change_in_words(movers, portfolio)}."
+    periods = {f"Since {since}": data.movers, "On the last trading day": days_movers(portfolio)}
+    # A period of one day has the day's change, which is said once.
+    changes = {_change_in_words(each, portfolio): when for when, each in periods.items() if each}
+    yield from (f"{when}: {said}." for said, when in changes.items())
     alerts = sum(story.signal.urgency.is_alert for story in data.stories)
     stories = "1 story" if len(data.stories) == 1 else f"{len(data.stories):,} stories"
     yield f"News since {since}: {stories} of note, {alerts} at ALERT or above."
@@ -162,7 +160,7 @@ def _movers(data: BriefData) -> Iterator[Block]:
     for mover in (each for each in movers[:_MOST_MOVERS] if round(each.change, 2)):
         said = f"{mover.ticker} {change(mover.change, portfolio.currency, mover.price_pct)}"
         if story := story_behind(mover.ticker, data.stories):
-            point = _story_point(story)
+            point = _story_point(story, data.zone)
             points.append(point.model_copy(update={"text": f"{said}. {point.text}"}))
         else:
             points.append(Point(text=f"{said}. No story of note was found."))
@@ -179,8 +177,12 @@ def _holdings(data: BriefData) -> Iterator[Block]:
         return
     columns = ("Holding", "Shares", "Price", "Value", "Share", "Priced", "Gain")
     width = len(columns) - all(each.gain is None for each in portfolio.positions)
-    rows = tuple(_holding_row(each, portfolio)[:width] for each in portfolio.positions)
-    yield Block(columns=columns[:width], rows=rows)
+    rows = [_holding_row(each, portfolio) for each in portfolio.positions]
+    lines = tuple(
+        _row_line(ticker, value, share, gain and f"{gain} on cost")
+        for ticker, _, _, value, share, _, gain in rows
+    )
+    yield Block(columns=columns[:width], rows=tuple(row[:width] for row in rows), row_lines=lines)
     if len(portfolio.accounts) > 1:
         yield _points(
             f"{a.name}: {formatting.total(a, portfolio.currency)}" for a in portfolio.accounts
@@ -245,7 +247,7 @@ def _signals(data: BriefData) -> Iterator[Block]:
     points = []
     for story in ranked[: max(min(alerts, _MOST_ALERTS), _MOST_STORIES)]:
         remark = share_in_words(story.signal, portfolio)
-        points.append(_story_point(story, remark if portfolio.positions else ""))
+        points.append(_story_point(story, data.zone, remark if portfolio.positions else ""))
     more = len(ranked) - len(points)
     method = (
         "Alerts first, by impact times the share held; "
@@ -255,7 +257,8 @@ def _signals(data: BriefData) -> Iterator[Block]:
     text = method + (f" For {more} more, see newsd stories." if more else "")
     yield Block(text=text if points else "No story of note in this period.", points=tuple(points))
     for thesis in data.investor.of_kind(ViewKind.THESIS):
-        found = tuple(map(_story_point, bearing_on(thesis, data.stories)[:_MOST_ON_A_THESIS]))
+        bearing = bearing_on(thesis, data.stories)[:_MOST_ON_A_THESIS]
+        found = tuple(_story_point(story, data.zone) for story in bearing)
         text = "" if found else "Nothing in this period bears on it."
         yield Block(heading=f"Thesis: {describe(thesis).en}", text=text, points=found)
 
@@ -274,7 +277,12 @@ def _calendar(data: BriefData) -> Iterator[Block]:
     if data.reports:
         due = (f"{each.ticker}: {describe_time(each, data.zone).en}" for each in data.reports)
         yield _points(due, "Who reports")
-    yield Block(columns=("When", "Release", "Forecast", "Previous"), rows=rows) if rows else empty
+    lines = tuple(
+        _row_line(when, what, forecast and f"forecast {forecast}", last and f"previous {last}")
+        for when, what, forecast, last in rows
+    )
+    columns = ("When", "Release", "Forecast", "Previous")
+    yield Block(columns=columns, rows=rows, row_lines=lines) if rows else empty
 
 
 def _review(data: BriefData) -> Iterator[Block]:
@@ -288,10 +296,15 @@ def _shares(heading: str, shares: Sequence[PortfolioShare], currency: str) -> Bl
         (each.name, money(each.value, currency), percent(each.percent), ", ".join(each.holdings))
         for each in shares
     )
-    return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows)
+    lines = tuple(_row_line(f"{heading} {name}", *cells) for name, *cells in rows)
+    return Block(columns=(heading, "Value", "Share", "Holdings"), rows=rows, row_lines=lines)
 
 
-def _story_point(story: Account, remark: str = "") -> Point:
+def _row_line(name: str, *cells: str) -> str:
+    return f"{name}: {' · '.join(filter(None, cells)) or 'no price'}"
+
+
+def _story_point(story: Account, zone: tzinfo, remark: str = "") -> Point:
     signal, item, reports = story.signal, story.signal.item, len(story.reports)
     marks = [
         remark,
@@ -300,7 +313,7 @@ def _story_point(story: Account, remark: str = "") -> Point:
     ]
     if signal.feedback and signal.feedback.acted:
         marks.append(f"{signal.feedback.action} by your feedback")
-    about = f"{item.published_at.astimezone():%m-%d} {signal.urgency} {story.subject('en')}"
+    about = f"{item.published_at.astimezone(zone):%m-%d} {signal.urgency} {story.subject('en')}"
     text = f"{about} · {story.in_one_line('en')}"
     note = "; ".join(filter(None, marks))
     label = one_line(story.cited.publisher or story.cited.source)
