@@ -24,7 +24,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _SET_BY_SYSTEMD = ("JOURNAL_STREAM", "INVOCATION_ID", "NOTIFY_SOCKET")
-_FIRST = ("test_browser.py", "test_live_pages.py", "test_openapi.py")
+_FIRST = {"chromium", "test_openapi.py"}
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These need a server; `.ci/postgres` starts one.
 collect_ignore = [] if postgres.SERVER else ["postgres"]
@@ -153,7 +153,7 @@ def pytest_collection_modifyitems(items):
 
     That starts one browser, and leaves no long test running alone at the end.
     """
-    items.sort(key=lambda item: item.path.name not in _FIRST)
+    items.sort(key=lambda item: _FIRST.isdisjoint(item.path.parts[-2:]))
 
 
 def pytest_sessionfinish():

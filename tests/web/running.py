@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from urllib.request import Request, urlopen
 
 import aiohttp
 
@@ -88,3 +89,11 @@ async def analyze(newsd, *records):
 def address_of(daemon):
     daemon.wait_for("The dashboard is at")
     return re.search(r"The dashboard is at (http://\S+)/", daemon.log)[1]
+
+
+def call(address, path, method="GET", token=None, **fields):
+    """What another program would ask of a daemon that runs as a process."""
+    body = json.dumps(fields).encode() if fields else None
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    with urlopen(Request(f"{address}/api/v1/{path}", body, headers, method=method)) as answer:
+        return json.loads(answer.read() or "null")

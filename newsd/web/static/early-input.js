@@ -16,7 +16,13 @@
     event.stopPropagation();
     replays.push(() => event.target.requestSubmit(event.submitter));
   });
+  let hasFailed = false;
+  hold("error", ({ target }) => (hasFailed ||= target instanceof HTMLScriptElement));
   addEventListener("DOMContentLoaded", () => {
+    if (hasFailed) {
+      const textContent = "Part of this page did not load, so it cannot update or save anything. Reload it.";
+      return Object.assign(document.getElementById("offline"), { hidden: false, textContent });
+    }
     held.abort();
     for (const replay of replays) replay();
   });

@@ -8,8 +8,11 @@ const REGION = "main, [data-region]";
 const KEPT = "[data-keep], #offline, noscript, form:has([data-preview]) output";
 const FIELD = "input:not([type=hidden]), select, textarea";
 
-const unsaved = new WeakSet(); // forms that hold something the user typed or chose
-addEventListener("input", ({ target }) => target.form && unsaved.add(target.form), true);
+// For each form, the names of the fields that the user has changed. Its other fields follow the
+// server, so that saving one does not undo a change made elsewhere to another.
+const unsaved = new WeakMap();
+const isUnsaved = (field) => unsaved.get(field.form)?.has(field.name);
+addEventListener("input", ({ target: { form, name } }) => form && unsaved.set(form, new Set(unsaved.get(form)).add(name)), true);
 
 // The next redraw may replace this form's fields with what the server has.
 export const markSaved = (form) => unsaved.delete(form);
@@ -18,7 +21,7 @@ export const markSaved = (form) => unsaved.delete(form);
 export function morphTo(page, isNewView) {
   const focused = document.activeElement;
   const callbacks = {
-    beforeNodeMorphed: (node) => !(node.matches?.(KEPT) || (node.matches?.(FIELD) && unsaved.has(node.form))),
+    beforeNodeMorphed: (node) => !(node.matches?.(KEPT) || (node.matches?.(FIELD) && isUnsaved(node))),
     beforeAttributeUpdated: (name) => name !== "open" && name !== "aria-busy",
     // A card in use stays, even when newer ones have pushed it off the page.
     beforeNodeRemoved: (node) => isNewView || !(node.matches?.(".card") && isInUse(node)),

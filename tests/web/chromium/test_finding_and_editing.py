@@ -1,8 +1,7 @@
-"""The chart, search, citations and the editors, in Chromium. The tests share one daemon."""
+"""The chart, search, citations and the editors. The tests share one daemon."""
 
 import json
 from datetime import UTC, datetime, timedelta
-from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -12,10 +11,7 @@ from newsd.store import prices
 from newsd.store.engine.database import Database
 from newsd.store.prices import Bar
 from tests.harness import Installation
-from tests.web.running import address_of
-from tests.web.test_browser import browser, page, window  # noqa: F401
-
-# ruff: noqa: F811
+from tests.web.running import address_of, call
 
 PHONE = {"width": 390, "height": 800}
 NOW = datetime.now(UTC)
@@ -52,11 +48,6 @@ def site(browser, tmp_path_factory):
         newsd.close()
 
 
-def api(site, path, body=None):
-    with urlopen(f"{site}/api/v1/{path}", body and json.dumps(body).encode()) as response:
-        return json.load(response)
-
-
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
@@ -66,19 +57,19 @@ def fill(within, fields):
         within.get_by_label(label).fill(value)
 
 
-@pytest.mark.parametrize("width", [340, 390, 705, 1280])
-def test_a_tap_anywhere_on_a_dot_reaches_its_story(page, site, width):
-    page.set_viewport_size({"width": width, "height": 900})
+def test_a_tap_anywhere_on_a_dot_reaches_its_story(page, site):
     page.goto(f"{site}/tickers/NVDA")
-    dots = page.locator(".mark:visible")
-    missed = dots.evaluate_all("""dots => dots.filter(dot => {
-        const { x, y } = dot.querySelector(".reach").getBoundingClientRect();
-        return [[12, 12], [2, 12], [22, 12], [12, 2], [12, 22]].some(
-            ([dx, dy]) => document.elementFromPoint(x + dx, y + dy).closest("a") !== dot);
-    }).length""")
-    assert not missed
-    expect(page.locator("#price .hint:visible")).to_contain_text(f"{dots.count()} of 82 stories")
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    for width in (340, 390, 705, 1280):
+        page.set_viewport_size({"width": width, "height": 900})
+        dots = page.locator(".mark:visible")
+        missed = dots.evaluate_all("""dots => dots.filter(dot => {
+            const { x, y } = dot.querySelector(".reach").getBoundingClientRect();
+            return [[12, 12], [2, 12], [22, 12], [12, 2], [12, 22]].some(
+                ([dx, dy]) => document.elementFromPoint(x + dx, y + dy).closest("a") !== dot);
+        }).length""")
+        assert not missed, width
+        expect(page.locator("#price .hint:visible")).to_contain_text(f"{dots.count()} of 82 stories")
+        assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_the_chart_of_a_price_under_a_cent_with_news_since_its_close(page, site):
@@ -127,7 +118,8 @@ def test_a_topic_is_followed_changed_removed_and_brought_back(page, site):
     topic.get_by_label("Tier").select_option("ALERT")
     press(topic, "Save")
     expect(topic.locator("summary")).to_contain_text("Wegovy · bears on LLY · at least ALERT")
-    assert api(site, "items", {"title": "Wegovy wins approval"})["item"]["topics"] == ["glp1"]
+    posted = call(site, "items", "POST", title="Wegovy wins approval")
+    assert posted["item"]["topics"] == ["glp1"]
 
     topic.get_by_label("Tier").select_option("")
     press(topic, "Save")
@@ -147,7 +139,7 @@ def test_a_ticker_s_rule_overrides_the_config_s_until_it_is_removed(page, site):
     rule.get_by_label("analyst rating").check()
     press(rule, "Save")
     expect(rule.locator(".tag")).to_have_text("overrides config")
-    [saved] = api(site, "ticker-rules")
+    [saved] = call(site, "ticker-rules")
     assert (saved["min_urgency"], saved["mute_types"]) == (None, ["analyst_rating"])
 
     page.goto(f"{site}/watchlist")

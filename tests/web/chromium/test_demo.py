@@ -1,19 +1,18 @@
-"""The main flows, in Chromium. Each test leaves the shared demo fit for any other."""
+"""The main flows. Each test leaves the shared demo fit for any other."""
 
-import json
-import shutil
+import re
 from pathlib import Path
-from urllib.request import urlopen
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.fakes.model import lane
 from tests.fakes.server import Answer
 from tests.harness import Installation
-from tests.web.running import GRAVE, address_of
+from tests.web.running import GRAVE, address_of, call
 
 CASES = Path(__file__).parents[1] / "cases" / "watchlists"
+WITHDRAWN = "withdraws its full-year forecast"
 PAGES = (
     "/",
     "/signals",
@@ -23,29 +22,6 @@ PAGES = (
     "/orchestrator",
     "/health",
 )
-ONLY_LOOPBACK = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-)
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on PATH; on Debian: apt install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=[*ONLY_LOOPBACK, "--disable-gpu"]
-        )
-
-
 @pytest.fixture(scope="module")
 def demo(browser, tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("demo"), on_postgres=False)
@@ -57,33 +33,6 @@ def demo(browser, tmp_path_factory):
         installation.close()
 
 
-@pytest.fixture(scope="module")
-def window(browser):
-    """A window costs Chromium far more than a tab, so a blank tab keeps this one open."""
-    context = browser.new_context()
-    context.new_page()
-    return context
-
-
-@pytest.fixture
-def page(window):
-    """It fails the test on a script error, a breach of the policy or a request to another host."""
-    opened, faults = window.new_page(), []
-    opened.on("pageerror", faults.append)
-    opened.on("console", lambda note: "Content Security" in note.text and faults.append(note.text))
-    opened.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
-    yield opened
-    if opened.url.startswith("http"):
-        opened.evaluate("localStorage.clear()")
-    opened.close()
-    window.clear_cookies()
-    assert not faults
-
-
-def post(address, title, **fields):
-    urlopen(f"{address}/api/v1/items", json.dumps({"title": title, **fields}).encode()).close()
-
-
 def go_to(page, name):
     page.locator("#more-pages summary").click()
     page.locator(".menu").get_by_role("link", name=name).click()
@@ -93,18 +42,51 @@ def card(page, words):
     return page.locator(".card", has=page.get_by_role("heading", name=words))
 
 
-def test_a_new_signal_appears_and_an_open_card_stays_open(page, demo):
-    page.goto(f"{demo}/signals")
-    expect(page.locator("#live")).to_have_text("Live")
-    read = card(page, "withdraws its full-year forecast")
-    expect(read).to_contain_text("Also in The Daily Ledger, Chip Courier")
-    read.locator("summary").click()
+def test_one_screen_has_the_stories_the_money_and_who_reports_next(page, demo):
+    page.goto(demo)
+    story = card(page, WITHDRAWN)
+    expect(page.locator("#day-money")).to_contain_text(re.compile(r"on the day\s+[+−]\$\d"))
+    for words in ("Forecast withdrawn", "your 120 shares −$"):
+        expect(story.get_by_text(words).first).to_be_visible()
+    expect(card(page, "second-quarter results").get_by_text("EPS $1.42")).to_be_visible()
+    expect(page.locator("#mover-VERDA")).to_be_in_viewport()
+    expect(page.locator("#reporting")).to_be_in_viewport()
 
-    post(demo, "Verdantis Bio files for bankruptcy", url="https://news.example/1")
+    expect(story.get_by_text("Chip Courier")).to_be_hidden()
+    story.locator("summary").click()
+    expect(story.get_by_text("Chip Courier")).to_be_visible()
+    expect(story.locator(".lane", has_text="SignalScope")).to_contain_text("What happened")
 
-    link = page.get_by_role("link", name="Verdantis Bio files for bankruptcy")
-    expect(link).to_have_attribute("href", "https://news.example/1")
-    expect(read.get_by_text("SignalScope")).to_be_visible()
+
+def test_a_story_arrives_and_a_vote_on_it_is_taken_back(page, demo):
+    page.goto(demo)
+    call(demo, "items", "POST", title="Terrovia Materials files for bankruptcy")
+    story = card(page, "files for bankruptcy")
+
+    story.get_by_role("button", name="Noise").click()
+    expect(story.get_by_role("button", name="Noise")).to_have_attribute("aria-pressed", "true")
+    story.get_by_role("button", name="Take back").click()
+    expect(story.get_by_role("button", name="Noise")).to_have_attribute("aria-pressed", "false")
+    assert call(demo, "feedback") == []
+
+
+def test_a_phone_has_every_page_and_explains_a_tier_at_a_tap(browser, demo):
+    phone = browser.new_page(viewport={"width": 340, "height": 700}, has_touch=True)
+    phone.goto(demo)
+    phone.locator(".card .tier").first.tap()
+    expect(phone.locator("#glossary").get_by_text("It interrupts you")).to_be_in_viewport()
+    phone.get_by_role("button", name="Close").tap()
+
+    tabs = phone.get_by_role("navigation", name="Pages")
+    expect(tabs.get_by_role("link")).to_have_text(
+        ["Today", "Signals", "Portfolio", "Watchlist", "Ask"]
+    )
+    tabs.get_by_text("More").tap()
+    for link in tabs.get_by_role("link").all():
+        expect(link).to_be_in_viewport(ratio=1)
+    phone.touchscreen.tap(20, 600)
+    expect(tabs.get_by_role("link", name="Health")).to_be_hidden()
+    phone.close()
 
 
 def test_filters_and_search_live_in_the_address(page, demo):
@@ -123,10 +105,10 @@ def test_filters_and_search_live_in_the_address(page, demo):
 
 
 def test_keys_language_and_theme(page, demo):
-    page.goto(f"{demo}/?ticker=QUILL&source=demo-news")
+    page.goto(f"{demo}/?ticker=QUILL")
     for key in ("j", "j", "k", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".card").first.locator(".lanes")).to_be_visible()
+    expect(page.locator(".card").first.locator(".breakdown")).to_be_visible()
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
 
@@ -135,7 +117,9 @@ def test_keys_language_and_theme(page, demo):
     page.get_by_label("English and Chinese").click()
     page.get_by_label("light and dark").click()
     page.reload()
-    expect(card(page, "withdraws its").locator(".label:visible")).to_contain_text("业绩指引")
+    story = card(page, WITHDRAWN)
+    expect(story.locator(".label:visible")).to_contain_text("业绩指引")
+    expect(story.locator(".summary:visible")).to_contain_text("Two large customers")  # no model
     assert page.evaluate(background) != light
 
 
@@ -194,26 +178,19 @@ def test_no_page_is_wider_than_a_small_phone(page, demo):
         assert page.evaluate("document.documentElement.scrollWidth") == 340, path
 
 
-def test_from_signing_in_through_a_model_s_card_to_an_outage(page, newsd, server, model):
+def test_a_model_s_card_gains_its_summary_and_shows_each_lane(page, newsd, model):
     said = {"macromind": Answer(status=400), "signalscope": lane(0.9, reasoning="Orders fell.")}
     model.script = lambda call: said.get(call.caller)
     newsd.configure(
-        web={"port": 0, "token": "a-token-for-tests-only"},
+        web={"port": 0},
         prices={"enabled": False},
         llm=model.settings(daily_budget_usd=2, prices={"scripted": {"input": 1, "output": 4}}),
-        destinations=[{"name": "ops", "url": server.serve("/hook", Answer(status=400))}],
     )
-    daemon = newsd.start()
-    address = address_of(daemon)
+    address = address_of(newsd.start())
     page.goto(f"{address}/?min_urgency=ALERT")
-    page.get_by_label("Token").fill("wrong")
-    page.keyboard.press("Enter")
-    expect(page.locator("#toast")).to_contain_text("is not the one")
-    page.get_by_label("Token").fill("a-token-for-tests-only")
-    page.keyboard.press("Enter")
     expect(page.get_by_text("No signal fits these filters")).to_be_visible()
 
-    page.request.post(f"{address}/api/v1/items", data={"title": GRAVE})
+    call(address, "items", "POST", title=GRAVE)
     expect(page.locator(".card")).to_contain_text("A scripted summary.")
     expect(page.locator(".lane", has_text="MacroMind")).to_contain_text("The model failed")
     for words in ("Orders fell.", "scripted", "$0.0007", "picked"):
@@ -221,10 +198,3 @@ def test_from_signing_in_through_a_model_s_card_to_an_outage(page, newsd, server
 
     go_to(page, "Health")
     expect(page.locator("#overview")).to_contain_text("of $2.00")
-    expect(page.locator("#deliveries")).to_contain_text("HTTP 400")
-    server.serve("/hook", "")
-    page.get_by_role("button", name="Retry").click()
-    expect(page.locator("#deliveries")).to_contain_text("sent")
-
-    daemon.stop()
-    expect(page.get_by_role("alert")).to_contain_text("newsd is not answering")

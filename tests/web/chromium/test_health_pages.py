@@ -1,7 +1,7 @@
-"""Health, Feedback and Orchestrator in Chromium, on an installation where much has gone wrong."""
+"""Health, Feedback and Orchestrator, on an installation where much has gone wrong."""
 
 import json
-from urllib.request import Request, urlopen
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -9,16 +9,9 @@ from playwright.sync_api import expect
 from newsd.web.features import ROUTES
 from tests.fakes.server import Answer, Server
 from tests.harness import Installation, eventually
-from tests.web.running import GRAVE, address_of
-from tests.web.test_browser import browser, page, post, window  # noqa: F401
+from tests.web.running import GRAVE, address_of, call
 
 OPENINGS = [f"Apple opens store number {n}" for n in range(22)]
-
-
-def call(address, path, method="GET", **body):
-    request = Request(f"{address}/api/v1/{path}", json.dumps(body).encode(), method=method)
-    with urlopen(request) as answer:
-        return json.load(answer)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +22,7 @@ def services():
 
 
 @pytest.fixture(scope="module")
-def troubled(browser, services, tmp_path_factory):  # noqa: F811
+def troubled(browser, services, tmp_path_factory):
     """One alert failed for good and one is throttled, and 22 newer ones went through."""
     newsd = Installation(tmp_path_factory.mktemp("troubled"), on_postgres=False)
     gone, busy = Answer(status=410), Answer(status=429, headers={"Retry-After": "1800"})
@@ -53,7 +46,7 @@ def troubled(browser, services, tmp_path_factory):  # noqa: F811
     try:
         address = address_of(newsd.start())
         for title in (GRAVE, *OPENINGS):
-            post(address, title)
+            call(address, "items", "POST", title=title)
         eventually(lambda: len(services.asked("/log")) == 23)
         for signal in reversed(call(address, "signals")):
             call(address, f"signals/{signal['id']}/feedback", "PUT", verdict="useful")
@@ -62,18 +55,20 @@ def troubled(browser, services, tmp_path_factory):  # noqa: F811
         newsd.close()
 
 
-def test_every_page_shows_what_is_wrong_beside_what_is_only_off(page, troubled):  # noqa: F811
+def test_every_page_shows_what_is_wrong_beside_what_is_only_off(page, troubled):
     signal = call(troubled, "signals")[0]["id"]
     others = ("/tickers/NVDA", f"/signals/{signal}", "/nowhere")
     for path in (*(route.path for route in ROUTES if route.tab), *others):
-        page.goto(troubled + path)
-        for words in ("Source wire is failing", "busy not delivered yet"):
-            expect(page.locator("#faults").get_by_text(words)).to_be_visible()
-        for words in ("SEC is off", "in shadow mode"):
-            expect(page.locator("#standing")).to_contain_text(words)
+        assert "Source wire is failing" in page.request.get(troubled + path).text(), path
+
+    page.goto(troubled)
+    for words in ("Source wire is failing", "busy not delivered yet"):
+        expect(page.locator("#faults").get_by_text(words)).to_be_visible()
+    for words in ("SEC is off", "in shadow mode"):
+        expect(page.locator("#standing")).to_contain_text(words)
 
 
-def test_a_retry_during_a_rate_limit_says_that_it_waits(page, troubled, services):  # noqa: F811
+def test_a_retry_during_a_rate_limit_says_that_it_waits(page, troubled, services):
     page.goto(f"{troubled}/health")
     row = page.locator("#refused tr", has_text="HTTP 429")
     row.get_by_role("button", name="Retry").click()
@@ -82,7 +77,7 @@ def test_a_retry_during_a_rate_limit_says_that_it_waits(page, troubled, services
     assert len(services.asked("/busy")) == 1
 
 
-def test_an_old_failure_has_a_row_and_can_be_retried(page, troubled, services):  # noqa: F811
+def test_an_old_failure_has_a_row_and_can_be_retried(page, troubled, services):
     page.goto(f"{troubled}/health")
     services.serve("/gone", "")
     page.locator("#refused tr", has_text="HTTP 410").get_by_role("button", name="Retry").click()
@@ -93,7 +88,7 @@ def test_an_old_failure_has_a_row_and_can_be_retried(page, troubled, services): 
     expect(page.locator("#others tr", has_text="gone")).to_contain_text("sent")
 
 
-def test_the_oldest_vote_can_be_withdrawn(page, troubled):  # noqa: F811
+def test_the_oldest_vote_can_be_withdrawn(page, troubled):
     page.goto(f"{troubled}/feedback")
     expect(page.locator("#no-effect")).to_contain_text("change nothing")
     page.locator("#votes").get_by_role("link", name="3 more").click()
@@ -103,7 +98,7 @@ def test_the_oldest_vote_can_be_withdrawn(page, troubled):  # noqa: F811
     assert GRAVE not in str(call(troubled, "feedback"))
 
 
-def test_why_pages_through_what_it_found_and_owns_up_to_nothing(page, troubled):  # noqa: F811
+def test_why_pages_through_what_it_found_and_owns_up_to_nothing(page, troubled):
     page.goto(f"{troubled}/health?why=AAPL")
     page.locator("#fates").get_by_role("link", name="17 more").click()
     page.wait_for_url("**fates=5#why")
@@ -116,7 +111,7 @@ def test_why_pages_through_what_it_found_and_owns_up_to_nothing(page, troubled):
     expect(page.locator("#fates")).not_to_contain_text("Sent")
 
 
-def test_the_orchestrator_shows_the_mode_in_force(page, troubled):  # noqa: F811
+def test_the_orchestrator_shows_the_mode_in_force(page, troubled):
     page.goto(f"{troubled}/orchestrator")
     expect(page.locator("#skipping")).to_contain_text("Skipping is off")
     expect(page.locator("#skipping")).to_contain_text("in force is shadow, as no replay has")

@@ -1,18 +1,13 @@
-"""What an open page does as things change, in Chromium. The tests share one daemon."""
+"""What an open page does as things change. The tests share one daemon."""
 
-import json
 import re
 from datetime import UTC, datetime, timedelta
-from urllib.request import Request, urlopen
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.harness import Installation, eventually
-from tests.web.running import address_of
-from tests.web.test_browser import browser, page, window  # noqa: F401
-
-# ruff: noqa: F811
+from tests.web.running import address_of, call
 
 TOKEN = "a-token-for-tests-only"
 NAMES = "Alderon Brixham Calvex Dornay Elvaro Fenwick Galdor Harlon Istrel Jovane Kelmar Lorvex"
@@ -39,10 +34,7 @@ class Daemon:
         self.address = address_of(self.process)
 
     def __call__(self, method, path, **fields):
-        body = json.dumps(fields).encode() if fields else None
-        headers = {"Authorization": f"Bearer {TOKEN}"}
-        with urlopen(Request(f"{self.address}/api/v1/{path}", body, headers, method=method)) as got:
-            return json.loads(got.read() or "null")
+        return call(self.address, path, method, TOKEN, **fields)
 
     def publish(self, title, minutes_ago=0):
         """Gives its signal. `{}` in the title is a company that has had no news yet."""
@@ -227,6 +219,19 @@ def test_emptying_a_field_empties_it(page, daemon):
     expect(view.locator("summary")).not_to_contain_text("2190")
 
 
+def test_a_form_keeps_what_was_typed_and_takes_the_rest_from_a_change_elsewhere(page, daemon):
+    goal = daemon("POST", "views", kind="goal", text="A house", amount=7000, year=2170)
+    daemon.open(page, "/portfolio")
+    view = page.locator(f"#view-{goal['id']}")
+    view.locator("summary").click()
+    view.get_by_label("Amount").fill("8000")
+
+    daemon("PATCH", f"views/{goal['id']}", year=2175)
+    expect(view.locator("summary")).to_contain_text("2175")
+    view.get_by_role("button", name="Save").click()
+    expect(view.locator("summary")).to_contain_text(re.compile("8,000.*2175"))
+
+
 def test_the_ask_thread_survives_back_and_reload_until_a_new_one(page, daemon):
     daemon.open(page, "/ask")
     page.get_by_label("Your question").fill("What did I miss today?")
@@ -255,6 +260,9 @@ def test_an_ended_session_and_signing_out_lead_to_the_sign_in_page(page, window,
     window.clear_cookies()
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your session has ended")).to_be_visible()
+    page.get_by_label("Token").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_contain_text("is not the one")
     page.get_by_label("Token").fill(TOKEN)
     page.keyboard.press("Enter")
     expect(page).to_have_url(f"{daemon.address}/ask")
@@ -272,6 +280,15 @@ def test_what_is_sent_before_the_scripts_have_come_is_not_lost(page, daemon):
     page.keyboard.press("Enter")
     page.unroute("**/app.js")
     expect(page).to_have_url(f"{daemon.address}/ask")
+
+
+def test_a_page_whose_scripts_fail_to_come_says_so_and_keeps_what_was_typed(page, daemon):
+    page.route("**/forms.js", lambda route: route.abort())
+    page.goto(f"{daemon.address}/ask")
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Reload")
+    expect(page.get_by_label("Token")).to_have_value(TOKEN)
 
 
 def test_chromium_can_install_it_from_behind_a_token(page, window, daemon):

@@ -1,0 +1,1 @@
+"""Tests in a real browser. This is a package so that they can share one."""
