@@ -239,9 +239,8 @@ def fitting_stories(
 def find_prices(connection: Connection, context: AppContext, request: PriceRequest) -> Prices:
     """The latest stored prices, each with its time and its change. Nothing is fetched."""
     tickers, now = _tickers_or_watched(connection, context, request), context.now()
-    latest = latest_quoted(connection, tickers, now)
-    known = {ticker: _price(latest.get(ticker)) for ticker in tickers}
-    found = [price for price in known.values() if price]
+    known = prices_by_ticker(connection, tickers, now)
+    found = list(known.values())
     if first := request.first_day:
         changes = (_change(connection, price, first, request.last_day) for price in found)
         found = [p.model_copy(update={"period": c}) for p, c in zip(found, changes, strict=True)]
@@ -249,8 +248,16 @@ def find_prices(connection: Connection, context: AppContext, request: PriceReque
     return Prices(
         prices=tuple(found[: request.limit]),
         more=len(found[request.limit :]),
-        unpriced=tuple(ticker for ticker in tickers if not known[ticker])[:MAX_RESULTS],
+        unpriced=tuple(ticker for ticker in tickers if ticker not in known)[:MAX_RESULTS],
     )
+
+
+def prices_by_ticker(
+    connection: Connection, tickers: Sequence[str], now: datetime
+) -> dict[str, Price]:
+    """However old, for those that have a close to compare with."""
+    found = map(_price, latest_quoted(connection, tickers, now).values())
+    return {each.ticker: each for each in found if each}
 
 
 def find_earnings(
@@ -394,8 +401,8 @@ def _bounded(text: str) -> str:
     return shorten(one_line(text), _MAX_TEXT_CHARS)
 
 
-def _price(latest: LatestPrice | None) -> Price | None:
-    if not (latest and latest.previous_close):
+def _price(latest: LatestPrice) -> Price | None:
+    if not latest.previous_close:
         return None
     change_pct = round((latest.price / latest.previous_close - 1) * 100, 2)
     return Price(**dict(latest), change_pct=change_pct)

@@ -86,11 +86,17 @@ class Status(Record):
 
 
 def status_of(
-    connection: Connection, context: AppContext, own_problems: Sequence[Problem] | None = None
+    connection: Connection,
+    context: AppContext,
+    own_problems: Sequence[Problem] | None = None,
+    companies: Sequence[Watched] = (),
 ) -> Status:
-    """A daemon that asks about itself gives `own_problems`, as it may be unable to store them."""
+    """A daemon that asks about itself gives `own_problems`, as it may be unable to store them.
+
+    It may give the watched `companies` too, which are most of the reading.
+    """
     now, states = context.now(), sources.states(connection)
-    companies = watched_companies(connection, context.tickers)
+    companies = companies or watched_companies(connection, context.tickers)
     rules = current_rules(connection, context.rules)
     polled = context.sources_with(rules, [company.ticker for company in companies])
     backlog = outbox.backlog(connection)

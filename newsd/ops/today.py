@@ -15,20 +15,19 @@ from newsd.core.urgency import Urgency
 from newsd.market.listings import US_BENCHMARK
 from newsd.market.sessions import trading_day_of, trading_days
 from newsd.ops.earnings import NextReport, next_reports
-from newsd.ops.lookups import Price, PriceRequest, find_prices
+from newsd.ops.lookups import Price, prices_by_ticker
 from newsd.ops.portfolio import valued_portfolio
-from newsd.ops.watchlist import current_watchlist
 from newsd.pipeline.context import AppContext
 from newsd.portfolio.valuation import LAST_TRADING_DAY, Portfolio, Position
 from newsd.research.brief.relevance import most_relevant_first, story_behind
-from newsd.store import items, quotes, signal_queries, signals
+from newsd.store import items, quotes, signal_queries, signals, watchlist
 from newsd.stories import price_line
 from newsd.stories.account import Account, accounts_of, is_of_note
 
 _DAY = timedelta(days=1)
 _ALERTS = (Urgency.FLASH, Urgency.ALERT)
 _EARLIER = timedelta(days=7)
-_MOST_SIGNALS_READ = 1000
+_MOST_SIGNALS_READ, _MOST_EARLIER_READ = 1000, 25
 _ALERTS_IN_FULL = 30
 _LEADING, _LEADING_ON_A_TICKER = 8, 2
 _LATEST = 5
@@ -51,7 +50,7 @@ class Today:
     """The few stories below ALERT that matter most to this user."""
     others: list[Account]
     earlier: list[Account]
-    """The last week's other alerts, or in a quiet week the last few. The latest found first."""
+    """The last few alerts before these. The latest found first."""
     scored: int
     """How many signals the day has had, of any tier."""
     latest_minor: list[Account]
@@ -87,9 +86,10 @@ class Today:
 def load_today(connection: Connection, context: AppContext) -> Today:
     now, portfolio = context.now(), valued_portfolio(connection, context)
     since = start_of_day(now)
-    told = signals.told_as(connection, _ALERTS, now - _EARLIER, _MOST_SIGNALS_READ)
+    told = signals.told_as(connection, _ALERTS, since, _MOST_SIGNALS_READ)
+    before = signals.told_as(connection, _ALERTS, now - _EARLIER, _MOST_EARLIER_READ, until=since)
     found = [
-        *(told or _latest(connection, _ALERTS)),
+        *([*told, *before] or _latest(connection, _ALERTS)),
         *signals.told_as(connection, [Urgency.DIGEST], since, _MOST_SIGNALS_READ),
     ]
     stories = accounts_of(filter(is_of_note, found), {})
@@ -100,15 +100,18 @@ def load_today(connection: Connection, context: AppContext) -> Today:
         s for s in stories if s.signal.told_as is Urgency.DIGEST and _is_since(s.signal, since)
     ]
     leading, others = _leading(most_relevant_first(lesser, portfolio))
-    own = dict.fromkeys((*current_watchlist(connection, context).tickers, *portfolio.values))
-    prices = _recent_prices(connection, context, [*own, US_BENCHMARK])
+    own = dict.fromkeys(
+        (*watchlist.watched_tickers(connection, context.tickers), *portfolio.values)
+    )
+    known = prices_by_ticker(connection, [*own, US_BENCHMARK], now)
+    prices = {t: price for t, price in known.items() if now - price.at < LAST_TRADING_DAY}
     return Today(
         since=since,
         alerts=_in_full(connection, current[:_ALERTS_IN_FULL]),
         more_alerts=current[_ALERTS_IN_FULL:],
         leading=_in_full(connection, leading),
         others=others,
-        earlier=[s for s in alerts if not _is_since(s.signal, since)],
+        earlier=[s for s in alerts if not _is_since(s.signal, since)][:_LATEST],
         scored=signals.count_since(connection, since),
         latest_minor=[Account(each) for each in _latest(connection, [Urgency.FYI])],
         portfolio=portfolio,
@@ -166,14 +169,6 @@ def _in_full(connection: Connection, stories: Sequence[Account]) -> list[Account
         )
         for story, item in zip(stories, own, strict=True)
     ]
-
-
-def _recent_prices(
-    connection: Connection, context: AppContext, tickers: Sequence[str]
-) -> dict[str, Price]:
-    request = PriceRequest.model_construct(tickers=tuple(tickers), limit=len(tickers))
-    found = find_prices(connection, context, request).prices
-    return {each.ticker: each for each in found if context.now() - each.at < LAST_TRADING_DAY}
 
 
 def _largest_first(stakes: Iterable[Stake]) -> list[Stake]:

@@ -10,6 +10,7 @@ from newsd.core.quote import FRESH_FOR, IN_HUNDREDTHS, Quote
 from newsd.core.record import Record
 from newsd.market.listings import listing_of
 from newsd.store import prices, quotes
+from newsd.store.prices import Bar
 
 DOLLAR = "USD"
 # The market quotes these in dollars, and the dollar in all others, which keeps the most digits.
@@ -55,7 +56,8 @@ def latest_quoted(
 ) -> dict[str, LatestPrice]:
     """However old: the quote, or the last daily close if that is clearly the later."""
     latest = quotes.latest(connection, list(tickers))
-    found = (_latest(connection, ticker, latest.get(ticker), now) for ticker in tickers)
+    bars = prices.last_bars(connection, list(tickers), now)
+    found = (_latest(connection, t, latest.get(t), bars.get(t), now) for t in tickers)
     return {each.ticker: each for each in found if each}
 
 
@@ -70,7 +72,7 @@ def latest_prices(
 
 
 def close_before(connection: Connection, ticker: str, moment: datetime) -> Price | None:
-    bar = prices.last_bar(connection, ticker, moment)
+    bar = prices.last_bars(connection, [ticker], moment).get(ticker)
     return _price(ticker, bar.close, bar.currency, bar.at, None) if bar else None
 
 
@@ -89,9 +91,8 @@ def latest_rate(connection: Connection, currency: str, into: str, now: datetime)
 
 
 def _latest(
-    connection: Connection, ticker: str, quote: Quote | None, now: datetime
+    connection: Connection, ticker: str, quote: Quote | None, bar: Bar | None, now: datetime
 ) -> LatestPrice | None:
-    bar = prices.last_bar(connection, ticker, now)
     if quote and not (bar and bar.at - quote.traded_at > FRESH_FOR):
         return LatestPrice(
             ticker=ticker,

@@ -68,7 +68,7 @@ def _conditions(connection: Connection, text: str) -> Iterator[_Condition]:
     forms = headline_forms(text)
     if forms[-1] != forms[0]:
         yield _is_the_headline(connection, forms)
-    if words := re.findall(r"\w+", text):
+    if (words := re.findall(r"\w+", text)) and words != [text]:
         yield _has_all(ITEMS.c.title, words)
 
 

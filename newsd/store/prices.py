@@ -51,6 +51,23 @@ _LAST_TWO = (
     .order_by(PRICE_BARS.c.day.desc())
     .limit(2)
 )
+_WANTED = (
+    select(PRICE_BARS.c.ticker)
+    .where(PRICE_BARS.c.ticker.in_(bindparam("tickers", expanding=True)))
+    .distinct()
+    .subquery()
+)
+_LAST_DAY = (
+    select(PRICE_BARS.c.day)
+    .where(PRICE_BARS.c.ticker == _WANTED.c.ticker, PRICE_BARS.c.at <= bindparam("as_of"))
+    .order_by(PRICE_BARS.c.day.desc())
+    .limit(1)
+    .correlate(_WANTED)
+    .scalar_subquery()
+)
+_LAST_OF_EACH = select(PRICE_BARS).join_from(
+    _WANTED, PRICE_BARS, (PRICE_BARS.c.ticker == _WANTED.c.ticker) & (PRICE_BARS.c.day == _LAST_DAY)
+)
 
 
 def bars(connection: Connection, ticker: str, start: datetime | None = None) -> list[Bar]:
@@ -61,8 +78,13 @@ def bars(connection: Connection, ticker: str, start: datetime | None = None) -> 
     return read_all(connection, Bar, query)
 
 
-def last_bar(connection: Connection, ticker: str, as_of: datetime) -> Bar | None:
-    return read_first(connection, Bar, _LAST_TWO, ticker=ticker, as_of=as_of)
+def last_bars(connection: Connection, tickers: Sequence[str], as_of: datetime) -> dict[str, Bar]:
+    """The last bar of each that had ended by `as_of`."""
+    found: dict[str, Bar] = {}
+    for chunk in in_chunks(tickers):
+        rows = connection.execute(_LAST_OF_EACH, {"tickers": chunk, "as_of": as_of}).mappings()
+        found |= {row["ticker"]: Bar.model_validate(row) for row in rows}
+    return found
 
 
 def latest_move(connection: Connection, ticker: str, as_of: datetime) -> DayMove | None:

@@ -159,10 +159,16 @@ def since(connection: Connection, start: datetime, timings: Sequence[Timing]) ->
 
 
 def told_as(
-    connection: Connection, tiers: Sequence[Urgency], start: datetime, limit: int
+    connection: Connection,
+    tiers: Sequence[Urgency],
+    start: datetime,
+    limit: int,
+    until: datetime | None = None,
 ) -> list[Signal]:
     """Those written since `start` that the tickers' rules leave at these tiers, latest first."""
     query = WITH_ITEM.where(TOLD_AS.in_(tiers), SIGNALS.c.created_at >= start)
+    if until:
+        query = query.where(SIGNALS.c.created_at < until)
     query = query.order_by(SIGNALS.c.created_at.desc()).limit(limit)
     return [signal_from(row) for row in connection.execute(query).mappings()]
 

@@ -11,7 +11,7 @@ from newsd import __version__
 from newsd.core.clock import describe_duration
 from newsd.core.item import Item
 from newsd.core.lanes import LANES, SignalType, lane_name, lane_of
-from newsd.core.money import format_amount, format_money
+from newsd.core.money import format_money
 from newsd.core.signal import REASONS
 from newsd.core.text import count_of, shorten
 from newsd.core.urgency import ALERT_FROM, DIGEST_FROM, FLASH_FROM, Urgency, tier_of
@@ -47,7 +47,6 @@ def templates() -> Environment:
         "lane_name": lane_name,
         "lane_of": lane_of,
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
-        "price": format_amount,
         "quoted_price": lambda p: price_in_words(p.ticker, p.price, p.currency).en,
         "segment": lambda text: quote(text, safe=""),
         "size": lambda held: size_in_words(held.ticker, held.shares).en,

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 
 from newsd.config.settings import PriceSettings
+from newsd.core.feedback import Proposal
 from newsd.core.quote import Quote
 from newsd.core.reading import Reading
 from newsd.core.signal import TickerRule
@@ -14,11 +15,13 @@ from newsd.learning.price_job import why_unmeasured
 from newsd.ops.today import start_of_day
 from newsd.pipeline.context import load_context
 from newsd.pipeline.repeats import store_items
-from newsd.store import portfolio, quotes, signals
+from newsd.store import portfolio, prices, quotes, signals, snoozes
 from newsd.store.engine.database import Database
 from newsd.store.items import StoredItem
 from newsd.store.outcomes import Horizon, PriceOutcome
 from newsd.store.portfolio import Holding
+from newsd.store.prices import Bar
+from newsd.web.announcements import announcements
 from tests.fakes.records import NOON, a_signal, an_item
 from tests.web.running import DULL, GRAVE
 
@@ -86,6 +89,41 @@ async def test_a_story_has_one_card_with_its_price_and_the_money_over_all_accoun
     assert "AAPL: your 5 shares" in unpriced
     assert "$92.00 −8.00% your 120 shares −$960" in card and "2 reports" in card
     assert "−$960 −8.00% Worth at least $11,040 · no change is known for AAPL" in words(page)
+
+
+async def test_every_page_gives_the_same_price(web, database):
+    now = datetime.now(UTC)
+    closed = (now - timedelta(days=2), now - timedelta(days=1))
+    for ticker in ("NVDA", "AAPL"):
+        bars = [Bar(day=at.date(), at=at, close=c) for at, c in zip(closed, (80, 100), strict=True)]
+        database.write(prices.replace_bars, ticker, bars)
+    quote = Quote(ticker="NVDA", price=92, last_close=100, currency="USD", traded_at=now)
+    database.write(quotes.save, [quote])
+
+    for path in ("/", "/watchlist", "/tickers/NVDA"):
+        page = words((await web(path)).text)
+        assert "$92.00" in page and "−8.00%" in page, path
+    assert "100.00 +25.00% 24 h ago" in words((await web("/watchlist")).text)
+
+
+async def test_a_muted_or_snoozed_alert_is_not_announced(database, scored):
+    sure = dict.fromkeys(("confidence", "model_confidence", "evidence_confidence"), 0.9)
+    mute = Proposal(action="muted", acted=True, precedents=3, cases=(), **sure)
+    found = [
+        scored("Plain", ALERT),
+        scored("Muted by votes", ALERT, feedback=mute),
+        scored("Only proposed", ALERT, feedback=mute.model_copy(update={"acted": False})),
+        scored("Muted by a rule", ALERT, ticker_rules={"NVDA": TickerRule(muted=True)}),
+        scored("Snoozed", ALERT, ticker="AAPL"),
+    ]
+    now = datetime.now(UTC)
+    database.write(snoozes.start, ["AAPL"], now + timedelta(hours=1))
+
+    def announced(at):
+        return [each.title for each in database.read(announcements, found, at)]
+
+    assert announced(now) == ["Plain", "Only proposed"]
+    assert announced(now + timedelta(hours=2)) == ["Plain", "Only proposed", "Snoozed"]
 
 
 async def test_noise_buries_nothing_and_what_was_just_found_comes_first(web, scored):

@@ -1,5 +1,8 @@
 """How much a signal matters to this investor."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
 from newsd.core.signal import Signal
 from newsd.portfolio.formatting import percent
 from newsd.portfolio.sectors import MARKET, covers
@@ -9,6 +12,7 @@ from newsd.store.views import View
 from newsd.stories.account import Account
 from newsd.text.lexicon import word_set
 from newsd.text.stemming import keywords
+from newsd.watchlist.supply_chain import main_listing
 
 # For a holding that the news reaches through its industry or supply chain, and does not name.
 INDIRECT = 0.5
@@ -20,29 +24,38 @@ _STOP_WORDS = word_set(
 
 def weight_touched(signal: Signal, portfolio: Portfolio) -> float:
     """In percent of the portfolio. Until there are prices, every holding counts the same."""
-    values = portfolio.values if portfolio.total else dict.fromkeys(portfolio.left_out, 1.0)
-    item = signal.item
-    near = [*item.neighbours, *(link.ticker for link in signal.tickers_linked)]
-    is_for_all = not (item.touches or item.is_only_on_a_topic)
-
-    def reach(holding: str) -> float:
-        if any(covers(ticker, holding) for ticker in item.tickers):
-            return 1
-        is_near = is_for_all or any(covers(ticker, holding) for ticker in near)
-        return INDIRECT if is_near and holding != CASH else 0
-
-    touched = sum(value * reach(holding) for holding, value in values.items())
-    return touched and touched / sum(values.values()) * 100
+    return _weight_in(_weights_of(portfolio), signal)
 
 
 def most_relevant_first(stories: list[Account], portfolio: Portfolio) -> list[Account]:
     """By tier, and then by impact times the share held."""
+    weights = _weights_of(portfolio)
 
     def relevance(story: Account) -> tuple[int, float]:
         signal = story.signal
-        return signal.urgency.rank, weight_touched(signal, portfolio) * signal.impact_score
+        return signal.urgency.rank, _weight_in(weights, signal) * signal.impact_score
 
     return sorted(stories, key=relevance, reverse=True)
+
+
+def _weights_of(portfolio: Portfolio) -> dict[str, float]:
+    """Each company's percent of the portfolio, by its main listing."""
+    values = portfolio.values if portfolio.total else dict.fromkeys(portfolio.left_out, 1.0)
+    total = sum(values.values())
+    weights: defaultdict[str, float] = defaultdict(float)
+    for holding, value in values.items():
+        if holding != CASH:
+            weights[main_listing(holding)] += value / total * 100
+    return weights
+
+
+def _weight_in(weights: Mapping[str, float], signal: Signal) -> float:
+    item = signal.item
+    near = [*item.neighbours, *(link.ticker for link in signal.tickers_linked)]
+    is_for_all = not (item.touches or item.is_only_on_a_topic)
+    reach = dict.fromkeys(weights if is_for_all else map(main_listing, near), INDIRECT)
+    reach |= dict.fromkeys(map(main_listing, item.tickers), 1.0)
+    return sum(weights.get(company, 0) * share for company, share in reach.items())
 
 
 def share_in_words(signal: Signal, portfolio: Portfolio) -> str:

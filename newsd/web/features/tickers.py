@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from newsd.core.record import Record
 from newsd.core.signal import Signal
+from newsd.ops.lookups import prices_by_ticker
 from newsd.ops.rules import rule_sources
 from newsd.ops.watchlist import current_watchlist
-from newsd.pipeline.context import AppContext
 from newsd.research.facts.key_facts import key_facts
 from newsd.store import prices, signal_queries, stories
 from newsd.store.prices import Bar, DayMove
@@ -53,18 +53,18 @@ class ChartQuery(Input):
     days: int = Field(92, ge=2, le=366)
 
 
-def quotes_of(connection: Connection, context: AppContext) -> list[Quote]:
-    watched, now = current_watchlist(connection, context), context.now()
-    return [
-        Quote(ticker=t, name=watched.name_of(t), move=prices.latest_move(connection, t, now))
-        for t in watched.tickers
-    ]
-
-
 @routes.api("GET", "/quotes")
 async def list_quotes(site: Site) -> list[Quote]:
     """The last stored price of each watched company."""
-    return await site.read(quotes_of, site.context)
+
+    def read(connection: Connection) -> list[Quote]:
+        watched, now = current_watchlist(connection, site.context), site.context.now()
+        return [
+            Quote(ticker=t, name=watched.name_of(t), move=prices.latest_move(connection, t, now))
+            for t in watched.tickers
+        ]
+
+    return await site.read(read)
 
 
 @routes.api("GET", "/tickers/{ticker}")
@@ -106,6 +106,7 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
         bars = prices.bars(connection, ticker, start)
         marked, story_count = stories.outline(connection, ticker, bars[0].at if bars else now)
         return {
+            "price": prices_by_ticker(connection, [ticker], now).get(ticker),
             "chart": price_chart(bars, marked),
             "story_count": story_count,
             "rule": rule_sources(connection, site.context, ticker),

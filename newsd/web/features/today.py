@@ -4,8 +4,6 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from newsd.ops.today import load_today
-from newsd.ops.watchlist import current_watchlist
-from newsd.watchlist.rules import current_rules
 from newsd.web.cards import story_cards
 from newsd.web.features.signals import FeedQuery, list_coming_events, signals_page
 from newsd.web.routing import Routes, View
@@ -26,12 +24,12 @@ async def front_page(site: Site, query: FeedQuery, request: web.Request) -> View
             "today": today,
             "alerts": story_cards(connection, today.alerts),
             "leading": story_cards(connection, today.leading),
-            "watched": current_watchlist(connection, site.context),
-            "has_topics": bool(current_rules(connection, site.context.rules).topics),
         }
 
     return {
         **await site.read(view),
+        "watched": site.daemon.watchlist_cache.watchlist,
+        "has_topics": bool(site.daemon.watchlist_cache.rules.topics),
         "events": await list_coming_events(site),
         "zone": site.context.settings.alerts.zone,
         "prices_on": site.context.settings.prices.enabled,

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from newsd.core.errors import InputError
 from newsd.core.record import Record
 from newsd.market.listings import dashed_symbol
+from newsd.ops.lookups import prices_by_ticker
 from newsd.ops.rules import rule_sources, ticker_entries, topic_entries
 from newsd.ops.symbol_check import refuse_unlisted
 from newsd.ops.watchlist import (
@@ -28,7 +29,6 @@ from newsd.watchlist.importing import Skipped, read_watchlist_file
 from newsd.watchlist.legal_names import display_name
 from newsd.watchlist.symbols import normalise_symbol
 from newsd.web.features.portfolio import holdings_changed, latest_change
-from newsd.web.features.tickers import quotes_of
 from newsd.web.inputs import MAX_PAGE, GroupName, HttpError, Input, Limit, Page, Paged, Text, Ticker
 from newsd.web.routing import Routes, View
 from newsd.web.site import Site
@@ -160,10 +160,10 @@ async def import_holdings(site: Site, query: ImportQuery, body: bytes) -> Import
 @routes.page("/watchlist", "watchlist.html", tab="Watchlist")
 async def watchlist_page(site: Site, query: WatchlistPageQuery) -> View:
     def view(connection: Connection, context: AppContext) -> View:
-        ruled = ticker_entries(connection, context)
+        ruled, entries = ticker_entries(connection, context), watchlist_entries(connection, context)
         return {
-            "entries": watchlist_entries(connection, context),
-            "moves": {each.ticker: each.move for each in quotes_of(connection, context)},
+            "entries": entries,
+            "prices": prices_by_ticker(connection, [e.ticker for e in entries], context.now()),
             "topics": topic_entries(connection, context),
             "saved_topics": {name.lower() for name in rules.load(connection)["topic"]},
             "rules": [rule_sources(connection, context, each.ticker) for each in ruled],

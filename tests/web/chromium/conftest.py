@@ -49,5 +49,3 @@ def page(window):
     opened.close()
     window.clear_cookies()
     assert not faults
-
-

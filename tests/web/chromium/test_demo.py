@@ -11,7 +11,7 @@ from tests.fakes.server import Answer
 from tests.harness import Installation
 from tests.web.running import GRAVE, address_of, call
 
-CASES = Path(__file__).parents[1] / "cases" / "watchlists"
+CASES = Path(__file__).parents[2] / "cases" / "watchlists"
 WITHDRAWN = "withdraws its full-year forecast"
 PAGES = (
     "/",
@@ -22,6 +22,8 @@ PAGES = (
     "/orchestrator",
     "/health",
 )
+
+
 @pytest.fixture(scope="module")
 def demo(browser, tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("demo"), on_postgres=False)

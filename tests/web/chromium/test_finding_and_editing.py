@@ -68,7 +68,9 @@ def test_a_tap_anywhere_on_a_dot_reaches_its_story(page, site):
                 ([dx, dy]) => document.elementFromPoint(x + dx, y + dy).closest("a") !== dot);
         }).length""")
         assert not missed, width
-        expect(page.locator("#price .hint:visible")).to_contain_text(f"{dots.count()} of 82 stories")
+        expect(page.locator("#price .hint:visible")).to_contain_text(
+            f"{dots.count()} of 82 stories"
+        )
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
