@@ -1,12 +1,12 @@
-// The server renders everything. These modules keep a page fresh and send its forms to the API.
+// The server renders everything. These modules keep a page's <main> fresh and send its forms to the API.
 // A template needs no script of its own, only these attributes:
 //
 //   id               on each card, row and fold in a list, so that a redraw knows it when it moves
-//   data-region      with an id: is redrawn when the page is fetched again, as all of <main> is
 //   data-keep        with an id: is left alone by a redraw, as a script fills it
 //   data-refresh-s   on <main>: the longest wait between redraws, 15 unless given
 //   data-unfinished  on anything about to change: redraws every two seconds while it is there
-//   data-in-place    on a search form: changes the address and redraws, without a reload
+//   data-in-place    on a search form: changes the address and redraws as it is filled in, or
+//                    only "on submit"
 //   data-api         on a form: "METHOD /path", to which its fields go as JSON. A blank field is
 //                    left out, except that PATCH sends it as null. A checkbox is true or false
 //   data-list        on a field of that form: is sent as a list, split at commas

@@ -1,10 +1,9 @@
-// Changes the page to match a fresh copy, keeping what the user has opened, typed or focused.
+// Changes <main> to match a fresh copy, keeping what the user has opened, typed or focused.
 
 import { Idiomorph } from "./vendor/idiomorph-0.8.0.esm.js";
 import { $, $$ } from "./dom.js";
 import { holdingScroll } from "./scroll.js";
 
-const REGION = "main, [data-region]";
 const KEPT = "[data-keep], #offline, noscript, form:has([data-preview]) output";
 const FIELD = "input:not([type=hidden]), select, textarea";
 
@@ -28,12 +27,7 @@ export function morphTo(page, isNewView) {
     afterNodeAdded: (node) => isNewView || (node.matches?.(".card") && highlight(node)),
   };
   [document, page].forEach(identifyForms);
-  holdingScroll(() => {
-    for (const region of $$(REGION).filter((each) => !each.parentElement.closest(REGION))) {
-      const fresh = page.getElementById(region.id);
-      if (fresh) Idiomorph.morph(region, fresh, { callbacks, restoreFocus: false });
-    }
-  });
+  holdingScroll(() => Idiomorph.morph($("main"), $("main", page), { callbacks, restoreFocus: false }));
   // Some browsers drop the focus of an element that is moved.
   if (document.activeElement !== focused) focused?.focus({ preventScroll: true });
 }

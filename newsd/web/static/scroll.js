@@ -13,7 +13,8 @@ function isInSight(node) {
 export function holdingScroll(change) {
   // At the very top, what is new should push the rest down and be seen.
   if (!scrollY) return change();
-  const choices = ["main :focus", "main details[open]", "main [id]:not([data-region])"].map((selector) =>
+  // What is in use comes first. Failing that, the smallest parts, as a list stays while its rows move.
+  const choices = ["main :focus", "main details[open]", "main [id]:not(:has([id]))"].map((selector) =>
     $$(selector).filter(isInSight).map((node) => ({ node, top: topOf(node) })),
   );
   change();

@@ -35,6 +35,16 @@ def demo(browser, tmp_path_factory):
         installation.close()
 
 
+@pytest.fixture
+def page(page):
+    """The demo's later news comes by the clock, and its announcement must not cover a button."""
+    page.add_init_script("""
+        document.adoptedStyleSheets = [new CSSStyleSheet()];
+        document.adoptedStyleSheets[0].replaceSync("#announcements { display: none }");
+    """)
+    return page
+
+
 def go_to(page, name):
     page.locator("#more-pages summary").click()
     page.locator(".menu").get_by_role("link", name=name).click()
@@ -86,7 +96,7 @@ def test_a_phone_has_every_page_and_explains_a_tier_at_a_tap(browser, demo):
     tabs.get_by_text("More").tap()
     for link in tabs.get_by_role("link").all():
         expect(link).to_be_in_viewport(ratio=1)
-    phone.touchscreen.tap(20, 600)
+    phone.touchscreen.tap(20, 250)
     expect(tabs.get_by_role("link", name="Health")).to_be_hidden()
     phone.close()
 

@@ -89,14 +89,15 @@ def test_a_card_in_use_holds_still_as_ages_change_and_news_arrives(page, daemon,
 
     daemon.open(page, SIGNALS)
     card = page.locator(f"[id='{page.locator('.card').nth(12).get_attribute('id')}']")
-    card.locator("summary").first.click()
+    page.evaluate("document.documentElement.style.overflowAnchor = 'none'")  # as in Safari
+    card.evaluate("card => card.scrollIntoView({ block: 'center', behavior: 'instant' })")
     top = card.bounding_box()["y"]
     redraw_with_ages_of("23 min ago", "Opinion: Apple stock, in three charts")
     assert card.bounding_box()["y"] == pytest.approx(top, abs=1)
 
+    card.locator("summary").first.click()
     card.get_by_role("textbox").fill("too dull")
     page.keyboard.press("Home")
-    page.evaluate("document.documentElement.style.overflowAnchor = 'none'")  # as in Safari
     top = card.bounding_box()["y"]
     redraw_with_ages_of("25 min ago", "Opinion: is Nvidia stock for the patient?")
     assert card.bounding_box()["y"] == pytest.approx(top, abs=1)
