@@ -22,6 +22,7 @@ from newsd.store.outcomes import Horizon, PriceOutcome
 from newsd.store.portfolio import Holding
 from newsd.store.prices import Bar
 from newsd.web.announcements import announcements
+from newsd.web.features import ROUTES
 from tests.fakes.records import NOON, a_signal, an_item
 from tests.web.running import DULL, GRAVE
 
@@ -89,6 +90,13 @@ async def test_a_story_has_one_card_with_its_price_and_the_money_over_all_accoun
     assert "AAPL: your 5 shares" in unpriced
     assert "$92.00 −8.00% your 120 shares −$960" in card and "2 reports" in card
     assert "−$960 −8.00% Worth at least $11,040 · no change is known for AAPL" in words(page)
+
+
+async def test_every_page_is_drawn(web, scored):
+    signal = scored(GRAVE, ALERT)
+    tabs = [route.path for route in ROUTES if route.tab]
+    for path in (*tabs, f"/signals/{signal.id}", "/tickers/NVDA"):
+        assert "<h1" in (await web(path, status=200)).text
 
 
 async def test_every_page_gives_the_same_price(web, database):
