@@ -6,7 +6,7 @@ Untrusted text goes in as `Text`, so that it is never read as markup.
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -36,6 +36,7 @@ _TIER_COLOURS = {
 }
 _CARD_WIDTH = 110
 _BAR_CELLS = 10
+_zone: tzinfo | None = None
 
 
 def tier(urgency: Urgency) -> Text:
@@ -80,8 +81,13 @@ def table(*headings: str, rows: Iterable[Iterable[RenderableType]] = ()) -> Tabl
     return grid
 
 
+def show_times_in(zone: tzinfo) -> None:
+    global _zone
+    _zone = zone
+
+
 def local_time(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    return f"{moment.astimezone(_zone):%Y-%m-%d %H:%M}"
 
 
 def progress_bar() -> Progress:
@@ -140,6 +146,7 @@ def _heading(signal: Signal) -> Text:
     marks = {
         "degraded": signal.degraded,
         "late": signal.late,
+        "already told": signal.repeat_of_told,
         "too old to send": signal.timing is Timing.OLD,
     }
     return Text(" · ").join(

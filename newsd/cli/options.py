@@ -11,6 +11,7 @@ from typing import Annotated, Concatenate, ParamSpec, TypeVar
 import typer
 from sqlalchemy import Connection
 
+from newsd.cli.display import show_times_in
 from newsd.cli.logs import configure_logs, under_systemd
 from newsd.core.errors import InputError
 from newsd.pipeline.context import AppContext, load_context
@@ -37,9 +38,10 @@ LimitOption = Annotated[int, typer.Option(min=0, max=10**9, help="How many; 0 fo
 
 
 def start(config: Path | None, log_level: int = logging.WARNING) -> AppContext:
-    """Check the config, and route logs through its secrets' mask."""
+    """Check the config, route logs through its secrets' mask, and show times in its zone."""
     context = load_context(config)
     configure_logs(context.redact, as_json=under_systemd(), level=log_level)
+    show_times_in(context.settings.alerts.zone)
     return context
 
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from newsd.cli.display import card
 from newsd.core.reading import Figure
 from newsd.store.engine.database import Database
 from newsd.store.tables import ItemState
+from tests.fakes.records import a_signal
 from tests.fakes.stored_news import StoredNews
 from tests.web.running import dashboard
 
@@ -112,3 +114,11 @@ def test_why_gives_times_in_the_users_zone(newsd):
     newsd.analyze("Nvidia withdraws its full-year forecast as orders collapse")
     steps = " ".join(newsd("why", "withdraws", "--json").json()[0]["steps"])
     assert " JST" in steps and "UTC" not in steps
+
+
+def test_a_card_is_in_the_users_zone_and_marks_a_repeat(newsd):
+    newsd.configure(alerts={"timezone": "Asia/Tokyo"})
+    newsd.analyze({"title": "Nvidia recalls a graphics card", "published_at": "2026-06-08T22:30Z"})
+    assert "2026-06-09 07:30" in newsd("signals").out
+    assert "already told" in card(a_signal(repeat_of_told=True)).title.plain
+    assert "already told" not in card(a_signal()).title.plain
