@@ -147,4 +147,5 @@ def _show_vote(record: VoteRecord, entries: list[PlaybookEntry]) -> None:
     for each in entries:
         if each.ticker in record.tickers[:3] and each.signal_type is record.signal_type:
             about = f"{each.ticker}, {each.signal_type.replace('_', ' ')}"
-            print(f"{about}: newsd will {each.lesson} (evidence {each.confidence:.2f}).")
+            will = f"newsd will {each.lesson} (evidence {each.confidence:.2f})"
+            print(f"On further news of {about}: {will}.")

@@ -17,6 +17,7 @@ from newsd.portfolio.valuation import Portfolio, Position
 from newsd.portfolio.views import validated
 from newsd.store import undo as changes
 from newsd.store.engine.writer import Store
+from newsd.store.portfolio import holdings
 
 TO_UNDO = "To take it back: newsd undo"
 
@@ -68,12 +69,15 @@ def set_position(
     sums = {"shares": shares, "amount": amount, "cost": cost, "price": price}
     context, given = start(config), validated(PositionFields, sums | {"currency": currency})
     with open_database(context) as database:
+        known = sorted({each.account for each in database.read(holdings)})
         held = database.write(accounts.set_position, account, ticker, given, context.now())
     portfolio = priced(context)
     if as_json:
         print_json(held)
         return
     say(f"Set {held.ticker} in {held.account} to {size(held)}. {TO_UNDO}")
+    if known and held.account not in known:
+        say(f"That is a new account. You also have: {'; '.join(known)}")
     say_total(portfolio)
 
 

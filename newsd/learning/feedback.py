@@ -174,7 +174,8 @@ def signal_meant(connection: Connection, text: str) -> Signal:
     story_ids = dict.fromkeys(each.item.story_id for each in found)
     candidates = [signal for id_ in story_ids if (signal := signal_for_story(connection, id_))]
     if len(candidates) > 1:
-        named = (f"{s.id} ({shorten(s.item.title, 50)})" for s in candidates[:_MOST_NAMED])
+        first = sorted(candidates, key=lambda each: -each.urgency.rank)[:_MOST_NAMED]
+        named = (f"{s.id} ({s.urgency}, {shorten(s.item.title, 50)})" for s in first)
         more = "; and others, which `newsd why` lists" if candidates[_MOST_NAMED:] else ""
         raise InputError(f"several signals fit, so give one's id: {'; '.join(named)}{more}")
     if found and not candidates:

@@ -68,3 +68,10 @@ def test_each_signal_has_one_vote_and_an_unclear_one_gets_none(newsd):
     newsd("feedback", "noise", "recalls")
     newsd("feedback", "missed", "recalls")
     assert [case["verdict"] for case in newsd("feedback", "list", "--json").json()] == ["missed"]
+
+
+def test_an_unclear_vote_names_the_alerts_first(newsd):
+    newsd.analyze("Nvidia withdraws its full-year forecast as orders collapse")
+    newsd.analyze("3 reasons to hold Nvidia stock")
+    refusal = newsd("feedback", "useful", "Nvidia", status=2).err
+    assert refusal.index("ALERT, Nvidia withdraws") < refusal.index("FYI, 3 reasons")

@@ -166,3 +166,11 @@ def test_a_ticker_is_never_taken_for_another_companys_name(newsd, imports, held)
     newsd("portfolio", "set", "hp", 5)
     newsd("portfolio", "remove", "COKE")
     assert held() == {"default": {"KO": 2, "HPQ": 3, "HP": 5}}
+
+
+def test_an_account_that_a_slip_may_have_made_is_pointed_out(newsd):
+    def set_cash(account):
+        return newsd("portfolio", "set", "cash", "--amount", 50, "--account", account).out
+
+    assert "new account" not in set_cash("Roth IRA ...5432") + set_cash("roth ira ...5432")
+    assert "new account. You also have: Roth IRA ...5432" in set_cash("IRA")
