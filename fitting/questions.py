@@ -24,8 +24,9 @@ from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.words import Words
 from newsd.research.news.intent import heads, question_features, word_features
 from newsd.research.news.parts import Parts, Token, take_parts
-from newsd.research.news.question import Want
+from newsd.research.news.question import Want, subjects
 from newsd.text.normalize import has_chinese
+from newsd.text.stemming import stem
 
 _MOST_FEATURES, _UNITS, _EPOCHS, _DROPOUT, _PACE = 36_000, 64, 12, 0.3, 3
 _DRAWS, _DRAWS_A_CHOICE, _LEAST_DRAWS_OF_A_WANT, _PAIRS = 14, 3, 500, 2500
@@ -70,7 +71,7 @@ def fit_questions(_: Path) -> dict[str, Any]:
     rows, targets = zip(*_rows(Writer()), *_filed_rows(), strict=True)
     table = Table.of(heads(), rows, targets).commonest(_MOST_FEATURES)
     network = train(table, _UNITS, _EPOCHS, _DROPOUT, _PACE)
-    return exported(network, table.features, _MOST_FEATURES) | {"words": _vocabulary()}
+    return exported(network, table.features, _MOST_FEATURES) | _vocabulary()
 
 
 def _rows(writer: "Writer") -> Iterator[tuple[list[str], Targets]]:
@@ -202,9 +203,14 @@ def _labels(names: list[str]) -> Labels:
     return dict((known | {"fragment": ("is_fragment", True)})[name] for name in names)
 
 
-def _vocabulary() -> list[str]:
-    """The English words of the questions, the commonest first."""
-    lines = (text for path in sorted(_FOLDER.glob("*.txt")) for _, text in _sections(path))
-    text = _SLOT.sub(" ", " ".join(lines))
-    words = [*re.findall("[a-z]+", text), *re.findall("[a-z]+", text.replace("'", ""))]
-    return [word for word, _ in Counter(words).most_common()]
+def _vocabulary() -> dict[str, Any]:
+    """The English words, the commonest first; and the stems that phrase each subject, or any."""
+    counts: Counter[str] = Counter()
+    phrasing: defaultdict[str, set[str]] = defaultdict(set)
+    for heading, line in (x for path in sorted(_FOLDER.glob("*.txt")) for x in _sections(path)):
+        text = _SLOT.sub(" ", line)
+        counts.update(words := re.findall("[a-z]+", text + " " + text.replace("'", "")))
+        if heading[0] not in (*_TOPIC_SLOTS, "s", "macro", "figure", Want.FILED):
+            phrasing[next((x for x in heading if x in subjects()), "")].update(map(stem, words))
+    ranked = [word for word, _ in counts.most_common()]
+    return {"words": ranked, "phrasing": {name: sorted(each) for name, each in phrasing.items()}}

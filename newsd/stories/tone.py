@@ -5,7 +5,7 @@ from functools import cache
 from re import Pattern
 
 from newsd.core.item import Item
-from newsd.core.reading import EventKind, Stage, Theme
+from newsd.core.reading import Theme
 from newsd.core.story import Story
 from newsd.stories.account import is_fact
 from newsd.text.lexicon import load_lexicon, split_list, whole_words
@@ -18,7 +18,6 @@ class Tone(StrEnum):
 
 _GOOD_SHOCKS = (Theme.RALLY, Theme.TRUCE, Theme.PEACE)
 _BAD_SHOCKS = (Theme.FALL, Theme.OIL_SUPPLY, Theme.TRADE, Theme.WAR, Theme.DISASTER, Theme.CRISIS)
-_BAD_KINDS = (EventKind.LEGAL, EventKind.INCIDENT)
 
 
 def tone_of(story: Story) -> Tone | None:
@@ -40,11 +39,9 @@ def sign_of(item: Item) -> int:
         good, bad = (len(_pattern(level, tone).findall(title)) for tone in Tone)
         if good or bad:
             return (good > bad) - (good < bad)
-    if reading is None:
-        return 0
-    if surprise := sum(f.value - f.expected for f in reading.figures[:1] if f.expected):
-        return 1 if surprise > 0 else -1
-    return -1 if reading.kind in _BAD_KINDS and reading.stage is not Stage.UNDONE else 0
+    figures = reading.figures[:1] if reading else ()
+    surprise = sum(each.value - each.expected for each in figures if each.expected)
+    return (surprise > 0) - (surprise < 0)
 
 
 @cache

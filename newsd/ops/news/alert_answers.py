@@ -8,16 +8,15 @@ from newsd.core.story import Story
 from newsd.core.urgency import Urgency
 from newsd.ops.lookups import Reason, WhyRequest, find_reasons
 from newsd.ops.news.price_answers import write_prices
-from newsd.ops.news.relevance import answering
+from newsd.ops.news.relevance import answering, names_of
 from newsd.ops.news.selection import Selection, Selector
 from newsd.ops.news.story_answers import MOST_BESIDE, MOST_SHOWN, best_fit
-from newsd.ops.news.wording import Reply, stories_in_words, when_in_words
+from newsd.ops.news.wording import Reply, listed, stories_in_words, when_in_words
 from newsd.ops.status import status_of
 from newsd.research.ask.answer import AnswerKind
 from newsd.research.news.periods import days_since
 from newsd.research.news.question import NewsQuestion, Want
 from newsd.store import sources, stories
-from newsd.watchlist.rules import current_rules
 
 _MOST_WARNINGS = 3
 _MOST_NAMED = 40
@@ -39,7 +38,7 @@ def write_alerts(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         reply.value = len(found.stories) * are_alerts, None
     is_list = asked.want is Want.ALERTS and are_alerts
     limit = asked.limit or (MOST_SHOWN if is_list or (asked.period and are_alerts) else MOST_BESIDE)
-    _write_explained(used, found, limit, selector, reply, with_reasons=not is_list)
+    _write_explained(used, found, limit, selector, reply)
 
 
 def write_not_told(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
@@ -52,9 +51,8 @@ def write_not_told(asked: NewsQuestion, selector: Selector, reply: Reply) -> Non
     asked = asked.but(tone=None, min_urgency=Urgency.FYI, order="weight")
     if asked.words and not selector.select(asked).stories:
         # A report that the filter dropped has no story, and only `why` knows of it.
-        for reason in _reasons(
-            " ".join([*map(selector.name_of, asked.tickers[:1]), *asked.words]), selector
-        )[:MOST_BESIDE]:
+        names = [names_of(ticker)[0] for ticker in asked.tickers[:1]]
+        for reason in _reasons(" ".join([*names, *asked.words]), selector)[:MOST_BESIDE]:
             reply.reason(reason)
     if not (asked.period or asked.tickers or asked.subjects or asked.words):
         asked = asked.but(period=days_since(reply.now, reply.now))
@@ -93,11 +91,9 @@ def write_detail(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
 
 
 def write_rules(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    reply.kind, rules = AnswerKind.TEXT, current_rules(selector.connection, selector.context.rules)
+    reply.kind, rules = AnswerKind.TEXT, selector.rules
     if not asked.tickers:
-        watched = ", ".join(selector.watched[:_MOST_NAMED]) + "…" * bool(
-            selector.watched[_MOST_NAMED:]
-        )
+        watched = listed(selector.watched, _MOST_NAMED)
         topics = ", ".join(topic.name for topic in rules.topics)
         reply.say(
             f"Watched: {watched or 'nothing'}. Topics: {topics or 'none'}.",
@@ -163,7 +159,7 @@ def last_read_at(selector: Selector) -> datetime | None:
 
 
 def _write_rules_of(ticker: str, selector: Selector, reply: Reply) -> None:
-    rule = current_rules(selector.connection, selector.context.rules).of(ticker)
+    rule = selector.rules.of(ticker)
     if until := selector.snoozed.get(ticker):
         at = reply.time_of(until)
         reply.say(f"{ticker} is snoozed until {at}.", f"{ticker} 已暂停至 {at}。")
@@ -189,14 +185,9 @@ def _write_rules_of(ticker: str, selector: Selector, reply: Reply) -> None:
 
 
 def _write_explained(
-    asked: NewsQuestion,
-    found: Selection,
-    limit: int,
-    selector: Selector,
-    reply: Reply,
-    *,
-    with_reasons: bool = True,
+    asked: NewsQuestion, found: Selection, limit: int, selector: Selector, reply: Reply
 ) -> None:
+    """A plain list of alerts has no reasons."""
     if found.stories:
         en, zh = stories_in_words(asked, len(found.stories), reply.now, at_least=not found.is_whole)
         reply.say(f"{en}:", f"{zh}：")
@@ -205,7 +196,7 @@ def _write_explained(
             reply.report_of(item)
         else:
             reply.story(selector.described(story), as_sent=True)
-        if with_reasons:
+        if not (asked.want is Want.ALERTS and asked.min_urgency.is_alert):
             reply.lines += _why(story, selector)
     reply.more(len(found.stories) - limit)
 

@@ -1,14 +1,17 @@
 """Answers a question about the news, and always says what it took the question to be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
+from newsd.core.market import MarketSession
+from newsd.core.source_kinds import Origin
 from newsd.market.listings import Asset, listing_of
+from newsd.market.sessions import session_of
 from newsd.ops.earnings import next_reports
 from newsd.ops.news import alert_answers
 from newsd.ops.news.calendar_answers import write_calendar, write_dates
 from newsd.ops.news.price_answers import MARKET_GAUGES, write_moves, write_prices
-from newsd.ops.news.relevance import is_of_the_market
+from newsd.ops.news.relevance import stems
 from newsd.ops.news.selection import Selector
 from newsd.ops.news.story_answers import (
     MOST_BESIDE,
@@ -36,13 +39,23 @@ def write_answer(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
             "newsd is not sure what you meant, so here is what may bear on it.",
             "newsd 不确定你的意思，以下是可能相关的内容。",
         )
-    asked = _with_caveats(asked, selector, reply)
+    said, asked = (*asked.words, *asked.hints), _with_caveats(asked, selector, reply)
     write = _WRITERS.get(asked.want, _overview)
     write(asked, selector, reply)
     if asked.is_unsure and write not in (_overview, _advice):
         _overview(_bare(asked).but(limit=MOST_BESIDE), selector, reply)
+    if asked.want not in (*_OF_NEWSD, Want.ADVICE):
+        _note_unused(said, reply)
     if asked.want not in (*_OF_NEWSD, Want.PRICE, Want.CALENDAR):
         _warn_if_stale(asked, selector, reply)
+
+
+def _note_unused(words: Sequence[str], reply: Reply) -> None:
+    """Open with those of the question's words that played no part, as one may be its point."""
+    used = set(stems(" ".join(reply.lines)))
+    if unused := quoted(word for word in dict.fromkeys(words) if not used.issuperset(stems(word))):
+        reply.say(f"Nothing below mentions {unused}.", f"以下内容均未提及{unused}。")
+        reply.lines.insert(0, reply.lines.pop())
 
 
 def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> NewsQuestion:
@@ -59,6 +72,12 @@ def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> News
         asked = asked.but(scope=Scope.WATCHED)
     if asked.sectors and not selector.tickers_of(asked):
         reply.say("You have no company of that sector.", "你没有该板块的公司。")
+    is_filed = any(subjects()[name].is_filed for name in asked.subjects)
+    if is_filed and all(each.kind.origin is not Origin.FILING for each in selector.context.sources):
+        reply.say("No source of filings, such as the SEC, is set up.", "未配置申报文件的来源。")
+    is_open = session_of(MARKET_GAUGES[-1], reply.now) is MarketSession.REGULAR
+    if asked.asks_extended_hours and is_open and asked.want is not Want.CALENDAR:
+        reply.say("The US market is open now.", "美股正在交易。")
     unwatched = [each for each in asked.tickers if each not in selector.watched]
     for ticker in (each for each in unwatched if each not in MARKET_GAUGES):
         name, command = shown_as(ticker), f"newsd watch add {ticker}"
@@ -66,15 +85,14 @@ def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> News
             f"{name} is not watched, so no price and little news is kept. To follow it: {command}",
             f"{name} 不在自选股中，没有价格，新闻也很少。如需关注：{command}",
         )
-    if indices := [
-        t for t in unwatched if listing_of(t).asset is Asset.INDEX or t in MARKET_GAUGES
-    ]:
+    indices = [t for t in unwatched if listing_of(t).asset is Asset.INDEX or t in MARKET_GAUGES]
+    if indices:
         others = tuple(each for each in asked.tickers if each not in indices)
         asked = asked.but(tickers=others, with_market=True, scope=None if others else Scope.MARKET)
     if asked.want not in (*OF_PRICES, Want.CALENDAR, Want.OVERVIEW):
         return asked
     is_of_no_company = not asked.tickers and asked.want is not Want.CALENDAR
-    if is_of_no_company and is_of_the_market(asked) and asked.scope is not Scope.HELD:
+    if is_of_no_company and asked.is_of_the_market and asked.scope is not Scope.HELD:
         return asked.but(want=Want.STORIES, tone=None, scope=None)  # "Why is oil up?"
     if not asked.words or asked.want is Want.OVERVIEW:
         return asked
@@ -95,14 +113,10 @@ def _overview(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     if (watched or not asked.tickers) and not reply.priced:
         write_prices(whose, selector, reply)
     if not reply.shown:
-        write_stories(
-            asked.but(limit=asked.limit or (5 if watched else MOST_SHOWN)), selector, reply
-        )
-    if (
-        asked.scope is not Scope.MARKET
-        and not reply.is_dated
-        and (tickers := selector.tickers_of(whose))
-    ):
+        limit = asked.limit or (5 if watched else MOST_SHOWN)
+        write_stories(asked.but(limit=limit), selector, reply)
+    tickers = [] if asked.scope is Scope.MARKET or reply.is_dated else selector.tickers_of(whose)
+    if tickers:
         coming = next_reports(selector.connection, selector.context, tickers)
         soon = [each for each in coming if each.day <= (reply.now + _SOON).date()]
         for report in (coming if watched else [] if asked.tickers else soon)[:MOST_BESIDE]:
@@ -161,7 +175,7 @@ def _advice(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         "newsd gives no advice or forecasts. Here is what it knows.",
         "newsd 不提供建议或预测。以下是已知的情况。",
     )
-    about = asked.subjects if is_of_the_market(asked) else ()
+    about = asked.subjects if asked.is_of_the_market else ()
     _overview(_bare(asked).but(subjects=about, limit=MOST_BESIDE), selector, reply)
 
 

@@ -14,8 +14,8 @@ def write_calendar(asked: NewsQuestion, selector: Selector, reply: Reply) -> Non
     now, period = reply.now, asked.period
     if set(asked.subjects) - {"results"} or asked.scope is Scope.MARKET:
         reply.say(
-            "newsd's calendar has only the dates of companies' results.",
-            "newsd 的日历只有公司的财报日期。",
+            "newsd knows no date for that: its calendar has only the dates of companies' results.",
+            "newsd 不知道该日期：日历只有公司的财报日期。",
         )
         write_stories(asked.but(want=Want.STORIES, period=None, order="newest"), selector, reply)
         return

@@ -1,7 +1,7 @@
 """Answers about prices, and the news that came with a move."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from newsd.core.market import MarketSession
 from newsd.core.story import Story
@@ -12,7 +12,7 @@ from newsd.ops.lookups import Price, PriceRequest, find_prices
 from newsd.ops.news.relevance import is_report
 from newsd.ops.news.selection import Selection, Selector
 from newsd.ops.news.story_answers import MOST_BESIDE, write_found, write_list, write_stories
-from newsd.ops.news.wording import Reply, when_in_words, who_in_words
+from newsd.ops.news.wording import Reply, listed, when_in_words, who_in_words
 from newsd.research.ask.answer import AnswerKind, Text
 from newsd.research.news.periods import Period, days_since
 from newsd.research.news.question import NewsQuestion, Scope, Want
@@ -37,8 +37,9 @@ _CAUSES_FROM = time(16)
 
 def write_prices(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[Price]:
     """Returns those that it shows."""
-    is_market, period = asked.scope is Scope.MARKET, _priced_period(asked, reply.now)
+    is_market = asked.scope is Scope.MARKET
     tickers = MARKET_GAUGES if is_market else selector.tickers_of(asked)
+    period = _priced_period(asked, tickers, selector, reply)
     request = PriceRequest.model_construct(
         tickers=tuple(tickers),
         first_day=period.first_day if period else None,
@@ -63,7 +64,7 @@ def write_prices(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[
         _write_best_and_worst(shown, reply)
     missing = [shown_as(t) for t in tickers if t not in {each.ticker for each in priced}]
     if missing and not (is_market and priced):
-        names = ", ".join(missing[:_MOST_PRICES]) + "…" * bool(missing[_MOST_PRICES:])
+        names = listed(missing, _MOST_PRICES)
         en, zh = when_in_words(period, reply.now) if period else ("", "")
         reply.say(
             f"No price is stored for {f'{names} {en}'.strip()}.", f"没有 {names} {zh}的价格。"
@@ -97,10 +98,11 @@ def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     is_an_index = any(listing_of(t).asset is Asset.INDEX for t in asked.tickers)
     if asked.scope is Scope.MARKET or is_an_index:
         _write_news(market, selector, reply)
+        if asks_why and not is_an_index:
+            own = NewsQuestion(want=Want.CHANGE, period=asked.period, limit=_MOST_EXPLAINED)
+            write_moves(own, selector, reply)
     else:
-        movers = tuple(
-            each.ticker for each in prices[: _MOST_EXPLAINED if asks_why else MOST_BESIDE]
-        )
+        movers = [each.ticker for each in prices[: _MOST_EXPLAINED if asks_why else MOST_BESIDE]]
         has_news = _write_news_of_each(asked.tickers or movers, period, selector, reply)
         if asks_why or asked.with_market:
             write_prices(market.but(period=asked.period), selector, reply)
@@ -119,12 +121,24 @@ def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         write_stories(about, selector, reply)
 
 
-def _priced_period(asked: NewsQuestion, now: datetime) -> Period | None:
-    period = asked.period
-    is_past = (
-        period and period.first_day < now.date() and period.until - period.since > _LEAST_PERIOD
-    )
-    return period if is_past else None
+def _priced_period(
+    asked: NewsQuestion, tickers: Sequence[str], selector: Selector, reply: Reply
+) -> Period | None:
+    """As much of it as closes are stored for. None means the latest price."""
+    period = None if asked.asks_record or asked.asks_extended_hours else asked.period
+    if (
+        not period
+        or period.first_day >= reply.now.date()
+        or period.until - period.since <= _LEAST_PERIOD
+    ):
+        return None
+    days = (bar.day for ticker in tickers for bar in bars(selector.connection, ticker)[:1])
+    if period.first_day <= (first := min(days, default=date.min)) < period.last_day:
+        reply.is_exact = False
+        reply.say(f"Prices are stored only from {first}.", f"价格记录始于 {first}。")
+        since = datetime.combine(first + timedelta(days=1), time.min, reply.now.tzinfo)
+        return Period(since=since, until=period.until)
+    return period
 
 
 def _set_value(asked: NewsQuestion, price: Price, reply: Reply) -> None:
@@ -170,16 +184,17 @@ def _write_range(price: Price, selector: Selector, reply: Reply) -> None:
     if history := bars(selector.connection, price.ticker):
         low, *_, high = sorted([*history, history[0]], key=lambda bar: bar.close)
         span = f"{low.close:,.2f} ({low.day}) - {high.close:,.2f} ({high.day})"
+        above, below = (f"{price.price / bar.close - 1:+.1%}" for bar in (low, high))
         reply.say(
-            f"Its closes, which are stored only since {history[0].day}: {span}.",
-            f"自 {history[0].day} 起存有收盘价，区间为 {span}。",
+            f"Its closes are stored only since {history[0].day}, and range over {span}. "
+            f"It is {above} from that low, and {below} from that high.",
+            f"自 {history[0].day} 起收盘区间为 {span}。较低点 {above}，较高点 {below}。",
         )
 
 
 def _write_best_and_worst(prices: Sequence[Price], reply: Reply) -> None:
-    worst, *_, best = (
-        f"{shown_as(p.ticker)} ({_change(p):+.1f}%)" for p in sorted(prices, key=_change)
-    )
+    ranked = sorted(prices, key=_change)
+    worst, *_, best = (f"{shown_as(each.ticker)} ({_change(each):+.1f}%)" for each in ranked)
     reply.say(f"{best} did best, and {worst} worst.", f"{best} 表现最好，{worst} 最差。")
 
 
@@ -188,9 +203,8 @@ def _write_ranking(
 ) -> list[Price]:
     """Those of a list that went the way that was asked, and as far."""
     least = asked.percent or 0
-    fitting = [
-        p for p in prices if asked.tone in (None, _direction(p)) and abs(_change(p)) >= least
-    ]
+    that_way = (price for price in prices if asked.tone in (None, _direction(price)))
+    fitting = [price for price in that_way if abs(_change(price)) >= least]
     who = who_in_words(asked if asked.names_whom else asked.but(scope=Scope.WATCHED))
     when = _when(period, reply.now)
     if prices and (asked.tone or least):
@@ -222,11 +236,9 @@ def _write_news_of_each(
     tickers: Sequence[str], period: Period, selector: Selector, reply: Reply
 ) -> bool:
     """Whether each had any."""
-    if not tickers[1:]:
-        return all(
-            _write_news(NewsQuestion(tickers=(t,), period=period), selector, reply) for t in tickers
-        )
     about = NewsQuestion(period=period)
+    if not tickers[1:]:
+        return all(_write_news(about.but(tickers=(t,)), selector, reply) for t in tickers)
     news = {t: _news(about.but(tickers=(t,)), selector) for t in tickers}
     en, zh = when_in_words(period, reply.now)
     if best := {each[0].id: each[0] for each in news.values() if each}:
@@ -240,9 +252,8 @@ def _write_news_of_each(
 def _write_news(about: NewsQuestion, selector: Selector, reply: Reply) -> bool:
     """Whether there was any of note. If not, it shows what little there was."""
     if news := _news(about, selector):
-        write_found(
-            about.but(min_urgency=Urgency.DIGEST), Selection(news), MOST_BESIDE, selector, reply
-        )
+        of_note = about.but(min_urgency=Urgency.DIGEST)
+        write_found(of_note, Selection(news), MOST_BESIDE, selector, reply)
     else:
         who, when = who_in_words(about), when_in_words(about.period, reply.now)
         reply.say(
@@ -259,11 +270,8 @@ def _write_news(about: NewsQuestion, selector: Selector, reply: Reply) -> bool:
 def _news(about: NewsQuestion, selector: Selector) -> list[Story]:
     """Those of note, other than commentary and a bare report of a company's move."""
     found = selector.select(about.but(min_urgency=Urgency.DIGEST)).stories
-    return [
-        story
-        for story in found
-        if any(is_fact(item) and not item.facts.move for item in story.items) or not about.tickers
-    ]
+    told = (s for s in found if any(is_fact(item) and not item.facts.move for item in s.items))
+    return list(told) if about.tickers else found
 
 
 def _with_the_evening_before(period: Period, now: datetime) -> Period:

@@ -1,8 +1,9 @@
 """Which of a story's reports answers a question, and how well. Pure."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from newsd.core.item import Item
 from newsd.core.reading import EventKind, Role
@@ -13,56 +14,69 @@ from newsd.stories.account import is_fact
 from newsd.text.lexicon import split_list
 from newsd.text.stemming import stem
 from newsd.text.tokens import split_words
+from newsd.watchlist.assets import known_asset
+from newsd.watchlist.companies import known_company
 
 # On the scale of a reading's weight.
 _A_TIER, _OF_THE_KIND, _HINTED, _OF_THE_MARKET, _AT_ITS_OLDEST = 0.5, 0.5, 2.0, 0.8, 0.6
 _OLD = timedelta(days=14)
+_REWRITTEN_WITHIN = timedelta(days=2)
+_MARKS = {"…": r"(?:\S+ ){0,5}", "@": "@ "}
 
 
 def kinds_of(asked: NewsQuestion) -> list[EventKind]:
-    return [kind for name in asked.subjects for kind in subjects()[name].kinds]
+    return [k for name in asked.subjects for k in subjects()[subjects()[name].within or name].kinds]
 
 
 def words_of(asked: NewsQuestion) -> list[str]:
-    return [word for name in asked.subjects for word in split_list(subjects()[name].words)]
+    return [term for name in asked.subjects for term in subjects()[name].terms]
 
 
-def is_of_the_market(asked: NewsQuestion) -> bool:
-    return any(subjects()[name].is_of_the_market for name in asked.subjects)
+def names_of(ticker: str) -> Sequence[str]:
+    if asset := known_asset(ticker):
+        return (asset.name, *asset.sure_names, *asset.market_names)
+    company = known_company(ticker)
+    return (company.name,) if company else (ticker,)
 
 
 def is_report(item: Item) -> bool:
-    """Of a fact, and not one in which a company only comments or is mentioned."""
-    reading = item.reading
-    is_aside = reading and reading.ticker and reading.role in (Role.MENTIONED, Role.SPEAKER)
-    return is_fact(item) and not is_aside
+    return is_fact(item) and not _is_aside(item)
 
 
 def has_any(item: Item, phrases: Iterable[str]) -> bool:
     """Whether its headline has all the words of any one."""
-    return any(_stems(phrase) <= _stems(item.title) for phrase in phrases)
+    return any(set(stems(phrase)) <= set(stems(item.title)) for phrase in phrases)
 
 
-def is_on_the_subject(story: Story, asked: NewsQuestion) -> bool:
-    """By what was reported, where the search also finds the words of newsd's own analysis."""
-    kinds, words = kinds_of(asked), list(map(_stems, words_of(asked)))
-    texts = (_stems(f"{item.title} {item.summary}") for item in story.items)
-    is_of_the_kind = story.kind in kinds or any(_is_of(item, kinds) for item in story.items)
-    return is_of_the_kind or any(phrase <= text for text in texts for phrase in words)
+def is_on_the_subject(item: Item, asked: NewsQuestion) -> bool:
+    """Only on firm evidence, where a search finds all that has the words anywhere."""
+    fits = (_is_on(item, name) for name in asked.subjects)
+    return not asked.subjects or (all if asked.needs_all else any)(fits)
 
 
 def answering(story: Story, asked: NewsQuestion) -> Item | None:
     """The report to show in place of the story, if only that one has the subject or the date."""
-    period, kinds, words, fitting = asked.period, kinds_of(asked), words_of(asked), [*story.items]
-    if period:
-        fitting = [i for i in fitting if period.has(i.published_at)] or fitting
-    fitting = [i for i in fitting if _is_of(i, kinds) or has_any(i, words)] or fitting
-    for phrases in ([" ".join(asked.words)] if asked.words else [], asked.hints):
+    period = asked.period
+    fitting = [item for item in story.items if is_on_the_subject(item, asked)] or [*story.items]
+    fitting = [i for i in fitting if not period or period.has(i.published_at)] or fitting
+    for phrases in (words_of(asked), [" ".join(asked.words)], asked.hints):
         fitting = [item for item in fitting if has_any(item, phrases)] or fitting
     began_earlier = period and story.first_at < period.since
     if any(item is story.lead for item in fitting) and not began_earlier:
         return None
-    return max(fitting, key=lambda item: (is_report(item), _is_of(item, kinds), _weight(item)))
+    return max(fitting, key=lambda item: (is_report(item), _weight(item)))
+
+
+def rewrites_last(stories: Sequence[Story], asked: NewsQuestion) -> list[Story]:
+    """A report of the same kind as a better one, on the same company and days, adds little."""
+    items = [answering(story, asked) or story.lead for story in stories]
+
+    def place(at: int) -> tuple[bool, bool]:
+        if stories[at].told_at:
+            return False, False
+        return not is_report(items[at]), any(_are_alike(items[at], item) for item in items[:at])
+
+    return [stories[at] for at in sorted(range(len(stories)), key=place)]
 
 
 def rank(story: Story, asked: NewsQuestion, now: datetime) -> tuple[bool, bool, float]:
@@ -70,19 +84,57 @@ def rank(story: Story, asked: NewsQuestion, now: datetime) -> tuple[bool, bool, 
     other = answering(story, asked)
     item, (tier, _, weight) = other or story.lead, weight_of(story)
     is_own = not asked.tickers or not set(asked.tickers).isdisjoint(item.tickers)
-    is_hinted = has_any(item, asked.hints)
+    is_hinted = bool(asked.tickers) and has_any(item, asked.hints)
     is_news = is_report(item) or is_hinted or (story.urgency.is_alert and not other)
-    if asked.order == "newest" and not is_of_the_market(asked):
+    if asked.order == "newest" and not asked.is_of_the_market:
         return is_own, is_news, item.published_at.timestamp()
     score = _weight(item) + _A_TIER * tier / 4 if other else weight + _A_TIER * tier
     score += _OF_THE_KIND * _is_of(item, kinds_of(asked)) + _HINTED * is_hinted
-    score += _OF_THE_MARKET * (is_of_the_market(asked) and not (asked.names_whom or story.tickers))
+    score += _OF_THE_MARKET * (asked.is_of_the_market and not (asked.names_whom or story.tickers))
     if (period := asked.period) and period.since < now < period.until:
         score -= _AT_ITS_OLDEST * min(1, (now - item.published_at) / min(now - period.since, _OLD))
     return is_own, is_news, score
 
 
-def _is_of(item: Item, kinds: list[EventKind]) -> bool:
+def _is_on(item: Item, name: str) -> bool:
+    subject, reading = subjects()[name], item.reading
+    if subject.is_filed:
+        return bool(item.facts.form or item.facts.announcement)
+    if _is_aside(item) and not subject.is_of_the_market:
+        return False
+    own = {word for t in item.tickers[:1] for word in stems(f"{t} {names_of(t)[0]}")}
+    titles = (stems(item.title), ["@" if word in own else word for word in stems(item.title)])
+    has_words = any(_pattern(subject.words).search(f" {' '.join(each)} ") for each in titles)
+    if subject.within:
+        return has_words and bool(reading and reading.kind in subjects()[subject.within].kinds)
+    is_sure = bool(reading and (reading.is_certain or not subject.words))
+    return has_words or (is_sure and _is_of(item, subject.kinds))
+
+
+@cache
+def _pattern(listed: str) -> re.Pattern[str]:
+    """For the stems of a headline, each between spaces."""
+    phrases = (
+        "".join(_MARKS.get(word) or f"{' '.join(stems(word))} " for word in phrase.split())
+        for phrase in split_list(listed)
+    )
+    return re.compile(f" (?:{'|'.join(phrases) or '(?!)'})")
+
+
+def _is_aside(item: Item) -> bool:
+    """Whether its company only comments, or is mentioned."""
+    reading = item.reading
+    return bool(reading and reading.ticker and reading.role in (Role.MENTIONED, Role.SPEAKER))
+
+
+def _are_alike(one: Item, other: Item) -> bool:
+    kind, other_kind = (each.reading.kind if each.reading else None for each in (one, other))
+    is_near = abs(one.published_at - other.published_at) < _REWRITTEN_WITHIN
+    is_of_one = bool(one.tickers) and one.tickers == other.tickers
+    return is_of_one and is_near and kind is other_kind is not EventKind.OTHER
+
+
+def _is_of(item: Item, kinds: Sequence[EventKind]) -> bool:
     return bool(item.reading and item.reading.is_fact and item.reading.kind in kinds)
 
 
@@ -91,5 +143,5 @@ def _weight(item: Item) -> float:
 
 
 @lru_cache(maxsize=2048)
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, split_words(text)))
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, split_words(text)))

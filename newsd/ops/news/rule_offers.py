@@ -11,14 +11,13 @@ from sqlalchemy import Connection
 from newsd.core.lanes import SignalType
 from newsd.core.urgency import Urgency
 from newsd.ops import rules
+from newsd.ops.news.relevance import names_of
 from newsd.ops.news.selection import Selector
 from newsd.ops.news.wording import Reply, quoted
 from newsd.pipeline.context import AppContext
 from newsd.research.ask.answer import AnswerKind, Text
 from newsd.research.news.question import NewsQuestion, Offer, Want, subjects
 from newsd.store import snoozes
-from newsd.text.lexicon import split_list
-from newsd.watchlist.rules import current_rules
 
 _MOST_TICKERS = 20
 _TO_CONFIRM = Text(
@@ -62,13 +61,15 @@ def _offers(
     asked: NewsQuestion, tickers: Sequence[str], selector: Selector, now: datetime
 ) -> tuple[list[Offer], Text]:
     names = ", ".join(tickers)
-    if asked.want is Want.START_ALERTS and not tickers and (asked.words or asked.subjects):
-        return _topic(asked)
+    is_of_a_topic = asked.want is Want.START_ALERTS and (asked.words or asked.subjects)
+    if is_of_a_topic and not (tickers and asked.percent):
+        return _topic(asked, tickers)
     if not tickers:
         return [], Text("For which company? Name it in the request.", "请问是哪家公司？")
     if asked.want is Want.RESUME_ALERTS:
-        rules = current_rules(selector.connection, selector.context.rules).tickers
-        if not (tickers := [t for t in tickers if t in rules or t in selector.snoozed]):
+        if not (
+            tickers := [t for t in tickers if t in {*selector.rules.tickers, *selector.snoozed}]
+        ):
             return [], Text(
                 f"Alerts for {names} are on: there is no snooze, and no rule.",
                 f"{names} 的提醒是开着的：没有暂停，也没有规则。",
@@ -86,8 +87,6 @@ def _offers(
             f"This alerts when {names} moves {asked.percent:g}% from its last close, up or down.",
             f"{names} 较前收盘价涨跌 {asked.percent:g}% 时将提醒你。",
         )
-    if asked.subjects or asked.words:
-        return _topic_of_a_company(asked, tickers[0], selector)
     if asked.names_a_price or asked.tone:
         return [], Text(
             "newsd watches for a move in percent from the last close, and not for a price. "
@@ -102,30 +101,21 @@ def _offers(
     )
 
 
-def _topic(asked: NewsQuestion) -> tuple[list[Offer], Text]:
-    name = " ".join(asked.words) or asked.subjects[0]
-    listed = "" if asked.words else subjects()[name].words
-    terms = split_list(listed) or [name]
+def _topic(asked: NewsQuestion, tickers: Sequence[str]) -> tuple[list[Offer], Text]:
+    """No rule joins a company and a subject, but a topic can have their words side by side."""
+    is_of_words = asked.words and not (tickers and asked.subjects)
+    name = " ".join(asked.words) if is_of_words else asked.subjects[0]
+    terms = ([] if is_of_words else subjects()[name].terms) or [name]
+    en = zh = ""
+    for ticker in tickers[:1]:
+        company, words = names_of(ticker)[0], [term for term in terms if term.isascii()][:3]
+        terms = [t for word in words or [name] for t in (f"{company} {word}", f"{word} {company}")]
+        name = f"{company} {name}"
+        en, zh = f"Grave news of {ticker} alerts already. ", f"{ticker} 的重大新闻已会提醒。"
     offer = Offer(action="topic", name=name, keys={"terms": terms, "urgency": Urgency.ALERT})
     return [offer], Text(
-        f"This alerts once for each story of fact that has any of {quoted(terms)}.",
-        f"含有{quoted(terms)}的每条事实性新闻都将提醒一次。",
-    )
-
-
-def _topic_of_a_company(
-    asked: NewsQuestion, ticker: str, selector: Selector
-) -> tuple[list[Offer], Text]:
-    """No rule joins a company and a subject, but a topic can have their words side by side."""
-    company, subject = selector.name_of(ticker), subjects().get(next(iter(asked.subjects), ""))
-    name = " ".join(asked.words) if not subject else subject.name[0]
-    words = [word for word in split_list(subject.words if subject else "") if word.isascii()][:3]
-    terms = [t for word in words or [name] for t in (f"{company} {word}", f"{word} {company}")]
-    keys = {"terms": terms, "urgency": Urgency.ALERT}
-    return [Offer(action="topic", name=f"{company} {name}", keys=keys)], Text(
-        f"Results and grave news of {ticker} alert already. This also alerts on each story of "
-        f"fact that has any of {quoted(terms)}.",
-        f"{ticker} 的业绩和重大新闻已会提醒。含有{quoted(terms)}的事实性新闻也将提醒。",
+        f"{en}This alerts once for each story of fact that has any of {quoted(terms)}.",
+        f"{zh}含有{quoted(terms)}的每条事实性新闻都将提醒一次。",
     )
 
 
@@ -136,10 +126,7 @@ def _quieter(
     if types := [kind for name in asked.subjects if (kind := subjects()[name].mutes)]:
         if asked.want is Want.ONLY_ALERTS:
             types = [each for each in SignalType if each not in types]
-        current, listed = (
-            current_rules(selector.connection, selector.context.rules),
-            ", ".join(types),
-        )
+        current, listed = selector.rules, ", ".join(types)
         muted = {t: list(dict.fromkeys((*current.of(t).mute_types, *types))) for t in tickers}
         return [Offer(action="rule", name=t, keys={"mute_types": muted[t]}) for t in tickers], Text(
             f"This stops all signals of the type {listed} for {names}.",
@@ -152,9 +139,10 @@ def _quieter(
         )
     if asked.period and asked.period.until > now:
         hours = math.ceil((asked.period.until - now) / timedelta(hours=1))
+        end = (now + timedelta(hours=hours)).strftime("%a %m-%d %H:%M")
         return [Offer(action="snooze", name=t, keys={"hours": hours}) for t in tickers], Text(
-            f"For {hours} hours, this sends the alerts of {names} to the digest.",
-            f"{hours} 小时内，{names} 的提醒将转入摘要。",
+            f"For {hours} hours, until {end}, this sends the alerts of {names} to the digest.",
+            f"{hours} 小时内（至 {end[4:]}），{names} 的提醒将转入摘要。",
         )
     keys = {"min_urgency": Urgency.FLASH}
     return [Offer(action="rule", name=each, keys=keys) for each in tickers], Text(

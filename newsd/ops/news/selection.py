@@ -26,11 +26,12 @@ from newsd.ops.lookups import (
 )
 from newsd.ops.news.relevance import (
     has_any,
-    is_of_the_market,
     is_on_the_subject,
     is_report,
     kinds_of,
+    names_of,
     rank,
+    rewrites_last,
     words_of,
 )
 from newsd.ops.portfolio import valued_portfolio
@@ -39,14 +40,13 @@ from newsd.pipeline.context import AppContext
 from newsd.portfolio.sectors import covers
 from newsd.portfolio.valuation import Portfolio
 from newsd.research.news.periods import Period
-from newsd.research.news.question import NewsQuestion, Scope
+from newsd.research.news.question import NewsQuestion, Scope, subjects
 from newsd.store import item_lookup, snoozes, watchlist
 from newsd.stories.account import is_fact
-from newsd.watchlist.assets import known_asset
-from newsd.watchlist.companies import known_company
-from newsd.watchlist.rules import current_rules
+from newsd.watchlist.rules import Rules, current_rules
 
 _MOST_WORDS_TRIED = 4
+_MOST_COMPARED = 40
 # What reads as results this soon before a company's next report is only a preview.
 _BETWEEN_RESULTS = timedelta(days=45)
 
@@ -79,8 +79,9 @@ class Selector:
     def snoozed(self) -> dict[str, datetime]:
         return snoozes.active(self.connection, self.context.now())
 
-    def name_of(self, ticker: str) -> str:
-        return _names_of(ticker)[0]
+    @cached_property
+    def rules(self) -> Rules:
+        return current_rules(self.connection, self.context.rules)
 
     def described(self, story: Story) -> FoundStory:
         return described(self.connection, story, self.language)
@@ -128,6 +129,8 @@ class Selector:
         kept.sort(key=lambda story: story.first_at, reverse=True)
         now = self.context.now()
         kept.sort(key=lambda story: rank(story, asked, now), reverse=True)
+        if asked.order != "newest" and not asked.hints:
+            kept[:_MOST_COMPARED] = rewrites_last(kept[:_MOST_COMPARED], asked)
         return Selection(kept, len(first) < MOST_CONSIDERED)
 
     def results(self, asked: NewsQuestion) -> list[Story]:
@@ -148,18 +151,17 @@ class Selector:
 
     def dropped(self, asked: NewsQuestion) -> list[Item]:
         """Headlines that were read but not kept as the user's news, the latest first."""
-        names = [name for t in asked.tickers if t not in self.watched for name in _names_of(t)]
+        names = [name for t in asked.tickers if t not in self.watched for name in names_of(t)]
         topic = [" ".join(asked.words)] if asked.words else []
-        general = topic or (words_of(asked) if is_of_the_market(asked) else [])
+        general = topic or (words_of(asked) if asked.is_of_the_market else [])
         phrases = names if asked.tickers else general
         found = {
             each.item.id: each.item
             for phrase in phrases[:_MOST_WORDS_TRIED]
             for each in item_lookup.unmatched(self.connection, phrase.split(), MOST_CONSIDERED)
-            if has_any(each.item, [phrase])
+            if has_any(each.item, [phrase]) and (asked.words or is_on_the_subject(each.item, asked))
         }
-        period = asked.period
-        timely = (i for i in found.values() if not period or period.has(i.published_at))
+        timely = (i for i in found.values() if not asked.period or asked.period.has(i.published_at))
         return sorted(timely, key=lambda item: item.published_at, reverse=True)
 
     def with_figures(self, story: Story) -> list[Item]:
@@ -173,7 +175,7 @@ class Selector:
         watched = [each for each in self.tickers_of(asked) if each in self.watched]
         is_narrowed = asked.names_whom and asked.scope is not Scope.MARKET
         # What is not watched has no stories of its own, but may be named in those of others.
-        names = [name for t in asked.tickers if t not in self.watched for name in _names_of(t)]
+        names = [name for t in asked.tickers if t not in self.watched for name in names_of(t)]
         names += asked.sectors if not watched else ()
         whom: dict[str, Any] = {"tickers": watched} if is_narrowed and watched else {}
         is_macro = asked.scope is Scope.MARKET and not (asked.subjects or asked.words)
@@ -184,7 +186,8 @@ class Selector:
             groups.append([*own, *self._search(names, shared)])
         if asked.subjects:
             kinds = kinds_of(asked)
-            by_kind = self._stories(narrowed | {"kinds": kinds}) if kinds else []
+            is_any_kind = any(subjects()[name].is_filed for name in asked.subjects)
+            by_kind = self._stories(narrowed | {"kinds": kinds}) if kinds or is_any_kind else []
             groups.append([*by_kind, *self._search(words_of(asked), narrowed)])
         if asked.words:
             groups.append(self._search(self._phrases(asked.words), narrowed))
@@ -192,7 +195,7 @@ class Selector:
 
     def _phrases(self, words: Sequence[str]) -> list[str]:
         """The name of one of the user's topics stands for its terms."""
-        topic = current_rules(self.connection, self.context.rules).topic(" ".join(words))
+        topic = self.rules.topic(" ".join(words))
         return list(topic.terms) if topic else [" ".join(words)]
 
     def _stories(self, fields: dict[str, Any]) -> list[Story]:
@@ -211,20 +214,17 @@ def wider(asked: NewsQuestion) -> Iterator[NewsQuestion]:
     for field, nothing in (("words", ()), ("min_urgency", Urgency.FYI), ("tone", None)):
         if getattr(asked, field) != nothing:
             yield (asked := asked.but(**{field: nothing}))
-    if asked.names_whom and is_of_the_market(asked):
+    if asked.names_whom and asked.is_of_the_market:
         yield asked.but(tickers=(), sectors=(), groups=(), scope=None)
+    if asked.needs_all:
+        yield asked.but(needs_all=False)
+    if within := tuple(filter(None, (subjects()[name].within for name in asked.subjects))):
+        yield asked.but(subjects=within[:1])
     if asked.subjects and asked.tickers:
         yield asked.but(subjects=())
 
 
 def _is_wanted(story: Story, asked: NewsQuestion) -> bool:
     is_left_out = story.tickers and set(story.tickers) <= set(asked.besides)
-    is_beside_it = asked.subjects and not is_on_the_subject(story, asked)
+    is_beside_it = not any(is_on_the_subject(item, asked) for item in story.items)
     return not (is_left_out or is_beside_it or story.id in asked.skip)
-
-
-def _names_of(ticker: str) -> Sequence[str]:
-    if asset := known_asset(ticker):
-        return (asset.name, *asset.sure_names, *asset.market_names)
-    company = known_company(ticker)
-    return (company.name,) if company else (ticker,)

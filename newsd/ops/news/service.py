@@ -31,10 +31,8 @@ class StoredNews:
 
     def answer(self, connection: Connection, asked: NewsQuestion, in_chinese: bool) -> NewsResult:
         language: Language = "zh" if in_chinese else "en"
-        selector, reply = (
-            Selector(connection, self.context, language),
-            Reply(self.now(), in_chinese),
-        )
+        selector = Selector(connection, self.context, language)
+        reply = Reply(self.now(), in_chinese)
         offers: Sequence[Offer] = ()
         if asked.candidates:
             en, zh = " or ".join(asked.candidates), "还是".join(asked.candidates)
@@ -44,8 +42,9 @@ class StoredNews:
             offers = offer_rule(selector.resolved(asked), selector, reply)
         else:
             write_answer(asked, selector, reply)
+        shown, priced = tuple(reply.shown), tuple(reply.priced)
         return NewsResult(
-            reply.answer(), reply.is_exact, tuple(reply.shown), tuple(reply.priced), tuple(offers)
+            reply.answer(), reply.is_exact, reply.found_none, shown, priced, tuple(offers)
         )
 
     def accept(self, connection: Connection, offers: Sequence[Offer], in_chinese: bool) -> Answer:

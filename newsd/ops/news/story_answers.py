@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from newsd.core.item import Item
 from newsd.core.story import Story
 from newsd.ops.news.relevance import answering, is_report
 from newsd.ops.news.selection import Selection, Selector, wider
-from newsd.ops.news.wording import Reply, quoted, stories_in_words, tally_in_words, when_in_words
+from newsd.ops.news.wording import Reply, stories_in_words, tally_in_words, when_in_words
 from newsd.research.ask.answer import joined
 from newsd.research.news.periods import Period, days_since
 from newsd.research.news.question import NewsQuestion, Scope
@@ -33,31 +34,40 @@ def write_stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None
             write_stories(each, selector, reply)
         return
     dropped = [] if asked.skip else selector.dropped(asked)[:MOST_BESIDE]
-    kept = selector.select(asked).stories if dropped else []
-    if kept or not dropped:
-        _write_kept(asked, selector, reply)
-    if dropped and not kept[MOST_BESIDE:]:
-        reply.say("Read, but not kept as news for you:", "已读到，但未作为你的新闻保留：")
-        for item in dropped:
-            reply.report_of(item)
-
-
-def _write_kept(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    used, found = best_fit(asked, selector, reply)
-    is_as_asked = used.but(period=asked.period) == asked
+    used, found = best_fit(asked, selector, reply, has_others=bool(dropped))
+    is_as_asked, is_narrow = used.but(period=asked.period) == asked, asked.subjects or asked.words
+    has_none = not (found.stories and is_as_asked)
+    is_kept = (used.subjects, used.needs_all) == (asked.subjects, asked.needs_all)
+    is_on_it = found.stories and is_kept and (used.subjects or used.words)
+    reply.found_none = bool(is_narrow and not (is_on_it or dropped))
+    if asked.found_none:
+        reply.say("So there is no more to tell of it.", "因此没有更多信息。")
+        return
     if asked.asks_count and found.is_whole and is_as_asked:
         reply.value = len(found.stories), None
-    if found.stories:
+    if dropped and has_none:
+        _write_dropped(dropped, reply)
+    elif found.stories:
+        if reply.found_none:
+            reply.say("What follows is other news.", "以下是其他新闻。")
+        elif used.subjects and not _has_a_report(used, found):
+            reply.say("Found no report of that, only commentary.", "未找到相关报道，只有评论。")
         limit = asked.limit or (MOST_SHOWN if is_as_asked else MOST_BESIDE)
         write_found(used, found, limit, selector, reply)
-        if used.subjects and not _has_a_report(used, found):
-            reply.say("None of that reports a new fact.", "以上均非新的事实性报道。")
+        if dropped and not found.stories[MOST_BESIDE:]:
+            _write_dropped(dropped, reply)
     elif asked.period:
         earlier = Period(since=asked.period.since - 4 * _USUAL_PERIOD, until=asked.period.since)
         used = asked.but(period=earlier, order="newest", words=())
         if stories := selector.select(used).stories:
             reply.say("The latest before that:", "此前最近的：")
             write_list(used, stories[:2], 2, selector, reply)
+
+
+def _write_dropped(items: Sequence[Item], reply: Reply) -> None:
+    reply.say("Read, but tied to nothing that you watch:", "已读到，但与你的自选股无关：")
+    for item in items:
+        reply.report_of(item)
 
 
 def write_found(
@@ -93,9 +103,8 @@ def write_tally(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     tickers = [] if asked.scope is Scope.MARKET else selector.tickers_of(asked)
     own = {t: selector.select(asked.but(tickers=(t,), tone=None)).stories for t in tickers}
     tones = {ticker: list(map(tone_of, stories)) for ticker, stories in own.items() if stories}
-    order = sorted(
-        tones, key=lambda t: -(tones[t].count(asked.tone) if asked.tone else len(tones[t]))
-    )
+    counts = {t: each.count(asked.tone) if asked.tone else len(each) for t, each in tones.items()}
+    order = sorted(counts, key=lambda ticker: -counts[ticker])
     when = when_in_words(asked.period, reply.now)
     if order:
         en, zh = joined((tally_in_words(t, tones[t]) for t in order[:_MOST_TALLIED]), ", ", "、")
@@ -123,18 +132,17 @@ def write_tally(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
 
 
 def best_fit(
-    asked: NewsQuestion, selector: Selector, reply: Reply
+    asked: NewsQuestion, selector: Selector, reply: Reply, *, has_others: bool = False
 ) -> tuple[NewsQuestion, Selection]:
     """The narrowest form of the question that has stories. It says what had none."""
     for attempt in (asked, *wider(asked)):
         used, found = _within_period(attempt, selector, reply)
         if found.stories:
             break
-    reply.is_exact &= attempt is asked and bool(found.stories)
-    if words := quoted(word for word in asked.words if word not in attempt.words):
-        reply.say(f"No story that fits has {words}.", f"没有相符的新闻含有{words}。")
-    if not found.stories or attempt.but(words=()) != asked.but(words=()):
-        en, zh = stories_in_words(asked.but(words=()), 0, reply.now, at_least=False)
+    is_exact = attempt is asked and bool(found.stories)
+    reply.is_exact &= is_exact
+    if not is_exact and (asked.names_whom or not has_others):
+        en, zh = stories_in_words(asked, 0, reply.now, at_least=False)
         reply.say(f"{en}.", f"{zh}。")
     return used, found
 

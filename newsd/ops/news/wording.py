@@ -57,6 +57,8 @@ class Reply:
     is_exact: bool = True
     """False if part of the question was set aside, as nothing fitted it."""
 
+    found_none: bool = False
+
     def say(self, en: str, zh: str, citation: Citation | None = None) -> None:
         text = zh if self.in_chinese else en
         if citation:
@@ -99,15 +101,12 @@ class Reply:
         else:
             last, close = amount(price.price), amount(price.previous_close)
             change, is_extended = _percent(price.change_pct), price.basis == "extended_hours_quote"
-            hours = (
-                Text(" outside regular hours", "（盘前或盘后）") if is_extended else Text("", "")
-            )
-            en = f"{last.en}, {change} from a close of {close.en}, as of {at}{hours.en}"
-            zh = f"{last.zh}，较前收盘价 {close.zh} {change}，截至 {at}{hours.zh}"
+            en, zh = (" outside regular hours", "（盘前或盘后）") if is_extended else ("", "")
+            en = f"{last.en}, {change} from a close of {close.en}, as of {at}{en}"
+            zh = f"{last.zh}，较前收盘价 {close.zh} {change}，截至 {at}{zh}"
         basis = "daily closes" if period else price.basis.replace("_", " ")
-        title = (
-            f"{price.ticker}: {basis}, to {price.at.astimezone(self.now.tzinfo):%Y-%m-%d %H:%M %Z}"
-        )
+        until = price.at.astimezone(self.now.tzinfo)
+        title = f"{price.ticker}: {basis}, to {until:%Y-%m-%d %H:%M %Z}"
         citation = Citation(title=title, ticker=price.ticker, value=price.price)
         self.say(f"{name}: {en}", f"{name}：{zh}", citation)
         self.priced.append(price.ticker)
@@ -176,25 +175,26 @@ def stories_in_words(asked: NewsQuestion, count: int, now: datetime, *, at_least
     tier = asked.min_urgency
     one, many, zh = _NOUNS[tier]
     number = f"{'At least ' * at_least}{count or 'Found no'} {one if count == 1 else many}"
-    about = joined((Text(*subjects()[name].name) for name in asked.subjects), " or ", "或")
-    others = joined((Text(*subjects()[name].name) for name in asked.not_subjects), " or ", "或")
+    about = _subjects_in_words(asked.subjects, asked.needs_all)
+    others = _subjects_in_words(asked.not_subjects)
     words = quoted(asked.words)
     is_general = not asked.names_whom and not asked.besides and (about.en or words)
     who = None if is_general else who_in_words(asked)
-    parts = joined(
-        [
-            who and Text(f"on {who.en}", who.zh),
-            Text(f"about {about.en}", f"关于{about.zh}") if about.en else None,
-            Text(f"not about {others.en}", f"不含{others.zh}") if others.en else None,
-            Text(f"with {words}", f"含{words}") if words else None,
-            _TONES[asked.tone] if asked.tone else None,
-            when_in_words(asked.period, now),
-        ],
-        ", ",
-        "，",
-    )
+    said = [
+        who and Text(f"on {who.en}", who.zh),
+        Text(f"about {about.en}", f"关于{about.zh}") if about.en else None,
+        Text(f"not about {others.en}", f"不含{others.zh}") if others.en else None,
+        Text(f"mentioning {words}", f"含{words}") if words else None,
+        _TONES[asked.tone] if asked.tone else None,
+    ]
+    parts = joined([*said, when_in_words(asked.period, now)], ", ", "，")
     found = f"{'至少' * at_least}{count} 条{zh}" if count else f"未找到{zh}"
     return Text(f"{number} {parts.en}", f"{parts.zh}：{found}")
+
+
+def _subjects_in_words(names: Iterable[str], needs_all: bool = False) -> Text:
+    joint = (" and ", "和") if needs_all else (" or ", "或")
+    return joined((Text(*subjects()[name].name) for name in names), *joint)
 
 
 def tally_in_words(ticker: str, tones: Sequence[Tone | None]) -> Text:
@@ -202,6 +202,10 @@ def tally_in_words(ticker: str, tones: Sequence[Tone | None]) -> Text:
     return Text(
         f"{name} {count} ({good} good, {bad} bad)", f"{name} {count} 条（利好 {good}，利空 {bad}）"
     )
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + "…" * bool(names[most:])
 
 
 def quoted(words: Iterable[str]) -> str:

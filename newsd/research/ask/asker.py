@@ -248,7 +248,7 @@ class Asker:
         result = self._news.answer(connection, asked, in_chinese)
         subject = Subject(
             query=Query(tickers=asked.tickers),
-            news=asked,
+            news=asked.but(found_none=result.found_none),
             shown=result.shown,
             priced=result.priced,
             offers=result.offers,

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import groupby, pairwise
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newsd.reading.network import Heads, Network
 from newsd.research.news.parts import Parts, Token
@@ -23,8 +23,8 @@ _MOST_TOKENS = 48
 _PAIRED_WITHIN = 6
 # A wrong one of these hides stories, where a missing one only shows more.
 _LEAST_CHANCE = 0.6
-# By their rank among the words of questions.
-_USUAL_BELOW, _RARE_FROM = 400, 800
+# By its rank among the words of questions.
+_USUAL_BELOW = 400
 
 
 class Intent(NamedTuple):
@@ -36,7 +36,8 @@ class Intent(NamedTuple):
     is_several: bool
     topic: tuple[str, ...]
     """The words to search for."""
-    rare_words: tuple[str, ...]
+    hints: tuple[str, ...]
+    """The words that no question on its subject is phrased with."""
 
     @property
     def want(self) -> Want:
@@ -64,11 +65,14 @@ def intent_of(parts: Parts) -> Intent:
         for each in narrowing
     )
     topic = parts.topic or tuple(dict.fromkeys(_topic(parts.tokens[:_MOST_TOKENS])))
+    phrasing = _model()["phrasing"]
+    known = {word for name in ("", subject, *parts.subjects) for word in phrasing.get(name, ())}
     if subject and not parts.subjects:  # its own words are no topic: "Did the boss quit?"
-        topic = tuple(word for word in topic if word not in common_words())
-    rare = tuple(t.typed for t in parts.tokens if not t.mark and _rank(t.typed) >= _RARE_FROM)
+        topic = tuple(word for word in topic if stem(word) not in known)
+    typed = (t.typed for t in parts.tokens if not t.mark and _rank(t.typed) >= 0 and t.typed[1:])
+    hints = tuple(dict.fromkeys(word for word in typed if stem(word) not in known))
     is_fragment, is_several = fragment[True] > 0.5, several[True] > 0.5
-    return Intent(wants, scope, tone, subject, is_fragment, is_several, topic, rare)
+    return Intent(wants, scope, tone, subject, is_fragment, is_several, topic, hints)
 
 
 def question_features(tokens: Sequence[Token], about: Iterable[str]) -> set[str]:
@@ -98,8 +102,7 @@ def word_features(tokens: Sequence[Token], place: int) -> set[str]:
 @cache
 def common_words() -> dict[str, int]:
     """The English words of the questions that it was fitted on, each with its rank."""
-    model = json.loads(gzip.decompress(files(_PACKAGE).joinpath(MODEL_FILE).read_bytes()))
-    return {word: rank for rank, word in enumerate(model["words"])}
+    return {word: rank for rank, word in enumerate(_model()["words"])}
 
 
 def respelt(word: str) -> str:
@@ -146,6 +149,12 @@ def _is_a_word(word: str) -> bool:
 
 def _general(token: Token) -> str:
     return f"<{token.mark}>" if token.mark else "0" if token.typed.isdigit() else stem(token.typed)
+
+
+@cache
+def _model() -> dict[str, Any]:
+    model = json.loads(gzip.decompress(files(_PACKAGE).joinpath(MODEL_FILE).read_bytes()))
+    return {key: model[key] for key in ("words", "phrasing")}
 
 
 @cache

@@ -56,11 +56,14 @@ _PARTS_OF_DAYS = {
     "while i (?:was asleep|slept|was sleeping)": (-8, 9.5),
     "yesterday|yday|yest|昨天|昨日": (-24, 0),
     "this morning|this am|今早|今天[早上]午?上?": (0, 12),
+    "(?:at|over|during) lunch(?:time)?": (12, 14),
     "this afternoon|今天下午": (12, 24),
     "todays?|tdy|2day|all day|tonight|this evening|(?:of|for|on) the day|今天|今日|今晚": (0, 24),
     "tomorrow|tmrw|tmr|明天|明日": (24, 48),
 }
-_SINCE_A_BELL = "(?:since|after) (?:the |yesterday |last )*(?:close|bell|(?P<open>open))"
+_SINCE_A_BELL = (
+    "(?:since|after(?= the open)) (?:the |yesterday |last )*(?:close|bell|(?P<open>open))"
+)
 
 
 class Period(Record):
@@ -94,9 +97,19 @@ def take_period(words: Words, now: datetime, *, looks_ahead: bool = False) -> Pe
     since, until = min(start for start, _ in spans), max(end for _, end in spans)
     if words.take("since (?:the )?(?:(?:start|beginning) of )?(?=¤)|(?<=¤)以来"):
         until = _midnight(now.date() + _DAY, now)
+    elif looks_ahead and since > now and words.take("(?:until|till?) (?:the )?(?=¤)"):
+        since, until = now, since
     elif looks_ahead and words.take("(?:by|before|until|through) (?:the end of )?(?=¤)"):
         since = min(since, now)
     return Period(since=since, until=until)
+
+
+def between_sessions(day: Period | None, now: datetime, *, is_after: bool) -> Period:
+    """From a close to the next open: before or after that day's session, or else the last time."""
+    noon = day.since + _DAY / 2 if day else now
+    since = _last_bell(min(noon + _DAY / 2 if day and is_after else noon, now), time(16))
+    days = 3 if since.astimezone(listing_of("SPY").zone).weekday() == calendar.FRIDAY else 1
+    return Period(since=since, until=since + timedelta(days=days, hours=-6.5))
 
 
 def _take_spans(
@@ -156,8 +169,11 @@ def _take_days(words: Words, today: date, looks_ahead: bool) -> Iterator[tuple[d
             else:
                 day -= _WEEK * (day > today or (day == today and shift < 0))
             yield day, day
-    if words.take("(?:last |this )?weekend|上?周末"):
-        saturday = today - timedelta(days=(today.weekday() - 5) % 7)
+    if words.take("before the weekend"):
+        yield today if looks_ahead else monday, monday + 4 * _DAY
+    for match in words.take("(last |上)?(?:this )?(?:weekend|周末)"):
+        is_past = match[1] or not looks_ahead
+        saturday = monday + 5 * _DAY - _WEEK * bool(is_past and today.weekday() < 5)
         yield saturday, saturday + _DAY
     yield from _take_calendar_spans(words, today, looks_ahead)
 

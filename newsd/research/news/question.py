@@ -1,5 +1,6 @@
 """A question about the news, as who, when and what."""
 
+import re
 from enum import StrEnum
 from functools import cache
 from typing import Any, Literal
@@ -10,7 +11,7 @@ from newsd.core.record import Record
 from newsd.core.urgency import Urgency
 from newsd.research.news.periods import Period
 from newsd.stories.tone import Tone
-from newsd.text.lexicon import load_lexicon
+from newsd.text.lexicon import load_lexicon, split_list
 
 
 class Scope(StrEnum):
@@ -69,9 +70,17 @@ class Subject(Record):
     name: tuple[str, str]
     kinds: tuple[EventKind, ...] = ()
     words: str = ""
+    within: str | None = None
+    is_filed: bool = False
+    """Only what came from a source of filings is on it."""
     mutes: SignalType | None = None
     asset: str | None = None
     is_of_the_market: bool = False
+
+    @property
+    def terms(self) -> list[str]:
+        """Its words, as they are searched for."""
+        return [" ".join(re.findall("[^…@ ]+", each)) for each in split_list(self.words)]
 
 
 class NewsQuestion(Record):
@@ -90,11 +99,13 @@ class NewsQuestion(Record):
     # What.
     want: Want = Want.STORIES
     subjects: tuple[str, ...] = ()
+    needs_all: bool = False
+    """Of its subjects, as in "China's export ban"."""
     not_subjects: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
     """A topic or a name that newsd does not know. They narrow only if a story has them."""
     hints: tuple[str, ...] = ()
-    """Its other rare words. A named company's headline that has one comes first."""
+    """Its other words that are no mere phrasing. A headline that has one comes first."""
     tone: Tone | None = None
     """For a move, up or down."""
     min_urgency: Urgency = Urgency.FYI
@@ -112,6 +123,8 @@ class NewsQuestion(Record):
     # Of the stories in the last answer.
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
+    found_none: bool = False
+    """Nothing on its subject was found when it was last asked."""
 
     def but(self, **changes: Any) -> "NewsQuestion":
         return self.model_copy(update=changes)
@@ -119,6 +132,14 @@ class NewsQuestion(Record):
     @property
     def names_whom(self) -> bool:
         return bool(self.tickers or self.candidates or self.scope or self.sectors or self.groups)
+
+    @property
+    def is_of_the_market(self) -> bool:
+        return any(subjects()[name].is_of_the_market for name in self.subjects)
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.names_whom or self.is_of_the_market
 
 
 class Offer(Record):

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from newsd.core.record import Record
 from newsd.core.urgency import Urgency
 from newsd.research.ask.companies import Directory, Mentions
 from newsd.research.ask.parser import parse_question
 from newsd.research.ask.words import Words, matches, patterns
 from newsd.research.news.intent import Intent, common_words, intent_of, respelt
 from newsd.research.news.parts import Parts, take_parts
+from newsd.research.news.periods import Period, between_sessions
 from newsd.research.news.question import (
     OF_PRICES,
     WISHES,
@@ -42,9 +42,12 @@ _LEAD = re.compile(r"^(?:\W|(?:and|also|plus)\b|还有|另外)+", re.IGNORECASE)
 _MOST_JOINTS = 8
 _LEAST_AS_TWO = 0.4
 _QUARTER_DAYS = 80
+_LISTING = frozenset(("and", "or", ",", "和", "或"))
+_OUTSIDE_HOURS = {"before_hours", "after_hours"}
 
 
-class Reading(Record):
+@dataclass(frozen=True)
+class Reading:
     text: str
     question: NewsQuestion
     chance: float
@@ -81,7 +84,12 @@ class Reader:
         best = max(pairs, key=_as_two, default=None)
         if not best or _as_two(best) < _LEAST_AS_TWO:
             return [whole]
-        return [best[0], *map(_in_context, self.read_all(best[1].text))]
+        # A second question that names nobody is about whom the first was.
+        later = self.read_all(best[1].text)
+        return [
+            best[0],
+            *(x if x.question.stands_alone else replace(x, is_fragment=True) for x in later),
+        ]
 
     def read(self, text: str) -> Reading:
         parts = take_parts(
@@ -100,25 +108,21 @@ class Reader:
         if want is not Want.PORTFOLIO and query.metrics and is_dated and not query.unexplained:
             want, chance = Want.FILED, 1  # every word of it is accounted for
         question = _question(parts, intent, want).but(
+            period=_period(parts, want, self.now),
             is_unsure=chance < _SURE or _is_strange(parts, intent),
             is_plain_rule=want in WISHES and _has_plain_form(text, want, self.directory),
         )
         is_about_others = question.scope is Scope.OTHERS and not question.besides
         is_only_names = all(t.mark == "company" or t.typed in "?." for t in parts.tokens)
         follows = want in (Want.SAME, Want.MORE, Want.DETAIL) and not is_only_names
-        is_general = question.names_whom or any(
-            subjects()[s].is_of_the_market for s in question.subjects
-        )
-        follows = follows or ("pronoun" in parts.phrases and not is_general)
+        follows |= "pronoun" in parts.phrases and not question.stands_alone
+        follows |= is_about_others or parts.position is not None
         return Reading(
             text=text,
             question=question,
             chance=chance,
             may_be_personal=not of_companies and intent.wants[Want.PORTFOLIO] > _MAY_BE_PERSONAL,
-            is_fragment=intent.is_fragment
-            or follows
-            or is_about_others
-            or parts.position is not None,
+            is_fragment=intent.is_fragment or follows,
             is_several=intent.is_several,
             is_only_names=is_only_names,
             is_fiscal=bool(query.metrics or query.whens) and not _is_recent(parts),
@@ -147,6 +151,11 @@ def following(
         new = new.but(besides=before.tickers or tuple(priced[:1]))
         if new.want is not Want.SAME:
             return new
+    is_new = new.names_whom or new.period or new.subjects or new.words or at is not None
+    is_of_it = new.want in (Want.DETAIL, Want.SAME) or (new.want is Want.MOVE and not new.tone)
+    if before.found_none and is_of_it and not is_new:
+        return before  # "it" is what was not found, and not the other news that was shown
+    before = before.but(found_none=False, hints=())
     is_of_prices = before.want in OF_PRICES and priced
     if at is not None and is_of_prices and (priced[1:] or not shown):
         before = NewsQuestion(tickers=(_item(priced, at),), want=Want.MOVE, period=before.period)
@@ -158,6 +167,10 @@ def following(
     if new.want is Want.MORE:
         want = before.want if before.want is Want.ALERTS else Want.STORIES
         return before.but(want=want, skip=(*before.skip, *shown), limit=None, is_unsure=False)
+    return _merged(new, before)
+
+
+def _merged(new: NewsQuestion, before: NewsQuestion) -> NewsQuestion:
     given = {name: getattr(new, name) for name in new.model_dump(exclude_defaults=True)}
     kept = before.but(only=(), skip=(), is_unsure=False)
     if new.names_whom:
@@ -175,15 +188,6 @@ def following(
     return NewsQuestion(**carried | given)
 
 
-def _in_context(later: Reading) -> Reading:
-    """A second question that names nobody is about whom the first was."""
-    asked = later.question
-    is_general = any(subjects()[name].is_of_the_market for name in asked.subjects)
-    return (
-        later if asked.names_whom or is_general else later.model_copy(update={"is_fragment": True})
-    )
-
-
 def _item(listed: Sequence[str], at: int) -> str:
     return listed[min(at, len(listed) - 1)]
 
@@ -192,9 +196,20 @@ def _as_two(pair: tuple[Reading, Reading]) -> float:
     """How well both sides stand as questions."""
     first, second = pair
     is_remark = any(r.question.want in (Want.SAME, Want.HELP) or r.is_only_names for r in pair)
+    one, other = first.question, second.question
+    is_remark |= bool(one.subjects) and one.subjects == other.subjects and not other.names_whom
     if is_remark or first.is_several or not (first.is_news or second.is_news):
         return 0
     return first.chance * (1 if second.is_several else second.chance)
+
+
+def _period(parts: Parts, want: Want, now: datetime) -> Period | None:
+    if want in _LOOK_AHEAD:
+        return parts.period_ahead
+    day, hours = parts.period, parts.phrases & _OUTSIDE_HOURS
+    if len(hours) == 1 and (not day or day.first_day == day.last_day):
+        return between_sessions(day, now, is_after="after_hours" in hours)
+    return day
 
 
 def _is_recent(parts: Parts) -> bool:
@@ -216,21 +231,15 @@ def _is_strange(parts: Parts, intent: Intent) -> bool:
 
 def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     said, tickers, besides = parts.phrases, parts.tickers, parts.besides
-    scope = (
-        (intent.scope or parts.scope)
-        if parts.scope in (Scope.HELD, Scope.MARKET, None)
-        else parts.scope
-    )
+    is_vague = parts.scope in (Scope.HELD, Scope.MARKET, None)
+    scope = (intent.scope or parts.scope) if is_vague else parts.scope
     if want in WISHES:  # "I am tired of Tesla alerts"
         tickers, besides = (tickers, besides) if scope else ((*tickers, *besides), ())
     if scope is Scope.OTHERS:
         tickers, besides = (), (*tickers, *besides)
     with_market = "market" in said
-    if (
-        scope in (Scope.HELD, Scope.WATCHED)
-        and want in OF_PRICES
-        and all(t[0] == "^" for t in tickers)
-    ):
+    are_indices = all(ticker.startswith("^") for ticker in tickers)
+    if scope in (Scope.HELD, Scope.WATCHED) and want in OF_PRICES and are_indices:
         tickers, with_market = (), with_market or bool(tickers)  # "Am I beating the Dow?"
     if tickers or (scope is Scope.MARKET and (parts.sectors or parts.groups)):
         scope = None
@@ -241,13 +250,14 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     about = parts.subjects or tuple(filter(None, [intent.subject]))
     if intent.subject and about == ("rumours",):
         about = (intent.subject,)
-    if not {"and", "or"}.intersection(token.typed for token in parts.tokens):
+    if is_one_thing := _LISTING.isdisjoint(token.typed for token in parts.tokens):
         # "Upgrades after earnings" and "merger rumours" are each about one thing.
         about = tuple(name for name in about if name not in ("results", "rumours")) or about
     tones = [tone for tone in Tone if tone in said]
     plain_tone = None if tones[1:] else next(iter(tones), None)
     if tickers and about == ("results",) and not parts.subjects and _is_recent(parts):
         want, about = Want.OVERVIEW if want is Want.STORIES else want, ()  # "How did it do today?"
+    is_general = any(subjects()[name].is_of_the_market for name in about)
     is_of_stories = want in (Want.STORIES, Want.OVERVIEW, Want.SAME)
     return NewsQuestion(
         tickers=tickers,
@@ -257,12 +267,12 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         sectors=parts.sectors,
         groups=parts.groups,
         holdings=(parts.limit or (3 if are_several else 1)) if is_by_size else 1,
-        period=parts.period_ahead if want in _LOOK_AHEAD else parts.period,
         want=want,
         subjects=about,
+        needs_all=is_one_thing and is_general and len(about) > 1,
         not_subjects=parts.not_subjects,
         words=tuple(dict.fromkeys((*map(str.lower, parts.products), *intent.topic))),
-        hints=intent.rare_words if tickers else (),
+        hints=intent.hints,
         tone=intent.tone or (plain_tone if is_of_stories else None),
         min_urgency=_least_urgency(said) if is_of_stories or "flash" in said else Urgency.FYI,
         percent=parts.percent,
@@ -271,7 +281,7 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         asks_count="count" in said,
         with_market=with_market,
         asks_close="closed" in said,
-        asks_extended_hours="extended" in said,
+        asks_extended_hours=bool(said & _OUTSIDE_HOURS),
         asks_record="record" in said,
         names_a_price="price_level" in said,
     )

@@ -14,6 +14,8 @@ class NewsResult(NamedTuple):
     answer: Answer
     is_exact: bool
     """False if part of the question was set aside, as nothing fitted it."""
+    found_none: bool
+    """What it shows is other news, as there is none on the subject."""
     shown: tuple[str, ...]
     """The ids of its stories."""
     priced: tuple[str, ...]
