@@ -206,11 +206,15 @@ def _labels(names: list[str]) -> Labels:
 def _vocabulary() -> dict[str, Any]:
     """The English words, the commonest first; and the stems that phrase each subject, or any."""
     counts: Counter[str] = Counter()
+    topics: set[str] = set()
     phrasing: defaultdict[str, set[str]] = defaultdict(set)
     for heading, line in (x for path in sorted(_FOLDER.glob("*.txt")) for x in _sections(path)):
         text = _SLOT.sub(" ", line)
         counts.update(words := re.findall("[a-z]+", text + " " + text.replace("'", "")))
         if heading[0] not in (*_TOPIC_SLOTS, "s", "macro", "figure", Want.FILED):
             phrasing[next((x for x in heading if x in subjects()), "")].update(map(stem, words))
+        elif heading[0] in _TOPIC_SLOTS:
+            topics.update(map(stem, line.split(" ; ")))
+    phrasing[""] -= topics
     ranked = [word for word, _ in counts.most_common()]
     return {"words": ranked, "phrasing": {name: sorted(each) for name, each in phrasing.items()}}

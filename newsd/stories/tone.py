@@ -26,6 +26,8 @@ def tone_of(story: Story) -> Tone | None:
         return Tone.BAD if moves[-1].lead.is_fall else Tone.GOOD
     reports = [item for item in story.items if is_fact(item)] or [story.lead]
     balance = sum(map(sign_of, reports))
+    if abs(balance) == 1 and reports[2:] and not sign_of(story.lead):
+        return None  # a stray word in one headline of many
     return None if not balance else Tone.GOOD if balance > 0 else Tone.BAD
 
 

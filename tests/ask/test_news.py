@@ -41,7 +41,7 @@ def cited(answer):
         ("Why didn't the Tesla recall alert?", "it is below ALERT", "Tesla"),
         ("news last month", "1 story on all that you follow, from Fri 2026-05-01", "Microsoft"),
         ("whats up with nvida", "on NVDA", "NVDA Nvidia"),
-        ("Any Apple news about griddles?", "has “griddles”", "EU"),
+        ("Any Apple news about griddles?", "Found no stories on AAPL, mentioning “griddles”", "EU"),
         ("When is the next Fed meeting?", "only the dates of companies' results", "Fed"),
         ("What was Nvidia's revenue last quarter?", "revenue $48.1B", "Nvidia"),
         ("How is my biggest position doing?", "Your largest by value: NVDA", "NVDA"),
@@ -56,6 +56,13 @@ def cited(answer):
         ("Has Tesla reported yet?", "TSLA reports on Thu 2026-06-18", "Nasdaq's"),
         ("How is my portfolio doing?", "+74 USD", "NVDA META"),
         ("Why no alert when Apple dropped?", "several times its usual range", "AAPL"),
+        ("Has Apple filed anything with the SEC?", "No source of filings", "EU"),
+        ("Anything after hours?", "from 06-10 16:00 to 06-11 09:30", "Nvidia"),
+        ("Is Apple at a 52 week low?", "closes are stored only since", "AAPL"),
+        ("How has Apple done in the past year?", "Prices are stored only from", "AAPL"),
+        ("Why is everything down today?", "Prices for your watchlist", "SPY Fed NVDA"),
+        ("When is Apple's next dividend?", "knows no date", "Apple"),
+        ("What is Apple's price in doubloons?", "Nothing below mentions “doubloons”", "AAPL"),
         ("苹果今天有什么利空消息？", "读来偏利空", "EU"),
     ],
 )
@@ -91,6 +98,17 @@ def test_a_fragment_follows_and_a_complete_question_inherits_nothing(ask):
     assert {"Nvidia", "Apple"} <= set(cited(third)) and "on Wed 2026-06-10" in third["answer"]
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["Is Pfizer being bought out?", "Is Nvidia issuing more shares?", "Did Apple get hacked?"],
+)
+def test_none_found_comes_first_and_a_follow_up_takes_no_other_story_for_it(ask, question):
+    first = ask(question)["answer"].splitlines()
+    assert first[0].startswith("Found no stories") and first[1] == "What follows is other news."
+    later = ask("When was that announced?")
+    assert later["answer"].startswith(first[0]) and not later["citations"]
+
+
 def test_the_others_leave_out_the_last_company(ask):
     ask("Any news on Meta today?")
     answer = ask("Any news on my other stocks today?")
@@ -99,7 +117,7 @@ def test_the_others_leave_out_the_last_company(ask):
 
 def test_a_question_that_is_not_understood_says_so_and_gets_the_overview(ask):
     answer = ask("Apple: marmalade quokka griddle weather")
-    assert "not sure" in answer["answer"] or "No story that fits" in answer["answer"]
+    assert "not sure" in answer["answer"] or "“quokka”" in answer["answer"]
     assert "EU" in cited(answer) and answer["value"] is None
 
 
@@ -128,6 +146,8 @@ def test_a_fall_of_an_index_is_a_fall_of_every_holding(ask):
         ("Stop alerting me about Tesla", "tickers set TSLA --min-urgency FLASH"),
         ("No more analyst ratings for Apple", "tickers set AAPL --mute-type analyst_rating"),
         ("Mute Tesla for 2 days", "alerts snooze TSLA --for 48h"),
+        ("Mute Tesla until Monday", "alerts snooze TSLA --for 81h"),
+        ("Mute Tesla until 5pm", "alerts snooze TSLA --for 2h"),
         ("Alert me about Wegovy", "topics add wegovy --term wegovy --urgency ALERT"),
     ],
 )

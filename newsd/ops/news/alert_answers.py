@@ -10,7 +10,7 @@ from newsd.ops.lookups import Reason, WhyRequest, find_reasons
 from newsd.ops.news.price_answers import write_prices
 from newsd.ops.news.relevance import answering, names_of
 from newsd.ops.news.selection import Selection, Selector
-from newsd.ops.news.story_answers import MOST_BESIDE, MOST_SHOWN, best_fit
+from newsd.ops.news.story_answers import MOST_BESIDE, MOST_SHOWN, best_fit, write_list
 from newsd.ops.news.wording import Reply, listed, stories_in_words, when_in_words
 from newsd.ops.status import status_of
 from newsd.research.ask.answer import AnswerKind
@@ -77,8 +77,9 @@ def write_detail(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     """One story, its other reports, and what became of it."""
     for story in stories.by_ids(selector.connection, asked.only).values():
         found = selector.described(story)
-        reply.story(found)
-        others = [item for item in story.items if item.id != found.source.item_id]
+        write_list(asked, [story], 1, selector, reply)
+        shown = item.id if (item := answering(story, asked)) else found.source.item_id
+        others = [item for item in story.items if item.id != shown]
         reply.say(
             f"First reported {reply.time_of(story.first_at)}. Reports: {len(story.items)}.",
             f"最早报道于 {reply.time_of(story.first_at)}，共 {len(story.items)} 篇。",

@@ -11,7 +11,7 @@ from newsd.ops.earnings import next_reports
 from newsd.ops.news import alert_answers
 from newsd.ops.news.calendar_answers import write_calendar, write_dates
 from newsd.ops.news.price_answers import MARKET_GAUGES, write_moves, write_prices
-from newsd.ops.news.relevance import stems
+from newsd.ops.news.relevance import names_of, stems
 from newsd.ops.news.selection import Selector
 from newsd.ops.news.story_answers import (
     MOST_BESIDE,
@@ -28,6 +28,7 @@ from newsd.watchlist.assets import shown_as
 
 _STALE_AFTER = timedelta(hours=1)
 _SOON = timedelta(days=7)
+_OF_TWO = {"deals", "bids", "contracts", "legal"}
 _OF_NEWSD = (Want.RULES, Want.SETTINGS, Want.HEALTH, Want.HELP)
 
 
@@ -45,17 +46,22 @@ def write_answer(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     if asked.is_unsure and write not in (_overview, _advice):
         _overview(_bare(asked).but(limit=MOST_BESIDE), selector, reply)
     if asked.want not in (*_OF_NEWSD, Want.ADVICE):
-        _note_unused(said, reply)
+        _note_unused(said, asked, selector, reply)
     if asked.want not in (*_OF_NEWSD, Want.PRICE, Want.CALENDAR):
         _warn_if_stale(asked, selector, reply)
 
 
-def _note_unused(words: Sequence[str], reply: Reply) -> None:
+def _note_unused(words: Sequence[str], asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     """Open with those of the question's words that played no part, as one may be its point."""
     used = set(stems(" ".join(reply.lines)))
-    if unused := quoted(word for word in dict.fromkeys(words) if not used.issuperset(stems(word))):
-        reply.say(f"Nothing below mentions {unused}.", f"以下内容均未提及{unused}。")
-        reply.lines.insert(0, reply.lines.pop())
+    if not (unused := [word for word in dict.fromkeys(words) if not used.issuperset(stems(word))]):
+        return
+    said, searches = quoted(unused), (_bare(asked).but(words=(word,)) for word in unused)
+    if asked.want is Want.STORIES and not any(selector.select(x).stories for x in searches):
+        reply.say(f"Found no story that mentions {said}.", f"未找到提及{said}的新闻。")
+    else:
+        reply.say(f"Nothing below mentions {said}.", f"以下内容均未提及{said}。")
+    reply.lines.insert(reply.found_none, reply.lines.pop())
 
 
 def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> NewsQuestion:
@@ -75,9 +81,10 @@ def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> News
     is_filed = any(subjects()[name].is_filed for name in asked.subjects)
     if is_filed and all(each.kind.origin is not Origin.FILING for each in selector.context.sources):
         reply.say("No source of filings, such as the SEC, is set up.", "未配置申报文件的来源。")
-    is_open = session_of(MARKET_GAUGES[-1], reply.now) is MarketSession.REGULAR
-    if asked.asks_extended_hours and is_open and asked.want is not Want.CALENDAR:
-        reply.say("The US market is open now.", "美股正在交易。")
+    if asked.asks_extended_hours and asked.want is not Want.CALENDAR:
+        is_open = session_of(MARKET_GAUGES[-1], reply.now) is MarketSession.REGULAR
+        en, zh = ("open", "正在交易") if is_open else ("closed", "已休市")
+        reply.say(f"The US market is {en} now.", f"美股{zh}。")
     unwatched = [each for each in asked.tickers if each not in selector.watched]
     for ticker in (each for each in unwatched if each not in MARKET_GAUGES):
         name, command = shown_as(ticker), f"newsd watch add {ticker}"
@@ -127,6 +134,9 @@ def _stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     """With the price of a subject that has one, and the date of results that are not yet out."""
     if assets := tuple(filter(None, (subjects()[name].asset for name in asked.subjects))):
         write_prices(NewsQuestion(tickers=assets, period=asked.period), selector, reply)
+    if asked.needs_all and asked.tickers[1:] and _OF_TWO & {*asked.subjects}:
+        own, other = sorted(asked.tickers, key=lambda ticker: ticker not in selector.watched)[:2]
+        asked = asked.but(tickers=(own,), words=(names_of(other)[0],))  # one story must have both
     is_of_results = asked.subjects == ("results",) and not (asked.words or asked.skip)
     if is_of_results and asked.tickers:
         _results(asked, selector, reply)
@@ -165,9 +175,9 @@ def _results(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
 
 def _tally(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     """Companies that are compared have their prices too."""
-    write_tally(asked, selector, reply)
     if asked.tickers[1:]:
         write_prices(_bare(asked).but(want=Want.CHANGE, period=asked.period), selector, reply)
+    write_tally(asked, selector, reply)
 
 
 def _advice(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:

@@ -88,7 +88,7 @@ def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
             asked = asked.but(period=days_since(story.first_at, reply.now))
     prices, asks_why = write_prices(asked, selector, reply), asked.want is Want.MOVE
     for price in prices if asked.tickers or asked.scope is Scope.MARKET else ():
-        if asked.tone and _direction(price) is not asked.tone:
+        if asked.tone and not asked.asks_record and _direction(price) is not asked.tone:
             name, zh = shown_as(price.ticker), _WAYS[asked.tone].zh
             way = "up" if asked.tone is Tone.GOOD else "down"
             reply.say(f"By that price, {name} is not {way}.", f"按此价格，{name} 并未{zh}。")
@@ -186,9 +186,10 @@ def _write_range(price: Price, selector: Selector, reply: Reply) -> None:
         span = f"{low.close:,.2f} ({low.day}) - {high.close:,.2f} ({high.day})"
         above, below = (f"{price.price / bar.close - 1:+.1%}" for bar in (low, high))
         reply.say(
-            f"Its closes are stored only since {history[0].day}, and range over {span}. "
+            f"{price.ticker} has closed at {span}; closes are stored only since {history[0].day}. "
             f"It is {above} from that low, and {below} from that high.",
-            f"自 {history[0].day} 起收盘区间为 {span}。较低点 {above}，较高点 {below}。",
+            f"{price.ticker} 自 {history[0].day} 起收盘区间为 {span}。"
+            f"较低点 {above}，较高点 {below}。",
         )
 
 

@@ -20,6 +20,8 @@ from newsd.watchlist.companies import known_company
 # On the scale of a reading's weight.
 _A_TIER, _OF_THE_KIND, _HINTED, _OF_THE_MARKET, _AT_ITS_OLDEST = 0.5, 0.5, 2.0, 0.8, 0.6
 _OLD = timedelta(days=14)
+# Taken on trust, as no few words mark them out.
+_PLAIN_KINDS = ("results", "rating", "product", "insider", "activist")
 _REWRITTEN_WITHIN = timedelta(days=2)
 _MARKS = {"…": r"(?:\S+ ){0,5}", "@": "@ "}
 
@@ -50,7 +52,8 @@ def has_any(item: Item, phrases: Iterable[str]) -> bool:
 
 def is_on_the_subject(item: Item, asked: NewsQuestion) -> bool:
     """Only on firm evidence, where a search finds all that has the words anywhere."""
-    fits = (_is_on(item, name) for name in asked.subjects)
+    is_anothers = set(asked.tickers) & set(item.neighbours) and not item.tickers
+    fits = (_is_on(item, name, bool(is_anothers) or _is_aside(item)) for name in asked.subjects)
     return not asked.subjects or (all if asked.needs_all else any)(fits)
 
 
@@ -72,9 +75,10 @@ def rewrites_last(stories: Sequence[Story], asked: NewsQuestion) -> list[Story]:
     items = [answering(story, asked) or story.lead for story in stories]
 
     def place(at: int) -> tuple[bool, bool]:
-        if stories[at].told_at:
-            return False, False
-        return not is_report(items[at]), any(_are_alike(items[at], item) for item in items[:at])
+        item, is_told = items[at], stories[at].told_at
+        is_lesser = not is_report(item) or bool(asked.tickers and not item.tickers)
+        is_rewrite = any(_are_alike(item, better) for better in items[:at])
+        return (False, False) if is_told else (is_lesser, is_rewrite and not is_lesser)
 
     return [stories[at] for at in sorted(range(len(stories)), key=place)]
 
@@ -96,18 +100,18 @@ def rank(story: Story, asked: NewsQuestion, now: datetime) -> tuple[bool, bool, 
     return is_own, is_news, score
 
 
-def _is_on(item: Item, name: str) -> bool:
+def _is_on(item: Item, name: str, is_aside: bool) -> bool:
     subject, reading = subjects()[name], item.reading
     if subject.is_filed:
         return bool(item.facts.form or item.facts.announcement)
-    if _is_aside(item) and not subject.is_of_the_market:
+    if is_aside and not subject.is_of_the_market:
         return False
     own = {word for t in item.tickers[:1] for word in stems(f"{t} {names_of(t)[0]}")}
     titles = (stems(item.title), ["@" if word in own else word for word in stems(item.title)])
     has_words = any(_pattern(subject.words).search(f" {' '.join(each)} ") for each in titles)
     if subject.within:
         return has_words and bool(reading and reading.kind in subjects()[subject.within].kinds)
-    is_sure = bool(reading and (reading.is_certain or not subject.words))
+    is_sure = bool(reading and (reading.is_certain or reading.kind in _PLAIN_KINDS))
     return has_words or (is_sure and _is_of(item, subject.kinds))
 
 

@@ -38,7 +38,7 @@ def write_stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None
     is_as_asked, is_narrow = used.but(period=asked.period) == asked, asked.subjects or asked.words
     has_none = not (found.stories and is_as_asked)
     is_kept = (used.subjects, used.needs_all) == (asked.subjects, asked.needs_all)
-    is_on_it = found.stories and is_kept and (used.subjects or used.words)
+    is_on_it = found.stories and is_kept and (used.words or not asked.words)
     reply.found_none = bool(is_narrow and not (is_on_it or dropped))
     if asked.found_none:
         reply.say("So there is no more to tell of it.", "因此没有更多信息。")
@@ -50,7 +50,7 @@ def write_stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None
     elif found.stories:
         if reply.found_none:
             reply.say("What follows is other news.", "以下是其他新闻。")
-        elif used.subjects and not _has_a_report(used, found):
+        elif is_narrow and not _has_a_report(used, found):
             reply.say("Found no report of that, only commentary.", "未找到相关报道，只有评论。")
         limit = asked.limit or (MOST_SHOWN if is_as_asked else MOST_BESIDE)
         write_found(used, found, limit, selector, reply)

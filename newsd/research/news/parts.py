@@ -95,7 +95,9 @@ def take_parts(
 
     said = {name: _found(each, words) for name, each in lexicon()["phrases"].items()}
     besides_at = min((match.end() for match in said["besides"]), default=len(words.rest))
-    tickers, besides = _split(companies.places, besides_at, words)
+    outlets = {match.start() for match in _any_of(lexicon()["outlets"]).finditer(words.whole)}
+    places = [each for each in companies.places if each[0] not in outlets] or companies.places
+    tickers, besides = _split(places, besides_at, words)
     about, not_about = _split(((m.start(), owners[m.re]) for m in named), besides_at, words)
     ordinals, scopes = lexicon()["ordinals"].items(), lexicon()["scopes"].items()
     limits = (match[1] or match[2] for match in whole_words(_LIMIT).finditer(words.rest))

@@ -61,6 +61,9 @@ _PARTS_OF_DAYS = {
     "todays?|tdy|2day|all day|tonight|this evening|(?:of|for|on) the day|今天|今日|今晚": (0, 24),
     "tomorrow|tmrw|tmr|明天|明日": (24, 48),
 }
+_BY_THE_CLOCK = (
+    r"(?:(?<=since )|(?<=until )|(?<=till ))(?:(\d\d?)(?::([0-5]\d))? ?([ap])m|noon|lunch)"
+)
 _SINCE_A_BELL = (
     "(?:since|after(?= the open)) (?:the |yesterday |last )*(?:close|bell|(?P<open>open))"
 )
@@ -136,12 +139,13 @@ def _take_spans(
         for match in words.take(said):
             is_ahead = looks_ahead and not re.match(_BACK, match[0])
             yield (now, now + _length(match)) if is_ahead else (now - _length(match), now)
-    for match in words.take(
-        r"(?<=since )(\d\d?)(?::([0-5]\d))? ?([ap])m|(?<=since )(?:noon|lunch)"
-    ):
+    for match in words.take(_BY_THE_CLOCK):
         hour = int(match[1]) % 12 + 12 * (match[3] == "p") if match[1] else 12
-        start = today + timedelta(hours=hour, minutes=int(match[2] or 0))
-        yield start if start <= now else start - _DAY, now
+        at = today + timedelta(hours=hour, minutes=int(match[2] or 0))
+        if looks_ahead:
+            yield now, at if at > now else at + _DAY
+        else:
+            yield at if at <= now else at - _DAY, now
 
 
 def _last_bell(now: datetime, hour: time) -> datetime:

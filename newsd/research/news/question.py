@@ -80,7 +80,7 @@ class Subject(Record):
     @property
     def terms(self) -> list[str]:
         """Its words, as they are searched for."""
-        return [" ".join(re.findall("[^…@ ]+", each)) for each in split_list(self.words)]
+        return list({" ".join(re.findall("[^…@ ]+", x)): None for x in split_list(self.words)})
 
 
 class NewsQuestion(Record):

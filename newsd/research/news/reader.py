@@ -96,10 +96,7 @@ class Reader:
             self._respelt(text), self.directory, self.groups, self.now, common_words()
         )
         intent = intent_of(parts)
-        want, chance = intent.want, _chance(intent)
-        is_ahead = parts.period_ahead and parts.period_ahead.since > self.now
-        if want is Want.STORIES and is_ahead and "reports" in parts.phrases:
-            want = Want.CALENDAR
+        want, chance = _want(parts, intent, self.now)
         of_companies = [name for name in parts.subjects if not subjects()[name].is_of_the_market]
         if want is Want.PORTFOLIO and of_companies and not parts.percent:
             want = Want.STORIES  # the portfolio knows nothing of lawsuits or dividends
@@ -136,7 +133,7 @@ class Reader:
         self.directory.take_misspelt(words, Mentions())
         others = {word[0] for word in words.remaining()}
         return re.sub(
-            r"\b[A-Za-z][a-z]{2,19}\b",
+            r"(?:^[A-Z]|\b[a-z])[a-z]{2,19}\b",  # a capital further on marks a name
             lambda m: m[0] if (w := m[0].lower()) not in others or respelt(w) == w else respelt(w),
             text,
         )
@@ -161,7 +158,8 @@ def following(
         before = NewsQuestion(tickers=(_item(priced, at),), want=Want.MOVE, period=before.period)
         new = new.but(want=Want.SAME) if new.want is Want.DETAIL else new
     elif new.want is Want.DETAIL and shown:
-        return NewsQuestion(want=Want.DETAIL, only=(_item(shown, at or 0),))
+        only = (_item(shown, at or 0),)
+        return NewsQuestion(want=Want.DETAIL, only=only, subjects=before.subjects)
     elif is_of_prices and not before.tickers and new.want is Want.MOVE:
         return before.but(want=Want.MOVE)
     if new.want is Want.MORE:
@@ -203,13 +201,24 @@ def _as_two(pair: tuple[Reading, Reading]) -> float:
     return first.chance * (1 if second.is_several else second.chance)
 
 
+def _want(parts: Parts, intent: Intent, now: datetime) -> tuple[Want, float]:
+    """What is to come is for the calendar, and what is past for the stories."""
+    period, said = parts.period_ahead, parts.phrases
+    is_due = period and period.since > now and "reports" in said
+    if intent.want is Want.STORIES and (is_due or ("date" in said and parts.subjects)):
+        return Want.CALENDAR, _chance(intent) + intent.wants[Want.CALENDAR]
+    if intent.want is Want.CALENDAR and period and period.until < now:
+        return Want.STORIES, _chance(intent) + intent.wants[Want.STORIES]
+    return intent.want, _chance(intent)
+
+
 def _period(parts: Parts, want: Want, now: datetime) -> Period | None:
     if want in _LOOK_AHEAD:
         return parts.period_ahead
     day, hours = parts.period, parts.phrases & _OUTSIDE_HOURS
     if len(hours) == 1 and (not day or day.first_day == day.last_day):
         return between_sessions(day, now, is_after="after_hours" in hours)
-    return day
+    return None if day and day.since > now and want is Want.STORIES else day
 
 
 def _is_recent(parts: Parts) -> bool:
@@ -248,6 +257,8 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     is_by_size = scope in (Scope.LARGEST, Scope.SMALLEST)
     are_several = any(token.typed in ("holdings", "positions") for token in parts.tokens)
     about = parts.subjects or tuple(filter(None, [intent.subject]))
+    if intent.want is Want.CALENDAR and want is Want.STORIES:
+        about = about or ("results",)
     if intent.subject and about == ("rumours",):
         about = (intent.subject,)
     if is_one_thing := _LISTING.isdisjoint(token.typed for token in parts.tokens):
@@ -257,6 +268,8 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     plain_tone = None if tones[1:] else next(iter(tones), None)
     if tickers and about == ("results",) and not parts.subjects and _is_recent(parts):
         want, about = Want.OVERVIEW if want is Want.STORIES else want, ()  # "How did it do today?"
+    if want is Want.STORIES and tickers and said & _OUTSIDE_HOURS:
+        want = Want.OVERVIEW
     is_general = any(subjects()[name].is_of_the_market for name in about)
     is_of_stories = want in (Want.STORIES, Want.OVERVIEW, Want.SAME)
     return NewsQuestion(
@@ -269,7 +282,7 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         holdings=(parts.limit or (3 if are_several else 1)) if is_by_size else 1,
         want=want,
         subjects=about,
-        needs_all=is_one_thing and is_general and len(about) > 1,
+        needs_all=is_one_thing and ((is_general and len(about) > 1) or len(tickers) == 2),
         not_subjects=parts.not_subjects,
         words=tuple(dict.fromkeys((*map(str.lower, parts.products), *intent.topic))),
         hints=intent.hints,
@@ -281,7 +294,7 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         asks_count="count" in said,
         with_market=with_market,
         asks_close="closed" in said,
-        asks_extended_hours=bool(said & _OUTSIDE_HOURS),
+        asks_extended_hours=bool(said & {*_OUTSIDE_HOURS, "session"}),
         asks_record="record" in said,
         names_a_price="price_level" in said,
     )
