@@ -41,7 +41,8 @@ def write_answer(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
             "newsd 不确定你的意思，以下是可能相关的内容。",
         )
     said, asked = (*asked.words, *asked.hints), _with_caveats(asked, selector, reply)
-    write = _WRITERS.get(asked.want, _overview)
+    is_of_nothing = asked.want is Want.DETAIL and not asked.only
+    write = _overview if is_of_nothing else _WRITERS.get(asked.want, _overview)
     write(asked, selector, reply)
     if asked.is_unsure and write not in (_overview, _advice):
         _overview(_bare(asked).but(limit=MOST_BESIDE), selector, reply)
@@ -51,7 +52,9 @@ def write_answer(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         _warn_if_stale(asked, selector, reply)
 
 
-def _note_unused(words: Sequence[str], asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+def _note_unused(
+    words: Sequence[str], asked: NewsQuestion, selector: Selector, reply: Reply
+) -> None:
     """Open with those of the question's words that played no part, as one may be its point."""
     used = set(stems(" ".join(reply.lines)))
     if not (unused := [word for word in dict.fromkeys(words) if not used.issuperset(stems(word))]):
@@ -197,10 +200,6 @@ def _remind(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     write_dates(_bare(asked), selector, reply)
 
 
-def _detail(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
-    (alert_answers.write_detail if asked.only else _overview)(asked, selector, reply)
-
-
 def _bare(asked: NewsQuestion) -> NewsQuestion:
     """Only whom it is about."""
     who = {"tickers", "besides", "scope", "sectors", "groups"}
@@ -237,7 +236,7 @@ _WRITERS: dict[Want, Callable[[NewsQuestion, Selector, Reply], object]] = {
     Want.CALENDAR: write_calendar,
     Want.ADVICE: _advice,
     Want.REMIND: _remind,
-    Want.DETAIL: _detail,
+    Want.DETAIL: alert_answers.write_detail,
     **dict.fromkeys((Want.ALERTS, Want.REASON, Want.REPEAT), alert_answers.write_alerts),
     Want.NOT_TOLD: alert_answers.write_not_told,
     Want.RULES: alert_answers.write_rules,

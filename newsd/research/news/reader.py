@@ -155,10 +155,12 @@ def following(
     before = before.but(found_none=False, hints=())
     is_of_prices = before.want in OF_PRICES and priced
     if at is not None and is_of_prices and (priced[1:] or not shown):
-        before = NewsQuestion(tickers=(_item(priced, at),), want=Want.MOVE, period=before.period)
+        before = NewsQuestion(
+            tickers=(priced[min(at, len(priced) - 1)],), want=Want.MOVE, period=before.period
+        )
         new = new.but(want=Want.SAME) if new.want is Want.DETAIL else new
     elif new.want is Want.DETAIL and shown:
-        only = (_item(shown, at or 0),)
+        only = (shown[min(at or 0, len(shown) - 1)],)
         return NewsQuestion(want=Want.DETAIL, only=only, subjects=before.subjects)
     elif is_of_prices and not before.tickers and new.want is Want.MOVE:
         return before.but(want=Want.MOVE)
@@ -186,14 +188,11 @@ def _merged(new: NewsQuestion, before: NewsQuestion) -> NewsQuestion:
     return NewsQuestion(**carried | given)
 
 
-def _item(listed: Sequence[str], at: int) -> str:
-    return listed[min(at, len(listed) - 1)]
-
-
 def _as_two(pair: tuple[Reading, Reading]) -> float:
     """How well both sides stand as questions."""
     first, second = pair
     is_remark = any(r.question.want in (Want.SAME, Want.HELP) or r.is_only_names for r in pair)
+    is_remark |= first.is_yes
     one, other = first.question, second.question
     is_remark |= bool(one.subjects) and one.subjects == other.subjects and not other.names_whom
     if is_remark or first.is_several or not (first.is_news or second.is_news):
@@ -270,8 +269,12 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         want, about = Want.OVERVIEW if want is Want.STORIES else want, ()  # "How did it do today?"
     if want is Want.STORIES and tickers and said & _OUTSIDE_HOURS:
         want = Want.OVERVIEW
+    # A word that questions have only as a topic, or of some other subject.
+    is_open = want is Want.STORIES and tickers and not about
+    topic = intent.topic or tuple(x for x in intent.hints if is_open and x in common_words())
     is_general = any(subjects()[name].is_of_the_market for name in about)
     is_of_stories = want in (Want.STORIES, Want.OVERVIEW, Want.SAME)
+    least = Urgency.DIGEST if is_of_stories and "major" in said else Urgency.FYI
     return NewsQuestion(
         tickers=tickers,
         candidates=parts.candidates,
@@ -284,10 +287,10 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         subjects=about,
         needs_all=is_one_thing and ((is_general and len(about) > 1) or len(tickers) == 2),
         not_subjects=parts.not_subjects,
-        words=tuple(dict.fromkeys((*map(str.lower, parts.products), *intent.topic))),
+        words=tuple(dict.fromkeys((*map(str.lower, parts.products), *topic))),
         hints=intent.hints,
         tone=intent.tone or (plain_tone if is_of_stories else None),
-        min_urgency=_least_urgency(said) if is_of_stories or "flash" in said else Urgency.FYI,
+        min_urgency=Urgency.FLASH if "flash" in said else least,
         percent=parts.percent,
         limit=1 if "one" in said else None if is_by_size else parts.limit,
         order="oldest" if "timeline" in said else "newest" if "newest" in said else "weight",
@@ -298,10 +301,6 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         asks_record="record" in said,
         names_a_price="price_level" in said,
     )
-
-
-def _least_urgency(said: Collection[str]) -> Urgency:
-    return Urgency.FLASH if "flash" in said else Urgency.DIGEST if "major" in said else Urgency.FYI
 
 
 def _has_plain_form(text: str, want: Want, directory: Directory) -> bool:
