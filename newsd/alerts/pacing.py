@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from newsd.alerts.channels.base import TOO_MANY_REQUESTS, RejectedError, SendRate
 from newsd.core.errors import FetchError
 from newsd.core.waiting import back_off_s
+from newsd.store.outbox import Delivery
 from newsd.store.rate_limits import RateLimitState
 
 FIRST_RETRY_S = 1
@@ -39,9 +40,15 @@ def throttle_s(error: FetchError, failures_before: int) -> float:
     return retry_wait_s(failures_before) if error.status == TOO_MANY_REQUESTS else 0
 
 
-def next_try_at(error: FetchError, failures_before: int, now: datetime) -> datetime | None:
-    """When to retry. None gives up: on a 410, or on a rejection after many failed tries."""
-    hopeless = isinstance(error, RejectedError) and failures_before + 1 >= GIVE_UP_FROM_TRY
+def next_try_at(error: FetchError, delivery: Delivery, now: datetime) -> datetime | None:
+    """When to retry. None gives up: on a 410, or on a repeated rejection after many failed tries.
+
+    The tries include those lost to an outage, so one stray rejection must not be enough.
+    """
+    failures_before = delivery.attempts
+    is_repeated = delivery.rejected or delivery.last_error == str(error)
+    is_rejected_again = isinstance(error, RejectedError) and is_repeated
+    hopeless = is_rejected_again and failures_before + 1 >= GIVE_UP_FROM_TRY
     if error.status == _GONE or hopeless:
         return None
     return now + timedelta(seconds=max(error.retry_after_s or 0, retry_wait_s(failures_before)))

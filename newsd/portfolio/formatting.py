@@ -54,7 +54,7 @@ def value(held: Position, currency: str) -> str:
 def priced(held: Position) -> str:
     if held.priced_at:
         return f"{held.priced_at.astimezone(listing_of(held.ticker).zone):%Y-%m-%d}"
-    return "by you" if held.value or held.local_value else "no price"
+    return "as given" if held.value or held.local_value else "no price"
 
 
 def rates(portfolio: Portfolio) -> str:

@@ -13,7 +13,7 @@ from newsd.text.phrase import Phrase
 from newsd.watchlist.assets import shown_as
 
 _MOVE = Phrase("{ticker} {pct} {when} at {price}", "{ticker} {when} {pct}，报 {price}")
-_OLD_MOVE = Phrase(
+_DATED_MOVE = Phrase(
     "{ticker} {pct} at {price}, as of {when}", "{ticker} {pct}，报 {price}（截至 {when}）"
 )
 _TODAY = Phrase("today", "今日")
@@ -59,11 +59,15 @@ def price_line(position: Position, now: datetime) -> Phrase:
     """Such as "QUILL -8.2% today at $41.10 · your 120 shares -$440"."""
     quote, holding = position.quote, holding_in_words(position)
     when: Phrase | str = session_in_words(quote)
-    if is_old := now - quote.traded_at > FRESH_FOR:
-        when = f"{quote.traded_at.astimezone(listing_of(quote.ticker).zone):%H:%M %Z}"
+    zone = listing_of(quote.ticker).zone
+    traded_at = quote.traded_at.astimezone(zone)
+    # An edit keeps its message's `now`, so "today" would be wrong for a later day's price.
+    is_later_day = traded_at.date() > now.astimezone(zone).date()
+    if is_dated := is_later_day or now - traded_at > FRESH_FOR:
+        when = f"{traded_at:%a %H:%M %Z}" if is_later_day else f"{traded_at:%H:%M %Z}"
     pct = f"{quote.change_pct:+.1f}%" if round(quote.change_pct, 1) else "0.0%"
     price = price_in_words(quote.ticker, quote.price, quote.currency)
-    form = _OLD_MOVE if is_old else _MOVE
+    form = _DATED_MOVE if is_dated else _MOVE
     move = form.filled(ticker=shown_as(quote.ticker), pct=pct, when=when, price=price)
     return _BESIDE.filled(first=move, second=holding) if holding else move
 

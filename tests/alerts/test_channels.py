@@ -195,6 +195,16 @@ async def test_an_alert_that_the_service_will_not_take_holds_up_no_other(room, p
     assert sorted(room.states()) == ["failed", "sent"]
 
 
+async def test_one_rejection_after_a_long_outage_does_not_lose_the_alert(room, phone):
+    answers = iter([*[Answer(status=503)] * 12, Answer(status=400)])
+    phone.trouble = lambda _: next(answers, None)
+    await room.open(phone.settings())
+    room.publish()
+    await room.wait(minutes=90, every_s=300)
+
+    assert room.states() == ["sent"]
+
+
 async def test_a_complaint_is_kept_without_the_secret_it_quotes(room, chat):
     secret = chat.address().get("token", chat.address()["url"].rpartition("/")[2])
     chat.trouble = lambda _: Answer({"error": f"no such {secret}"}, status=404)

@@ -52,6 +52,7 @@ def hold(room, quote):
             0.5,
             "BTC-USD -10.0% today at $90,000.00 · your 0.5 BTC -$5,000",
         ),
+        (a_quote(age_h=-22), None, "QUILL -8.2% at $41.10, as of Wed 10:00 EDT"),
         (a_quote("SHIB-USD", 1.1e-5, 1e-5), None, "SHIB-USD +10.0% today at $0.000011"),
         (a_quote("^GSPC", 7000, 7001), 3, "S&P 500 0.0% today at 7,000.00"),
     ],

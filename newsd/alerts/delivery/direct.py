@@ -72,8 +72,10 @@ class DirectNotices:
             except FetchError as error:
                 if not notice.attempts:
                     log.warning("Notice not delivered", error=str(error), **where)
-                if again_at := pacing.next_try_at(error, notice.attempts, now):
-                    self._unsent[0] = replace(notice, attempts=notice.attempts + 1)
+                if again_at := pacing.next_try_at(error, notice, now):
+                    self._unsent[0] = replace(
+                        notice, attempts=notice.attempts + 1, last_error=str(error)
+                    )
                     self._retry_at = time.monotonic() + (again_at - now).total_seconds()
                     break
             self._unsent.popleft()

@@ -133,7 +133,7 @@ class DeliveryWorker(ABC):
             self._throttles += 1
         elif self._once_each and not splits:
             self._tried.update(each.id for each in together)
-        again_at = [now if splits else pacing.next_try_at(error, d.attempts, now) for d in together]
+        again_at = [now if splits else pacing.next_try_at(error, d, now) for d in together]
         where = {"id": together[0].id, "destination": self._destination.name, "error": str(error)}
         if None in again_at:
             log.error("Alert refused for good", **where)
