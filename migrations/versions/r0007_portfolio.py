@@ -118,7 +118,7 @@ def _sqlite_index() -> list[str]:
     return [
         *(f"DROP TRIGGER {index}_{event}" for event in triggers),
         f"DROP TABLE {index}",
-        f"CREATE VIRTUAL TABLE {index} USING fts5(text, content='', columnsize=0, "
+        f"CREATE VIRTUAL TABLE {index} USING fts5(text, content='', "
         "prefix='1 2 3', tokenize='unicode61 remove_diacritics 2')",
         f"CREATE VIRTUAL TABLE {index}_words USING fts5vocab({index}, instance)",
         _SQLITE_ROWS,

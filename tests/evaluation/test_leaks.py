@@ -42,7 +42,9 @@ def leaks(titles, fitted):
 
 
 def test_no_headline_that_ships_for_evaluation_is_fitted_on():
-    texts = (path.read_text(encoding="utf-8") for path in FITTING_DATA.rglob("*.txt"))
+    # The questions fit another network, which never reads a headline.
+    paths = (path for path in FITTING_DATA.rglob("*.txt") if path.parent.name != "questions")
+    texts = (path.read_text(encoding="utf-8") for path in paths)
     fitted = [line for text in texts for line in headlines_in(text)]
     labelled = [example.record.entry.title for example in shipped_examples()]
 

@@ -63,7 +63,7 @@ async def assistant(newsd, *flags):
 
 
 def all_rows(newsd):
-    tables = newsd.sql("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE TABLE%'")
+    tables = newsd.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
     return {name: sorted(newsd.sql(f'SELECT * FROM "{name}"'), key=repr) for (name,) in tables}
 
 
