@@ -63,6 +63,13 @@ def cited(answer):
         ("Why is everything down today?", "Prices for your watchlist", "SPY Fed NVDA"),
         ("When is Apple's next dividend?", "knows no date", "Apple"),
         ("What is Apple's price in doubloons?", "Nothing below mentions “doubloons”", "AAPL"),
+        ("do I hold or dump Meta", "no advice", "META"),
+        ("Quiet day?", "still open", "NVDA"),
+        ("What did Apple open at?", "no open, high, low or volume", "AAPL"),
+        ("What is Tesla expected to earn?", "no analysts' estimates", "Nasdaq's"),
+        ("Why did Nvidia alert?", "the company's own results, which always alerts", "Nvidia"),
+        ("Why was there no alert when Tesla reported?", "none to alert on", "Nasdaq's"),
+        ("Any Apple rumors?", "Found no stories on AAPL, about unconfirmed", "EU"),
         ("苹果今天有什么利空消息？", "读来偏利空", "EU"),
     ],
 )
@@ -107,6 +114,27 @@ def test_none_found_comes_first_and_a_follow_up_takes_no_other_story_for_it(ask,
     assert first[0].startswith("Found no stories") and first[1] == "What follows is other news."
     later = ask("When was that announced?")
     assert later["answer"].startswith(first[0]) and not later["citations"]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "said", "unsaid"),
+    [
+        ("Has Tesla reported yet?", "beat or miss?", "results by TSLA", "NVDA"),
+        ("Apple news yesterday", "and the day before?", "downgraded", "iPad"),
+        ("What's down today?", "any reason for the worst one?", "FTC sues Meta", "AAPL"),
+    ],
+)
+def test_a_follow_up_keeps_the_company_and_moves_the_period(ask, first, then, said, unsaid):
+    ask(first)
+    answer = ask(then)["answer"]
+    assert said in answer and unsaid not in answer
+
+
+def test_a_why_with_no_period_goes_back_to_the_last_large_move(ask, week):
+    week.sql("UPDATE price_bars SET close = 400 WHERE ticker = 'TSLA' AND day < '2026-06-08'")
+    answer = ask("Why did Tesla drop?")["answer"]
+    assert "last large move" in answer and "-20.0%" in answer and "recalls" in answer
+    assert "last large move" not in ask("Why did Tesla drop today?")["answer"]
 
 
 def test_the_others_leave_out_the_last_company(ask):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from newsd.evaluation.ask.companies import COMPANIES
 from newsd.evaluation.ask.questions import load_questions
+from newsd.ops.news.selection import wider
 from newsd.research.ask.companies import Directory
 from newsd.research.ask.words import Words
 from newsd.research.news.periods import take_period
@@ -36,6 +37,7 @@ READER = Reader(Directory(OWN), ["core", "moonshots"], THURSDAY)
         ("from June 2 to June 4", False, "06-02 06-04"),
         ("3 days ago", False, "06-08 06-08"),
         ("since the close", False, "06-10 06-11"),
+        ("since I last looked on Tuesday", False, "06-09 06-11"),
         ("in May", False, "05-01 05-31"),
         ("上周三", False, "06-03 06-03"),
         ("最近三天", False, "06-08 06-11"),
@@ -80,6 +82,10 @@ def test_no_held_out_question_about_a_filed_figure_is_taken_for_news():
         ("any lawsiuts at tesal", {"tickers": ("TSLA",), "subjects": ("legal",)}),
         ("did the Tesla boss quit", {"subjects": ("management",), "words": ()}),
         ("everything except Tesla, what happened", {"tickers": (), "besides": ("TSLA",)}),
+        ("what's down today", {"want": Want.CHANGE, "tone": "bad"}),
+        ("who's winning today", {"want": Want.CHANGE, "tone": "good"}),
+        ("Which of my stocks is going to go up next month?", {"want": Want.ADVICE}),
+        ("Back from Portugal. What were the big things?", {"words": ()}),
         ("Alert me if AAPL falls 5%", {"want": Want.START_ALERTS, "is_plain_rule": True}),
         ("AAPL 5% move alert", {"want": Want.START_ALERTS, "is_plain_rule": False}),
     ],
@@ -87,6 +93,20 @@ def test_no_held_out_question_about_a_filed_figure_is_taken_for_news():
 def test_what_is_read(text, parts):
     question = READER.read(text).question
     assert {name: getattr(question, name) for name in parts} == parts
+
+
+@pytest.mark.parametrize(
+    ("text", "tickers"),
+    [("is V up or down", ("V",)), ("news on V KO and BRK B", ("V", "KO", "BRK.B"))],
+)
+def test_a_short_ticker_after_a_short_word_is_no_class_of_shares(text, tickers):
+    own = Directory({"V": ["Visa"], "KO": ["Coca-Cola"], "BRK.B": ["Berkshire Hathaway"]})
+    assert Reader(own, (), THURSDAY).read(text).question.tickers == tickers
+
+
+def test_a_subject_is_tried_in_the_words_of_the_question_before_it_is_given_up():
+    tried = [(each.subjects, each.words) for each in wider(READER.read("Apple payout?").question)]
+    assert tried == [((), ("payout",)), ((), ())]
 
 
 def test_two_questions_are_parted_and_a_remark_is_not_one():

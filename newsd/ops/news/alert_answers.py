@@ -1,25 +1,35 @@
 """Answers about newsd itself: what it sent and why, its rules, and its health."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import dropwhile
 
+from newsd.core.signal import REASONS, Signal, UrgencyReason, answers_in
 from newsd.core.story import Story
 from newsd.core.urgency import Urgency
 from newsd.ops.lookups import Reason, WhyRequest, find_reasons
-from newsd.ops.news.price_answers import write_prices
+from newsd.ops.news.calendar_answers import write_dates
+from newsd.ops.news.price_answers import write_accounts, write_prices
 from newsd.ops.news.relevance import answering, names_of
 from newsd.ops.news.selection import Selection, Selector
 from newsd.ops.news.story_answers import MOST_BESIDE, MOST_SHOWN, best_fit, write_list
 from newsd.ops.news.wording import Reply, listed, stories_in_words, when_in_words
 from newsd.ops.status import status_of
 from newsd.research.ask.answer import AnswerKind
-from newsd.research.news.periods import days_since
+from newsd.research.news.periods import Period, days_since
 from newsd.research.news.question import NewsQuestion, Want
-from newsd.store import sources, stories
+from newsd.store import signals, sources, stories
+from newsd.stories.tone import Tone
 
 _MOST_WARNINGS = 3
 _MOST_NAMED = 40
+_NOT_BY_ARITHMETIC = (
+    UrgencyReason.POLICY_SHOCK,
+    UrgencyReason.REMINDER,
+    UrgencyReason.COMMENTARY,
+    UrgencyReason.TOPIC,
+)
+_AROUND_A_MOVE = timedelta(hours=8)
 
 
 def write_alerts(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
@@ -43,6 +53,18 @@ def write_alerts(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
 
 def write_not_told(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     """For a move, the price and its rule. Then what did alert, and why the rest did not."""
+    if (
+        asked.tickers
+        and asked.subjects == ("results",)
+        and not selector.results(asked.but(period=None))
+    ):
+        whom = ", ".join(asked.tickers)
+        reply.say(
+            f"Found no report of results by {whom}, so there was none to alert on.",
+            f"未找到 {whom} 的业绩发布，因此没有提醒。",
+        )
+        write_dates(NewsQuestion(tickers=asked.tickers), selector, reply)
+        return
     is_of_a_move = asked.tickers and (asked.tone or asked.percent)
     if is_of_a_move or (asked.tickers and not (asked.subjects or asked.words)):
         write_prices(NewsQuestion(tickers=asked.tickers, period=asked.period), selector, reply)
@@ -87,7 +109,7 @@ def write_detail(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         for item in others[: 2 * MOST_BESIDE]:
             reply.report_of(item)
         for reason in _reasons(found.signal_id or story.id, selector)[:1]:
-            reply.lines.append(" ".join(reason.steps))
+            reply.lines.append(" ".join(_steps(reason, selector)))
     reply.say("newsd knows no more of it than these say.", "newsd 所知仅限于以上内容。")
 
 
@@ -199,17 +221,38 @@ def _write_explained(
             reply.story(selector.described(story), as_sent=True)
         if not (asked.want is Want.ALERTS and asked.min_urgency.is_alert):
             reply.lines += _why(story, selector)
+        if asked.want is Want.REASON and (report := story.lead.facts.move):
+            move, way = report.lead, Tone.BAD if report.lead.is_fall else Tone.GOOD
+            around = Period(since=move.at - _AROUND_A_MOVE, until=move.at + _AROUND_A_MOVE)
+            write_accounts(move.ticker, way, around, selector, reply)
     reply.more(len(found.stories) - limit)
 
 
 def _why(story: Story, selector: Selector) -> list[str]:
     """Its score, and what became of it."""
     for reason in _reasons(selector.described(story).signal_id or story.id, selector):
-        steps = list(dropwhile(lambda step: not step.startswith("Scored"), reason.steps))
+        steps = list(
+            dropwhile(lambda step: not step.startswith("Scored"), _steps(reason, selector))
+        )
         if not story.told_at and not story.urgency.is_alert:
             return [f"  {' '.join(steps[:1])} It did not interrupt, as it is below ALERT."]
         return [f"  {' '.join(steps) or reason.steps[-1]}"]
     return []
+
+
+def _steps(reason: Reason, selector: Selector) -> list[str]:
+    """With a person's reason in place of the arithmetic of the score."""
+    signal = signals.for_item(selector.connection, reason.source.item_id)
+    return [_grounds(signal) if signal and x.startswith("Scored") else x for x in reason.steps]
+
+
+def _grounds(signal: Signal) -> str:
+    if signal.hard_rule:
+        return f"Scored {signal.urgency}, as it is {signal.hard_rule}, which always alerts."
+    answers = sorted(answers_in(signal.agents_breakdown), key=lambda each: -each.impact_score)
+    is_plain = signal.urgency_reason in _NOT_BY_ARITHMETIC
+    how = f" ({REASONS[signal.urgency_reason]})" if is_plain else ""
+    return " ".join([f"Scored {signal.urgency}{how}.", *(each.reasoning for each in answers[:2])])
 
 
 def _reasons(text: str, selector: Selector) -> Sequence[Reason]:

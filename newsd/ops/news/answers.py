@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from newsd.core.market import MarketSession
-from newsd.core.source_kinds import Origin
 from newsd.market.listings import Asset, listing_of
 from newsd.market.sessions import session_of
 from newsd.ops.earnings import next_reports
@@ -20,8 +19,8 @@ from newsd.ops.news.story_answers import (
     write_stories,
     write_tally,
 )
-from newsd.ops.news.wording import Reply, quoted, when_in_words
-from newsd.research.news.question import OF_PRICES, NewsQuestion, Scope, Want, subjects
+from newsd.ops.news.wording import NO_FILINGS, Reply, quoted, when_in_words
+from newsd.research.news.question import OF_PRICES, NewsQuestion, Scope, Want, lexicon, subjects
 from newsd.store.stories import earliest_at
 from newsd.stories.tone import Tone, tone_of
 from newsd.watchlist.assets import shown_as
@@ -46,7 +45,7 @@ def write_answer(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
     write(asked, selector, reply)
     if asked.is_unsure and write not in (_overview, _advice):
         _overview(_bare(asked).but(limit=MOST_BESIDE), selector, reply)
-    if asked.want not in (*_OF_NEWSD, Want.ADVICE):
+    if asked.want not in (*_OF_NEWSD, Want.ADVICE, Want.REASON) and not asked.lacks:
         _note_unused(said, asked, selector, reply)
     if asked.want not in (*_OF_NEWSD, Want.PRICE, Want.CALENDAR):
         _warn_if_stale(asked, selector, reply)
@@ -81,13 +80,7 @@ def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> News
         asked = asked.but(scope=Scope.WATCHED)
     if asked.sectors and not selector.tickers_of(asked):
         reply.say("You have no company of that sector.", "你没有该板块的公司。")
-    is_filed = any(subjects()[name].is_filed for name in asked.subjects)
-    if is_filed and all(each.kind.origin is not Origin.FILING for each in selector.context.sources):
-        reply.say("No source of filings, such as the SEC, is set up.", "未配置申报文件的来源。")
-    if asked.asks_extended_hours and asked.want is not Want.CALENDAR:
-        is_open = session_of(MARKET_GAUGES[-1], reply.now) is MarketSession.REGULAR
-        en, zh = ("open", "正在交易") if is_open else ("closed", "已休市")
-        reply.say(f"The US market is {en} now.", f"美股{zh}。")
+    _note_what_is_lacking(asked, selector, reply)
     unwatched = [each for each in asked.tickers if each not in selector.watched]
     for ticker in (each for each in unwatched if each not in MARKET_GAUGES):
         name, command = shown_as(ticker), f"newsd watch add {ticker}"
@@ -111,6 +104,24 @@ def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> News
     words, reply.is_exact = quoted(asked.words), False
     reply.say(f"newsd knows no company called {words}.", f"newsd 不认识名为{words}的公司。")
     return asked.but(want=Want.STORIES, tone=None)
+
+
+def _note_what_is_lacking(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
+    """What newsd does not hold, or not yet, such as the close of a market that is open."""
+    for name in asked.lacks:
+        reply.is_exact = False
+        reply.say(*lexicon()["lacks"][name]["text"])
+    is_filed = any(subjects()[name].is_filed for name in asked.subjects)
+    if is_filed and not selector.reads_filings:
+        reply.say(*NO_FILINGS)
+    is_open = session_of(MARKET_GAUGES[-1], reply.now) is MarketSession.REGULAR
+    is_of_today = bool(asked.period and asked.period.first_day == reply.now.date())
+    is_of_the_day = not asked.tickers and (is_of_today or (asked.asks_close and not asked.period))
+    if asked.asks_extended_hours and asked.want is not Want.CALENDAR:
+        en, zh = ("open", "正在交易") if is_open else ("closed", "已休市")
+        reply.say(f"The US market is {en} now.", f"美股{zh}。")
+    elif is_open and is_of_the_day and asked.want in (*OF_PRICES, Want.OVERVIEW):
+        reply.say("The US market is still open, so prices may yet change.", "美股尚未收盘。")
 
 
 def _overview(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
@@ -157,6 +168,11 @@ def _stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         write_list(NewsQuestion(), reported, 2 * MOST_SHOWN, selector, reply)
     else:
         write_stories(asked, selector, reply)
+        is_of_mine = asked.is_of_the_market and asked.scope in (Scope.HELD, Scope.WATCHED)
+        if is_of_mine and reply.is_exact and not reply.shown[MOST_BESIDE:]:
+            general = asked.but(scope=None, skip=tuple(reply.shown), limit=MOST_BESIDE)
+            if selector.select(general).stories:  # the Fed bears on holdings that it does not name
+                write_stories(general, selector, reply)
 
 
 def _results(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:

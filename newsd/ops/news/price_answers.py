@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 
 from newsd.core.market import MarketSession
 from newsd.core.story import Story
@@ -9,7 +10,7 @@ from newsd.core.urgency import Urgency
 from newsd.market.listings import Asset, listing_of
 from newsd.market.sessions import session_of
 from newsd.ops.lookups import Price, PriceRequest, find_prices
-from newsd.ops.news.relevance import is_report
+from newsd.ops.news.relevance import is_report, speaks_of_a_move
 from newsd.ops.news.selection import Selection, Selector
 from newsd.ops.news.story_answers import MOST_BESIDE, write_found, write_list, write_stories
 from newsd.ops.news.wording import Reply, listed, when_in_words, who_in_words
@@ -24,6 +25,7 @@ from newsd.watchlist.assets import shown_as
 _MOST_PRICES = 12
 _MOST_EXPLAINED = 6
 MARKET_GAUGES = ("^GSPC", "SPY")
+_SIGNS = {Tone.GOOD: 1, Tone.BAD: -1, None: 0}
 _WAYS = {
     Tone.GOOD: Text("rose", "上涨"),
     Tone.BAD: Text("fell", "下跌"),
@@ -33,6 +35,8 @@ _WAYS = {
 _LEAST_PERIOD = timedelta(hours=18)
 # An evening's results move the price the next morning, and Friday's on Monday.
 _CAUSES_FROM = time(16)
+# A "why" with no period may mean a day's move of this many percent, this recently.
+_LARGE_MOVE, _LATELY = 4, timedelta(days=14)
 
 
 def write_prices(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[Price]:
@@ -92,22 +96,17 @@ def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
             name, zh = shown_as(price.ticker), _WAYS[asked.tone].zh
             way = "up" if asked.tone is Tone.GOOD else "down"
             reply.say(f"By that price, {name} is not {way}.", f"按此价格，{name} 并未{zh}。")
-    latest = max((each.at for each in prices), default=reply.now)
+    latest, earlier = max((each.at for each in prices), default=reply.now), None
     period = _with_the_evening_before(asked.period or days_since(latest, reply.now), reply.now)
-    market = NewsQuestion(scope=Scope.MARKET, period=period)
-    is_an_index = any(listing_of(t).asset is Asset.INDEX for t in asked.tickers)
-    if asked.scope is Scope.MARKET or is_an_index:
-        _write_news(market, selector, reply)
-        if asks_why and not is_an_index:
-            own = NewsQuestion(want=Want.CHANGE, period=asked.period, limit=_MOST_EXPLAINED)
-            write_moves(own, selector, reply)
-    else:
-        movers = [each.ticker for each in prices[: _MOST_EXPLAINED if asks_why else MOST_BESIDE]]
-        has_news = _write_news_of_each(asked.tickers or movers, period, selector, reply)
-        if asks_why or asked.with_market:
-            write_prices(market.but(period=asked.period), selector, reply)
-        if asks_why and (asked.with_market or not has_news or not asked.tickers):
-            _write_news(market, selector, reply)
+    if asks_why and not asked.period and len(asked.tickers) == len(prices) == 1:
+        earlier = _last_large_move(prices[0], asked.tone, selector, reply.now)
+    if not earlier or asked.tone in (None, _direction(prices[0])):
+        _write_causes(asked, prices, period, selector, reply)
+    if earlier:
+        reply.say("Its last large move was earlier:", "最近一次大幅波动：")
+        reply.value, reply.is_exact = None, False
+        write_moves(asked.but(period=earlier), selector, reply)
+        return
     if asks_why and reply.shown:
         reply.say(
             "These came at about the same time; newsd cannot know that they are the cause.",
@@ -119,6 +118,56 @@ def write_moves(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         reply.say(f"Found no report of results by {names}.", f"未找到 {names} 的业绩发布。")
     elif asked.subjects and {s.id for s in selector.select(about).stories}.isdisjoint(reply.shown):
         write_stories(about, selector, reply)
+
+
+def _write_causes(
+    asked: NewsQuestion, prices: Sequence[Price], period: Period, selector: Selector, reply: Reply
+) -> None:
+    asks_why = asked.want is Want.MOVE
+    market = NewsQuestion(scope=Scope.MARKET, period=period)
+    is_an_index = any(listing_of(t).asset is Asset.INDEX for t in asked.tickers)
+    if asked.scope is Scope.MARKET or is_an_index:
+        _write_news(market, selector, reply)
+        if asks_why and not is_an_index:
+            own = NewsQuestion(want=Want.CHANGE, period=asked.period, limit=_MOST_EXPLAINED)
+            write_moves(own, selector, reply)
+    else:
+        movers = [each.ticker for each in prices[: _MOST_EXPLAINED if asks_why else MOST_BESIDE]]
+        has_news = _write_news_of_each(asked.tickers or movers, period, selector, reply)
+        if asks_why and len(prices) == 1 and (way := _direction(prices[0])):
+            write_accounts(prices[0].ticker, way, period, selector, reply)
+        if asks_why or asked.with_market:
+            write_prices(market.but(period=asked.period), selector, reply)
+        if asks_why and (asked.with_market or not has_news or not asked.tickers):
+            _write_news(market, selector, reply)
+
+
+def write_accounts(
+    ticker: str, way: Tone, period: Period, selector: Selector, reply: Reply
+) -> None:
+    """The headlines that speak of the move itself, which often give its reason."""
+    found = selector.select(NewsQuestion(tickers=(ticker,), period=period)).stories
+    cited = {each.quote for each in reply.citations}
+    timely = (i for s in found for i in s.items if period.has(i.published_at) and is_fact(i))
+    items = [i for i in timely if i.tickers and speaks_of_a_move(i, way) and i.title not in cited]
+    if items:
+        reply.say("What the press said of the move:", "媒体对此的说法：")
+    for item in items[:MOST_BESIDE]:
+        reply.report_of(item)
+
+
+def _last_large_move(
+    price: Price, way: Tone | None, selector: Selector, now: datetime
+) -> Period | None:
+    """The day of the latest one that way, unless that is the day of the price."""
+    closes = [b for b in bars(selector.connection, price.ticker) if b.day < price.at.date()]
+    changes = {b.day: (b.close / a.close - 1) * 100 for a, b in pairwise(closes)}
+    changes[price.at.date()] = price.change_pct
+    large = (d for d, x in changes.items() if abs(x) >= _LARGE_MOVE and _SIGNS[way] * x >= 0)
+    if not (now - _LATELY).date() <= (day := max(large, default=date.min)) < price.at.date():
+        return None
+    since = datetime.combine(day, time.min, now.tzinfo)
+    return Period(since=since, until=since + timedelta(days=1))
 
 
 def _priced_period(
@@ -219,8 +268,7 @@ def _write_ranking(
         reply.kind = AnswerKind.TEXT
         if not fitting:
             reply.say("The nearest:", "最接近的：")
-            sign = {Tone.GOOD: 1, Tone.BAD: -1, None: 0}[asked.tone]
-            return [max(prices, key=lambda price: sign * _change(price))]
+            return [max(prices, key=lambda price: _SIGNS[asked.tone] * _change(price))]
     elif prices:
         reply.say(
             f"Prices for {who.en} {when.en}, the largest move first:",

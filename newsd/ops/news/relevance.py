@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 from functools import cache, lru_cache
 
 from newsd.core.item import Item
-from newsd.core.reading import EventKind, Role
+from newsd.core.reading import EventKind, Role, Stage
 from newsd.core.story import Story
 from newsd.ops.lookups import weight_of
-from newsd.research.news.question import NewsQuestion, subjects
+from newsd.research.news.question import NewsQuestion, lexicon, subjects
 from newsd.stories.account import is_fact
+from newsd.stories.tone import Tone
 from newsd.text.lexicon import split_list
 from newsd.text.stemming import stem
 from newsd.text.tokens import split_words
@@ -48,6 +49,12 @@ def is_report(item: Item) -> bool:
 def has_any(item: Item, phrases: Iterable[str]) -> bool:
     """Whether its headline has all the words of any one."""
     return any(set(stems(phrase)) <= set(stems(item.title)) for phrase in phrases)
+
+
+def speaks_of_a_move(item: Item, way: Tone) -> bool:
+    """Other than the price watch's own report of it."""
+    title = f" {' '.join(stems(item.title))} "
+    return not item.facts.move and bool(_pattern(lexicon()["moves"][way]).search(title))
 
 
 def is_on_the_subject(item: Item, asked: NewsQuestion) -> bool:
@@ -104,6 +111,8 @@ def _is_on(item: Item, name: str, is_aside: bool) -> bool:
     subject, reading = subjects()[name], item.reading
     if subject.is_filed:
         return bool(item.facts.form or item.facts.announcement)
+    if name == "rumours":  # by its words, "reportedly" would be any "report"
+        return bool(reading and reading.stage is Stage.RUMOURED) or "rumo" in item.title.lower()
     if is_aside and not subject.is_of_the_market:
         return False
     own = {word for t in item.tickers[:1] for word in stems(f"{t} {names_of(t)[0]}")}

@@ -13,7 +13,7 @@ from newsd.core.urgency import Urgency
 from newsd.ops import rules
 from newsd.ops.news.relevance import names_of
 from newsd.ops.news.selection import Selector
-from newsd.ops.news.wording import Reply, quoted
+from newsd.ops.news.wording import NO_FILINGS, Reply, quoted
 from newsd.pipeline.context import AppContext
 from newsd.research.ask.answer import AnswerKind, Text
 from newsd.research.news.question import NewsQuestion, Offer, Want, subjects
@@ -23,6 +23,10 @@ _MOST_TICKERS = 20
 _TO_CONFIRM = Text(
     "Nothing has changed yet. To confirm, answer “yes”, or run:",
     "尚未做任何更改。如需确认，请回答“是”，或运行：",
+)
+_FILINGS_ALERT = Text(
+    "The filings of what you watch are read already. Grave ones alert, and no rule is needed.",
+    "自选股的申报文件已在读取，重大的会提醒，无需设置规则。",
 )
 _TO_RUN = Text(
     "Nothing has changed. If that is what you meant, run:", "未做任何更改。如是此意，请运行："
@@ -62,6 +66,8 @@ def _offers(
 ) -> tuple[list[Offer], Text]:
     names = ", ".join(tickers)
     is_of_a_topic = asked.want is Want.START_ALERTS and (asked.words or asked.subjects)
+    if is_of_a_topic and any(subjects()[name].is_filed for name in asked.subjects):
+        return [], _FILINGS_ALERT if selector.reads_filings else NO_FILINGS
     if is_of_a_topic and not (tickers and asked.percent):
         return _topic(asked, tickers)
     if not tickers:
@@ -131,6 +137,16 @@ def _quieter(
         return [Offer(action="rule", name=t, keys={"mute_types": muted[t]}) for t in tickers], Text(
             f"This stops all signals of the type {listed} for {names}.",
             f"这将不再发送 {names} 的 {listed} 类信号。",
+        )
+    if asked.names_a_price_alert and asked.tickers and asked.want is Want.STOP_ALERTS:
+        if own := [t for t in tickers if selector.rules.of(t).move_percent]:
+            command = f"newsd tickers unset {own[0]}"
+            return [], Text(f"To remove its whole rule: {command}", f"如需删除其规则：{command}")
+        return [], Text(
+            f"You have set no price alert on {names}. Its unusually large moves alert by default. "
+            f"To raise the bar: newsd tickers set {tickers[0]} --move-percent 20",
+            f"{names} 没有设置价格提醒，异常波动默认会提醒。"
+            f"如需提高门槛：newsd tickers set {tickers[0]} --move-percent 20",
         )
     if asked.subjects:
         return [], Text(

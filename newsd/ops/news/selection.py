@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from newsd.config.destinations import Language
 from newsd.core.item import Item
 from newsd.core.reading import EventKind
+from newsd.core.source_kinds import Origin
 from newsd.core.story import Story
 from newsd.core.urgency import Urgency
 from newsd.ops.earnings import next_reports
@@ -82,6 +83,10 @@ class Selector:
     @cached_property
     def rules(self) -> Rules:
         return current_rules(self.connection, self.context.rules)
+
+    @property
+    def reads_filings(self) -> bool:
+        return any(each.kind.origin is Origin.FILING for each in self.context.sources)
 
     def described(self, story: Story) -> FoundStory:
         return described(self.connection, story, self.language)
@@ -218,6 +223,8 @@ def wider(asked: NewsQuestion) -> Iterator[NewsQuestion]:
         yield asked.but(tickers=(), sectors=(), groups=(), scope=None)
     if asked.needs_all:
         yield asked.but(needs_all=False)
+    if asked.own_words and any(not subjects()[name].is_filed for name in asked.subjects):
+        yield asked.but(subjects=(), words=asked.own_words)
     if within := tuple(filter(None, (subjects()[name].within for name in asked.subjects))):
         yield asked.but(subjects=within[:1])
     if asked.subjects and asked.tickers:

@@ -38,7 +38,8 @@ def write_stories(asked: NewsQuestion, selector: Selector, reply: Reply) -> None
     is_as_asked, is_narrow = used.but(period=asked.period) == asked, asked.subjects or asked.words
     has_none = not (found.stories and is_as_asked)
     is_kept = (used.subjects, used.needs_all) == (asked.subjects, asked.needs_all)
-    is_on_it = found.stories and is_kept and (used.words or not asked.words)
+    is_in_its_words = bool(used.words) and used.words == asked.own_words
+    is_on_it = found.stories and (is_in_its_words or (is_kept and (used.words or not asked.words)))
     reply.found_none = bool(is_narrow and not (is_on_it or dropped))
     if asked.found_none:
         reply.say("So there is no more to tell of it.", "因此没有更多信息。")

@@ -21,6 +21,11 @@ from newsd.stories.price_line import price_in_words
 from newsd.stories.tone import Tone
 from newsd.watchlist.assets import shown_as
 
+NO_FILINGS = Text(
+    "No source of filings is set up. The source `sec` reads them, once the config file has your "
+    'name and email address as contact = "Name name@example.com".',
+    "未配置申报文件的来源。如需读取 SEC 文件，请在配置文件的 contact 中填写邮箱。",
+)
 _SCOPES = {
     Scope.HELD: Text("your holdings", "你的持仓"),
     Scope.WATCHED: Text("your watchlist", "你的自选股"),

@@ -244,7 +244,7 @@ class Asker:
         asked = reading.question
         if before and reading.is_fragment:
             earlier = before.news or NewsQuestion(tickers=before.query.tickers, want=Want.OVERVIEW)
-            asked = following(reading, earlier, before.shown, before.priced)
+            asked = following(reading, earlier, before.shown, before.priced, self._news.now())
         result = self._news.answer(connection, asked, in_chinese)
         subject = Subject(
             query=Query(tickers=asked.tickers),

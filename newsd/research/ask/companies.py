@@ -160,8 +160,11 @@ class Directory:
         return True
 
     def _take_symbols(self, words: Words, found: Mentions, *, generously: bool) -> None:
-        for match in _SYMBOL.finditer(words.typed):
+        at = 0
+        while match := _SYMBOL.search(words.typed, at):
             marked, code, suffix = match.groups("")
+            # In "is V up", the V is a ticker, where in "BRK B" the B is a class of shares.
+            at = match.end(2) if suffix.strip() in self._own else match.end()
             symbol, end = f"{code}.{suffix[1:]}".upper(), match.end()
             if symbol not in self._symbols:
                 symbol, end = code.upper(), match.end(2)

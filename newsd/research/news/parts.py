@@ -39,6 +39,7 @@ class Parts:
     tokens: list[Token]
     phrases: frozenset[str]
     """The names of those of wording.toml that it has."""
+    lacks: tuple[str, ...]
     tickers: tuple[str, ...]
     besides: tuple[str, ...]
     candidates: tuple[str, ...]
@@ -104,6 +105,9 @@ def take_parts(
     return Parts(
         tokens=list(_tokens(words, marks)),
         phrases=frozenset(filter(said.get, said)),
+        lacks=tuple(
+            n for n, x in lexicon()["lacks"].items() if _any_of(x["said"]).search(words.whole)
+        ),
         tickers=tickers,
         besides=besides,
         candidates=tuple(companies.candidates),

@@ -64,6 +64,9 @@ _PARTS_OF_DAYS = {
 _BY_THE_CLOCK = (
     r"(?:(?<=since )|(?<=until )|(?<=till ))(?:(\d\d?)(?::([0-5]\d))? ?([ap])m|noon|lunch)"
 )
+_SINCE = (
+    r"since (?:(?:i|we|you) (?:\w+ ){1,4})?(?:the )?(?:(?:start|beginning) of )?(?=¤)|(?<=¤)以来"
+)
 _SINCE_A_BELL = (
     "(?:since|after(?= the open)) (?:the |yesterday |last )*(?:close|bell|(?P<open>open))"
 )
@@ -92,13 +95,20 @@ def days_since(start: datetime, now: datetime) -> Period:
     return Period(since=_midnight(first, now), until=_midnight(now.date() + _DAY, now))
 
 
+def preceding(period: Period, days: int) -> Period:
+    """That many days before it. The day before a Monday reaches back to Friday."""
+    until = _midnight(period.first_day, period.since)
+    days = 3 if days == 1 and until.weekday() == calendar.MONDAY else days
+    return Period(since=until - days * _DAY, until=until)
+
+
 def take_period(words: Words, now: datetime, *, looks_ahead: bool = False) -> Period | None:
     """All the times named, as one. A bare "Friday" is past, unless `looks_ahead`."""
     spans = list(_take_spans(words, now, looks_ahead))
     if not spans:
         return None
     since, until = min(start for start, _ in spans), max(end for _, end in spans)
-    if words.take("since (?:the )?(?:(?:start|beginning) of )?(?=¤)|(?<=¤)以来"):
+    if words.take(_SINCE):
         until = _midnight(now.date() + _DAY, now)
     elif looks_ahead and since > now and words.take("(?:until|till?) (?:the )?(?=¤)"):
         since, until = now, since

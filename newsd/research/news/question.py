@@ -106,6 +106,10 @@ class NewsQuestion(Record):
     """A topic or a name that newsd does not know. They narrow only if a story has them."""
     hints: tuple[str, ...] = ()
     """Its other words that are no mere phrasing. A headline that has one comes first."""
+    own_words: tuple[str, ...] = ()
+    """Its subject as it was typed, to search for before saying that there is nothing."""
+    lacks: tuple[str, ...] = ()
+    """What it asks for that newsd does not hold."""
     tone: Tone | None = None
     """For a move, up or down."""
     min_urgency: Urgency = Urgency.FYI
@@ -118,6 +122,7 @@ class NewsQuestion(Record):
     asks_extended_hours: bool = False
     asks_record: bool = False
     names_a_price: bool = False
+    names_a_price_alert: bool = False
     is_plain_rule: bool = False
     is_unsure: bool = False
     # Of the stories in the last answer.

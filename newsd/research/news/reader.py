@@ -11,7 +11,7 @@ from newsd.research.ask.parser import parse_question
 from newsd.research.ask.words import Words, matches, patterns
 from newsd.research.news.intent import Intent, common_words, intent_of, respelt
 from newsd.research.news.parts import Parts, take_parts
-from newsd.research.news.periods import Period, between_sessions
+from newsd.research.news.periods import Period, between_sessions, days_since, preceding
 from newsd.research.news.question import (
     OF_PRICES,
     WISHES,
@@ -43,6 +43,10 @@ _MOST_JOINTS = 8
 _LEAST_AS_TWO = 0.4
 _QUARTER_DAYS = 80
 _LISTING = frozenset(("and", "or", ",", "和", "或"))
+_DAYS_BACK = {"day_before": 1, "week_before": 7}
+_EXTREMES = {"worst": Tone.BAD, "best": Tone.GOOD}
+_MOVERS = {"fallers": Tone.BAD, "risers": Tone.GOOD}
+_TAKEN_FOR_ESTIMATES = (Want.STORIES, Want.ADVICE, Want.DETAIL, Want.CALENDAR)
 _OUTSIDE_HOURS = {"before_hours", "after_hours"}
 
 
@@ -63,6 +67,10 @@ class Reading:
     is_yes: bool
     position: int | None
     """In the last answer: "The second one"."""
+    extreme: Tone | None
+    """Of the last answer's prices: "The worst one"."""
+    days_back: int
+    """From the last question's period: "And the day before?"."""
 
     @property
     def is_news(self) -> bool:
@@ -113,7 +121,10 @@ class Reader:
         is_only_names = all(t.mark == "company" or t.typed in "?." for t in parts.tokens)
         follows = want in (Want.SAME, Want.MORE, Want.DETAIL) and not is_only_names
         follows |= "pronoun" in parts.phrases and not question.stands_alone
+        extreme = next((_EXTREMES[each] for each in parts.phrases & _EXTREMES.keys()), None)
+        days_back = max((_DAYS_BACK.get(each, 0) for each in parts.phrases), default=0)
         follows |= is_about_others or parts.position is not None
+        follows |= bool(extreme or days_back) and not question.stands_alone
         return Reading(
             text=text,
             question=question,
@@ -125,6 +136,8 @@ class Reader:
             is_fiscal=bool(query.metrics or query.whens) and not _is_recent(parts),
             is_yes="yes" in parts.phrases,
             position=parts.position,
+            extreme=extreme,
+            days_back=days_back if want not in _LOOK_AHEAD and not parts.period else 0,
         )
 
     def _respelt(self, text: str) -> str:
@@ -140,7 +153,11 @@ class Reader:
 
 
 def following(
-    reading: Reading, before: NewsQuestion, shown: Sequence[str], priced: Sequence[str]
+    reading: Reading,
+    before: NewsQuestion,
+    shown: Sequence[str],
+    priced: Sequence[str],
+    now: datetime,
 ) -> NewsQuestion:
     """A fragment, completed from the question before it and the stories and prices that it got."""
     new, at = reading.question, reading.position
@@ -148,11 +165,18 @@ def following(
         new = new.but(besides=before.tickers or tuple(priced[:1]))
         if new.want is not Want.SAME:
             return new
+    if reading.days_back:
+        period = preceding(before.period or days_since(now, now), reading.days_back)
+        new = new.but(period=period, want=Want.SAME)
+    if reading.extreme and priced[1:] and not before.tickers:
+        return before.but(want=Want.MOVE, tone=reading.extreme, limit=1, is_unsure=False)
     is_new = new.names_whom or new.period or new.subjects or new.words or at is not None
     is_of_it = new.want in (Want.DETAIL, Want.SAME) or (new.want is Want.MOVE and not new.tone)
+    if new.want is Want.STORIES and new.subjects == before.subjects and not new.words:
+        is_new, is_of_it = bool(new.names_whom or new.period), True  # "Has the deal closed?"
     if before.found_none and is_of_it and not is_new:
         return before  # "it" is what was not found, and not the other news that was shown
-    before = before.but(found_none=False, hints=())
+    before = before.but(found_none=False, hints=(), own_words=(), lacks=())
     is_of_prices = before.want in OF_PRICES and priced
     if at is not None and is_of_prices and (priced[1:] or not shown):
         before = NewsQuestion(
@@ -183,6 +207,7 @@ def _merged(new: NewsQuestion, before: NewsQuestion) -> NewsQuestion:
     carried = {name: getattr(kept, name) for name in _WHO}
     if new.want is Want.MOVE:
         carried["period"] = before.period if before.want is not Want.CALENDAR else None
+        carried["tone"] = kept.tone if before.want in OF_PRICES else None
     elif new.want is Want.STORIES and new.names_whom and not (new.subjects or new.words):
         carried |= {"subjects": before.subjects, "words": before.words}  # "Does that hit Apple?"
     return NewsQuestion(**carried | given)
@@ -203,6 +228,17 @@ def _as_two(pair: tuple[Reading, Reading]) -> float:
 def _want(parts: Parts, intent: Intent, now: datetime) -> tuple[Want, float]:
     """What is to come is for the calendar, and what is past for the stories."""
     period, said = parts.period_ahead, parts.phrases
+    if "estimates" in parts.lacks and intent.want in _TAKEN_FOR_ESTIMATES:
+        return Want.CALENDAR, 1
+    if "forecast" in said and intent.want in (
+        *OF_PRICES,
+        Want.STORIES,
+        Want.OVERVIEW,
+        Want.CALENDAR,
+    ):
+        return Want.ADVICE, 1
+    if said & _MOVERS.keys() and intent.want in (Want.STORIES, Want.OVERVIEW, Want.TALLY):
+        return Want.CHANGE, 1
     is_due = period and period.since > now and "reports" in said
     if intent.want is Want.STORIES and (is_due or ("date" in said and parts.subjects)):
         return Want.CALENDAR, _chance(intent) + intent.wants[Want.CALENDAR]
@@ -215,6 +251,7 @@ def _period(parts: Parts, want: Want, now: datetime) -> Period | None:
     if want in _LOOK_AHEAD:
         return parts.period_ahead
     day, hours = parts.period, parts.phrases & _OUTSIDE_HOURS
+    day = day or (days_since(now, now) if "today" in parts.phrases else None)
     if len(hours) == 1 and (not day or day.first_day == day.last_day):
         return between_sessions(day, now, is_after="after_hours" in hours)
     return None if day and day.since > now and want is Want.STORIES else day
@@ -256,7 +293,8 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     is_by_size = scope in (Scope.LARGEST, Scope.SMALLEST)
     are_several = any(token.typed in ("holdings", "positions") for token in parts.tokens)
     about = parts.subjects or tuple(filter(None, [intent.subject]))
-    if intent.want is Want.CALENDAR and want is Want.STORIES:
+    is_of_a_report = want is Want.NOT_TOLD and "reported" in said
+    if is_of_a_report or (intent.want is Want.CALENDAR and want is Want.STORIES):
         about = about or ("results",)
     if intent.subject and about == ("rumours",):
         about = (intent.subject,)
@@ -272,6 +310,8 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     # A word that questions have only as a topic, or of some other subject.
     is_open = want is Want.STORIES and tickers and not about
     topic = intent.topic or tuple(x for x in intent.hints if is_open and x in common_words())
+    topic = () if "away" in said and not tickers else topic  # "Back from Portugal. Any news?"
+    way = next((tone for name, tone in _MOVERS.items() if name in said), None)
     is_general = any(subjects()[name].is_of_the_market for name in about)
     is_of_stories = want in (Want.STORIES, Want.OVERVIEW, Want.SAME)
     least = Urgency.DIGEST if is_of_stories and "major" in said else Urgency.FYI
@@ -284,12 +324,14 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         groups=parts.groups,
         holdings=(parts.limit or (3 if are_several else 1)) if is_by_size else 1,
         want=want,
-        subjects=about,
+        subjects=() if want is Want.CALENDAR and "estimates" in parts.lacks else about,
         needs_all=is_one_thing and ((is_general and len(about) > 1) or len(tickers) == 2),
         not_subjects=parts.not_subjects,
         words=tuple(dict.fromkeys((*map(str.lower, parts.products), *topic))),
-        hints=intent.hints,
-        tone=intent.tone or (plain_tone if is_of_stories else None),
+        hints=() if "away" in said else intent.hints,
+        own_words=tuple(t.typed for t in parts.tokens if t.mark == "subject") or intent.hints,
+        lacks=parts.lacks,
+        tone=way or intent.tone or (plain_tone if is_of_stories else None),
         min_urgency=Urgency.FLASH if "flash" in said else least,
         percent=parts.percent,
         limit=1 if "one" in said else None if is_by_size else parts.limit,
@@ -300,6 +342,7 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         asks_extended_hours=bool(said & {*_OUTSIDE_HOURS, "session"}),
         asks_record="record" in said,
         names_a_price="price_level" in said,
+        names_a_price_alert="price_alert" in said,
     )
 
 
