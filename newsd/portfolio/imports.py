@@ -59,11 +59,14 @@ def plan_import(held: Sequence[Holding], file: Imported) -> ImportPlan:
         gone = _outdated(held, file, home)
     old = {(each.account, each.ticker): each for each in held}
     new = {key: each for key, each in old.items() if each not in gone}
+    moved = {each.ticker: each for each in gone if each.account == DEFAULT_ACCOUNT}
     kept = []
     for each in file.positions:
         key = account_named(held, each.account or home), each.ticker
         if each.shares:
-            new[key] = each.model_copy(update={"account": key[0], "layout": layout})
+            earlier = (old.get(key), moved.get(each.ticker))
+            note = next((h.note for h in earlier if h and h.note), "")
+            new[key] = each.model_copy(update={"account": key[0], "layout": layout, "note": note})
         elif key in old:
             new[key] = old[key]
             kept += [each.ticker] if any(other.shares for other in file.positions) else []
@@ -116,6 +119,9 @@ def _account_by_layout(held: Sequence[Holding], file: Imported) -> str:
     """For a file that names none. The first layout takes the default, and each other a new one."""
     if alike := [each for each in held if _is_alike(each.layout, file.layout)]:
         return alike[0].account
+    for account, layout in dict.fromkeys((h.account, h.layout) for h in held):
+        if layout and _is_edited_from([h for h in held if h.account == account], layout, file):
+            return account
     if not (file.layout and any(h.layout and h.account == DEFAULT_ACCOUNT for h in held)):
         return DEFAULT_ACCOUNT
     taken = {each.account.casefold() for each in held}
@@ -126,6 +132,17 @@ def _is_alike(layout: str | None, other: str) -> bool:
     """Not only if equal, as a broker adds columns, and some leave out those that are empty."""
     one, two = set((layout or "").split()), set(other.split())
     return bool(one) and len(one & two) >= _ALIKE_FROM * len(one | two)
+
+
+def _is_edited_from(held: Sequence[Holding], layout: str, file: Imported) -> bool:
+    """Whether it only adds or drops columns, and repeats at least half of the share counts.
+
+    Headings alone do not show it, as a small file's are often among another broker's.
+    """
+    one, two = set(layout.split()), set(file.layout.split())
+    earlier = {(each.ticker, each.shares) for each in held if each.layout == layout}
+    repeated = earlier & {(each.ticker, each.shares) for each in file.positions}
+    return bool(two) and (one <= two or two <= one) and 2 * len(repeated) >= len(earlier)
 
 
 def _outdated(held: Sequence[Holding], file: Imported, account: str) -> list[Holding]:

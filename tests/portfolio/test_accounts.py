@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from newsd.portfolio.imports import plan_import
+from newsd.store.portfolio import Holding
 from newsd.watchlist.importing import read_watchlist_file
 
 CASES = Path(__file__).parents[1] / "cases" / "watchlists"
@@ -52,6 +54,35 @@ def test_files_that_name_no_account_are_told_apart_by_their_headings(newsd, impo
     newsd("undo")
     imports(f"{ONE_BROKER}INTC,,8\n")
     assert held()["default"] == {"INTC": 8, "KO": 3}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shares"),
+    [
+        ("Symbol,Shares\nAAPL,10", "Symbol,Name,Shares\nAAPL,Apple,10", 10),
+        ("Symbol,Name,Shares\nAAPL,Apple,10", "Symbol,Shares\nAAPL,10", 10),
+        ("Symbol,Shares\nAAPL,10\nKO,1", "Symbol,Shares,Notes\nAAPL,12,more\nKO,1,", 12),
+        ("Symbol,Shares\nAAPL,5", "Symbol,Name,Shares\nAAPL,Apple,12", 17),
+        ("Symbol,Quantity\nAAPL,5", "Ticker,Shares\nAAPL,12", 17),
+        ("Symbol,Quantity\nAAPL,10", "Ticker,Shares\nAAPL,10", 20),
+    ],
+)
+def test_an_edited_list_is_told_from_another_brokers(newsd, imports, first, second, shares):
+    imports(first)
+    imports(second)
+    assert watched(newsd)["AAPL"] == shares
+
+
+@pytest.mark.parametrize("heading", ["Symbol,Quantity\n", ANOTHER.replace("Name,", "")])
+def test_an_import_keeps_the_note_on_a_holding(heading):
+    held = [
+        Holding(account="default", ticker="AAPL", shares=5, note="for the house"),
+        Holding(account="default", ticker="KO", shares=1, layout="quantity symbol"),
+    ]
+    plan = plan_import(held, read_watchlist_file(f"{heading}AAPL,6".encode()))
+    assert [(c.after.shares, c.after.note) for c in plan.changes if c.after] == [
+        (6, "for the house")
+    ]
 
 
 def test_a_file_that_names_no_account_takes_over_what_was_typed(newsd, imports, held):
