@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from newsd.core.errors import InputError
 from newsd.core.text import one_line, shorten, without_code_fences
@@ -79,6 +79,7 @@ _HOME_MARKETS = {"代码": MAINLAND, "コード": ".T"}
 # Headings that only one exchange's codes go by.
 _EXCHANGES = {"epic": "LSE", "tidm": "LSE", "asxcode": "ASX"}
 _COIN_HEADINGS = word_set("coin coinname token tokenname crypto cryptocurrency")
+_NO_COIN = re.compile(r"(?i)n|no|non|none|nein|false|否|[0.,]*")
 _CONTRACT_MARKERS = ("DES", "SYM")
 _ACCOUNT_TITLE = re.compile(
     r"Positions for account (.{1,80}?) as of |Account Information,Data,Account,(\w{1,40})"
@@ -171,8 +172,6 @@ def read_sheet(text: str) -> Sheet:
         rows = _headerless_rows([cells for cells in grid if not _is_label(cells)])
     header = next(filter(_columns, grid), [])
     headings = frozenset(filter(None, map(_heading, header)))
-    if not headings.isdisjoint(_COIN_HEADINGS):
-        rows = [replace(row, asset_class=row.asset_class or "crypto") for row in rows]
     decimal_mark = _decimal_mark(grid, delimiter)
     return Sheet(rows, decimal_mark, _account_above(grid), _home_market(header), headings)
 
@@ -242,7 +241,8 @@ def _table_rows(grid: list[Cells]) -> list[ExportRow]:
     tables: list[tuple[dict[str, int], list[ExportRow]]] = []
     for cells in grid:
         if columns := _columns(cells):
-            tables.append((columns, []))
+            coins = [at for at, cell in enumerate(cells) if _heading(cell) in _COIN_HEADINGS]
+            tables.append((columns | ({"coin": coins[0]} if coins else {}), []))
         elif tables and (is_placeholder(cells[0]) or not cells[0].startswith("#")):
             columns, rows = tables[-1]
             rows.append(_row({field: "".join(cells[at : at + 1]) for field, at in columns.items()}))
@@ -253,6 +253,8 @@ def _table_rows(grid: list[Cells]) -> list[ExportRow]:
 
 def _row(cells: dict[str, str]) -> ExportRow:
     fields = {name: text for name, text in cells.items() if not is_placeholder(text)}
+    if not _NO_COIN.fullmatch(fields.pop("coin", "")):
+        fields["asset_class"] = fields.get("asset_class") or "crypto"
     new, old = fields.pop("new_shares", ""), fields.pop("old_shares", "")
     if new and old:
         fields["ratio"] = f"{new} for {old}"

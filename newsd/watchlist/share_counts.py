@@ -20,8 +20,8 @@ from newsd.watchlist.movements import (
     movement_of,
 )
 
-Booking = Callable[[float, float], float]
-"""From the shares held and a split's one number, to the shares that it leaves."""
+Booking = Callable[[float, float], float | None]
+"""From the shares held and a split's one number, to the shares left. None if it does not fit."""
 
 _INSTEAD = "export positions instead"
 _SPLITS = (Movement.SPLIT, Movement.BEFORE_SPLIT, Movement.AFTER_SPLIT)
@@ -113,13 +113,17 @@ def count_shares(events: Sequence[Event], headings: Set[str], *, is_signed: bool
     return counts[0]
 
 
-def _as_added(held: float, size: float) -> float:
-    """Fewer than were held may as well be a ratio, or what a reverse split left."""
-    return held + size if size >= held else 0
+def _as_added(held: float, size: float) -> float | None:
+    """Read the number as the shares added.
+
+    None if it is below the shares held, as it could then be a ratio or a reverse split's result.
+    """
+    return held + size if size >= held else None
 
 
-def _as_total(held: float, size: float) -> float:
-    return size if size > held else 0
+def _as_total(held: float, size: float) -> float | None:
+    """Read the number as the new total. None unless it is above the shares held."""
+    return size if size > held else None
 
 
 def _count(events: Sequence[Event], booking: Booking, *, is_signed: bool) -> Count:
@@ -209,7 +213,8 @@ def _after_one_leg(held: float, size: float, words: str, booking: Booking) -> fl
     elif _REVERSE.search(words):
         readings = [(size, 1 / round(held / size))] if 1.5 < held / size < 1e6 else []
     else:
-        readings = [(booking(held, size), ratio) for ratio in _USUAL_SPLITS]
+        booked = booking(held, size)
+        readings = [] if booked is None else [(booked, ratio) for ratio in _USUAL_SPLITS]
     for after, ratio in readings:
         # A fraction of a share may have been paid out in cash.
         slack = 0.999 if float(after).is_integer() else after / 1000

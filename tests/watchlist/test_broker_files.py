@@ -285,6 +285,8 @@ def test_a_market_that_would_be_a_guess_is_named(row):
         ("Symbol,Quantity\nBTC,1\nSOL,2\nNVDA,3\nDASH,4", "NVDA DASH"),
         ("Symbol,Name\nLINK,Chainlink\nLTC,LTC Properties", "LTC"),
         ("Symbol,Name\nBTC,Grayscale Bitcoin Mini Trust\nETH,Ethereum", "BTC"),
+        ("Symbol,Shares,Crypto\nAAPL,10,no\nKO,1,\nAMD,1,FALSE\nWIF,2,yes", "AAPL KO AMD"),
+        ("Symbol,Coin Name,Shares\nWIF,dogwifhat,2\nKO,,1", "KO"),
         ("LINK\nLTC\nNVDA", "LINK LTC NVDA"),
         ("BTC.US\nETH", "BTC"),
     ],
