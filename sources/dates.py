@@ -51,8 +51,8 @@ def parse_date(text: str | None, zone: tzinfo = UTC, language: str = "") -> date
     if not 0 < len(text) <= MAX_DATE_CHARS:
         return None
     text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
-    is_croatian = language.lower().startswith("hr") or str(zone) == "Europe/Zagreb"
-    translated = partial(_from_another_language, is_croatian=is_croatian)
+    language = "hr" if str(zone) == "Europe/Zagreb" else language.lower()
+    translated = partial(_from_another_language, language=language)
     for read in (_from_known_layout, _from_any_layout, translated):
         with suppress(ValueError, ArithmeticError):
             if moment := read(text, zone):
@@ -117,6 +117,6 @@ def _from_any_layout(text: str, zone: tzinfo) -> datetime | None:
     return one if one.date() == other.date() else None
 
 
-def _from_another_language(text: str, zone: tzinfo, *, is_croatian: bool) -> datetime | None:
-    translated = in_iso_order(text, is_croatian=is_croatian)
+def _from_another_language(text: str, zone: tzinfo, *, language: str) -> datetime | None:
+    translated = in_iso_order(text, language=language)
     return _from_any_layout(translated, zone) if translated else None

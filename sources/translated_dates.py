@@ -33,29 +33,33 @@ _LAYOUTS = [
         rf"{_DAY} {_NAME}\.? (?P<year>\d\d)(?= \d\d?:)",
     )
 ]
-# Thai puts dots inside a month's abbreviation, and the era before the year.
-_THAI_ERA_OR_DOT = re.compile(r"[พค]\.ศ\.|(?<=[\u0e01-\u0e4e])\.(?=[\u0e01-\u0e4e])")
+# Thai puts the era before the year. Arabic puts it after, with the letter that also means PM.
+_ERA = r"[พค]\.ศ\.|(?<=(?<![+\d])\d{4}) ?م\b"
+# Thai also puts dots inside a month's abbreviation.
+_ERA_OR_THAI_DOT = re.compile(rf"{_ERA}|(?<=[\u0e01-\u0e4e])\.(?=[\u0e01-\u0e4e])")
 # In Polish or Czech, each of these names is that of the month after.
 _CROATIAN_MONTHS = {"lip": 6, "srp": 7, "lis": 10}
 _CROATIAN_WEEKDAYS = ("pon", "uto", "sri", "cet", "pet", "sub", "ned")
 
 
-def in_iso_order(text: str, *, is_croatian: bool = False) -> str | None:
+def in_iso_order(text: str, *, language: str = "") -> str | None:
     """The date as `2026-02-05 18:20:00 +0100`, or None if it has no day, month and year."""
-    text = _THAI_ERA_OR_DOT.sub("", unicodedata.normalize("NFKC", text))
+    text = _ERA_OR_THAI_DOT.sub("", unicodedata.normalize("NFKC", text))
     for layout in _LAYOUTS:
         if (found := layout.search(text)) and (month := _month(found["month"])):
             year, day = int(found["year"]) + 2000 * (len(found["year"]) == 2), int(found["day"])
             earlier = _CROATIAN_MONTHS.get(_plain(found["month"])[:3])
-            if earlier and (is_croatian or _looks_croatian(found, year, earlier, day)):
+            if earlier and _is_croatian(found, language, year, earlier, day):
                 month = earlier
             rest = f"{text[: found.start()]} {text[found.end() :]}"
             return f"{year}-{month:02}-{day:02} {_time(rest)}"
     return None
 
 
-def _looks_croatian(found: re.Match[str], year: int, month: int, day: int) -> bool:
-    """By the dot after its year, or by a Croatian weekday that fits the Croatian reading."""
+def _is_croatian(found: re.Match[str], language: str, year: int, month: int, day: int) -> bool:
+    """By its feed's language, the dot after its year, or a Croatian weekday that fits."""
+    if language.startswith(("hr", "pl", "cs")):
+        return language.startswith("hr")
     if found.string.startswith(".", found.end()):
         return True
     weekday = (date(year, month, 1).weekday() + day - 1) % 7

@@ -145,6 +145,8 @@ def test_a_translated_date_is_read(written):
         ("čt, 13 srp 2026 10:00:00 +0200", "", 8),
         ("9. listopada 2026. u 10:00", "", 10),
         ("9 listopada 2026 10:00", "pl", 11),
+        ("12 listopada 2026.", "pl-PL", 11),
+        ("12. listopadu 2026.", "cs", 11),
         ("9 listopada 2026 10:00", "hr-HR", 10),
         ("9 lipnja 2026 10:00", "", 6),
     ],
@@ -153,6 +155,11 @@ def test_croatian_months_are_told_from_polish_and_czech(written, language, month
     feed = rss(f"<item><title>A</title><pubDate>{written}</pubDate></item>")
     feed = feed.replace("<channel>", f"<channel><language>{language}</language>")
     assert parse_feed(feed.encode())[0].entry.published_at.month == month
+
+
+@pytest.mark.parametrize(("clock", "hour"), [("09:30 ص", 9), ("09:30", 9), ("09:30 م", 21)])
+def test_the_arabic_era_is_not_read_as_the_afternoon(clock, hour):
+    assert parse_date(f"5 فبراير 2026 م {clock}") == datetime(2026, 2, 5, hour, 30, tzinfo=UTC)
 
 
 def test_a_feed_with_no_label_is_read_in_its_code_page():
