@@ -124,8 +124,8 @@ def vote(
     if earlier and earlier.accepts and earlier.verdict is verdict and not accepts:
         case = earlier.model_copy(update={"reason": case.reason})  # the request stands
     stored.save(connection, case)
-    if adjusted and verdict is not Verdict.NOISE:
-        ids = [each.id for each in adjusted]
+    if verdict is not Verdict.NOISE:
+        ids = [each.id for each in (*in_story, signal)]
         held = outbox.newest(connection, states=[DeliveryState.FOR_DIGEST], ids=ids)
         for each in (each for each in held if each.reason == "muted" and not each.sent_in):
             outbox.change(

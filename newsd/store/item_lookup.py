@@ -55,21 +55,35 @@ def _best_matches(
 
 
 def _conditions(connection: Connection, text: str) -> Iterator[_Condition]:
-    """From the most exact to the loosest. A link never falls back on its words."""
+    """From the most exact to the loosest. A link never falls back on its words.
+
+    A ticker comes before titles if it is written as one, as in COST or $cost, and else after.
+    """
     if link := as_link(text):
         yield ITEMS.c.url == link
         yield _is_the_page(connection, link)
         return
     yield sa.or_(ITEMS.c.id == text.removeprefix("sig_"), ITEMS.c.story_id == text)
-    if _SYMBOL.fullmatch(symbol := text.upper().removeprefix("$")):
-        lists = ITEMS.c["tickers", "neighbours", "topic_tickers"]
-        yield sa.or_(*(sa.cast(each, sa.Text).contains(f'"{symbol}"') for each in lists))
+    has_ticker = _has_ticker(text)
+    if text == text.upper() or text.startswith("$"):
+        yield has_ticker
+    elif connection.scalar(select(ITEMS.c.id).where(has_ticker).limit(1)):
+        # A ticker is often part of its company's name: "cost" should not find every "Costco".
+        yield sa.func.lower(ITEMS.c.title).regexp_match(rf"(^|\W){re.escape(text.lower())}(\W|$)")
     yield ITEMS.c.title.icontains(text, autoescape=True)
     forms = headline_forms(text)
     if forms[-1] != forms[0]:
         yield _is_the_headline(connection, forms)
     if (words := re.findall(r"\w+", text)) and words != [text]:
         yield _has_all(ITEMS.c.title, words)
+    yield has_ticker
+
+
+def _has_ticker(text: str) -> _Condition:
+    if not _SYMBOL.fullmatch(symbol := text.upper().removeprefix("$")):
+        return sa.false()
+    lists = ITEMS.c["tickers", "neighbours", "topic_tickers"]
+    return sa.or_(*(sa.cast(each, sa.Text).contains(f'"{symbol}"') for each in lists))
 
 
 def _is_the_page(connection: Connection, link: str) -> _Condition:

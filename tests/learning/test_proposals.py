@@ -77,6 +77,24 @@ def test_yes_also_mutes_the_alert_if_it_is_still_held_and_an_override_ends_it(ne
     assert day.was_sent("Borealis") and not (later["feedback"] and later["feedback"]["acted"])
 
 
+def test_a_vote_for_an_alert_ends_the_mute_that_yes_put_on_it(newsd, day):
+    newsd.configure(destinations=[day.phone.settings(quiet_hours="14:00-18:00", timezone="UTC")])
+    day.learn("noise", "2026-06-09T14:00Z", 2)
+    proposed = day.arrives("Aldine lifts its Nvidia price target")
+    day("feedback", "accept", proposed["id"])
+    day("feedback", "useful", proposed["id"])
+    day("run", "--once")
+    assert day.was_sent("Aldine")
+
+
+def test_a_word_in_lower_case_means_a_headline_before_a_ticker(newsd):
+    newsd("watch", "add", "COST", "INTC")
+    intel, costco = "Intel plans cost cuts", "Costco raises its membership fee"
+    newsd.analyze({"title": intel}, {"title": costco})
+    for text, title in [("COST", costco), ("$cost", costco), ("intc", intel), ("cost", intel)]:
+        assert newsd("feedback", "noise", text, "--json").json()["title"] == title
+
+
 def test_an_override_is_not_held_as_a_follow_up(newsd, day):
     newsd.configure(destinations=[day.phone.settings()])
     day.learn("noise", "2026-06-01T14:00Z", 5)
