@@ -110,7 +110,9 @@ def retry(
     elif not retried:
         print("Nothing has been refused, so there is nothing to retry.")
     elif by_daemon:
-        print("\n".join(held) or f"The running daemon will try {retried} again now.")
+        print(f"The running daemon will try {retried} again{'' if held else ' now'}.")
+        for line in held:
+            print(line)
     else:
         print(f"Delivered {max(retried - len(left), 0)} of {retried}.")
         errors = dict.fromkeys(f"{each.destination}: {each.last_error}" for each in left)

@@ -58,6 +58,17 @@ def test_a_failed_delivery_is_listed_and_can_be_retried(newsd, ntfy):
     assert len(ntfy.messages) == 1
 
 
+def test_a_retry_through_the_daemon_gives_the_count_as_well_as_a_hold(newsd, server, ntfy):
+    busy = Answer(status=429, headers={"Retry-After": "600"})
+    answers = {"busy": busy, "gone": Answer(status=410)}
+    hooks = [{"name": name, "url": server.serve(f"/{name}", a)} for name, a in answers.items()]
+    newsd.configure(destinations=hooks)
+    newsd("run", "--once", status=None)
+    newsd.start().wait_for("Watching")
+    count, hold = newsd("alerts", "retry").out.splitlines()
+    assert "will try 2 again" in count and "Held for busy" in hold
+
+
 def test_a_test_reports_each_destination(newsd, server, ntfy):
     hook = {"name": "ops", "url": server.serve("/hook", Answer(status=403))}
     newsd.configure(destinations=[ntfy.settings(language="zh"), hook])
