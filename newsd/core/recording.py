@@ -13,6 +13,11 @@ from newsd.core.urgency import Urgency
 _Quantity = Annotated[int, Field(ge=0, le=10**12)]
 
 
+def silent_tier(urgency: Urgency, held_to: str | None, *, is_repeat: bool) -> Urgency | None:
+    """A signal's tier, if it interrupted nobody: its story was told, or a ticker's rule held it."""
+    return urgency if is_repeat or held_to else None
+
+
 class CallerCost(Record):
     """All that one caller paid for on one item, retries and second passes included."""
 
@@ -31,7 +36,7 @@ class Recording(Record):
     urgency_reason: UrgencyReason | None = None
     topic_floor: TopicFloor | None = None
     silent_at: Urgency | None = None
-    """Its tier, if it interrupted nobody: its story was told, or a ticker's rule held it."""
+    """See `silent_tier`."""
     degraded: bool = False
     fingerprint: str | None = None
     extra_pins: tuple[str, ...] = ()
@@ -69,7 +74,7 @@ class Recording(Record):
             hard_rule=signal.hard_rule,
             urgency_reason=signal.urgency_reason,
             topic_floor=signal.topic_floor,
-            silent_at=signal.urgency if signal.repeat_of_told or signal.held_to else None,
+            silent_at=silent_tier(signal.urgency, signal.held_to, is_repeat=signal.repeat_of_told),
             degraded=signal.degraded,
             fingerprint=signal.fingerprint,
             extra_pins=signal.extra_pins,

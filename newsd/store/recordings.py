@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
-from newsd.core.recording import Recording
+from newsd.core.recording import Recording, silent_tier
 from newsd.store.ledger import IS_FOR_A_COMPARISON, LEDGER
 from newsd.store.tables import ITEMS, SIGNALS
 
@@ -71,7 +71,7 @@ def _recording(row: Sequence[Any], costs: _Costs) -> Recording:
     """Build it from the stored JSON, which is quicker than validating a whole signal."""
     _, body, pick, held_to, title, source_kind, facts = row
     signal = from_json(body)
-    results = signal["agents_breakdown"]
+    results, is_repeat = signal["agents_breakdown"], signal.get("repeat_of_told", False)
     signal |= {
         "title": title,
         "source_kind": source_kind,
@@ -79,7 +79,7 @@ def _recording(row: Sequence[Any], costs: _Costs) -> Recording:
         "orchestrator": from_json(pick),
         "lanes": [result["agent_id"] for result in results],
         "answers": [result for result in results if result["impact_score"] is not None],
-        "silent_at": signal["urgency"] if held_to or signal.get("repeat_of_told") else None,
+        "silent_at": silent_tier(signal["urgency"], held_to, is_repeat=is_repeat),
         "bills": costs,
     }
     return Recording.model_validate(signal)

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from newsd.config.settings import Settings
 from newsd.core.item import Facts
-from newsd.core.recording import CallerCost, Recording
+from newsd.core.recording import CallerCost, Recording, silent_tier
 from newsd.core.signal import Pick
+from newsd.core.urgency import Urgency
 from newsd.orchestrator.fingerprint import config_fingerprint, prompts_and_models_digest
 from newsd.orchestrator.replay import replay, upper_95
 from tests.fakes.records import NOON, an_answer
@@ -118,6 +119,12 @@ def test_the_verdict_gives_the_saving_net_of_the_picks(pick_cost, net, is_a_gain
     verdict = replayed([recording(HARMLESS, bills=bills)]).verdict
     assert verdict.endswith(f"the net saving, picks included, is {net}")
     assert ("nothing to gain" not in verdict) == is_a_gain
+
+
+def test_a_signal_is_silent_if_it_is_a_repeat_or_is_held():
+    assert silent_tier(Urgency.ALERT, None, is_repeat=True) is Urgency.ALERT
+    assert silent_tier(Urgency.ALERT, Urgency.DIGEST, is_repeat=False) is Urgency.ALERT
+    assert silent_tier(Urgency.ALERT, None, is_repeat=False) is None
 
 
 def test_only_an_interruption_can_be_downgraded():
