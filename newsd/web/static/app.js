@@ -9,7 +9,7 @@
 //                    only "on submit"
 //   data-api         on a form: "METHOD /path", to which its fields go as JSON. A blank field is
 //                    left out, except that PATCH sends it as null. A checkbox is true or false
-//   data-list        on a field of that form: is sent as a list, split at commas
+//   data-list        on a field of that form: is sent as a list, split at commas outside quotes
 //   data-on-change, data-confirm, data-done, data-then
 //                    on that form: send at each change; ask this first; say this after; go here after
 

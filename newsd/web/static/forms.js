@@ -8,10 +8,16 @@ import { refresh } from "./refresh.js";
 
 const sending = new WeakMap(); // each form's latest request, until it is done
 
+// Splits at commas, but keeps a part in quotes whole, as in CSV.
+function splitList(text) {
+  const parts = [...text.matchAll(/\s*"((?:[^"]|"")*)"\s*(?=,|$)|[^,]+/g)];
+  return parts.map(([part, quoted]) => quoted?.replaceAll('""', '"') ?? part).filter((part) => part.trim());
+}
+
 function fieldsOf(form, submitter) {
   const fields = {};
   for (const [name, value] of new FormData(form, submitter)) {
-    if ($(`[name="${name}"][data-list]`, form)) (fields[name] ??= []).push(...value.split(",").filter((part) => part.trim()));
+    if ($(`[name="${name}"][data-list]`, form)) (fields[name] ??= []).push(...splitList(value));
     else if (value.trim()) fields[name] = value;
     // To PATCH, a field that is left out means "keep it".
     else if (form.dataset.api.startsWith("PATCH")) fields[name] = null;

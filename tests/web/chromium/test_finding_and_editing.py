@@ -116,7 +116,7 @@ def test_a_topic_is_followed_changed_removed_and_brought_back(page, site):
     press(page, "Follow")
     topic = page.locator("#topic-glp1")
     topic.locator("summary").click()
-    fill(topic, {"Terms, with": "GLP-1, Wegovy", "Tickers": "lly"})
+    fill(topic, {"Terms, with": 'GLP-1, "Lilly, Eli", 1" pen, Wegovy', "Tickers": "lly"})
     topic.get_by_label("Tier").select_option("ALERT")
     press(topic, "Save")
     expect(topic.locator("summary")).to_contain_text("Wegovy · bears on LLY · at least ALERT")
@@ -126,6 +126,8 @@ def test_a_topic_is_followed_changed_removed_and_brought_back(page, site):
     topic.get_by_label("Tier").select_option("")
     press(topic, "Save")
     expect(topic.locator("summary")).not_to_contain_text("ALERT")
+    terms = 'GLP-1, "Lilly, Eli", "1"" pen", Wegovy'
+    expect(topic.get_by_label("Terms, with")).to_have_attribute("value", terms)
     press(topic, "Remove")
     expect(topic).to_have_count(0)
     press(page, "Undo")
