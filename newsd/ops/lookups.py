@@ -282,7 +282,7 @@ def find_reasons(connection: Connection, context: AppContext, request: WhyReques
             source=source_of(each.item),
             story_id=each.item.story_id,
             outcome=each.outcome,
-            steps=tuple(map(_bounded, each.steps)),
+            steps=tuple(map(bounded, each.steps)),
         )
         for each in found
     )
@@ -377,8 +377,8 @@ def described(connection: Connection, story: Story, language: Language) -> Found
         tone=tone_of(story),
         is_commentary=not is_fact(story.lead),
         is_unconfirmed=all(i.reading and i.reading.stage is Stage.RUMOURED for i in story.items),
-        title=_bounded(story.title),
-        summary=_bounded(account.in_one_line(language) if account else story.title),
+        title=bounded(story.title),
+        summary=bounded(account.in_one_line(language) if account else story.title),
         at=turn.published_at if turn else story.first_at,
         told_at=story.told_at,
         reports=len(story.items),
@@ -390,14 +390,14 @@ def described(connection: Connection, story: Story, language: Language) -> Found
 def source_of(item: Item) -> Source:
     return Source(
         item_id=item.id,
-        title=_bounded(item.title),
-        outlet=_bounded(item.publisher or item.source),
+        title=bounded(item.title),
+        outlet=bounded(item.publisher or item.source),
         url=item.url,
         published_at=item.published_at,
     )
 
 
-def _bounded(text: str) -> str:
+def bounded(text: str) -> str:
     return shorten(one_line(text), _MAX_TEXT_CHARS)
 
 

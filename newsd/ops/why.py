@@ -30,6 +30,7 @@ from newsd.text.citations import as_link
 from newsd.watchlist.symbols import normalise_symbol
 
 MAX_FOUND = 5
+DEGRADED = "It is degraded, as the model failed on at least one lane."
 _NO_MATCH = "it names no company on the watchlist and no topic, and is no shock to the market"
 _ALREADY_TOLD = "its story had already alerted, and this neither undoes nor confirms it"
 
@@ -128,7 +129,7 @@ def _explain(
         steps += describe_reading(item)
     steps += [history.describe_joining(item)] if history else []
     steps += _progress(stored, signal)
-    steps += [_score(signal), *signal.rules_in_words()] if signal else []
+    steps += [describe_score(signal), *signal.rules_in_words()] if signal else []
     part = history.part_of(item) if history and _FATES[stored.state] in _SETTLED else None
     if history and part:
         steps += history.describe_part(item, part)
@@ -176,8 +177,8 @@ def _progress(stored: StoredItem, signal: Signal | None) -> Iterator[str]:
         yield f"Set aside with an error: {stored.note}. Try again: newsd retry {stored.item.id}"
 
 
-def _score(signal: Signal) -> str:
-    mark = " It is degraded, as the model failed on at least one lane." if signal.degraded else ""
+def describe_score(signal: Signal) -> str:
+    mark = f" {DEGRADED}" if signal.degraded else ""
     how = f"impact {signal.impact_score:.2f} of 1; {REASONS[signal.urgency_reason]}"
     if signal.urgency_reason is UrgencyReason.HARD_RULE:
         how += f": {signal.hard_rule}"

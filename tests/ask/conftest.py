@@ -1,4 +1,6 @@
 import shutil
+from datetime import timedelta
+from itertools import count
 
 import pytest
 
@@ -30,3 +32,14 @@ def week(newsd, week_database):
     watched = [ticker for ticker in news_week.CLOSES if ticker != "SPY"]
     newsd.configure(watchlist=watched, alerts={"timezone": "America/New_York"})
     return newsd
+
+
+@pytest.fixture
+def ask(week):
+    seconds = count()
+
+    def run(question, *flags, later=timedelta()):
+        clock = news_week.NOW + later + timedelta(seconds=10 * next(seconds))
+        return week("ask", question, "--json", *flags, clock=clock.isoformat()).json()
+
+    return run

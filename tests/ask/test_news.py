@@ -3,22 +3,8 @@
 import json
 import shlex
 from datetime import timedelta
-from itertools import count
 
 import pytest
-
-from tests.fakes.news_week import NOW
-
-
-@pytest.fixture
-def ask(week):
-    seconds = count()
-
-    def run(question, *flags, later=timedelta()):
-        clock = NOW + later + timedelta(seconds=10 * next(seconds))
-        return week("ask", question, "--json", *flags, clock=clock.isoformat()).json()
-
-    return run
 
 
 def cited(answer):
@@ -215,3 +201,21 @@ def test_a_model_calls_the_look_ups_and_supplies_no_figure(ask, week, model):
     assert answer["answer"] == "The EU fined Apple $2 billion [1]."
     assert (answer["value"], cited(answer)[0]) == (None, "EU")
     assert "search was refused" in str(model.calls[-1].evidence)
+
+
+def test_alerts_are_not_counted_once_the_search_is_widened(ask):
+    assert ask("How many alerts about Apple griddles this week?")["value"] is None
+
+
+def test_an_alert_is_listed_on_the_day_that_it_was_sent(ask, week):
+    sent = "SELECT max(told_at) FROM stories"
+    week.sql(f"UPDATE stories SET told_at = ({sent}) WHERE title LIKE 'Trump%'")
+    assert "Trump" in cited(ask("List the alerts from today"))
+    assert "Trump" not in cited(ask("List the alerts from Tuesday"))
+
+
+def test_the_reason_for_an_alert_says_that_its_score_is_degraded(ask, week):
+    for id_, body in week.sql("SELECT id, body FROM signals"):
+        changed = json.dumps(json.loads(body) | {"degraded": True})
+        week.sql("UPDATE signals SET body = ? WHERE id = ?", changed, id_)
+    assert "It is degraded" in ask("Why didn't the Tesla recall alert?")["answer"]

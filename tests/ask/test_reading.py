@@ -12,7 +12,7 @@ from newsd.evaluation.ask.questions import load_questions
 from newsd.ops.news.selection import wider
 from newsd.research.ask.companies import Directory
 from newsd.research.ask.words import Words
-from newsd.research.news.periods import take_period
+from newsd.research.news.periods import between_sessions, days_since, preceding, take_period
 from newsd.research.news.question import Scope, Want
 from newsd.research.news.reader import Reader
 
@@ -82,6 +82,9 @@ def test_no_held_out_question_about_a_filed_figure_is_taken_for_news():
         ("any lawsiuts at tesal", {"tickers": ("TSLA",), "subjects": ("legal",)}),
         ("did the Tesla boss quit", {"subjects": ("management",), "words": ()}),
         ("everything except Tesla, what happened", {"tickers": (), "besides": ("TSLA",)}),
+        ("other than earnings whats new at Apple", {"tickers": ("AAPL",), "besides": ()}),
+        ("I am tired of Tesla alerts", {"tickers": ("TSLA",), "besides": ()}),
+        ("any news except Apple, Tesla", {"tickers": (), "besides": ("AAPL", "TSLA")}),
         ("what's down today", {"want": Want.CHANGE, "tone": "bad"}),
         ("who's winning today", {"want": Want.CHANGE, "tone": "good"}),
         ("Which of my stocks is going to go up next month?", {"want": Want.ADVICE}),
@@ -121,3 +124,31 @@ def test_two_questions_are_parted_and_a_remark_is_not_one():
 @given(st.text(max_size=500))
 def test_no_text_breaks_it(text):
     assert all(0 <= each.chance < 1.001 for each in READER.read_all(text))
+
+
+@pytest.mark.parametrize(
+    ("said", "day", "since"),
+    [
+        ("last weekend", "06-14", "06-06 00:00"),
+        ("this weekend", "06-14", "06-13 00:00"),
+        ("last weekend", "06-15", "06-13 00:00"),
+        ("since the close", "06-22", "06-18 16:00"),  # Friday was a holiday
+        ("since the open", "06-19", "06-18 09:30"),
+        ("since the close", "11-28", "11-27 13:00"),
+    ],
+)
+def test_periods_around_weekends_and_holidays(said, day, since):
+    now = datetime.fromisoformat(f"2026-{day} 12:00").replace(tzinfo=ZONE)
+    assert f"{take_period(Words(said), now).since:%m-%d %H:%M}" == since
+
+
+def test_the_day_and_the_night_before_reach_over_a_holiday():
+    monday = datetime(2026, 6, 22, 12, tzinfo=ZONE)
+    night = between_sessions(None, monday, is_after=True)
+    assert f"{night.since:%d %H:%M} {night.until:%d %H:%M}" == "18 16:00 22 09:30"
+    assert preceding(days_since(monday, monday), 1).first_day.day == 18
+
+
+def test_a_day_before_the_calendar_begins_still_has_a_night():
+    night = READER.read("Apple after hours 999 years ago").question.period
+    assert night.since < night.until < THURSDAY

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import dropwhile
 
 from newsd.core.signal import REASONS, Signal, UrgencyReason, answers_in
 from newsd.core.story import Story
 from newsd.core.urgency import Urgency
-from newsd.ops.lookups import Reason, WhyRequest, find_reasons
+from newsd.ops.lookups import Reason, WhyRequest, bounded, find_reasons
 from newsd.ops.news.calendar_answers import write_dates
 from newsd.ops.news.price_answers import write_accounts, write_prices
 from newsd.ops.news.relevance import answering, names_of
@@ -15,10 +14,11 @@ from newsd.ops.news.selection import Selection, Selector
 from newsd.ops.news.story_answers import MOST_BESIDE, MOST_SHOWN, best_fit, write_list
 from newsd.ops.news.wording import Reply, listed, stories_in_words, when_in_words
 from newsd.ops.status import status_of
+from newsd.ops.why import DEGRADED, describe_score, explain
 from newsd.research.ask.answer import AnswerKind
 from newsd.research.news.periods import Period, days_since
 from newsd.research.news.question import NewsQuestion, Want
-from newsd.store import signals, sources, stories
+from newsd.store import sources, stories
 from newsd.stories.tone import Tone
 
 _MOST_WARNINGS = 3
@@ -41,10 +41,12 @@ def write_alerts(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
             "同一事件只提醒一次，除非出现转折或级别升高。若两篇报道被视为不同事件，则各提醒一次。",
         )
     tier = asked.min_urgency if asked.min_urgency.is_alert else Urgency.ALERT
-    used, found = best_fit(asked.but(min_urgency=tier, tone=None, order="weight"), selector, reply)
+    asked = asked.but(min_urgency=tier, tone=None, order="weight")
+    used, found = best_fit(asked, selector, reply)
     if are_alerts := used.min_urgency.is_alert:
         found.stories.sort(key=lambda story: story.told_at or story.first_at, reverse=True)
-    if asked.asks_count and found.is_whole:
+    is_as_asked = used.but(period=asked.period, min_urgency=tier) == asked
+    if asked.asks_count and found.is_whole and (is_as_asked or not found.stories):
         reply.value = len(found.stories) * are_alerts, None
     is_list = asked.want is Want.ALERTS and are_alerts
     limit = asked.limit or (MOST_SHOWN if is_list or (asked.period and are_alerts) else MOST_BESIDE)
@@ -108,8 +110,9 @@ def write_detail(asked: NewsQuestion, selector: Selector, reply: Reply) -> None:
         )
         for item in others[: 2 * MOST_BESIDE]:
             reply.report_of(item)
-        for reason in _reasons(found.signal_id or story.id, selector)[:1]:
-            reply.lines.append(" ".join(_steps(reason, selector)))
+        arrival, outcome = _steps(story, selector)
+        if steps := " ".join([*arrival, *outcome]):
+            reply.lines.append(steps)
     reply.say("newsd knows no more of it than these say.", "newsd 所知仅限于以上内容。")
 
 
@@ -230,20 +233,23 @@ def _write_explained(
 
 def _why(story: Story, selector: Selector) -> list[str]:
     """Its score, and what became of it."""
-    for reason in _reasons(selector.described(story).signal_id or story.id, selector):
-        steps = list(
-            dropwhile(lambda step: not step.startswith("Scored"), _steps(reason, selector))
-        )
-        if not story.told_at and not story.urgency.is_alert:
-            return [f"  {' '.join(steps[:1])} It did not interrupt, as it is below ALERT."]
-        return [f"  {' '.join(steps) or reason.steps[-1]}"]
-    return []
+    arrival, outcome = _steps(story, selector)
+    if not story.told_at and not story.urgency.is_alert:
+        outcome = [*outcome[:1], "It did not interrupt, as it is below ALERT."]
+    return [f"  {' '.join(outcome or arrival[-1:])}"] if arrival else []
 
 
-def _steps(reason: Reason, selector: Selector) -> list[str]:
-    """With a person's reason in place of the arithmetic of the score."""
-    signal = signals.for_item(selector.connection, reason.source.item_id)
-    return [_grounds(signal) if signal and x.startswith("Scored") else x for x in reason.steps]
+def _steps(story: Story, selector: Selector) -> tuple[list[str], list[str]]:
+    """Those before its score, and the rest, with a person's reason in place of the arithmetic."""
+    text = selector.described(story).signal_id or story.id
+    for each in explain(selector.connection, selector.context, text, limit=1):
+        steps = [bounded(step) for step in each.steps]
+        if not each.signal:
+            return steps, []
+        at = each.steps.index(describe_score(each.signal))
+        warning = f" {DEGRADED}" if each.signal.degraded else ""
+        return steps[:at], [_grounds(each.signal) + warning, *steps[at + 1 :]]
+    return [], []
 
 
 def _grounds(signal: Signal) -> str:

@@ -63,7 +63,7 @@ def _note_unused(
         reply.say(f"Found no story that mentions {said}.", f"未找到提及{said}的新闻。")
     else:
         reply.say(f"Nothing below mentions {said}.", f"以下内容均未提及{said}。")
-    reply.lines.insert(reply.found_none, reply.lines.pop())
+    reply.lines.insert(1 if reply.found_none else 0, reply.lines.pop())
 
 
 def _with_caveats(asked: NewsQuestion, selector: Selector, reply: Reply) -> NewsQuestion:

@@ -15,7 +15,7 @@ from newsd.ops.news.selection import Selection, Selector
 from newsd.ops.news.story_answers import MOST_BESIDE, write_found, write_list, write_stories
 from newsd.ops.news.wording import Reply, listed, when_in_words, who_in_words
 from newsd.research.ask.answer import AnswerKind, Text
-from newsd.research.news.periods import Period, days_since
+from newsd.research.news.periods import Period, days_since, session_before
 from newsd.research.news.question import NewsQuestion, Scope, Want
 from newsd.store.prices import bars
 from newsd.stories.account import is_fact
@@ -33,8 +33,6 @@ _WAYS = {
 }
 # A shorter period, such as "overnight", gets the latest price, as only daily closes are kept.
 _LEAST_PERIOD = timedelta(hours=18)
-# An evening's results move the price the next morning, and Friday's on Monday.
-_CAUSES_FROM = time(16)
 # A "why" with no period may mean a day's move of this many percent, this recently.
 _LARGE_MOVE, _LATELY = 4, timedelta(days=14)
 
@@ -324,8 +322,8 @@ def _news(about: NewsQuestion, selector: Selector) -> list[Story]:
 
 
 def _with_the_evening_before(period: Period, now: datetime) -> Period:
-    before = period.first_day - timedelta(days=3 if period.first_day.weekday() == 0 else 1)
-    since = datetime.combine(before, _CAUSES_FROM, listing_of("SPY").zone)
+    """An evening's results move the price on the next day of trading."""
+    since = session_before(period.first_day).closes.astimezone(now.tzinfo)
     return Period(since=min(since, period.since), until=min(period.until, now))
 
 

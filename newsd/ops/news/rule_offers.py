@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
+from newsd.config.rules import Percentage
 from newsd.core.lanes import SignalType
 from newsd.core.urgency import Urgency
 from newsd.ops import rules
@@ -56,6 +58,10 @@ def offer_rule(asked: NewsQuestion, selector: Selector, reply: Reply) -> list[Of
         if offers[0].action != "topic" and asked.words:
             words = quoted(asked.words)
             reply.say(f"The rule takes no account of {words}.", f"此规则未考虑{words}。")
+        if asked.period and offers[0].action in ("rule", "topic"):
+            reply.say(
+                "It has no end, and stays until you remove it.", "此规则没有期限，需手动删除。"
+            )
         reply.say(*(_TO_CONFIRM if asked.is_plain_rule else _TO_RUN))
         reply.lines += [f"  {command_for(each)}" for each in offers]
     return offers if asked.is_plain_rule else []
@@ -65,11 +71,16 @@ def _offers(
     asked: NewsQuestion, tickers: Sequence[str], selector: Selector, now: datetime
 ) -> tuple[list[Offer], Text]:
     names = ", ".join(tickers)
+    if asked.makes_an_exception and (asked.not_subjects or not asked.besides):
+        return [], Text(
+            "No rule makes that exception, so nothing has changed. Name the companies to change.",
+            "没有规则支持这种例外，未做任何更改。请直接说出公司名称。",
+        )
     is_of_a_topic = asked.want is Want.START_ALERTS and (asked.words or asked.subjects)
     if is_of_a_topic and any(subjects()[name].is_filed for name in asked.subjects):
         return [], _FILINGS_ALERT if selector.reads_filings else NO_FILINGS
     if is_of_a_topic and not (tickers and asked.percent):
-        return _topic(asked, tickers)
+        return _topics(asked, tickers)
     if not tickers:
         return [], Text("For which company? Name it in the request.", "请问是哪家公司？")
     if asked.want is Want.RESUME_ALERTS:
@@ -88,7 +99,13 @@ def _offers(
     if asked.want is Want.STOP_ALERTS or (asked.want is Want.ONLY_ALERTS and not asked.percent):
         return _quieter(asked, tickers, selector, now)
     if asked.percent:
-        keys = {"move_percent": asked.percent}
+        try:
+            keys = {"move_percent": TypeAdapter(Percentage).validate_python(asked.percent)}
+        except ValidationError:
+            return [], Text(
+                f"No rule can wait for a move of {asked.percent:g}%. Try a smaller one.",
+                f"无法设置 {asked.percent:g}% 的涨跌提醒，请改用较小的幅度。",
+            )
         return [Offer(action="rule", name=each, keys=keys) for each in tickers], Text(
             f"This alerts when {names} moves {asked.percent:g}% from its last close, up or down.",
             f"{names} 较前收盘价涨跌 {asked.percent:g}% 时将提醒你。",
@@ -107,21 +124,27 @@ def _offers(
     )
 
 
-def _topic(asked: NewsQuestion, tickers: Sequence[str]) -> tuple[list[Offer], Text]:
+def _topics(asked: NewsQuestion, tickers: Sequence[str]) -> tuple[list[Offer], Text]:
     """No rule joins a company and a subject, but a topic can have their words side by side."""
     is_of_words = asked.words and not (tickers and asked.subjects)
     name = " ".join(asked.words) if is_of_words else asked.subjects[0]
     terms = ([] if is_of_words else subjects()[name].terms) or [name]
-    en = zh = ""
-    for ticker in tickers[:1]:
-        company, words = names_of(ticker)[0], [term for term in terms if term.isascii()][:3]
-        terms = [t for word in words or [name] for t in (f"{company} {word}", f"{word} {company}")]
-        name = f"{company} {name}"
-        en, zh = f"Grave news of {ticker} alerts already. ", f"{ticker} 的重大新闻已会提醒。"
-    offer = Offer(action="topic", name=name, keys={"terms": terms, "urgency": Urgency.ALERT})
-    return [offer], Text(
-        f"{en}This alerts once for each story of fact that has any of {quoted(terms)}.",
-        f"{zh}含有{quoted(terms)}的每条事实性新闻都将提醒一次。",
+    topics, en, zh = {name: terms}, "", ""
+    if names := ", ".join(tickers):
+        words = [term for term in terms if term.isascii()][:3] or [name]
+        topics = {
+            f"{company} {name}": [t for w in words for t in (f"{company} {w}", f"{w} {company}")]
+            for company in (names_of(ticker)[0] for ticker in tickers)
+        }
+        en, zh = f"Grave news of {names} alerts already. ", f"{names} 的重大新闻已会提醒。"
+    offers = [
+        Offer(action="topic", name=topic, keys={"terms": its_terms, "urgency": Urgency.ALERT})
+        for topic, its_terms in topics.items()
+    ]
+    said = quoted([term for its_terms in topics.values() for term in its_terms])
+    return offers, Text(
+        f"{en}This alerts once for each story of fact that has any of {said}.",
+        f"{zh}含有{said}的每条事实性新闻都将提醒一次。",
     )
 
 
@@ -152,6 +175,12 @@ def _quieter(
         return [], Text(
             "No rule mutes just that. For those that there are: newsd tickers set --help",
             "没有只屏蔽这类新闻的规则。可用的规则见：newsd tickers set --help",
+        )
+    if asked.want is Want.ONLY_ALERTS and asked.min_urgency is Urgency.FYI and asked.names_whom:
+        command = "newsd tickers set TICKER --min-urgency FLASH"
+        return [], Text(
+            f"No one rule does that, so nothing has changed. To quieten each other one: {command}",
+            f"没有单条规则能做到，未做任何更改。如需屏蔽其他公司，请逐个运行：{command}",
         )
     if asked.period and asked.period.until > now:
         hours = math.ceil((asked.period.until - now) / timedelta(hours=1))

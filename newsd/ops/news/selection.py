@@ -41,7 +41,7 @@ from newsd.pipeline.context import AppContext
 from newsd.portfolio.sectors import covers
 from newsd.portfolio.valuation import Portfolio
 from newsd.research.news.periods import Period
-from newsd.research.news.question import NewsQuestion, Scope, subjects
+from newsd.research.news.question import NewsQuestion, Scope, Want, subjects
 from newsd.store import item_lookup, snoozes, watchlist
 from newsd.stories.account import is_fact
 from newsd.watchlist.rules import Rules, current_rules
@@ -50,6 +50,7 @@ _MOST_WORDS_TRIED = 4
 _MOST_COMPARED = 40
 # What reads as results this soon before a company's next report is only a preview.
 _BETWEEN_RESULTS = timedelta(days=45)
+_LONGEST_TO_ALERT = timedelta(days=7)
 
 
 class Selection(NamedTuple):
@@ -131,6 +132,8 @@ class Selector:
             unwanted = self.select(asked.but(subjects=asked.not_subjects, not_subjects=())).stories
             asked = asked.but(skip=(*asked.skip, *(story.id for story in unwanted)))
         kept = [story for story in found.values() if _is_wanted(story, asked)]
+        if period and asked.want is Want.ALERTS and asked.min_urgency.is_alert:
+            kept = self._told_within(period, asked, kept)
         kept.sort(key=lambda story: story.first_at, reverse=True)
         now = self.context.now()
         kept.sort(key=lambda story: rank(story, asked, now), reverse=True)
@@ -174,6 +177,14 @@ class Selector:
         cited = self.described(story).source.item_id
         others = (i for i in story.items if i.id != cited and is_fact(i) and not i.facts.move)
         return sorted(others, key=lambda item: -len(item.reading.figures) if item.reading else 0)
+
+    def _told_within(self, period: Period, asked: NewsQuestion, found: list[Story]) -> list[Story]:
+        """An alert belongs to the time when it was sent, which may be after its story began."""
+        before = Period(since=period.since - _LONGEST_TO_ALERT, until=period.since)
+        earlier = self.select(asked.but(want=Want.STORIES, period=before)).stories
+        late = (story for story in earlier if story.told_at and period.has(story.told_at))
+        timely = (s for s in found if not s.told_at or s.told_at < period.until)
+        return list({story.id: story for story in (*timely, *late)}.values())
 
     def _groups(self, asked: NewsQuestion, shared: dict[str, Any]) -> list[list[Story]]:
         """A story must be in each group."""
@@ -233,5 +244,8 @@ def wider(asked: NewsQuestion) -> Iterator[NewsQuestion]:
 
 def _is_wanted(story: Story, asked: NewsQuestion) -> bool:
     is_left_out = story.tickers and set(story.tickers) <= set(asked.besides)
-    is_beside_it = not any(is_on_the_subject(item, asked) for item in story.items)
+    items = story.items
+    if asked.subjects and asked.period and story.first_at < asked.period.since:
+        items = tuple(item for item in items if asked.period.has(item.published_at))
+    is_beside_it = not any(is_on_the_subject(item, asked) for item in items)
     return not (is_left_out or is_beside_it or story.id in asked.skip)

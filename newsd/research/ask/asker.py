@@ -176,7 +176,11 @@ class Asker:
         text = reading.text if reading else question
         answer, subject = await self._answer(rules, model, text, reading, before)
         for each in filter(None, later):
+            if each.is_yes:  # the user has not yet seen the offer
+                continue
+            offers = subject.offers
             more, subject = await self._answer(rules, model, each.text, each, subject)
+            subject = subject.model_copy(update={"offers": (*offers, *subject.offers)})
             answer = answer if more.answer == answer.answer else _in_turn(answer, more)
 
         conversation = conversation or secrets.token_hex(8)
@@ -210,6 +214,7 @@ class Asker:
         """Try each way of answering, cheapest first."""
         in_chinese, unchanged = has_chinese(question), before or Subject(query=Query())
         offers, unchanged = unchanged.offers, unchanged.model_copy(update={"offers": ()})
+        before = before and unchanged
         if self._news and reading and reading.is_yes:
             if offers:
                 return await self._store.write(self._news.accept, offers, in_chinese), unchanged
@@ -255,7 +260,8 @@ class Asker:
         )
         if before and asked.only:  # so that "And the second one?" still has its list
             subject = before
-        needs_a_model = asked.is_unsure or bool(asked.words and not result.is_exact)
+        is_doubtful = asked.is_unsure or bool(asked.words and not result.is_exact)
+        needs_a_model = is_doubtful and not result.offers  # a yes must be to what the user saw
         return Attempt(result.answer, subject, needs_a_model, result.is_exact)
 
     def _or_from_news(

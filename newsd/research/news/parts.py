@@ -22,6 +22,7 @@ from newsd.watchlist.assets import known_assets
 
 _TOKEN = re.compile(rf"{WORD.pattern}|[?,.;](?!\d)")
 _SHORT_WORD = re.compile(r"(?<![$\w])[a-z]{1,4}(?![\w.]*\w)", re.ASCII)
+_CLAUSE_END = re.compile(r"[?.;]|,(?! ?¤+ ?(,|and|or|[?.!]?$))|(?<=¤) ?(whats?|who|which|how)\b|$")
 _COUNTS = {"two": 2, "second": 2, "third": 3, "three": 3, "four": 4, "five": 5, "ten": 10}
 _COUNT = f"([1-9]\\d?|{'|'.join(_COUNTS)})"
 _COUNTED = "big|larg|most|best|worst|latest|top|stories|headlines|things|bullet|lines"
@@ -187,7 +188,7 @@ def _split(
     places: Iterable[tuple[int, str]], at: int, words: Words
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The names that are wanted, and those left out: from `at` to the end of its clause."""
-    clause_end = re.compile(r"[?.;]|,(?! ?¤+ ?(,|and|or))|$").search(words.rest, at)
+    clause_end = _CLAUSE_END.search(words.rest, at)
     end, ordered = clause_end.start() if clause_end else at, sorted(places)
     left_out = dict.fromkeys(name for place, name in ordered if at <= place < end)
     return tuple(dict.fromkeys(n for _, n in ordered if n not in left_out)), tuple(left_out)

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
 from newsd.core.record import Record
-from newsd.market.listings import listing_of
+from newsd.market.listings import US_BENCHMARK
+from newsd.market.sessions import TradingDay, trading_days
 from newsd.research.ask.periods import MONTH, day_in, take_dates
 from newsd.research.ask.words import Words
 from newsd.text.numerals import parse_numeral
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
+# A question may name any year, but the exchange's calendar has only these.
+_FIRST_SESSION, _LAST_SESSION = date(1972, 1, 1), date(2198, 1, 1)
 _WEEKDAYS = [
     rf"{name.lower()}|{short}|(?:周|星期|礼拜)[{chinese}]"
     for name, short, chinese in zip(
@@ -96,10 +99,18 @@ def days_since(start: datetime, now: datetime) -> Period:
 
 
 def preceding(period: Period, days: int) -> Period:
-    """That many days before it. The day before a Monday reaches back to Friday."""
-    until = _midnight(period.first_day, period.since)
-    days = 3 if days == 1 and until.weekday() == calendar.MONDAY else days
-    return Period(since=until - days * _DAY, until=until)
+    """That many days before it. The day before reaches back to the last on which stocks traded."""
+    first = period.first_day - days * _DAY
+    if days == 1:
+        first = min(first, session_before(period.first_day).day)
+    return Period(
+        since=_midnight(first, period.since), until=_midnight(period.first_day, period.since)
+    )
+
+
+def session_before(day: date) -> TradingDay:
+    """In New York."""
+    return next(trading_days(US_BENCHMARK, min(max(day, _FIRST_SESSION), _LAST_SESSION) - _DAY, -1))
 
 
 def take_period(words: Words, now: datetime, *, looks_ahead: bool = False) -> Period | None:
@@ -120,9 +131,9 @@ def take_period(words: Words, now: datetime, *, looks_ahead: bool = False) -> Pe
 def between_sessions(day: Period | None, now: datetime, *, is_after: bool) -> Period:
     """From a close to the next open: before or after that day's session, or else the last time."""
     noon = day.since + _DAY / 2 if day else now
-    since = _last_bell(min(noon + _DAY / 2 if day and is_after else noon, now), time(16))
-    days = 3 if since.astimezone(listing_of("SPY").zone).weekday() == calendar.FRIDAY else 1
-    return Period(since=since, until=since + timedelta(days=days, hours=-6.5))
+    last = _last_session(min(noon + _DAY / 2 if day and is_after else noon, now))
+    opens = next(trading_days(US_BENCHMARK, last.day + _DAY)).opens
+    return Period(since=last.closes.astimezone(now.tzinfo), until=opens.astimezone(now.tzinfo))
 
 
 def _take_spans(
@@ -130,7 +141,8 @@ def _take_spans(
 ) -> Iterator[tuple[datetime, datetime]]:
     today = _midnight(now.date(), now)
     if not looks_ahead and (bell := words.take(_SINCE_A_BELL)):
-        yield _last_bell(now, time(9, 30) if bell[0]["open"] else time(16)), now
+        session = _last_session(now, may_be_open=bool(bell[0]["open"]))
+        yield (session.opens if bell[0]["open"] else session.closes).astimezone(now.tzinfo), now
     for said, (first_hour, last_hour) in _PARTS_OF_DAYS.items():
         if words.take(said):
             yield today + timedelta(hours=first_hour), today + timedelta(hours=last_hour)
@@ -158,13 +170,12 @@ def _take_spans(
             yield at if at <= now else at - _DAY, now
 
 
-def _last_bell(now: datetime, hour: time) -> datetime:
-    """In New York, on a weekday."""
-    zone = listing_of("SPY").zone
-    bell = datetime.combine(now.astimezone(zone), hour, zone)
-    while bell > now or bell.weekday() > calendar.FRIDAY:
-        bell -= _DAY
-    return bell.astimezone(now.tzinfo)
+def _last_session(moment: datetime, *, may_be_open: bool = False) -> TradingDay:
+    """The last that had closed by then, or else opened."""
+    day = session_before(moment.date() + 2 * _DAY)  # New York may be a day ahead of the user
+    while (day.opens if may_be_open else day.closes) > moment and day.day > _FIRST_SESSION:
+        day = session_before(day.day)
+    return day
 
 
 def _take_days(words: Words, today: date, looks_ahead: bool) -> Iterator[tuple[date, date]]:
@@ -186,8 +197,8 @@ def _take_days(words: Words, today: date, looks_ahead: bool) -> Iterator[tuple[d
     if words.take("before the weekend"):
         yield today if looks_ahead else monday, monday + 4 * _DAY
     for match in words.take("(last |上)?(?:this )?(?:weekend|周末)"):
-        is_past = match[1] or not looks_ahead
-        saturday = monday + 5 * _DAY - _WEEK * bool(is_past and today.weekday() < 5)
+        is_past = match[1] or (not looks_ahead and today.weekday() < calendar.SATURDAY)
+        saturday = monday + 5 * _DAY - (_WEEK if is_past else timedelta())
         yield saturday, saturday + _DAY
     yield from _take_calendar_spans(words, today, looks_ahead)
 

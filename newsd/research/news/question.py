@@ -123,6 +123,7 @@ class NewsQuestion(Record):
     asks_record: bool = False
     names_a_price: bool = False
     names_a_price_alert: bool = False
+    makes_an_exception: bool = False
     is_plain_rule: bool = False
     is_unsure: bool = False
     # Of the stories in the last answer.

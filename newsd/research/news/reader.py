@@ -278,7 +278,7 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     said, tickers, besides = parts.phrases, parts.tickers, parts.besides
     is_vague = parts.scope in (Scope.HELD, Scope.MARKET, None)
     scope = (intent.scope or parts.scope) if is_vague else parts.scope
-    if want in WISHES:  # "I am tired of Tesla alerts"
+    if want in WISHES and "exception" not in said:  # "I am tired of Tesla alerts"
         tickers, besides = (tickers, besides) if scope else ((*tickers, *besides), ())
     if scope is Scope.OTHERS:
         tickers, besides = (), (*tickers, *besides)
@@ -314,7 +314,8 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
     way = next((tone for name, tone in _MOVERS.items() if name in said), None)
     is_general = any(subjects()[name].is_of_the_market for name in about)
     is_of_stories = want in (Want.STORIES, Want.OVERVIEW, Want.SAME)
-    least = Urgency.DIGEST if is_of_stories and "major" in said else Urgency.FYI
+    is_major = "major" in said and (is_of_stories or want is Want.ONLY_ALERTS)
+    least = Urgency.DIGEST if is_major else Urgency.FYI
     return NewsQuestion(
         tickers=tickers,
         candidates=parts.candidates,
@@ -343,6 +344,7 @@ def _question(parts: Parts, intent: Intent, want: Want) -> NewsQuestion:
         asks_record="record" in said,
         names_a_price="price_level" in said,
         names_a_price_alert="price_alert" in said,
+        makes_an_exception=want in WISHES and "exception" in said,
     )
 
 
