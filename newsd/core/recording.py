@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from newsd.core.item import Facts
 from newsd.core.lanes import LaneAnswer
 from newsd.core.record import Record
-from newsd.core.signal import Pick, Signal, TopicFloor, UrgencyReason
+from newsd.core.signal import Pick, Signal, TopicFloor, UrgencyReason, answers_in
 from newsd.core.urgency import Urgency
 
 _Quantity = Annotated[int, Field(ge=0, le=10**12)]
@@ -81,6 +81,6 @@ class Recording(Record):
             orchestrator=pick,
             lanes=tuple(result.agent_id for result in signal.agents_breakdown),
             skipped_lanes=signal.skipped_lanes,
-            answers=tuple(filter(None, (result.answer for result in signal.agents_breakdown))),
+            answers=tuple(answers_in(signal.agents_breakdown)),
             local_answers=signal.local_answers,
         )

@@ -17,14 +17,14 @@ class Urgency(StrEnum):
 
     @property
     def is_alert(self) -> bool:
-        return self in _ALERTS
+        return self in ALERT_TIERS
 
     def one_lower(self) -> "Urgency":
         return _TIERS[max(self.rank - 1, 0)]
 
 
 _TIERS = tuple(Urgency)
-_ALERTS = frozenset((Urgency.ALERT, Urgency.FLASH))
+ALERT_TIERS = (Urgency.FLASH, Urgency.ALERT)
 _RANKS = {tier: rank for rank, tier in enumerate(_TIERS)}
 
 FLASH_FROM = 0.85

@@ -196,7 +196,9 @@ def _about_destinations(connection: Connection, context: AppContext) -> Iterator
     for name in names:
         key = f"destination:{name}"
         refused = (each for each in backlog if each.destination == name and each.last_error)
-        stuck = [each for each in refused if not outbox.is_past(connection, each)]
+        stuck = [
+            each for each in refused if not outbox.failed_before_last_success(connection, each)
+        ]
         if not stuck:
             yield Finding(key, False, phrases.DESTINATION_BACK.filled(name=name))
         elif any(each.state == DeliveryState.FAILED or each.keeps_failing for each in stuck):

@@ -106,7 +106,7 @@ def status_of(
         *reported_problems(connection, context, system_clock()),
     ]
     skipping, watched = skipping_of(connection, context.settings), {c.ticker for c in companies}
-    past = [each for each in backlog if outbox.is_past(connection, each)]
+    past = [each for each in backlog if outbox.failed_before_last_success(connection, each)]
     faults = [
         *(f"newsd is not working: {problem}" for problem in problems),
         *map(context.redact, _source_faults(polled, states, now)),

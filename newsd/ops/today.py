@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from newsd.core.signal import Signal
 from newsd.core.story_header import subjects_of
-from newsd.core.urgency import Urgency
+from newsd.core.urgency import ALERT_TIERS, Urgency
 from newsd.market.listings import US_BENCHMARK
 from newsd.market.sessions import trading_day_of, trading_days
 from newsd.ops.earnings import NextReport, next_reports
@@ -25,7 +25,6 @@ from newsd.stories import price_line
 from newsd.stories.account import Account, accounts_of, is_of_note
 
 _DAY = timedelta(days=1)
-_ALERTS = (Urgency.FLASH, Urgency.ALERT)
 _EARLIER = timedelta(days=7)
 _MOST_SIGNALS_READ, _MOST_EARLIER_READ = 1000, 25
 _ALERTS_IN_FULL = 30
@@ -86,10 +85,12 @@ class Today:
 def load_today(connection: Connection, context: AppContext) -> Today:
     now, portfolio = context.now(), valued_portfolio(connection, context)
     since = start_of_day(now)
-    told = signals.told_as(connection, _ALERTS, since, _MOST_SIGNALS_READ)
-    before = signals.told_as(connection, _ALERTS, now - _EARLIER, _MOST_EARLIER_READ, until=since)
+    told = signals.told_as(connection, ALERT_TIERS, since, _MOST_SIGNALS_READ)
+    before = signals.told_as(
+        connection, ALERT_TIERS, now - _EARLIER, _MOST_EARLIER_READ, until=since
+    )
     found = [
-        *([*told, *before] or _latest(connection, _ALERTS)),
+        *([*told, *before] or _latest(connection, ALERT_TIERS)),
         *signals.told_as(connection, [Urgency.DIGEST], since, _MOST_SIGNALS_READ),
     ]
     stories = accounts_of(filter(is_of_note, found), {})

@@ -307,7 +307,7 @@ def backlog(connection: Connection) -> list[Backlog]:
     return [Backlog(*row) for row in connection.execute(query)]
 
 
-def is_past(connection: Connection, stuck: Backlog) -> bool:
+def failed_before_last_success(connection: Connection, stuck: Backlog) -> bool:
     """What failed for good before the destination's latest success says nothing about today."""
     sent_at = last_sent_at(connection, stuck.destination)
     return stuck.state == DeliveryState.FAILED and bool(sent_at and sent_at > stuck.last_queued_at)

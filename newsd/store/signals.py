@@ -10,7 +10,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 from newsd.core.item import Item
 from newsd.core.move import PRICES
 from newsd.core.signal import MAY_ALERT, PastSignal, Pick, Signal, Summary, Timing
-from newsd.core.urgency import Urgency
+from newsd.core.urgency import ALERT_TIERS, Urgency
 from newsd.store import signal_index, story_updates
 from newsd.store.engine.sql import insert_missing
 from newsd.store.items import ITEM_COLUMNS
@@ -40,13 +40,13 @@ _RECENT = (
     .order_by(SIGNAL_TICKERS.c.published_at.desc())
     .limit(RECENT_LIMIT)
 )
-_ALERTS = (
+_TOLD_HEADLINES = (
     select(*ITEMS.c["story_id", "title", "timing"])
     .join_from(SIGNAL_TICKERS, SIGNALS)
     .join(ITEMS, SIGNALS.c.item_id == ITEMS.c.id)
     .where(SIGNAL_TICKERS.c.ticker.in_(bindparam("tickers", expanding=True)))
     .where(SIGNAL_TICKERS.c.published_at.between(bindparam("start"), bindparam("end")))
-    .where(TOLD_AS.in_([Urgency.ALERT, Urgency.FLASH]), ITEMS.c.source_kind != PRICES)
+    .where(TOLD_AS.in_(ALERT_TIERS), ITEMS.c.source_kind != PRICES)
     .order_by(SIGNAL_TICKERS.c.published_at, ITEMS.c.id)
 )
 
@@ -119,7 +119,7 @@ def already_told(connection: Connection, item: Item, timing: Timing) -> list[str
     are price moves, whose cause may be just what the item brings.
     """
     span = {"start": item.published_at - _TOLD_WINDOW, "end": item.first_seen_at}
-    rows = connection.execute(_ALERTS, {"tickers": item.named, **span})
+    rows = connection.execute(_TOLD_HEADLINES, {"tickers": item.named, **span})
     first: dict[str, str] = {}
     for story_id, title, earlier in rows:
         if story_id != item.story_id and Timing(earlier).tells(timing):

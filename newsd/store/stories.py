@@ -10,13 +10,12 @@ from sqlalchemy import Connection, bindparam, func, literal, or_, select, tuple_
 
 from newsd.core.signal import Timing
 from newsd.core.story import Story
-from newsd.core.urgency import Urgency
+from newsd.core.urgency import ALERT_TIERS, Urgency
 from newsd.store.items import story_members
 from newsd.store.records import rows_among
 from newsd.store.signals import TOLD_AS
 from newsd.store.tables import ITEMS, SIGNALS, STORIES, STORY_TICKERS, ItemState
 
-_ALERTS = {tier for tier in Urgency if tier.is_alert}
 _FOLLOWERS = (
     select(*ITEMS.c["id", "timing", "local_impact", "topics", "change", "state", "rank"])
     # By `repeats` alone, lest the planner choose the index on state.
@@ -115,10 +114,10 @@ def outline(connection: Connection, ticker: str, since: datetime) -> tuple[list[
     """A ticker's alerts since then, with one story a day of each lower tier; and a full count."""
     links = STORY_TICKERS.c
     its_own = links.ticker == ticker, links.first_at >= since
-    alerts = select(links.story_id, literal(1)).where(links.urgency.in_(_ALERTS), *its_own)
+    alerts = select(links.story_id, literal(1)).where(links.urgency.in_(ALERT_TIERS), *its_own)
     daily = (
         select(func.max(links.story_id), func.count())
-        .where(links.urgency.in_(set(Urgency) - _ALERTS), *its_own)
+        .where(links.urgency.in_(set(Urgency) - set(ALERT_TIERS)), *its_own)
         .group_by(links.urgency, func.date(links.first_at))
     )
     counts = dict(connection.execute(alerts.union_all(daily)).all())

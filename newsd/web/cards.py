@@ -73,7 +73,7 @@ class Card:
         return Cost(sum(filter(None, costs)), None in costs) if costs else None
 
 
-def cards_of(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
+def signal_cards(connection: Connection, signals: Sequence[Signal]) -> list[Card]:
     """Each tells only what its own signal says."""
     story_ids = [signal.item.story_id for signal in signals]
     members = items.story_members(connection, story_ids)

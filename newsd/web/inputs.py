@@ -96,6 +96,7 @@ Moment = Annotated[datetime, AfterValidator(usable_time)]
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="How many to a page.")]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 _OFFSET = TypeAdapter[int](Offset)
+_MOMENT = TypeAdapter[datetime](Moment)
 
 
 def refuse_if_newer(request: web.Request, what: str, changed_at: Iterable[datetime | None]) -> None:
@@ -105,7 +106,7 @@ def refuse_if_newer(request: web.Request, what: str, changed_at: Iterable[dateti
     """
     if header := request.headers.get("Newsd-As-Of"):
         with validating("Newsd-As-Of"):
-            as_of = TypeAdapter[datetime](Moment).validate_python(header)
+            as_of = _MOMENT.validate_python(header)
         if any(moment and moment > as_of for moment in changed_at):
             raise HttpError(409, f"Nothing was done: {what} had changed since this page showed it.")
 

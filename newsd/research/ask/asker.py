@@ -166,8 +166,8 @@ class Asker:
         rules = RuleAnswerer(directory, self._embeddings)
         groups = await self._store.read(watchlist.groups)
         reading, *later = await asyncio.to_thread(self._read, question, directory, groups)
-        may_follow = resume and await asyncio.to_thread(_may_follow, rules, question, reading)
-        if may_follow and not conversation:
+        may_resume = resume and not conversation
+        if may_resume and await asyncio.to_thread(_may_follow, rules, question, reading):
             since = self._now() - RESUMES_WITHIN
             conversation = await self._store.read(conversations.latest, since)
         model = AskModel(self._models, self._settings.model) if self._models else None

@@ -13,7 +13,7 @@ from newsd.ops.watchlist import current_watchlist
 from newsd.ops.why import explain
 from newsd.store import calendar, items, outcomes, signal_queries, watchlist
 from newsd.store.outcomes import PriceOutcome
-from newsd.web.cards import cards_of
+from newsd.web.cards import signal_cards
 from newsd.web.filters import SignalFilter, SignalQuery
 from newsd.web.inputs import HttpError, Limit, Page, Text, quoted
 from newsd.web.routing import Routes, View
@@ -67,7 +67,7 @@ async def signals_page(site: Site, query: FeedQuery) -> View:
     def view(connection: Connection) -> View:
         page = query.page(connection)
         return {
-            "cards": cards_of(connection, page.entries),
+            "cards": signal_cards(connection, page.entries),
             "next_cursor": page.next_cursor,
             "status": status_of(connection, site.context, site.daemon.monitor.problems),
             "tickers": current_watchlist(connection, site.context).tickers,
@@ -92,7 +92,7 @@ async def signal_page(site: Site, id: Text) -> View:
         fates = explain(connection, site.context, signal.id)
         measured, prices = outcomes.of_signal(connection, signal.id), site.context.settings.prices
         return {
-            "card": cards_of(connection, [signal])[0],
+            "card": signal_cards(connection, [signal])[0],
             "outcomes": measured,
             "why_unmeasured": why_unmeasured(signal, measured, prices, site.context.now()),
             "steps": [step for fate in fates[:1] for step in fate.steps],

@@ -15,7 +15,7 @@ from newsd.research.facts.key_facts import key_facts
 from newsd.store import prices, signal_queries, stories
 from newsd.store.prices import Bar, DayMove
 from newsd.watchlist.supply_chain import Relation
-from newsd.web.cards import cards_of
+from newsd.web.cards import signal_cards
 from newsd.web.chart import REACH_PX, price_chart
 from newsd.web.inputs import Input, Ticker
 from newsd.web.routing import Routes, View
@@ -110,7 +110,7 @@ async def ticker_page(site: Site, ticker: Ticker, query: ChartQuery) -> View:
             "chart": price_chart(bars, marked),
             "story_count": story_count,
             "rule": rule_sources(connection, site.context, ticker),
-            "cards": cards_of(connection, newest(_CARDS, on_it)),
+            "cards": signal_cards(connection, newest(_CARDS, on_it)),
             "filings": newest(_FILINGS, replace(on_it, source_kind="sec", since=year_ago)),
         }
 
